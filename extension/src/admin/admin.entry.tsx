@@ -1,0 +1,5 @@
+import { hostStatus } from "../bridge/client";
+
+hostStatus.subscribe(({ state }) => {
+  document.body.textContent = state;
+});

@@ -1,0 +1,41 @@
+/** Keeps the host connected, and lets the extension's own pages, and nothing else, talk to it. */
+import { TabwrightError } from "../../bridge/errors";
+import { Peer } from "../../bridge/peer";
+import { PAGE_PORT, type StatusNotice } from "../../bridge/status";
+import { answer, askHost, connect, forward, hostStatus, onAnyNotification } from "../host";
+import { isOwnPage } from "../senders";
+
+const pages = new Set<Peer>();
+
+chrome.runtime.onConnect.addListener((port) => {
+  if (port.name !== PAGE_PORT) return;
+  if (!isOwnPage(port.sender)) return port.disconnect();
+  const page = new Peer(port, { answer: forward });
+  const unsubscribe = hostStatus.subscribe((status) => {
+    const notice: StatusNotice = { method: "host.status", status };
+    page.notify(notice);
+  });
+  pages.add(page);
+  port.onDisconnect.addListener(() => {
+    unsubscribe();
+    pages.delete(page);
+    page.close(new TabwrightError("aborted", "The page closed."));
+  });
+  connect();
+});
+
+onAnyNotification((notification) => {
+  for (const page of pages) page.notify(notification);
+});
+
+chrome.windows.onFocusChanged.addListener((windowId) => {
+  if (windowId !== chrome.windows.WINDOW_ID_NONE) askHost("focused", {}).catch(() => undefined);
+});
+
+answer("browser.echo", async ({ text }) => text);
+
+// An open port keeps the background alive. Without one it sleeps, and these wake it to try again.
+chrome.runtime.onStartup.addListener(connect);
+chrome.alarms.onAlarm.addListener(connect);
+void chrome.alarms.create("reconnect", { periodInMinutes: 0.5 });
+connect();

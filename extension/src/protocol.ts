@@ -1,0 +1,200 @@
+// Generated from the host's message types by build/protocol_types.py.
+export const PROTOCOL_VERSION = 1;
+export const HOST_NAME = "org.tabwright.host";
+export const CHUNK_CHARS = 200000;
+export const MAX_MESSAGE_CHARS = 400000000;
+export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | NoticeFrame | ChunkFrame;
+export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
+export interface HostCalls {
+  "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
+  "chat.ask_in_browser": { call: { client: string; approval: Approval }; reply: "always" | "conversation" | "deny" | "once" | "opened_tabs" };
+  "chat.branch": { call: { conversation: string; before_message: string }; reply: ConversationView };
+  "chat.list_waiting": { call: Record<never, never>; reply: Array<ConversationSummary> };
+  "chat.mode": { call: { conversation: string; mode: "ask" | "auto" | "read" }; reply: null };
+  "chat.new": { call: Record<never, never>; reply: ConversationView };
+  "chat.open": { call: { conversation: string }; reply: ConversationView };
+  "chat.resume": { call: { conversation: string }; reply: null };
+  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string> }; reply: null };
+  "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
+  "chat.warm": { call: { conversation: string }; reply: null };
+  "echo": { call: { text: string }; reply: string };
+  "focused": { call: Record<never, never>; reply: null };
+  "hello": { call: { protocol: number; version: string; browser: string }; reply: Versions };
+  "history.delete": { call: { conversation: string }; reply: null };
+  "history.export": { call: { conversation: string; format: "json" | "markdown" }; reply: string };
+  "history.list": { call: { query?: string; before?: number | null; limit?: number }; reply: Array<ConversationSummary> };
+  "history.rename": { call: { conversation: string; title: string }; reply: null };
+}
+export interface BrowserCalls {
+  "browser.echo": { call: { text: string }; reply: string };
+  "tabs.get": { call: { tab_id: number | null }; reply: Tab };
+  "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
+}
+export interface Notifications {
+  "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
+  "chat.waiting": { conversations: Array<ConversationSummary> };
+}
+export interface Answered {
+  type: "answered";
+  id: string;
+  answer: string | null;
+}
+export interface Approval {
+  type: "approval";
+  id: string;
+  tool: string;
+  detail: string;
+  concerns: Array<Concern>;
+  choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
+}
+export interface CancelFrame {
+  kind: "cancel";
+  id: number;
+}
+export interface ChunkFrame {
+  kind: "chunk";
+  stream: number;
+  text: string;
+  state: "dropped" | "last" | "more";
+}
+export interface Concern {
+  kind: "act" | "command" | "local" | "scope" | "secret" | "send";
+  subject: string;
+  sources?: Array<string>;
+}
+export interface ConversationSummary {
+  id: string;
+  title: string;
+  updated: number;
+  running: boolean;
+  waiting: boolean;
+}
+export interface ConversationView {
+  summary: ConversationSummary;
+  mode: "ask" | "auto" | "read";
+  events: Array<UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done>;
+  sequence: number;
+}
+export interface Done {
+  type: "done";
+  text: string;
+  reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped";
+}
+export interface Failed {
+  type: "error";
+  message: string;
+  code: string;
+}
+export interface FailureFrame {
+  kind: "failure";
+  id: number;
+  code: string;
+  message: string;
+}
+export interface Notice {
+  type: "notice";
+  message: string;
+}
+export interface NoticeFrame {
+  kind: "notice";
+  notification: unknown;
+}
+export interface PageRef {
+  id: number;
+  url: string;
+  title: string;
+}
+export interface Question {
+  type: "question";
+  id: string;
+  question: string;
+  options: Array<string>;
+  multiple: boolean;
+}
+export interface ReplyFrame {
+  kind: "reply";
+  id: number;
+  result: unknown;
+}
+export interface RequestFrame {
+  kind: "request";
+  id: number;
+  call: unknown;
+}
+export interface Retracted {
+  type: "retracted";
+}
+export interface Status {
+  type: "status";
+  message: string;
+  fraction: number | null;
+}
+export interface SubAgentEvent {
+  type: "sub_agent_event";
+  agent_id: string;
+  description: string;
+  event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
+}
+export interface Tab {
+  id: number;
+  url: string;
+  title: string;
+  active: boolean;
+  windowId: number;
+  index: number;
+  audible: boolean;
+  status: string;
+}
+export interface Task {
+  id: string;
+  subject: string;
+  description: string;
+  status: "completed" | "in_progress" | "pending";
+}
+export interface TasksChanged {
+  type: "tasks";
+  tasks: Array<Task>;
+}
+export interface Text {
+  type: "text";
+  delta: string;
+}
+export interface Thinking {
+  type: "thinking";
+  delta: string;
+}
+export interface ToolCalled {
+  type: "tool_call";
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+export interface ToolFinished {
+  type: "tool_result";
+  id: string;
+  name: string;
+  result: unknown;
+}
+export interface ToolOutput {
+  type: "tool_output";
+  id: string;
+  delta: string;
+}
+export interface Usage {
+  type: "usage";
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+}
+export interface UserSaid {
+  type: "user_message";
+  id: string;
+  text: string;
+  tabs: Array<PageRef>;
+  files: Array<string>;
+  images: Array<string>;
+}
+export interface Versions {
+  protocol: number;
+  version: string;
+}

@@ -1,0 +1,3 @@
+from tabwright.cli import main
+
+main(prog_name="tabwright")

@@ -1,0 +1,1 @@
+"""The loop that lets a model use tools, and the permissions that bound it."""

@@ -1,0 +1,94 @@
+"""The registry of tools, and the one way in which any of them runs."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from tabwright.discovery import members
+from tabwright.errors import TabwrightError, as_known
+from tabwright.models.base import ToolSpec
+from tabwright.plugins.catalog import Plugins
+from tabwright.store.messages import Image
+from tabwright.tools.access import Access, Guard
+from tabwright.tools.context import Caller, Context
+from tabwright.tools.definition import Illustrated, Tool
+from tabwright.tools.parts import Parts
+from tabwright.tools.schema import parameters, read_arguments
+
+
+@dataclass
+class Outcome:
+    result: Any  # JSON values only; a failure is a result too
+    images: list[Image] = field(default_factory=list)
+    target: Any = None  # see `Context.target`
+
+
+@cache
+def built_in_tools() -> dict[str, Tool]:
+    return {one.name: one for one in members("tabwright.tools") if isinstance(one, Tool)}
+
+
+class Toolbox:
+    def __init__(self, parts: Parts, plugins: Plugins) -> None:
+        self._parts, self._plugins = parts, plugins
+
+    async def all(self) -> dict[str, Tool]:
+        """Those that are switched off too. Nothing that the user adds replaces a built-in tool."""
+        built_in = built_in_tools()
+        return built_in | {one.name: one for one in await self._plugins.tools() if one.name not in built_in}
+
+    async def enabled(self) -> dict[str, Tool]:
+        settings = self._parts.config.settings
+        return {name: one for name, one in (await self.all()).items() if settings.tool(name).enabled}
+
+    async def specs(self, tools: Mapping[str, Tool]) -> list[ToolSpec]:
+        """The tools as a model gets them."""
+        specs = []
+        for tool in tools.values():
+            context = Context(self._parts, Caller(tool_names=tools), Guard(), tool.name)
+            description = await tool.describe(context) if tool.describe else tool.description
+            specs.append(ToolSpec(tool.name, description, parameters(tool)))
+        return specs
+
+    async def call(self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "") -> Outcome:
+        """Gives a result whatever goes wrong. Only a cancellation passes through."""
+        context = Context(self._parts, caller, guard.for_call(), name, call_id)
+        try:
+            tool = await self._find(name, caller)
+            result = await self._run(tool, read_arguments(tool, arguments), context)
+            result, images = (result.result, result.images) if isinstance(result, Illustrated) else (result, [])
+            return Outcome(msgspec.to_builtins(result), images, msgspec.to_builtins(context.target))
+        except Exception as error:
+            return Outcome(as_known(error).as_result(), target=msgspec.to_builtins(context.target))
+
+    async def _find(self, name: str, caller: Caller) -> Tool:
+        tool = built_in_tools().get(name) or (await self.all()).get(name)
+        if tool and not self._parts.config.settings.tool(name).enabled:
+            raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
+        if tool and name in caller.tool_names:
+            return tool
+        yours = f"Your tools are {', '.join(caller.tool_names)}."
+        if tool:
+            raise TabwrightError("denied", f"You can't use {name} here. {yours}")
+        raise TabwrightError("not_found", f"There is no tool named {name[:80]!r}. {yours}")
+
+    async def _run(self, tool: Tool, arguments: Any, context: Context) -> Any:
+        seconds = context.timeout(tool.timeout_secs) if tool.timeout_secs else None
+        context.deadline = asyncio.timeout(seconds)
+        try:
+            async with context.deadline:
+                access = await tool.access(arguments, context) if tool.access else Access(effect=tool.effect)
+                access.tool, access.arguments = tool.name, arguments
+                with context.off_the_clock():
+                    await context.guard.admit(access)
+                return await tool.handler(arguments, context)
+        except TimeoutError:
+            if not context.deadline.expired():
+                raise
+            raise TabwrightError(
+                "timeout", f"{tool.name} did not finish in {seconds:g} s, so whether it took effect is unknown."
+            ) from None

@@ -1,0 +1,154 @@
+"""The per-user socket (a named pipe on Windows), over which a host lends its browser to the command line."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import sys
+import tempfile
+import threading
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+
+import msgspec
+
+from tabwright.bridge.channel import Channel
+from tabwright.bridge.peer import Answer, Peer
+from tabwright.bridge.protocol.base import Call, Notification, R
+from tabwright.errors import TabwrightError
+from tabwright.store.paths import Paths, write_atomically
+
+MAX_FRAME_BYTES = 2**21
+MAX_SOCKET_PATH_BYTES = 100
+CONNECT_TIMEOUT_SECS = 5
+
+
+class Offer(msgspec.Struct):
+    """A host's file in the sockets folder. Its time of change is when its browser was last focused."""
+
+    address: str
+    browser: str
+    key: bytes  # a named pipe has no folder to protect it
+    pid: int
+
+
+class Lender:
+    def __init__(self, paths: Paths, browser: str, answer: Answer) -> None:
+        self._answer = answer
+        self._loop = asyncio.get_running_loop()
+        self._borrowers: set[asyncio.Task[None]] = set()
+        self._cleanup = contextlib.ExitStack()
+        self._file = paths.private("sockets") / f"{os.getpid()}.json"
+        offer = Offer(self._new_address(), browser, os.urandom(32), os.getpid())
+        self._listener = self._cleanup.enter_context(Listener(offer.address, backlog=16, authkey=offer.key))
+        write_atomically(self._file, msgspec.json.encode(offer))
+        self._cleanup.callback(self._file.unlink, missing_ok=True)
+        threading.Thread(target=self._accept_all, daemon=True).start()
+
+    def focus(self) -> None:
+        with contextlib.suppress(OSError):
+            os.utime(self._file)
+
+    def close(self) -> None:
+        self._cleanup.close()
+        for borrower in self._borrowers:
+            borrower.cancel()
+
+    def _new_address(self) -> str:
+        if sys.platform == "win32":
+            return rf"\\.\pipe\tabwright-{os.urandom(12).hex()}"
+        path = self._file.with_suffix(".sock")
+        if len(bytes(path)) > MAX_SOCKET_PATH_BYTES:
+            path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tabwright-"))) / "host.sock"
+        path.unlink(missing_ok=True)
+        return str(path)
+
+    def _accept_all(self) -> None:
+        with contextlib.suppress(OSError, RuntimeError):  # the listener or the loop was closed
+            while True:
+                with contextlib.suppress(AuthenticationError, EOFError, ConnectionError):
+                    self._loop.call_soon_threadsafe(self._serve, self._listener.accept())
+
+    def _serve(self, connection: Connection) -> None:
+        borrower = asyncio.create_task(Peer(_channel(connection), self._answer).serve())
+        self._borrowers.add(borrower)
+        borrower.add_done_callback(self._borrowers.discard)
+
+
+class BorrowedBrowser:
+    """The running browser that was last focused, or the named one. Connects on first use, and again if it goes."""
+
+    def __init__(self, paths: Paths, name: str | None = None) -> None:
+        self._paths, self._name = paths, name
+        self._connecting = asyncio.Lock()
+        self._peer: Peer | None = None
+        self._serving: asyncio.Task[None] | None = None
+        self.offer: Offer | None = None
+
+    async def request(self, call: Call[R]) -> R:
+        if peer := await self._connected():
+            return await peer.request(call)
+        which = f"--browser {self._name}" if self._name else ""
+        raise TabwrightError(
+            "no_browser",
+            f"No {self._name or 'browser'} with Tabwright is running. "
+            f"Start one with `{f'tabwright start {which}'.strip()}`.",
+        )
+
+    async def is_connected(self) -> bool:
+        return await self._connected() is not None
+
+    def notify(self, notification: Notification) -> None:
+        pass
+
+    async def aclose(self) -> None:
+        if self._peer and self._serving:
+            self._peer.close()
+            await self._serving
+
+    async def _connected(self) -> Peer | None:
+        async with self._connecting:
+            if self._peer and not self._peer.closed:
+                return self._peer
+            for file, offer in offers(self._paths):
+                if self._name not in (None, offer.browser):
+                    continue
+                try:
+                    connecting = asyncio.to_thread(Client, offer.address, authkey=offer.key)
+                    connection = await asyncio.wait_for(connecting, CONNECT_TIMEOUT_SECS)
+                except (ConnectionRefusedError, FileNotFoundError):  # a host that was killed left these
+                    file.unlink(missing_ok=True)
+                    file.with_suffix(".sock").unlink(missing_ok=True)
+                except (OSError, EOFError, AuthenticationError):
+                    continue
+                else:
+                    self._peer, self.offer = Peer(_channel(connection)), offer
+                    self._serving = asyncio.create_task(self._peer.serve())
+                    return self._peer
+            return None
+
+
+def offers(paths: Paths) -> list[tuple[Path, Offer]]:
+    """The hosts that say they are running, the last focused first."""
+    found = []
+    for file in paths.private("sockets").glob("*.json"):
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            found.append((file.stat().st_mtime_ns, file, msgspec.json.decode(file.read_bytes(), type=Offer)))
+    return [(file, offer) for _, file, offer in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _channel(connection: Connection) -> Channel:
+    def hang_up() -> None:
+        # Closing alone would leave the reading thread blocked. The descriptor closes when both threads end.
+        if sys.platform == "win32":
+            connection.close()
+            return
+        with contextlib.suppress(OSError), socket.socket(fileno=os.dup(connection.fileno())) as duplicate:
+            duplicate.shutdown(socket.SHUT_RDWR)
+
+    return Channel(
+        lambda: connection.recv_bytes(MAX_FRAME_BYTES).decode(),
+        lambda frame: connection.send_bytes(frame.encode()),
+        hang_up,
+    )

@@ -1,0 +1,127 @@
+"""Conversations, as the panel drives them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tabwright.bridge.protocol.base import HostCall, LentCall, Notification
+from tabwright.events import Approval, Choice, Event
+from tabwright.store.settings import Mode
+
+
+class ConversationSummary(Struct):
+    id: str
+    title: str
+    updated: float  # seconds since 1970
+    running: bool = False
+    waiting: bool = False  # has an open question or approval
+
+
+class ConversationView(Struct):
+    """A conversation so far. Its `chat.event` notifications go on from `sequence` + 1."""
+
+    summary: ConversationSummary
+    mode: Mode
+    events: list[Event]
+    sequence: int
+
+
+class NewChat(HostCall[ConversationView], tag="chat.new"):
+    """An empty conversation, which enters the history with its first message."""
+
+
+class OpenChat(HostCall[ConversationView], tag="chat.open"):
+    conversation: str
+
+
+class Send(HostCall[None], tag="chat.send"):
+    """Starts a run or, during one, steers it at its next step."""
+
+    conversation: str
+    text: str
+    tab_id: int | None = None  # the tab that the user wrote from
+    attached_tabs: list[int] = []
+    files: list[str] = []  # workspace paths
+    images: list[str] = []  # data: URLs
+
+
+class Branch(HostCall[ConversationView], tag="chat.branch"):
+    """A copy of a conversation up to, but without, one of the user's messages: for editing it, or retrying."""
+
+    conversation: str
+    before_message: str
+
+
+class Resume(HostCall[None], tag="chat.resume"):
+    """Goes on after an error, a stop or a limit."""
+
+    conversation: str
+
+
+class Stop(HostCall[None], tag="chat.stop"):
+    conversation: str
+    agent_id: str | None = None  # only this sub-agent
+
+
+class Answer(HostCall[None], tag="chat.answer"):
+    """For an approval, one of its choices. For several options of a question, a JSON array."""
+
+    conversation: str
+    id: str
+    answer: str
+
+
+class SetMode(HostCall[None], tag="chat.mode"):
+    conversation: str
+    mode: Mode
+
+
+class Warm(HostCall[None], tag="chat.warm"):
+    """The user began to type. Progress comes as `status` events."""
+
+    conversation: str
+
+
+class ListHistory(HostCall[list[ConversationSummary]], tag="history.list"):
+    """Newest first. `before` is the `updated` of the last one already shown."""
+
+    query: str = ""
+    before: float | None = None
+    limit: int = 50
+
+
+class Rename(HostCall[None], tag="history.rename"):
+    conversation: str
+    title: str
+
+
+class Delete(HostCall[None], tag="history.delete"):
+    conversation: str
+
+
+class Export(HostCall[str], tag="history.export"):
+    conversation: str
+    format: Literal["markdown", "json"]
+
+
+class ListWaiting(HostCall[list[ConversationSummary]], tag="chat.list_waiting"):
+    pass
+
+
+class AskInBrowser(LentCall[Choice], tag="chat.ask_in_browser"):
+    """Puts another process's approval to the user, as a waiting conversation with that client's name."""
+
+    client: str
+    approval: Approval
+
+
+class ChatEvent(Notification, tag="chat.event"):
+    conversation: str
+    sequence: int
+    event: Event
+
+
+class Waiting(Notification, tag="chat.waiting"):
+    """The conversations that have an open question or approval, an MCP client's included."""
+
+    conversations: list[ConversationSummary]

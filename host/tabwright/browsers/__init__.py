@@ -1,0 +1,1 @@
+"""Finding browsers, registering the host with them, launching and diagnosing them."""

@@ -1,0 +1,26 @@
+import asyncio
+
+import click
+
+from tabwright.app import command_line_app
+from tabwright.cli._shared import print_json, warn_about
+from tabwright.models.base import ToolSpec
+
+
+@click.command("tools")
+@click.option("--json", "as_json", is_flag=True, help="Print the tools as a model gets them.")
+def command(as_json: bool) -> None:
+    """List the tools."""
+    specs = asyncio.run(_specs())
+    if as_json:
+        print_json(specs, indent=True)
+        return
+    formatter = click.HelpFormatter()
+    formatter.write_dl([(spec.name, spec.description) for spec in specs])
+    click.echo(formatter.getvalue(), nl=False)
+
+
+async def _specs() -> list[ToolSpec]:
+    async with command_line_app() as app:
+        warn_about(app.parts.config)
+        return await app.toolbox.specs(await app.toolbox.enabled())

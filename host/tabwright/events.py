@@ -1,0 +1,164 @@
+"""What a run emits. The panel, the terminal and the history all consume this one stream."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class BaseEvent(Struct, tag_field="type"):
+    pass
+
+
+class PageRef(Struct):
+    """A tab as the user saw it when they wrote."""
+
+    id: int
+    url: str
+    title: str
+
+
+class UserSaid(BaseEvent, tag="user_message"):
+    id: str
+    text: str
+    tabs: list[PageRef] = []
+    files: list[str] = []
+    images: list[str] = []  # data: URLs
+
+
+class Text(BaseEvent, tag="text"):
+    delta: str
+
+
+class Thinking(BaseEvent, tag="thinking"):
+    delta: str
+
+
+class Retracted(BaseEvent, tag="retracted"):
+    """The text and thinking of the model's unfinished turn are void, because it starts again."""
+
+
+class ToolCalled(BaseEvent, tag="tool_call"):
+    id: str
+    name: str
+    arguments: Any
+
+
+class ToolOutput(BaseEvent, tag="tool_output"):
+    """Live output of a call that is still running. Not stored: the result holds it."""
+
+    id: str
+    delta: str
+
+
+class ToolFinished(BaseEvent, tag="tool_result"):
+    id: str
+    name: str
+    result: Any
+
+
+class SubAgentEvent(BaseEvent, tag="sub_agent_event"):
+    agent_id: str  # the id of the `agent` call
+    description: str
+    event: "Event"
+
+
+class Usage(BaseEvent, tag="usage"):
+    """Tokens of one model request. `input_tokens` includes `cached_tokens`."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+
+
+class Status(BaseEvent, tag="status"):
+    """What the run is waiting for. Any later event replaces it, and it is not stored."""
+
+    message: str
+    fraction: float | None = None
+
+
+class Notice(BaseEvent, tag="notice"):
+    """A line for the user that stays in the conversation."""
+
+    message: str
+
+
+class Question(BaseEvent, tag="question"):
+    id: str
+    question: str
+    options: list[str] = []
+    multiple: bool = False
+
+
+Choice = Literal["deny", "once", "conversation", "opened_tabs", "always"]
+
+
+class Concern(Struct):
+    """One reason why a call needs approval."""
+
+    kind: Literal["scope", "act", "send", "local", "secret", "command"]
+    subject: str  # a site, or for `command` the tool's name
+    sources: list[str] = []  # for `send`: where the private content came from
+
+
+class Approval(BaseEvent, tag="approval"):
+    id: str
+    tool: str
+    detail: str  # exactly what will run
+    concerns: list[Concern]
+    choices: list[Choice]
+
+
+class Answered(BaseEvent, tag="answered"):
+    """Closes a `question` or an `approval`. `answer` is null when it timed out or was stopped."""
+
+    id: str
+    answer: str | None
+
+
+class Task(Struct):
+    id: str
+    subject: str
+    description: str = ""
+    status: Literal["pending", "in_progress", "completed"] = "pending"
+
+
+class TasksChanged(BaseEvent, tag="tasks"):
+    tasks: list[Task]
+
+
+class Failed(BaseEvent, tag="error"):
+    """Ends a run, which can be resumed."""
+
+    message: str
+    code: str
+
+
+class Done(BaseEvent, tag="done"):
+    """Ends a run. For any reason but `finished`, it can be continued."""
+
+    text: str
+    reason: Literal["finished", "stopped", "step_limit", "budget", "repeating", "length"] = "finished"
+
+
+Event = (
+    UserSaid
+    | Text
+    | Thinking
+    | Retracted
+    | ToolCalled
+    | ToolOutput
+    | ToolFinished
+    | SubAgentEvent
+    | Usage
+    | Status
+    | Notice
+    | Question
+    | Approval
+    | Answered
+    | TasksChanged
+    | Failed
+    | Done
+)
+Emit = Callable[[Event], None]

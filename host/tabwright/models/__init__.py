@@ -1,0 +1,1 @@
+"""Models: one module per wire protocol, and the embedded model."""

@@ -1,0 +1,45 @@
+"""What the agent needs of a model, whatever its wire protocol."""
+
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from tabwright.events import Emit, Usage
+from tabwright.store.messages import AssistantMessage, Message
+
+CONTEXT_OVERFLOW = "context_overflow"  # the error code that tells the loop to shorten the conversation
+
+
+class ToolSpec(Struct):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class Prompt(Struct):
+    system: str
+    messages: list[Message]
+    tools: list[ToolSpec] = []
+
+
+class Completion(Struct):
+    message: AssistantMessage
+    usage: Usage
+    stop_reason: Literal["end", "length", "refusal"] = "end"
+
+
+class ModelInfo(Struct):
+    name: str
+    context_tokens: int
+    sees_images: bool = False
+    small: bool = False  # gets a short prompt, few tools and short results
+
+
+class Model(Protocol):
+    async def info(self, emit: Emit) -> ModelInfo: ...
+
+    async def complete(self, prompt: Prompt, emit: Emit) -> Completion:
+        """One turn, with retries. Emits `Text`, `Thinking`, `Retracted`, `Status` and `Notice` on the way."""
+
+    async def warm(self, prompt: Prompt, emit: Emit) -> None:
+        """Reads a prompt's constant prefix ahead of time, where that helps. Never starts a download."""

@@ -1,0 +1,1 @@
+"""Tools that the user adds: custom tools, MCP servers and skills."""

@@ -1,0 +1,1 @@
+"""Running commands: natively, in bubblewrap, in Docker or in WASM."""

@@ -1,0 +1,1 @@
+"""What Tabwright keeps: settings, secrets and conversations."""

@@ -1,0 +1,1 @@
+"""The tools. A tool in any module here is found by itself."""

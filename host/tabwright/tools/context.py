@@ -1,0 +1,85 @@
+"""What a tool's handler is given besides its arguments."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabwright.bridge.protocol.tabs import GetTab, Tab
+from tabwright.events import Emit, Event, Question, Task
+from tabwright.tools.access import Guard
+from tabwright.tools.parts import Parts
+
+
+def _ignore(event: Event) -> None:
+    pass
+
+
+@dataclass
+class Caller:
+    """One user of the tools: an agent, a sub-agent, an MCP client or a run of `tabwright call`."""
+
+    emit: Emit = _ignore
+    tool_names: Collection[str] = ()  # so that a hint names only tools that it has
+    default_tab: int | None = None
+    pinned: bool = False  # a sub-agent that was given a tab keeps it as its default
+    max_length: int | None = None  # for a small model: the longest text of a result
+    tasks: list[Task] = field(default_factory=list)
+    # None where nobody can be asked, or no sub-agent can be started.
+    ask: Callable[[Question], Awaitable[str]] | None = None
+    delegate: Callable[["Delegation"], Awaitable[str]] | None = None
+
+    def turn_to(self, tab_id: int) -> None:
+        if not self.pinned:
+            self.default_tab = tab_id
+
+
+@dataclass(frozen=True)
+class Delegation:
+    id: str
+    prompt: str
+    description: str
+    type: str
+    tab_id: int | None
+
+
+@dataclass
+class Context:
+    """One call."""
+
+    parts: Parts
+    caller: Caller
+    guard: Guard
+    tool_name: str
+    call_id: str = ""
+    deadline: asyncio.Timeout | None = None
+    # Passed from a tool's `access` function to its handler, so that what was checked is what runs.
+    prepared: Any = None
+    # For a page action: its target by role, name and context, by which a routine finds it again.
+    target: Any = None
+    _tab: Tab | None = None
+
+    def timeout(self, default: float) -> float:
+        """The user's `timeout_secs` for this tool, or else the default."""
+        return self.parts.config.settings.tool(self.tool_name).timeout_secs or default
+
+    async def tab(self, tab_id: int | None) -> Tab:
+        """That tab, or the default one. Looked up once, so the handler gets the address that was checked."""
+        if self._tab is None:
+            self._tab = await self.parts.browser.request(GetTab(self.caller.default_tab if tab_id is None else tab_id))
+        return self._tab
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """Time spent in here counts against no timeout."""
+        deadline, now = self.deadline, asyncio.get_running_loop().time
+        if deadline is None or (due := deadline.when()) is None:
+            yield
+            return
+        left = due - now()
+        deadline.reschedule(None)
+        try:
+            yield
+        finally:
+            deadline.reschedule(now() + left)

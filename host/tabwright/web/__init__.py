@@ -1,0 +1,1 @@
+"""Fetching, extracting and searching the web."""

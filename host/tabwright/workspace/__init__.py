@@ -1,0 +1,1 @@
+"""The workspace: the extension's OPFS, and its mirror on disk that commands see."""

@@ -1,0 +1,4 @@
+export default {
+  define: { BROWSER: '"chrome"' },
+  test: { include: ["tests/extension/**/*.test.{ts,tsx}"] },
+};
