@@ -35,7 +35,7 @@ async def open_app(paths: Paths, browser: BrowserLink) -> AsyncIterator[App]:
         parts = Parts(paths, config, secrets, browser, models, web, runtimes, workspace)
         plugins = await stack.enter_async_context(aclosing(Plugins(parts)))
         toolbox = Toolbox(parts, plugins)
-        conversations = await stack.enter_async_context(aclosing(Conversations(parts, plugins, toolbox)))
+        conversations = await stack.enter_async_context(aclosing(Conversations(parts, toolbox)))
         yield App(parts, plugins, toolbox, conversations)
 
 

@@ -13,7 +13,7 @@ from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
 from tabwright.plugins.catalog import Plugins
 from tabwright.store.messages import Image
-from tabwright.tools.access import Access, Guard
+from tabwright.tools.access import Access, Effect, Guard
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import Illustrated, Tool
 from tabwright.tools.parts import Parts
@@ -25,6 +25,7 @@ class Outcome:
     result: Any  # JSON values only; a failure is a result too
     images: list[Image] = field(default_factory=list)
     target: Any = None  # see `Context.target`
+    tab_id: int | None = None  # the tab that the call worked on or opened
 
 
 @cache
@@ -45,6 +46,9 @@ class Toolbox:
         settings = self._parts.config.settings
         return {name: one for name, one in (await self.all()).items() if settings.tool(name).enabled}
 
+    async def skills_prompt(self) -> str:
+        return await self._plugins.prompt()
+
     async def specs(self, tools: Mapping[str, Tool]) -> list[ToolSpec]:
         """The tools as a model gets them."""
         specs = []
@@ -55,15 +59,21 @@ class Toolbox:
         return specs
 
     async def call(self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "") -> Outcome:
-        """Gives a result whatever goes wrong. Only a cancellation passes through."""
-        context = Context(self._parts, caller, guard.for_call(), name, call_id)
+        """Gives a result whatever goes wrong. Only a cancellation passes through.
+
+        `guard` is this call's own, from `Guard.for_call`.
+        """
+        context = Context(self._parts, caller, guard, name, call_id)
         try:
             tool = await self._find(name, caller)
             result = await self._run(tool, read_arguments(tool, arguments), context)
             result, images = (result.result, result.images) if isinstance(result, Illustrated) else (result, [])
-            return Outcome(msgspec.to_builtins(result), images, msgspec.to_builtins(context.target))
+            result = msgspec.to_builtins(result)
+            tab_id = result.get("tab_id", result.get("id")) if isinstance(result, dict) else None
+            target = msgspec.to_builtins(context.target)
+            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None)
         except Exception as error:
-            return Outcome(as_known(error).as_result(), target=msgspec.to_builtins(context.target))
+            return Outcome(as_known(error).as_result())
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or (await self.all()).get(name)
@@ -83,6 +93,8 @@ class Toolbox:
             async with context.deadline:
                 access = await tool.access(arguments, context) if tool.access else Access(effect=tool.effect)
                 access.tool, access.arguments = tool.name, arguments
+                if context.caller.read_only and access.effect not in (Effect.NONE, Effect.READS):
+                    raise TabwrightError("denied", f"You may only read, and this {tool.name} would change something.")
                 with context.off_the_clock():
                     await context.guard.admit(access)
                 return await tool.handler(arguments, context)

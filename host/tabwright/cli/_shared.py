@@ -10,6 +10,7 @@ from typing import TypeVar
 import click
 import msgspec
 
+from tabwright.errors import TabwrightError
 from tabwright.store.config import Config
 
 T = TypeVar("T")
@@ -27,8 +28,9 @@ def print_json(value: object, *, indent: bool = False) -> None:
 
 
 def warn_about(config: Config) -> None:
-    """Raises if config.toml is broken."""
-    _ = config.settings
+    """Of unknown keys. A broken file is an error where a setting is first needed."""
+    with contextlib.suppress(TabwrightError):
+        _ = config.settings
     for warning in config.warnings:
         click.echo(f"Warning: {warning}", err=True)
 
@@ -42,8 +44,7 @@ async def from_thread(blocking: Callable[[], T]) -> T:
         try:
             outcome.set_result(blocking())
         except Exception as error:
-            with contextlib.suppress(RuntimeError):
-                outcome.set_exception(error)
+            outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(outcome)

@@ -19,6 +19,7 @@ class ToolCall(Struct):
 class UserMessage(Struct, tag_field="role", tag="user", omit_defaults=True):
     text: str
     images: list[Image] = []
+    from_host: bool = False  # a note of Tabwright's, not the user's words
 
 
 class AssistantMessage(Struct, tag_field="role", tag="assistant", omit_defaults=True):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,11 +24,13 @@ class Caller:
     tool_names: Collection[str] = ()  # so that a hint names only tools that it has
     default_tab: int | None = None
     pinned: bool = False  # a sub-agent that was given a tab keeps it as its default
-    max_length: int | None = None  # for a small model: the longest text of a result
+    max_length: int | None = None  # the longest text of a result that suits the model
+    read_only: bool = False
+    parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
     # None where nobody can be asked, or no sub-agent can be started.
     ask: Callable[[Question], Awaitable[str]] | None = None
-    delegate: Callable[["Delegation"], Awaitable[str]] | None = None
+    delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None
 
     def turn_to(self, tab_id: int) -> None:
         if not self.pinned:
@@ -37,7 +39,6 @@ class Caller:
 
 @dataclass(frozen=True)
 class Delegation:
-    id: str
     prompt: str
     description: str
     type: str
@@ -59,6 +60,8 @@ class Context:
     # For a page action: its target by role, name and context, by which a routine finds it again.
     target: Any = None
     _tab: Tab | None = None
+    _pauses: int = 0
+    _left: float | None = None
 
     def timeout(self, default: float) -> float:
         """The user's `timeout_secs` for this tool, or else the default."""
@@ -74,12 +77,15 @@ class Context:
     def off_the_clock(self) -> Iterator[None]:
         """Time spent in here counts against no timeout."""
         deadline, now = self.deadline, asyncio.get_running_loop().time
-        if deadline is None or (due := deadline.when()) is None:
-            yield
-            return
-        left = due - now()
-        deadline.reschedule(None)
+        if deadline and not self._pauses and not deadline.expired() and (due := deadline.when()) is not None:
+            self._left = due - now()
+            deadline.reschedule(None)
+        self._pauses += 1
         try:
-            yield
+            with self.caller.parent.off_the_clock() if self.caller.parent else nullcontext():
+                yield
         finally:
-            deadline.reschedule(now() + left)
+            self._pauses -= 1
+            if deadline and not self._pauses and self._left is not None:
+                with suppress(RuntimeError):  # the call has ended meanwhile
+                    deadline.reschedule(now() + self._left)

@@ -35,6 +35,8 @@ class Tool:
     timeout_secs: float | None = 30
     # For a description that depends on the machine, such as where commands run.
     describe: Callable[[Context], Awaitable[str]] | None = None
+    # The result after Stop, where that is no error.
+    when_stopped: Any = None
 
 
 def tool(
@@ -43,6 +45,7 @@ def tool(
     access: Callable[[A, Context], Awaitable[Access]] | None = None,
     timeout_secs: float | None = 30,
     describe: Callable[[Context], Awaitable[str]] | None = None,
+    when_stopped: Any = None,
 ) -> Callable[[Callable[[A, Context], Awaitable[Any]]], Tool]:
     """Makes a tool of a handler: its name, its docstring and the type of its first parameter are the tool's."""
 
@@ -56,6 +59,7 @@ def tool(
             access=access,
             timeout_secs=timeout_secs,
             describe=describe,
+            when_stopped=when_stopped,
         )
 
     return define

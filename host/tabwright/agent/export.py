@@ -1,0 +1,65 @@
+"""A conversation as a file to keep."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from tabwright.errors import is_error
+from tabwright.events import Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
+
+FORMAT_VERSION = 1
+ARGUMENT_CHARS = 300
+
+
+def as_json(title: str, events: Sequence[Event]) -> str:
+    document = {"version": FORMAT_VERSION, "title": title, "events": events}
+    return msgspec.json.format(msgspec.json.encode(document)).decode()
+
+
+def as_markdown(title: str, events: Sequence[Event]) -> str:
+    """Only the model's text is Markdown, and in it no image or HTML loads anything when the file is viewed."""
+    blocks = [f"# {_literal(title)}"]
+    for event in events:
+        match event:
+            case UserSaid():
+                blocks += ["## You", _literal(event.text).replace("\n", "  \n"), "## Tabwright"]
+            case Text():
+                blocks.append(_inert(event.delta))
+            case ToolCalled():
+                blocks.append(_code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}"))
+            case ToolFinished() if is_error(event.result):
+                blocks.append(f"> {_literal(' '.join(str(event.result['error']).split()))}")
+            case Failed():
+                blocks.append(f"> {_literal(' '.join(event.message.split()))}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
+
+
+def _code(text: str) -> str:
+    text = " ".join(text.split())
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}"
+
+
+def _inert(markdown: str) -> str:
+    """Code blocks stay as they are. Elsewhere a tag becomes text and an image a link."""
+    lines = re.split(r"\r\n?|\n", markdown)
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(markdown)
+    for token in tokens:
+        if token.type == "inline" and token.map and _may_load(token.children or ()):
+            for number in range(*token.map):
+                lines[number] = lines[number].replace("<", "&lt;").replace("![", "! [")
+    last = tokens[-1] if tokens else None
+    if last and last.type == "fence" and not markdown.rstrip().endswith(last.markup):
+        lines.append(last.markup)  # a turn that was stopped in a code block
+    return "\n".join(lines)
+
+
+def _may_load(children: Sequence[Token]) -> bool:
+    return any(one.type == "image" or (one.type != "code_inline" and "<" in one.content) for one in children)

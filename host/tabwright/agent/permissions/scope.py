@@ -1,0 +1,89 @@
+"""What one conversation may see, what it has read, and what the user has granted it."""
+
+from collections.abc import Callable, Iterable
+
+from tabwright.agent.permissions.sites import Place, named_in, pattern, place
+from tabwright.store.config import Config
+from tabwright.store.entries import Fact
+from tabwright.store.ledger import Grant, Ledger
+from tabwright.store.settings import Mode
+
+WORKSPACE = "workspace"
+OPENED_TABS = Grant("scope", "any tab that the conversation opens")
+MAX_LINKS = 50_000
+
+
+class Scope:
+    """Shared by a conversation and its sub-agents. `remember` stores each new fact."""
+
+    def __init__(
+        self,
+        conversation: str,
+        mode: Mode,
+        config: Config,
+        ledger: Ledger,
+        remember: Callable[[Fact], None] = lambda fact: None,
+    ) -> None:
+        self.conversation, self.mode, self.config, self.ledger = conversation, mode, config, ledger
+        self._remember = remember
+        self._facts: set[Fact] = set()
+        self.sources: set[str] = set()
+        # These are not stored: a tab's id means another tab after a restart, and the others are found again.
+        self.own_tabs: set[int] = set()
+        self.resolved_locally: set[str] = set()
+        self._links: set[str] = set()
+
+    def restore(self, fact: Fact) -> None:
+        self._facts.add(fact)
+        if fact.kind == "source":
+            self.sources.add(fact.value)
+
+    def learn(self, fact: Fact) -> None:
+        if fact not in self._facts:
+            self.restore(fact)
+            self._remember(fact)
+
+    def user_wrote(self, text: str, tab_urls: Iterable[str]) -> None:
+        for url in tab_urls:
+            self.learn(Fact("scope", place(url).site))
+        for named in named_in(text):
+            for fact in (Fact("scope", named.site), Fact("origin", named.origin), Fact("url", named.url)):
+                self.learn(fact)
+
+    def saw_links(self, urls: Iterable[str], site: str) -> None:
+        if self.sources == {site}:
+            if len(self._links) > MAX_LINKS:
+                self._links.clear()
+            self._links.update(urls)
+
+    def holds(self, grant: Grant) -> bool:
+        return self.ledger.holds(grant, self.conversation)
+
+    def covers(self, target: Place, *, own_tab: bool = False) -> bool:
+        if target.is_local:
+            return Fact("scope", target.site) in self._facts or self.covers_local(target)
+        return (
+            Fact("scope", target.site) in self._facts
+            or (own_tab and target.site == "about:blank")
+            or any(pattern(text, "allow_sites").allows(target) for text in self._allowed)
+            or self.holds(Grant("scope", target.site))
+            or (own_tab and bool(target.host) and self.holds(OPENED_TABS))
+        )
+
+    def covers_local(self, target: Place) -> bool:
+        """For a name that leads to a local address, its site is not enough: anyone can point a subdomain there."""
+        named = (pattern(text, "allow_sites") for text in self._allowed)
+        return (
+            Fact("origin", target.origin) in self._facts
+            or Fact("scope", target.origin) in self._facts
+            or any(one.where and one.allows(target) for one in named)
+            or self.holds(Grant("local", target.origin))
+        )
+
+    def is_given(self, target: Place, sources: frozenset[str]) -> bool:
+        """Whether the model can have put nothing private into this URL."""
+        return Fact("url", target.url) in self._facts or (len(sources) == 1 and target.url in self._links)
+
+    @property
+    def _allowed(self) -> list[str]:
+        return self.config.settings.permissions.allow_sites

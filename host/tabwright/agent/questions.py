@@ -1,0 +1,35 @@
+"""The questions and approvals that wait for the user."""
+
+import asyncio
+from typing import cast
+
+from tabwright.errors import TabwrightError
+from tabwright.events import Answered, Approval, Choice, Emit, Question
+
+
+class Questions:
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self.open: dict[str, tuple[Question | Approval, asyncio.Future[str]]] = {}
+
+    async def ask(self, question: Question | Approval) -> str:
+        answer: str | None = None
+        future: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.open[question.id] = question, future
+        self._emit(question)
+        try:
+            return (answer := await future)
+        finally:
+            del self.open[question.id]
+            self._emit(Answered(question.id, answer))
+
+    async def approve(self, approval: Approval) -> Choice:
+        return cast(Choice, await self.ask(approval))
+
+    def answer(self, question_id: str, answer: str) -> None:
+        question, future = self.open.get(question_id, (None, None))
+        if future is None or future.done():
+            raise TabwrightError("not_found", "That question is no longer open.")
+        if isinstance(question, Approval) and answer not in question.choices:
+            raise TabwrightError("invalid_arguments", f"The answer must be one of {', '.join(question.choices)}.")
+        future.set_result(answer)

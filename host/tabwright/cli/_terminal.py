@@ -1,0 +1,135 @@
+"""A conversation in the terminal: the answer on stdout, and everything else on stderr."""
+
+import asyncio
+import os
+import re
+import sys
+from typing import Any
+
+import click
+import msgspec
+
+from tabwright import events
+from tabwright.agent.permissions.wording import describe
+from tabwright.cli._shared import from_thread
+from tabwright.errors import is_error
+
+ARGUMENT_CHARS = 120
+CHOICES = {
+    "once": ("y", "yes, once"),
+    "conversation": ("c", "for this conversation"),
+    "opened_tabs": ("t", "any tab that you open in this conversation"),
+    "always": ("a", "always"),
+    "deny": ("n", "no"),
+}
+ENDINGS = {
+    "stopped": "Stopped.",
+    "step_limit": "The step limit was reached.",
+    "budget": "The token budget was used up.",
+    "repeating": "The model kept repeating itself.",
+    "length": "The model's answer was cut at its length limit.",
+}
+
+
+def printable(text: str) -> str:
+    """Text from a page or a model can't move the cursor, or reorder what an approval shows."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]", lambda found: ascii(found[0])[1:-1], text)
+
+
+class Display:
+    def __init__(self) -> None:
+        self._in_text = False
+        self._status = ""
+
+    def show(self, event: events.Event, indent: str = "") -> None:
+        match event:
+            case events.Text() if not indent:
+                self._clear_status()
+                click.echo(printable(event.delta.replace("\r\n", "\n")), nl=False)
+                self._in_text = not event.delta.endswith("\n")
+            case events.Status():
+                self._show_status(event)
+            case events.SubAgentEvent():
+                self.show(event.event, f"  [{event.description}] ")
+            case events.ToolCalled():
+                self.line(f"{indent}→ {event.name} {_brief(event.arguments)}", dim=True)
+            case events.ToolFinished() if is_error(event.result):
+                self.line(f"{indent}✗ {event.result['error']}", fg="yellow")
+            case events.TasksChanged():
+                done = sum(task.status == "completed" for task in event.tasks)
+                self.line(f"{indent}  {done} of {len(event.tasks)} tasks done", dim=True)
+            case events.Retracted():
+                self.line(f"{indent}(That turn broke off, and is void.)", dim=True)
+            case events.Notice():
+                self.line(indent + event.message, dim=True)
+            case events.Failed():
+                self.line(f"{indent}Error: {event.message}", fg="red")
+            case events.Done() if not indent:
+                self.line(f"{ENDINGS[event.reason]} Say 'continue' to go on." if event.reason in ENDINGS else "")
+
+    def line(self, text: str, **style: Any) -> None:
+        self._clear_status()
+        if self._in_text:
+            click.echo()
+            self._in_text = False
+        if text:
+            click.secho(printable(text), err=True, **style)
+
+    def _show_status(self, status: events.Status) -> None:
+        if sys.stderr.isatty():
+            self.line("")
+            self._status = printable(status.message) + ("" if status.fraction is None else f" {status.fraction:.0%}")
+            click.secho(self._status[: os.get_terminal_size(2).columns - 1], err=True, nl=False, dim=True)
+
+    def _clear_status(self) -> None:
+        if self._status:
+            click.echo("\r\x1b[K", err=True, nl=False)
+            self._status = ""
+
+
+class Keyboard:
+    """One reader of stdin, so that a question which timed out doesn't swallow the next line."""
+
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._stdin = os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
+        self._reading: asyncio.Task[str] | None = None
+
+    async def read(self, prompt: str) -> str | None:
+        """None at the end of input."""
+        if self._stdin.isatty():
+            click.secho(prompt, err=True, nl=False, bold=True)
+        self._reading = self._reading or asyncio.create_task(from_thread(self._stdin.readline))
+        line = await asyncio.shield(self._reading)
+        self._reading = None
+        return line.strip() if line else None
+
+    async def ask(self, question: events.Question | events.Approval) -> str:
+        return await (self._approve(question) if isinstance(question, events.Approval) else self._answer(question))
+
+    async def _approve(self, approval: events.Approval) -> str:
+        self._display.line(f"{approval.tool}: " + approval.detail.replace("\n", "\n  | "))
+        self._display.line(f"Allow Tabwright to {describe(approval.concerns)}?", bold=True)
+        self._display.line("  ".join("[{}] {}".format(*CHOICES[choice]) for choice in approval.choices))
+        keys = {key: choice for choice in approval.choices for key in (choice, CHOICES[choice][0])}
+        keys |= {"yes": "once", "no": "deny"}
+        while (typed := (await self.read("> ") or "n").lower()) not in keys:
+            self._display.line("Type one of the letters in brackets.")
+        return keys[typed]
+
+    async def _answer(self, question: events.Question) -> str:
+        self._display.line(question.question, bold=True)
+        options = {str(number): option for number, option in enumerate(question.options, 1)}
+        for number, option in options.items():
+            self._display.line(f"  {number}. {option}")
+        how = "Numbers, or your own answer" if question.multiple else "A number, or your own answer"
+        typed = await self.read(f"{how}: " if options else "> ") or ""
+        picks = typed.replace(",", " ").split()
+        if question.multiple and picks and all(pick in options for pick in picks):
+            return msgspec.json.encode([options[pick] for pick in dict.fromkeys(picks)]).decode()
+        return options.get(typed, typed)
+
+
+def _brief(arguments: Any) -> str:
+    text = msgspec.json.encode(arguments).decode()
+    return text if len(text) <= ARGUMENT_CHARS else text[:ARGUMENT_CHARS] + "…"

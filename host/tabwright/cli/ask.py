@@ -1,0 +1,106 @@
+import asyncio
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from tabwright.agent.conversation import Conversation
+from tabwright.agent.user_input import from_terminal
+from tabwright.app import command_line_app
+from tabwright.cli._shared import browser_option, print_json, warn_about
+from tabwright.cli._terminal import Display, Keyboard
+from tabwright.errors import TabwrightError
+from tabwright.events import Answered, Approval, Done, Event, Failed, Question
+from tabwright.service.handler import App
+from tabwright.store.settings import Mode
+
+
+@click.command("ask")
+@click.argument("prompt", nargs=-1)
+@click.option("--mode", type=click.Choice(["read", "ask", "auto"], case_sensitive=False), help="The permission mode.")
+@click.option("--json", "as_json", is_flag=True, help="Print one event per line.")
+@click.option("--continue", "go_on", is_flag=True, help="Go on with the latest conversation.")
+@browser_option
+def command(prompt: tuple[str, ...], mode: Mode | None, as_json: bool, go_on: bool, browser: str | None) -> None:
+    """Ask the agent in the terminal: one answer, or a chat without PROMPT."""
+    text = " ".join(prompt) if prompt else None
+    sys.exit(asyncio.run(chat_in_terminal(browser, text, mode=mode, as_json=as_json, go_on=go_on)))
+
+
+async def chat_in_terminal(
+    browser_name: str | None,
+    prompt: str | None = None,
+    *,
+    mode: Mode | None = None,
+    as_json: bool = False,
+    go_on: bool = False,
+) -> int:
+    """Gives the exit code: 1 if the last run ended in an error."""
+    display = Display()
+    show = print_json if as_json else display.show
+    keyboard = Keyboard(display)
+    async with command_line_app(browser_name) as app:
+        warn_about(app.parts.config)
+        try:
+            conversation = _latest(app, mode) if go_on else app.conversations.new(mode)
+            conversation.listeners.append(show)
+            attend(conversation, keyboard)
+            if prompt is not None:
+                return await _run(app, conversation, prompt)
+            if sys.stdin.isatty():
+                display.line("Ask Tabwright. Ctrl+C stops a run, and Ctrl+D leaves.", dim=True)
+            code = 0
+            while (line := await keyboard.read("You: ")) is not None:
+                code = await _run(app, conversation, line) if line else code
+            return code
+        except TabwrightError as error:
+            show(Failed(error.message, error.code))
+            return 1
+
+
+def attend(conversation: Conversation, keyboard: Keyboard) -> None:
+    """Puts the conversation's questions to the terminal, one at a time, if there is one."""
+    if not sys.stdin.isatty():
+        conversation.leave_unattended()
+        return
+    asking: dict[str, asyncio.Task[None]] = {}
+    turn = asyncio.Lock()
+
+    async def put(question: Question | Approval) -> None:
+        async with turn:
+            conversation.questions.answer(question.id, await keyboard.ask(question))
+
+    def listen(event: Event) -> None:
+        if isinstance(event, Question | Approval):
+            asking[event.id] = asyncio.create_task(put(event))
+        elif isinstance(event, Answered) and event.id in asking:
+            asking.pop(event.id).cancel()
+
+    conversation.listeners.append(listen)
+
+
+def _latest(app: App, mode: Mode | None) -> Conversation:
+    if not (newest := app.conversations.history.newest(limit=1)):
+        raise TabwrightError("not_found", "There is no conversation to continue.")
+    conversation = app.conversations.get(newest[0].id)
+    if mode:
+        conversation.set_mode(mode)
+    return conversation
+
+
+async def _run(app: App, conversation: Conversation, text: str) -> int:
+    conversation.send(await from_terminal(app.parts.browser, text))
+    with _interrupt_stops(conversation):
+        return 0 if isinstance(await conversation.ended(), Done) else 1
+
+
+@contextmanager
+def _interrupt_stops(conversation: Conversation) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    before = signal.signal(signal.SIGINT, lambda *_: asyncio.run_coroutine_threadsafe(conversation.stop(), loop))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,98 @@
+"""The panel's side of conversations."""
+
+from contextlib import suppress
+
+from tabwright.agent.conversation import Conversation
+from tabwright.agent.user_input import from_panel
+from tabwright.bridge.protocol import chat
+from tabwright.errors import TabwrightError
+from tabwright.events import Answered, Approval, Choice, Event, Question
+from tabwright.service.handler import App, Job, handler
+from tabwright.store.history import MICROSECONDS, Heading
+
+
+def summary(heading: Heading, app: App) -> chat.ConversationSummary:
+    live = app.conversations.loaded.get(heading.id)
+    running, waiting = (live.running, bool(live.questions.open)) if live else (False, False)
+    return chat.ConversationSummary(heading.id, heading.title, heading.updated / MICROSECONDS, running, waiting)
+
+
+def view(conversation: Conversation, app: App) -> chat.ConversationView:
+    events = conversation.events()
+    about = summary(conversation.journal.heading, app)
+    return chat.ConversationView(about, conversation.scope.mode, events, conversation.sequence)
+
+
+def waiting(app: App) -> list[chat.ConversationSummary]:
+    return [summary(one.journal.heading, app) for one in app.conversations.loaded.values() if one.questions.open]
+
+
+@Job
+async def relay_events(app: App) -> None:
+    def relay(conversation: Conversation, event: Event) -> None:
+        app.parts.browser.notify(chat.ChatEvent(conversation.id, conversation.sequence, event))
+        if isinstance(event, Question | Approval | Answered):
+            app.parts.browser.notify(chat.Waiting(waiting(app)))
+
+    app.conversations.listeners.append(relay)
+
+
+@handler
+async def new_chat(call: chat.NewChat, app: App) -> chat.ConversationView:
+    return view(app.conversations.new(), app)
+
+
+@handler
+async def open_chat(call: chat.OpenChat, app: App) -> chat.ConversationView:
+    return view(app.conversations.get(call.conversation), app)
+
+
+@handler
+async def send(call: chat.Send, app: App) -> None:
+    message = await from_panel(app.parts.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images)
+    app.conversations.get(call.conversation).send(message)
+
+
+@handler
+async def branch(call: chat.Branch, app: App) -> chat.ConversationView:
+    return view(app.conversations.branch(call.conversation, call.before_message), app)
+
+
+@handler
+async def resume(call: chat.Resume, app: App) -> None:
+    app.conversations.get(call.conversation).resume()
+
+
+@handler
+async def stop(call: chat.Stop, app: App) -> None:
+    conversation = app.conversations.get(call.conversation)
+    if call.agent_id is None:
+        await conversation.stop()
+    else:
+        conversation.sub_agents.stop(call.agent_id)
+
+
+@handler
+async def answer(call: chat.Answer, app: App) -> None:
+    app.conversations.get(call.conversation).questions.answer(call.id, call.answer)
+
+
+@handler
+async def set_mode(call: chat.SetMode, app: App) -> None:
+    app.conversations.get(call.conversation).set_mode(call.mode)
+
+
+@handler
+async def warm(call: chat.Warm, app: App) -> None:
+    with suppress(TabwrightError):  # the run will say what is wrong
+        await app.conversations.get(call.conversation).warm()
+
+
+@handler
+async def list_waiting(call: chat.ListWaiting, app: App) -> list[chat.ConversationSummary]:
+    return waiting(app)
+
+
+@handler
+async def ask_in_browser(call: chat.AskInBrowser, app: App) -> Choice:
+    return await app.conversations.outside(call.client).questions.approve(call.approval)

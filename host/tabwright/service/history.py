@@ -1,0 +1,50 @@
+"""The list of past conversations."""
+
+import asyncio
+from contextlib import suppress
+
+from tabwright.bridge.protocol import chat
+from tabwright.errors import TabwrightError
+from tabwright.service.chat import summary
+from tabwright.service.handler import App, Job, handler
+
+MAX_PAGE = 500
+MAX_TITLE_CHARS = 200
+EXPIRY_INTERVAL_SECS = 3600
+
+
+@Job
+async def delete_expired(app: App) -> None:
+    while True:
+        with suppress(TabwrightError):  # nothing is deleted while the settings can't be read
+            await app.conversations.delete_expired()
+        await asyncio.sleep(EXPIRY_INTERVAL_SECS)
+
+
+@handler
+async def list_history(call: chat.ListHistory, app: App) -> list[chat.ConversationSummary]:
+    headings = app.conversations.history.newest(call.query, call.before, max(1, min(call.limit, MAX_PAGE)))
+    return [summary(heading, app) for heading in headings]
+
+
+@handler
+async def rename(call: chat.Rename, app: App) -> None:
+    if not (title := " ".join(call.title.split())[:MAX_TITLE_CHARS]):
+        raise TabwrightError("invalid_arguments", "The title is empty.")
+    app.conversations.history.rename(call.conversation, title)
+    if live := app.conversations.loaded.get(call.conversation):
+        live.journal.heading.title = title
+
+
+@handler
+async def delete(call: chat.Delete, app: App) -> None:
+    await app.conversations.delete([app.conversations.history.heading(call.conversation).id])
+
+
+@handler
+async def export(call: chat.Export, app: App) -> str:
+    from tabwright.agent.export import as_json, as_markdown
+
+    conversation = app.conversations.get(call.conversation)
+    render = as_json if call.format == "json" else as_markdown
+    return app.parts.secrets.redact(render(conversation.journal.heading.title, conversation.events()))

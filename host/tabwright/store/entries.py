@@ -1,0 +1,57 @@
+"""What a stored conversation is made of: an append-only list of these. Kinds and fields are only ever added."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tabwright.events import Event
+from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
+
+
+class BaseEntry(Struct, tag_field="entry", tag=str.lower):
+    pass
+
+
+class Shown(BaseEntry):
+    """What the user saw."""
+
+    event: Event
+
+
+class Queued(BaseEntry):
+    """A message that waits for the model's next step."""
+
+    message: UserMessage
+
+
+class Delivered(BaseEntry):
+    """The queued messages joined the conversation here."""
+
+
+class Said(BaseEntry):
+    message: AssistantMessage | ToolMessage
+
+
+class Compacted(BaseEntry):
+    """From here on, the model sees these in place of all earlier messages."""
+
+    messages: list[Message]
+
+
+class Fact(BaseEntry, frozen=True):
+    """What the permission check has learnt: a site in scope, an origin or a URL that may be used, a source read."""
+
+    kind: Literal["scope", "origin", "url", "source"]
+    value: str
+
+
+class Step(BaseEntry):
+    """A tool call that succeeded, as a routine would repeat it."""
+
+    tool: str
+    arguments: Any
+    target: Any = None
+    tab_id: int | None = None
+
+
+Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step

@@ -1,0 +1,109 @@
+"""Stored conversations."""
+
+import time
+from collections.abc import Sequence
+
+import msgspec
+
+from tabwright.errors import TabwrightError
+from tabwright.store.database import Database
+from tabwright.store.entries import Entry
+from tabwright.store.search_words import match_query, with_words
+from tabwright.store.settings import Mode
+
+MICROSECONDS = 1_000_000
+_decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
+
+
+class Heading(msgspec.Struct):
+    id: str
+    title: str
+    mode: Mode
+    updated: int = 0  # microseconds since 1970, and different for each conversation
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def heading(self, conversation: str) -> Heading:
+        for row in self._database.rows("SELECT id, title, mode, updated FROM conversations WHERE id = ?", conversation):
+            return Heading(*row)
+        raise TabwrightError("not_found", "That conversation is no longer in the history.")
+
+    def newest(self, query: str = "", before: float | None = None, limit: int = 50) -> list[Heading]:
+        select, until = "SELECT id, title, mode, updated FROM", round(before * MICROSECONDS) if before else 2**62
+        if query.strip():
+            rows = self._database.rows(
+                f"{select} search CROSS JOIN conversations ON updated = search.rowid "
+                "WHERE search MATCH ? AND search.rowid < ? ORDER BY search.rowid DESC LIMIT ?",
+                *(match_query(query), until, limit),
+            )
+        else:
+            rows = self._database.rows(
+                f"{select} conversations WHERE updated < ? ORDER BY updated DESC LIMIT ?", until, limit
+            )
+        return [Heading(*row) for row in rows]
+
+    def entries(self, conversation: str, after: int = 0) -> tuple[list[Entry], int]:
+        """Those past a position, and the position of the last one."""
+        rows = self._database.rows(
+            "SELECT body, position FROM entries WHERE conversation = ? AND position > ? ORDER BY position",
+            *(conversation, after),
+        )
+        return [_decoder.decode(body) for body, _ in rows], rows[-1][1] if rows else after
+
+    def append(self, heading: Heading, entries: Sequence[Entry], searchable: str = "") -> int:
+        """All or nothing. Gives the last one's position. With `searchable`, the conversation becomes the newest."""
+        with self._database.transaction():
+            if searchable or not heading.updated:
+                self._index(heading, searchable)
+            for entry in entries:
+                body = msgspec.json.encode(entry)
+                self._database.rows("INSERT INTO entries (conversation, body) VALUES (?, ?)", heading.id, body)
+            position: int = self._database.rows("SELECT last_insert_rowid()")[0][0]
+        heading.updated = self.heading(heading.id).updated
+        return position
+
+    def rename(self, conversation: str, title: str) -> None:
+        with self._database.transaction():
+            updated = self.heading(conversation).updated
+            self._database.rows("UPDATE conversations SET title = ? WHERE id = ?", title, conversation)
+            words = with_words(self._words(updated), title)
+            self._database.rows("UPDATE search SET words = ? WHERE rowid = ?", words, updated)
+
+    def set_mode(self, conversation: str, mode: Mode) -> None:
+        self._database.rows("UPDATE conversations SET mode = ? WHERE id = ?", mode, conversation)
+
+    def older_than(self, days: float) -> list[str]:
+        oldest_kept = (time.time() - days * 86_400) * MICROSECONDS
+        return [row[0] for row in self._database.rows("SELECT id FROM conversations WHERE updated < ?", oldest_kept)]
+
+    def delete(self, conversations: Sequence[str]) -> None:
+        """With their grants and activity, and leaving no text of theirs in the file."""
+        with self._database.transaction():
+            for conversation in conversations:
+                for statement in (
+                    "DELETE FROM search WHERE rowid = (SELECT updated FROM conversations WHERE id = ?)",
+                    "DELETE FROM conversations WHERE id = ?",
+                    "DELETE FROM grants WHERE conversation = ?",
+                    "DELETE FROM activity WHERE conversation = ?",
+                ):
+                    self._database.rows(statement, conversation)
+            self._database.rows("INSERT INTO search (search) VALUES ('optimize')")
+        self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _index(self, heading: Heading, text: str) -> None:
+        [(latest,)] = self._database.rows("SELECT coalesce(max(updated), 0) FROM conversations")
+        now = max(time.time_ns() // 1000, latest + 1)
+        before = self.heading(heading.id).updated if heading.updated else 0
+        words = with_words(self._words(before), text)
+        self._database.rows("DELETE FROM search WHERE rowid = ?", before)
+        self._database.rows("INSERT INTO search (rowid, words) VALUES (?, ?)", now, words)
+        self._database.rows(
+            "INSERT INTO conversations VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET updated = excluded.updated",
+            *(heading.id, heading.title, heading.mode, now),
+        )
+
+    def _words(self, updated: int) -> str:
+        return "".join(row[0] for row in self._database.rows("SELECT words FROM search WHERE rowid = ?", updated))

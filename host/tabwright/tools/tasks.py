@@ -1,0 +1,64 @@
+"""The task list: in memory, one for each caller."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from tabwright.errors import TabwrightError
+from tabwright.events import Task, TasksChanged
+from tabwright.tools.access import Effect
+from tabwright.tools.context import Context
+from tabwright.tools.definition import tool
+
+MAX_TASKS = 1000
+Subject = Annotated[str, Meta(min_length=1, max_length=1000)]
+Description = Annotated[str, Meta(max_length=20_000)]
+
+
+class CreateTask(Struct):
+    subject: Subject
+    description: Description = ""
+
+
+class UpdateTask(Struct):
+    task_id: str
+    status: Literal["pending", "in_progress", "completed"] | None = None
+    subject: Subject | None = None
+    description: Description | None = None
+
+
+class ListTasks(Struct):
+    pass
+
+
+@tool(Effect.NONE)
+async def create_task(arguments: CreateTask, context: Context) -> Task:
+    """Add a task to the checklist that the user sees."""
+    tasks = context.caller.tasks
+    if len(tasks) >= MAX_TASKS:
+        raise TabwrightError("too_large", f"A list may hold at most {MAX_TASKS} tasks.")
+    tasks.append(Task(str(len(tasks) + 1), arguments.subject, arguments.description))
+    context.caller.emit(TasksChanged(list(tasks)))
+    return tasks[-1]
+
+
+@tool(Effect.NONE)
+async def update_task(arguments: UpdateTask, context: Context) -> Task:
+    """Change a task. Fields left out stay."""
+    tasks = context.caller.tasks
+    wanted = arguments.task_id.strip().removesuffix(".0")
+    index = next((index for index, task in enumerate(tasks) if task.id == wanted), None)
+    if index is None:
+        known = f"The ids are 1 to {len(tasks)}." if tasks else "The list is empty."
+        raise TabwrightError("not_found", f"There is no task {arguments.task_id[:40]}. {known}")
+    changes = {name: getattr(arguments, name) for name in ("status", "subject", "description")}
+    tasks[index] = replace(tasks[index], **{name: value for name, value in changes.items() if value is not None})
+    context.caller.emit(TasksChanged(list(tasks)))
+    return tasks[index]
+
+
+@tool(Effect.NONE)
+async def list_tasks(arguments: ListTasks, context: Context) -> list[dict[str, str]]:
+    """List the tasks."""
+    return [{"id": task.id, "subject": task.subject, "status": task.status} for task in context.caller.tasks]

@@ -1,0 +1,47 @@
+"""Asking the user."""
+
+import asyncio
+import uuid
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tabwright.errors import TabwrightError
+from tabwright.events import Question
+from tabwright.tools.access import Effect
+from tabwright.tools.context import Context
+from tabwright.tools.definition import tool
+
+TIMEOUT_SECS = 300
+MAX_OPTIONS = 100
+
+
+class AskUser(Struct):
+    question: Annotated[str, Meta(min_length=1)]
+    options: Annotated[list[str], Meta(max_length=MAX_OPTIONS)] = []
+    multiple: Annotated[bool, Meta(description="Several options may be chosen")] = False
+
+
+@tool(Effect.NONE, timeout_secs=None, when_stopped={"answer": None, "reason": "aborted"})
+async def ask_user(arguments: AskUser, context: Context) -> dict[str, str | None]:
+    """Ask the user and wait for the answer. They may always type their own."""
+    if context.caller.ask is None:
+        raise TabwrightError("unavailable", "Nobody can be asked here. Decide yourself, and say what you assumed.")
+    several = arguments.multiple and bool(arguments.options)
+    try:
+        async with asyncio.timeout(context.timeout(TIMEOUT_SECS)):
+            answer = await context.caller.ask(
+                Question(uuid.uuid4().hex, arguments.question, arguments.options, several)
+            )
+    except TimeoutError:
+        return {"answer": None, "reason": "timeout"}
+    return {"answer": _as_array(answer) if several else answer}
+
+
+def _as_array(answer: str) -> str:
+    try:
+        chosen = msgspec.json.decode(answer, type=list[str])
+    except msgspec.DecodeError:  # typed instead of chosen
+        chosen = [answer]
+    return msgspec.json.encode(chosen).decode()
