@@ -1,0 +1,90 @@
+"""What differs between providers, and how the settings resolve to one model at one address."""
+
+import ipaddress
+import re
+from typing import Literal
+from urllib.parse import urlsplit, urlunsplit
+
+from msgspec import Struct, structs
+
+from tabwright.errors import TabwrightError
+from tabwright.store.settings import ModelChoice, ModelSettings, Provider
+
+Api = Literal["chat", "responses", "messages", "ollama"]
+EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
+
+
+class Traits(Struct, frozen=True):
+    label: str
+    base_url: str | None = None
+    model: str | None = None  # with none, the first that the server lists
+    api: Api = "chat"
+    needs_key: bool = False
+    # Where neither the server nor the settings tell.
+    context_tokens: int = 32_768
+    sees_images: bool = False
+
+
+PROVIDERS: dict[Provider, Traits] = {
+    "local": Traits("The embedded model", model=EMBEDDED_MODEL, context_tokens=8192),
+    "openai": Traits("OpenAI", "https://api.openai.com/v1", "gpt-5.4", "responses", True, 128_000, True),
+    "anthropic": Traits(
+        "Anthropic", "https://api.anthropic.com/v1", "claude-sonnet-5-5", "messages", True, 200_000, True
+    ),
+    "gemini": Traits(
+        "Gemini",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "gemini-flash-latest",
+        needs_key=True,
+        context_tokens=1_000_000,
+        sees_images=True,
+    ),
+    "openrouter": Traits("OpenRouter", "https://openrouter.ai/api/v1", "openrouter/auto", "chat", True, 128_000),
+    "deepseek": Traits("DeepSeek", "https://api.deepseek.com", "deepseek-v4-flash", "chat", True, 128_000),
+    "ollama": Traits("Ollama", "http://localhost:11434", api="ollama"),
+    "openai-compatible": Traits("The model server"),
+}
+
+
+def secret_name(provider: Provider) -> str | None:
+    return None if provider == "local" else f"model.{provider}"
+
+
+def main_choice(settings: ModelSettings) -> ModelChoice:
+    return ModelChoice(*(getattr(settings, field) for field in ModelChoice.__struct_fields__))
+
+
+def summary_choice(settings: ModelSettings) -> ModelChoice:
+    given = {key: value for key, value in structs.asdict(settings.summary).items() if value is not None}
+    same_provider = given.get("provider", settings.provider) == settings.provider
+    return structs.replace(main_choice(settings) if same_provider else ModelChoice(), **given)
+
+
+def address_of(choice: ModelChoice) -> str:
+    """The base address, forgiving the ways in which people paste one."""
+    typed = (choice.base_url or "").strip() or PROVIDERS[choice.provider].base_url
+    if not typed:
+        raise TabwrightError(
+            "model_address", "The model server has no address: set model.base_url, such as http://localhost:1234/v1."
+        )
+    try:
+        if "://" not in typed:
+            bare = urlsplit(f"//{typed}")
+            typed = f"{'http' if bare.port not in (None, 443) or is_loopback(bare.hostname) else 'https'}://{typed}"
+        parts = urlsplit(typed)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
+            raise ValueError
+    except ValueError:
+        raise TabwrightError("model_address", "The model's address, model.base_url, is not an http(s) URL.") from None
+    path = re.sub(r"/(chat/completions|responses|messages|models|api/chat)$", "", parts.path.rstrip("/"))
+    if choice.provider == "ollama":
+        path = re.sub(r"/(v1|api)$", "", path) + ("" if choice.api in (None, "ollama") else "/v1")
+    return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        address = ipaddress.ip_address(host or "")
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,224 @@
+"""OpenAI Chat Completions, and its dialects."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabwright.events import Usage
+from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.endpoint import Json
+from tabwright.models.failures import Reported
+from tabwright.models.history import with_images_from_user
+from tabwright.models.wires.wire import Turn, Wire, count, data_url, dig
+from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
+from tabwright.store.settings import Provider
+
+FOREIGN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+EPHEMERAL = {"type": "ephemeral"}
+# What a server may demand, by the words of its refusal. A gateway can hide any provider behind any address.
+QUIRKS = {
+    "no_usage": r"stream_options|include_usage",
+    "no_effort": r"reasoning_effort",
+    "reasoning_on_all": r"reasoning_content.{0,80}(must|missing|required)|missing.{0,20}reasoning_content",
+    "signature_on_all": r"missing.{0,20}thought_signature",
+    "no_user_after_tool": r"role 'user' after role 'tool'|roles must alternate",
+}
+USUAL_QUIRKS = {"deepseek": {"reasoning_on_all"}, "gemini": {"signature_on_all"}}
+
+
+class Chat(Wire):
+    path = "chat/completions"
+
+    def __init__(self, provider: Provider) -> None:
+        super().__init__(provider)
+        self._quirks = set(USUAL_QUIRKS.get(provider, ()))
+
+    def adapt(self, complaint: str) -> bool:
+        learnt = {quirk for quirk, words in QUIRKS.items() if re.search(words, complaint, re.I)} - self._quirks
+        self._quirks |= learnt
+        return bool(learnt)
+
+    def request(self, prompt: Prompt, model: ModelInfo) -> Json:
+        messages: list[Json] = [{"role": "system", "content": prompt.system}] if prompt.system else []
+        for message in with_images_from_user(prompt.messages):
+            after_tool = isinstance(message, UserMessage) and messages and messages[-1]["role"] == "tool"
+            if after_tool and "no_user_after_tool" in self._quirks:
+                messages.append(self._message(AssistantMessage("Noted.")))
+            messages.append(self._message(message))
+        if self.provider == "openrouter" and model.name.startswith("anthropic/"):
+            for marked in (messages[0], messages[-1]):  # these models cache only up to a mark
+                if isinstance(marked["content"], str):
+                    marked["content"] = [{"type": "text", "text": marked["content"]}]
+                marked["content"][-1]["cache_control"] = EPHEMERAL
+        body: Json = {"model": model.name, "messages": messages, "stream": True}
+        if "no_usage" not in self._quirks:
+            body["stream_options"] = {"include_usage": True}
+        if "no_effort" in self._quirks:
+            body["reasoning_effort"] = "none"
+        if prompt.tools:
+            body["tools"] = function_tools(prompt)
+        return body
+
+    def _message(self, message: Message) -> Json:
+        if isinstance(message, ToolMessage):
+            return {"role": "tool", "tool_call_id": message.call_id, "content": message.content}
+        if isinstance(message, UserMessage):
+            images: list[Json] = [{"type": "image_url", "image_url": {"url": data_url(one)}} for one in message.images]
+            text = [{"type": "text", "text": message.text}] if message.text.strip() else []
+            return {"role": "user", "content": text + images if images else message.text}
+        opaque = message.opaque or {}
+        sent: Json = {"role": "assistant", "content": message.text or None, **opaque.get("message", {})}
+        if "reasoning_on_all" in self._quirks:
+            sent = {"reasoning_content": "", **sent, "content": message.text}
+        if message.tool_calls:
+            extras = opaque.get("calls") or [{}] * len(message.tool_calls)
+            sent["tool_calls"] = [
+                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+                | extra
+                for call, extra in zip(message.tool_calls, extras, strict=False)
+            ]
+            if "signature_on_all" in self._quirks:
+                sent["tool_calls"][0].setdefault("extra_content", FOREIGN_SIGNATURE)
+        return sent
+
+    async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
+        reply = _Reply(turn)
+        async for event in events:
+            if usage := event.get("usage"):
+                cached = count(usage, "prompt_tokens_details", "cached_tokens") or count(
+                    usage, "prompt_cache_hit_tokens"
+                )
+                turn.usage = Usage(count(usage, "prompt_tokens"), count(usage, "completion_tokens"), cached)
+            turn.finished |= event.get("type") == "[DONE]"
+            for choice in (event.get("choices") or [])[:1]:
+                reason = choice.get("finish_reason")
+                if choice.get("error") or reason in ("error", "insufficient_system_resource"):
+                    raise Reported(choice)
+                reply.add(choice.get("delta") or choice.get("message") or {})
+                turn.finished |= bool(reason)
+                if reason in ("length", "content_filter"):
+                    turn.stop_reason = "length" if reason == "length" else "refusal"
+        if turn.finished:
+            reply.close()
+
+
+def function_tools(prompt: Prompt) -> list[Json]:
+    return [
+        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
+        for t in prompt.tools
+    ]
+
+
+@dataclass
+class _Call:
+    id: str = ""
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+    extra: Json = field(default_factory=dict)
+
+
+class _Reply:
+    """Joins deltas."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._content = _Content(turn)
+        self._calls: list[_Call] = []
+        self._by_index: dict[int | None, _Call] = {}
+        self._reasoning: dict[str, list[str]] = {}
+        self._details: list[Json] = []
+        self._extra: Json = {}
+
+    def add(self, delta: Json) -> None:
+        self._turn.think(delta.get("reasoning_content") or delta.get("reasoning"))
+        for key, value in delta.items():
+            if value is None or key in ("role", "content", "tool_calls", "refusal", "function_call", "annotations"):
+                continue
+            if key in ("reasoning_content", "reasoning"):
+                self._reasoning.setdefault(key, []).append(value)
+            elif key == "reasoning_details":
+                for detail in value:
+                    self._add_detail(detail)
+            elif isinstance(value, dict | list):  # other scalars describe a chunk, not the message
+                self._extra[key] = value
+        content = delta.get("content") or ""
+        self._content.add(content if isinstance(content, str) else "".join(part.get("text", "") for part in content))
+        if delta.get("refusal"):
+            self._turn.say(delta["refusal"])
+            self._turn.stop_reason = "refusal"
+        for piece in delta.get("tool_calls") or []:
+            self._add_call(piece)
+
+    def close(self) -> None:
+        self._content.close()
+        self._turn.calls = [ToolCall(call.id, call.name, "".join(call.arguments)) for call in self._calls]
+        message: Json = self._extra | {key: "".join(pieces) for key, pieces in self._reasoning.items()}
+        if self._details:
+            message.pop("reasoning", None)
+            message["reasoning_details"] = self._details
+        if message or any(call.extra for call in self._calls):
+            self._turn.opaque = {"message": message, "calls": [call.extra for call in self._calls]}
+
+    def _add_call(self, piece: Json) -> None:
+        index, identity, name = piece.get("index"), piece.get("id"), dig(piece, "function", "name")
+        call = self._by_index.get(index)
+        # Some servers give parallel calls one index, or none: there, a new id or a second name begins a call.
+        if call is None or (name and call.name and (identity != call.id if identity else _is_json(call.arguments))):
+            call = self._by_index[index] = _Call()
+            self._calls.append(call)
+        call.id, call.name = call.id or identity or "", call.name or name or ""
+        if (arguments := dig(piece, "function", "arguments")) is not None:
+            call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+        call.extra |= {k: v for k, v in piece.items() if v and k not in ("index", "id", "type", "function")}
+
+    def _add_detail(self, detail: Json) -> None:
+        last: Any = self._details[-1] if self._details else {}
+        key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        if key and all(last.get(same) == detail.get(same) for same in ("type", "index")) and not last.get("signature"):
+            joined = (last.get(key) or "") + (detail.get(key) or "")
+            last |= {name: value for name, value in detail.items() if value} | {key: joined}
+        else:
+            self._details.append(dict(detail))
+
+
+class _Content:
+    """Text, less the `<think>` block with which some servers let a reasoning model begin it."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._held = ""
+        self._place = "start"
+
+    def add(self, delta: str) -> None:
+        text, self._held = self._held + delta, ""
+        if self._place == "start":
+            if text.lstrip().startswith("<think>"):
+                text, self._place = text.lstrip().removeprefix("<think>"), "thinking"
+            elif "<think>".startswith(text.lstrip()):
+                self._held = text
+                return
+            else:
+                self._place = "text"
+        if self._place == "thinking":
+            thought, end, text = text.partition("</think>")
+            if end:
+                self._place = "gap"
+            elif (start := thought.rfind("<")) >= 0 and "</think>".startswith(thought[start:]):
+                thought, self._held = thought[:start], thought[start:]
+            self._turn.think(thought)
+        if self._place == "gap" and (text := text.lstrip()):
+            self._place = "text"
+        self._turn.say(text)
+
+    def close(self) -> None:
+        (self._turn.say if self._place == "start" else self._turn.think)(self._held)
+
+
+def _is_json(pieces: list[str]) -> bool:
+    try:
+        json.loads("".join(pieces))
+    except ValueError:
+        return False
+    return True

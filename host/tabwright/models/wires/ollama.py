@@ -1,0 +1,67 @@
+"""Ollama's own API: unlike its compatible layer, it lets us size the context and forbid silent truncation."""
+
+import json
+from collections.abc import AsyncIterator
+
+from tabwright.events import Usage
+from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.endpoint import Endpoint, Json
+from tabwright.models.history import with_images_from_user
+from tabwright.models.wires.chat import function_tools
+from tabwright.models.wires.wire import Listed, Turn, Wire, count, dig, entries
+from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
+
+
+class Ollama(Wire):
+    path = "api/chat"
+
+    async def models(self, endpoint: Endpoint) -> list[Listed]:
+        return [Listed(entry["name"]) for entry in entries(await endpoint.ask("api/tags"), "models", "name", endpoint)]
+
+    async def describe(self, endpoint: Endpoint, name: str) -> Listed:
+        shown = await endpoint.ask("api/show", {"model": name})
+        window = count(shown, "model_info", f"{dig(shown, 'model_info', 'general.architecture')}.context_length")
+        return Listed(name, window or None, "vision" in (dig(shown, "capabilities") or []))
+
+    def request(self, prompt: Prompt, model: ModelInfo) -> Json:
+        system = [{"role": "system", "content": prompt.system}] if prompt.system else []
+        return {
+            "model": model.name,
+            "messages": [*system, *map(_message, with_images_from_user(prompt.messages))],
+            "stream": True,
+            "options": {"num_ctx": model.context_tokens},
+            "truncate": False,
+            "shift": False,
+        } | ({"tools": function_tools(prompt)} if prompt.tools else {})
+
+    async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
+        thinking: list[str] = []
+        async for event in events:
+            message = event.get("message") or {}
+            if thought := message.get("thinking"):
+                thinking.append(thought)
+                turn.think(thought)
+            turn.say(message.get("content"))
+            for call in message.get("tool_calls") or []:
+                arguments = json.dumps(call["function"].get("arguments") or {}, ensure_ascii=False)
+                turn.calls.append(ToolCall(call.get("id") or "", call["function"]["name"], arguments))
+            if event.get("done"):
+                turn.finished = True
+                turn.usage = Usage(count(event, "prompt_eval_count"), count(event, "eval_count"))
+                turn.stop_reason = "length" if event.get("done_reason") == "length" else "end"
+        turn.opaque = {"thinking": "".join(thinking)} if thinking else None
+
+
+def _message(message: Message) -> Json:
+    if isinstance(message, UserMessage):
+        images = {"images": [image.base64 for image in message.images]} if message.images else {}
+        return {"role": "user", "content": message.text, **images}
+    if isinstance(message, ToolMessage):
+        return {"role": "tool", "tool_name": message.name, "tool_call_id": message.call_id, "content": message.content}
+    calls = [
+        {"id": call.id, "function": {"name": call.name, "arguments": json.loads(call.arguments)}}
+        for call in message.tool_calls
+    ]
+    return {"role": "assistant", "content": message.text, **(message.opaque or {})} | (
+        {"tool_calls": calls} if calls else {}
+    )

@@ -1,0 +1,117 @@
+"""What a wire protocol has to provide, and the turn that it fills in as the reply streams."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from msgspec import Struct
+
+from tabwright.events import Emit, Text, Thinking, Usage
+from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.endpoint import Endpoint, Json
+from tabwright.models.failures import wrong_address
+from tabwright.store.messages import Image, ToolCall
+from tabwright.store.settings import Provider
+
+
+class Listed(Struct):
+    """What a server tells of one of its models."""
+
+    name: str
+    context_tokens: int | None = None
+    sees_images: bool | None = None
+
+
+@dataclass
+class Turn:
+    emit: Emit
+    text: list[str] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+    opaque: Any = None
+    usage: Usage = field(default_factory=Usage)
+    stop_reason: Literal["end", "length", "refusal"] = "end"
+    finished: bool = False  # the server said so; without that, the stream was cut
+    shown: bool = False
+
+    def say(self, delta: str | None) -> None:
+        if delta:
+            self.shown = True
+            self.text.append(delta := encodable(delta))
+            self.emit(Text(delta))
+
+    def think(self, delta: str | None) -> None:
+        if delta:
+            self.shown = True
+            self.emit(Thinking(encodable(delta)))
+
+
+class Wire(ABC):
+    path: ClassVar[str]
+    headers: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+
+    @abstractmethod
+    def request(self, prompt: Prompt, model: ModelInfo) -> Json:
+        """`prompt.messages` are already `sendable`."""
+
+    @abstractmethod
+    async def read(self, events: AsyncIterator[Json], turn: Turn) -> None: ...
+
+    def adapt(self, complaint: str) -> bool:
+        """Learns from a refused request. True if the next one will differ."""
+        return False
+
+    async def models(self, endpoint: Endpoint) -> list[Listed]:
+        return [_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
+
+    async def describe(self, endpoint: Endpoint, name: str) -> Listed:
+        listed = await self.models(endpoint)
+        # A server of one model answers to any name.
+        return next((one for one in listed if one.name == name or len(listed) == 1), Listed(name))
+
+
+def entries(reply: Any, key: str, name_key: str, endpoint: Endpoint) -> list[Json]:
+    if isinstance(reply, dict) and key in reply:
+        reply = reply[key] or []
+    if not isinstance(reply, list):
+        raise wrong_address(endpoint.address, "its reply is no list of models")
+    return [entry for entry in reply if isinstance(entry, dict) and isinstance(entry.get(name_key), str)]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def count(value: Any, *keys: str) -> int:
+    found = dig(value, *keys)
+    return found if isinstance(found, int) and found > 0 else 0
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{image.base64}"
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _listed(entry: Json) -> Listed:
+    # As llama.cpp, vLLM, OpenRouter, Groq, Mistral and gateways name it.
+    places = (
+        "meta.n_ctx",
+        "max_model_len",
+        "context_length",
+        "context_window",
+        "max_context_length",
+        "max_input_tokens",
+    )
+    window = next(filter(None, (count(entry, *place.split(".")) for place in places)), None)
+    inputs, vision = dig(entry, "architecture", "input_modalities"), dig(entry, "capabilities", "vision")
+    sees = "image" in inputs if isinstance(inputs, list) else vision if isinstance(vision, bool) else None
+    return Listed(entry["id"].removeprefix("models/"), window, sees)
