@@ -29,6 +29,12 @@ export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
+  "workspace.delete": { call: { path: string }; reply: null };
+  "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
+  "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
+  "workspace.stage": { call: { id: string; piece: string }; reply: null };
+  "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text"; offset: number; limit: number; column: number; max_length: number }; reply: FileView };
+  "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
 }
 export interface Notifications {
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
@@ -90,6 +96,29 @@ export interface FailureFrame {
   id: number;
   code: string;
   message: string;
+}
+export interface FileLines {
+  content: string;
+  total_lines: number;
+  end_line: number;
+  next_column: number | null;
+}
+export interface FilePiece {
+  size: number;
+  revision: number;
+  piece: string;
+}
+export interface FileView {
+  path: string;
+  size: number;
+  mime_type: string;
+  lines?: FileLines | null;
+  blob_url?: string | null;
+}
+export interface FolderEntry {
+  name: string;
+  type: "directory" | "file";
+  size: number;
 }
 export interface Notice {
   type: "notice";
@@ -180,6 +209,11 @@ export interface ToolOutput {
   id: string;
   delta: string;
 }
+export interface Upload {
+  id: string;
+  size: number;
+  last: string;
+}
 export interface Usage {
   type: "usage";
   input_tokens: number;
@@ -197,4 +231,8 @@ export interface UserSaid {
 export interface Versions {
   protocol: number;
   version: string;
+}
+export interface WrittenFile {
+  path: string;
+  size: number;
 }

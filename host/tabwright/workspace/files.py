@@ -1,24 +1,31 @@
 """The workspace's files, as the host reaches them."""
 
+import io
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.errors import TabwrightError
+from tabwright.bridge.protocol.workspace import WriteFile
 from tabwright.store.paths import Paths
+from tabwright.workspace.transfer import check_size, download, upload
 
 
 class Workspace:
     def __init__(self, paths: Paths, browser: BrowserLink) -> None:
         self._paths, self._browser = paths, browser
 
+    async def require_browser(self) -> None:
+        """Returns once OPFS has what this process's commands wrote."""
+
     async def read(self, path: str) -> bytes:
-        raise TabwrightError("unavailable", "The workspace is not built yet.")
+        await download(self._browser, path, content := io.BytesIO())
+        return content.getvalue()
 
     async def write(self, path: str, content: bytes) -> str:
         """Stores a file and returns its normalised path."""
-        raise TabwrightError("unavailable", "The workspace is not built yet.")
+        check_size(len(content))
+        return (await self._browser.request(WriteFile(path, await upload(self._browser, io.BytesIO(content))))).path
 
     @asynccontextmanager
     async def on_disk(self) -> AsyncIterator[Path]:

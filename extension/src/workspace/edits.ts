@@ -1,0 +1,55 @@
+/** The steps of a change to the files. A file is written as a draft first, and then moved into place. */
+import { TabwrightError } from "../bridge/errors";
+import { note } from "./journal";
+import { nameOf, parentOf } from "./paths";
+import type { Store } from "./storage";
+import { discard, forget } from "./trash";
+import { find, folderAt, type Handle, walk, writeTo } from "./tree";
+
+// As MAX_FILE_BYTES in the host.
+export const MAX_FILE_BYTES = 500_000_000;
+
+/** Needs no lock. The draft is removed afterwards, unless `use` has moved it. */
+export async function withDraft<T>(
+  store: Store,
+  content: Blob,
+  use: (draft: FileSystemFileHandle) => Promise<T>,
+): Promise<T> {
+  if (content.size > MAX_FILE_BYTES) {
+    throw new TabwrightError("too_large", `A workspace file may hold at most ${MAX_FILE_BYTES / 1e6} MB.`);
+  }
+  const name = `${Date.now()}-${crypto.randomUUID()}`;
+  try {
+    const draft = await store.drafts.getFileHandle(name, { create: true });
+    await writeTo(draft, content);
+    return await use(draft);
+  } finally {
+    await store.drafts.removeEntry(name).catch(() => undefined);
+  }
+}
+
+/** For a caller that holds the lock, and has noted the path. */
+export async function place(store: Store, draft: FileSystemFileHandle, path: string): Promise<void> {
+  const [folder, name] = [await folderAt(store.files, parentOf(path)), nameOf(path)];
+  const old = await find(folder, name);
+  if (old?.kind === "directory") throw isFolder(path);
+  const trashed = old && (await discard(store, folder, old, { path, reason: "overwritten" }));
+  try {
+    await draft.move(folder, name);
+  } catch (error) {
+    if (trashed) {
+      await (await store.trash.getFileHandle(trashed.id)).move(folder, name);
+      await forget(store, [trashed.id]);
+    }
+    throw error;
+  }
+}
+
+/** For a caller that holds the lock. */
+export async function remove(store: Store, handle: Handle, path: string, push?: string): Promise<void> {
+  await note(store.database, [path, ...(await walk(handle, path)).map((one) => one.path)], push);
+  await discard(store, await folderAt(store.files, parentOf(path)), handle, { path, reason: "deleted" });
+}
+
+export const isFolder = (path: string) =>
+  new TabwrightError("invalid_arguments", `${path || "The workspace's root"} is a folder, not a file.`);

@@ -1,0 +1,95 @@
+/** The workspace's files, for the background and for our own pages. A path may be spelt as a model would. */
+import { TabwrightError } from "../bridge/errors";
+import { isFolder, place, remove, withDraft } from "./edits";
+import { note } from "./journal";
+import { lineage, nameOf, normalise } from "./paths";
+import { changing, reading, type Store, unlocked } from "./storage";
+import { children, find, type Handle } from "./tree";
+
+export { onWorkspaceChange } from "./storage";
+
+const DOWNLOAD_URL_MS = 60_000;
+
+export interface Entry {
+  name: string;
+  type: "file" | "directory";
+  /** Zero for a folder, as is `modified`. */
+  size: number;
+  modified: number;
+}
+
+/** Sorted by name. */
+export function listFolder(spelt = ""): Promise<Entry[]> {
+  return reading(async (store) => {
+    const path = normalise(spelt);
+    const folder = await existing(store, path);
+    if (folder.kind === "file") throw new TabwrightError("invalid_arguments", `${path} is a file, not a folder.`);
+    const entries = (await children(folder)).map(async (handle) => {
+      const file = handle.kind === "file" ? await handle.getFile() : undefined;
+      return { name: handle.name, type: handle.kind, size: file?.size ?? 0, modified: file?.lastModified ?? 0 };
+    });
+    return (await Promise.all(entries)).sort((a, b) => (a.name < b.name ? -1 : 1));
+  });
+}
+
+export function typeAt(spelt: string): Promise<Entry["type"] | undefined> {
+  return reading(async (store) => (await find(store.files, normalise(spelt)))?.kind);
+}
+
+/** A File can't be read once its path is overwritten or deleted. Neither happens while `use` runs. */
+export function withFile<T>(spelt: string, use: (file: File, path: string, store: Store) => Promise<T>): Promise<T> {
+  return reading(async (store) => {
+    const path = normalise(spelt);
+    const handle = await existing(store, path);
+    if (handle.kind === "directory") throw isFolder(path);
+    return use(await handle.getFile(), path, store);
+  });
+}
+
+export const readFile = (spelt: string) => withFile(spelt, async (file) => file);
+
+/** Makes the parents, and puts an older file in the trash. */
+export async function writeFile(
+  spelt: string,
+  content: Blob | string,
+  signal?: AbortSignal,
+): Promise<{ path: string; size: number }> {
+  const [path, blob] = [normalise(spelt), new Blob([content])];
+  if (!path || /[/\\]$/.test(spelt)) throw isFolder(path);
+  await unlocked((store) =>
+    withDraft(store, blob, (draft) =>
+      changing(async () => {
+        signal?.throwIfAborted();
+        await note(store.database, lineage(path));
+        await place(store, draft, path);
+      }),
+    ),
+  );
+  return { path, size: blob.size };
+}
+
+/** Puts a file, or a folder with its contents, in the trash. */
+export function deleteEntry(spelt: string): Promise<void> {
+  return changing(async (store) => {
+    const path = normalise(spelt);
+    if (!path) throw new TabwrightError("invalid_arguments", "The workspace's root can't be deleted.");
+    await remove(store, await existing(store, path), path);
+  });
+}
+
+/** Saves a file to the user's downloads. For pages only. */
+export async function downloadFile(spelt: string): Promise<void> {
+  const file = await readFile(spelt);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(file.slice(0, file.size, "application/octet-stream"));
+  link.download = nameOf(normalise(spelt));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_URL_MS);
+}
+
+async function existing(store: Store, path: string): Promise<Handle> {
+  const handle = await find(store.files, path);
+  if (handle) return handle;
+  const hint = /^workspace(\/|$)/.test(path) ? " What commands call /workspace is the root here: leave it out." : "";
+  throw new TabwrightError("not_found", `There is no ${path} in the workspace.${hint}`);
+}

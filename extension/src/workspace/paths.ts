@@ -1,0 +1,35 @@
+import { TabwrightError } from "../bridge/errors";
+
+// A path must fit on the disk of the mirror too.
+const MAX_NAME_BYTES = 255;
+const MAX_PATH_BYTES = 800;
+const MAX_DEPTH = 64;
+
+const byteLength = (text: string) => new TextEncoder().encode(text).length;
+
+/** The one spelling of a path: names joined by single slashes. The root is the empty string. */
+export function normalise(path: string): string {
+  const refuse = (why: string) =>
+    new TabwrightError("invalid_arguments", `The path ${JSON.stringify(path.slice(0, 100))} ${why}.`);
+  if (byteLength(path) > MAX_PATH_BYTES) throw refuse(`is longer than ${MAX_PATH_BYTES} bytes`);
+  if (/\p{Cc}|\p{Cs}/u.test(path)) throw refuse("holds a control character");
+  const names: string[] = [];
+  for (const name of path.split(/[/\\]/)) {
+    if (name === "..") {
+      if (names.pop() === undefined) throw refuse("leaves the workspace");
+    } else if (byteLength(name) > MAX_NAME_BYTES) throw refuse(`has a name of more than ${MAX_NAME_BYTES} bytes`);
+    else if (name && name !== ".") names.push(name);
+  }
+  if (names.length > MAX_DEPTH) throw refuse(`is more than ${MAX_DEPTH} folders deep`);
+  return names.join("/");
+}
+
+export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+export const parentOf = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+export const join = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
+export const isWithin = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
+
+/** `a`, `a/b` and `a/b/c` for `a/b/c`. */
+export function lineage(path: string): string[] {
+  return path ? [...lineage(parentOf(path)), path] : [];
+}

@@ -1,0 +1,83 @@
+"""The workspace's files in OPFS. The extension normalises and checks every path."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tabwright.bridge.protocol.base import BrowserCall
+
+
+class FolderEntry(Struct):
+    name: str
+    type: Literal["file", "directory"]
+    size: int
+
+
+class ListFolder(BrowserCall[list[FolderEntry]], tag="workspace.list"):
+    path: str
+
+
+class DeleteEntry(BrowserCall[None], tag="workspace.delete"):
+    path: str
+
+
+class StagePiece(BrowserCall[None], tag="workspace.stage"):
+    """The next piece of the upload with this id."""
+
+    id: str
+    piece: bytes
+
+
+class Upload(Struct):
+    """A file's bytes: the pieces that were staged under `id`, if any, and then `last`."""
+
+    id: str
+    size: int
+    last: bytes
+
+
+class WrittenFile(Struct):
+    path: str
+    size: int
+
+
+class WriteFile(BrowserCall[WrittenFile], tag="workspace.write"):
+    path: str
+    upload: Upload
+
+
+class FilePiece(Struct):
+    size: int  # of the whole file
+    revision: int
+    piece: bytes
+
+
+class ReadPiece(BrowserCall[FilePiece], tag="workspace.piece"):
+    path: str
+    offset: int
+
+
+class FileLines(Struct):
+    content: str
+    total_lines: int
+    end_line: int
+    next_column: int | None
+
+
+class FileView(Struct):
+    """Has either `lines` or `blob_url`."""
+
+    path: str
+    size: int
+    mime_type: str
+    lines: FileLines | None = None
+    blob_url: str | None = None
+
+
+class ViewFile(BrowserCall[FileView], tag="workspace.view"):
+    path: str
+    mode: Literal["auto", "text", "blob"]
+    offset: int
+    limit: int
+    column: int
+    max_length: int

@@ -1,0 +1,143 @@
+"""The workspace's files, in the extension's OPFS."""
+
+import binascii
+import re
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote_to_bytes
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tabwright.bridge.protocol.workspace import DeleteEntry, FileLines, FileView, ListFolder, ViewFile, WrittenFile
+from tabwright.errors import TabwrightError
+from tabwright.tools.access import Access, Effect
+from tabwright.tools.context import Context
+from tabwright.tools.definition import tool
+from tabwright.tools.excerpt import DEFAULT_MAX_LENGTH
+
+PAGE_LINES = 200
+MAX_LISTING_CHARS = 200_000
+TIMEOUT_SECS = 120
+# Strict about the part before the comma, since plain text may begin with "data:" too.
+DATA_URL = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:; ?(?:[\w-]+=[^;,\s]*|utf-?8))*(?P<base64>; ?base64)?,", re.I)
+
+
+class WriteArguments(Struct):
+    path: str
+    content: str
+
+
+class ReadArguments(Struct):
+    path: str
+    mode: Literal["auto", "text", "blob"] = "auto"
+    offset: Annotated[int, Meta(ge=1, description="First line, from 1")] | None = None
+    limit: Annotated[int, Meta(ge=1, description="Lines")] | None = None
+    column: Annotated[int, Meta(ge=0, description="next_column of a cut line")] = 0
+
+
+class ListArguments(Struct):
+    path: str = ""
+    offset: Annotated[int, Meta(ge=0)] = 0
+
+
+class DeleteArguments(Struct):
+    path: str
+
+
+class TextFile(Struct, omit_defaults=True):
+    path: str
+    type: Literal["text"]
+    content: str
+    mimeType: str
+    totalLines: int
+    startLine: int
+    endLine: int
+    truncated: bool = False
+    next_offset: int | None = None
+    next_column: int | None = None
+    warning: str | None = None
+
+
+class BinaryFile(Struct):
+    path: str
+    type: Literal["binary"]
+    blobUrl: str
+    size: int
+    mimeType: str
+
+
+async def _reads_workspace(arguments: Any, context: Context) -> Access:
+    return Access(effect=Effect.READS, reads_workspace=True)
+
+
+@tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
+async def opfs_write(arguments: WriteArguments, context: Context) -> WrittenFile:
+    """Save a file in the workspace, where the user can download it. content is text, or a data: URL for bytes."""
+    await context.parts.workspace.require_browser()
+    content = _as_bytes(arguments.content)
+    return WrittenFile(await context.parts.workspace.write(arguments.path, content), len(content))
+
+
+@tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
+async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | BinaryFile:
+    """Read a workspace file: text as lines (over 200 need offset or limit), anything else as a blob URL."""
+    await context.parts.workspace.require_browser()
+    max_length = min(DEFAULT_MAX_LENGTH, context.caller.max_length or DEFAULT_MAX_LENGTH)
+    offset, limit = arguments.offset or 1, arguments.limit or PAGE_LINES
+    view = await context.parts.browser.request(
+        ViewFile(arguments.path, arguments.mode, offset, limit, arguments.column, max_length)
+    )
+    if view.lines is None:
+        return BinaryFile(view.path, "binary", view.blob_url or "", view.size, view.mime_type)
+    total = view.lines.total_lines
+    if total > PAGE_LINES and arguments.offset is None and arguments.limit is None:
+        how = f"Read it in parts: offset=1, limit={PAGE_LINES}, then offset={PAGE_LINES + 1}, and so on."
+        raise TabwrightError("too_large", f"{view.path} has {total} lines. {how}")
+    if offset > max(total, 1):
+        raise TabwrightError("invalid_arguments", f"offset is past the end: {view.path} has {total} lines.")
+    return _text_file(view, view.lines, offset)
+
+
+@tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
+async def opfs_list(arguments: ListArguments, context: Context) -> list[Any]:
+    """List a workspace folder, by default the root."""
+    await context.parts.workspace.require_browser()
+    entries = (await context.parts.browser.request(ListFolder(arguments.path)))[arguments.offset :]
+    room = context.caller.max_length or MAX_LISTING_CHARS
+    for count, entry in enumerate(entries):
+        room -= len(msgspec.json.encode(entry)) + 1
+        if room < 0 and count:
+            return [*entries[:count], {"truncated": True, "next_offset": arguments.offset + count}]
+    return entries
+
+
+@tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
+async def opfs_delete(arguments: DeleteArguments, context: Context) -> dict[str, bool]:
+    """Delete a workspace file, or a folder with its contents."""
+    await context.parts.workspace.require_browser()
+    await context.parts.browser.request(DeleteEntry(arguments.path))
+    return {"success": True}
+
+
+def _as_bytes(content: str) -> bytes:
+    if not (header := DATA_URL.match(content)):
+        return content.encode()
+    data = unquote_to_bytes(content[header.end() :])
+    if not header["base64"]:
+        return data
+    data = data.translate(bytes.maketrans(b"-_", b"+/"), delete=b" \t\r\n").rstrip(b"=")
+    try:
+        return binascii.a2b_base64(data + b"=" * (-len(data) % 4), strict_mode=True)
+    except binascii.Error as error:
+        raise TabwrightError("invalid_arguments", f"The data: URL's base64 is damaged: {error}.") from None
+
+
+def _text_file(view: FileView, lines: FileLines, offset: int) -> TextFile:
+    text = TextFile(view.path, "text", lines.content, view.mime_type, lines.total_lines, offset, lines.end_line)
+    if lines.next_column is not None:
+        text.truncated, text.next_offset, text.next_column = True, lines.end_line, lines.next_column
+    elif lines.end_line < lines.total_lines:
+        text.truncated, text.next_offset = True, lines.end_line + 1
+    if "\ufffd" in lines.content:
+        text.warning = "\ufffd stands for bytes that are not UTF-8. The file itself is unchanged."
+    return text
