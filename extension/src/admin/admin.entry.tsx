@@ -1,5 +1,5 @@
-import { hostStatus } from "../bridge/client";
+import { mount } from "../ui/mount";
+import { Shell } from "./shell";
+import "all:./sections";
 
-hostStatus.subscribe(({ state }) => {
-  document.body.textContent = state;
-});
+void mount(Shell);

@@ -1,0 +1,47 @@
+import { Check, Copy, LoaderCircle, type LucideIcon } from "lucide-preact";
+import type { ButtonHTMLAttributes } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "./i18n";
+import { toastError } from "./toast";
+
+const COPIED_MS = 1500;
+
+type Native = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon" | "label">;
+
+interface ButtonProps extends Native {
+  kind?: "plain" | "primary" | "quiet" | "danger";
+  icon?: LucideIcon;
+  busy?: boolean;
+}
+
+export function Button({ kind = "plain", icon: Icon, busy, disabled, children, ...rest }: ButtonProps) {
+  return (
+    <button type="button" class={`button ${kind}`} disabled={busy || disabled} {...rest}>
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({ icon: Icon, label, ...rest }: Native & { icon: LucideIcon; label: string }) {
+  return (
+    <button type="button" class="icon-button" aria-label={label} title={label} {...rest}>
+      <Icon />
+    </button>
+  );
+}
+
+export function CopyButton({ text }: { text: string }) {
+  const [copied, setCopied] = useState(false);
+  async function copy() {
+    await navigator.clipboard.writeText(text);
+    setCopied(true);
+    setTimeout(() => setCopied(false), COPIED_MS);
+  }
+  const label = t(copied ? "copied" : "copy");
+  return <IconButton icon={copied ? Check : Copy} label={label} onClick={() => copy().catch(toastError)} />;
+}
+
+export function Spinner() {
+  return <LoaderCircle class="spinner" />;
+}
