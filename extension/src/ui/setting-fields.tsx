@@ -19,7 +19,9 @@ function useSetting(path: string) {
 
 export function TextSetting(props: Bound & TextOptions) {
   const { stored, save, field } = useSetting(props.path);
-  return <TextField {...field} {...props} value={String(stored ?? "")} onChange={(text) => save(text.trim() || null)} />;
+  return (
+    <TextField {...field} {...props} value={String(stored ?? "")} onChange={(text) => save(text.trim() || null)} />
+  );
 }
 
 export function NumberSetting(props: Bound & TextOptions) {

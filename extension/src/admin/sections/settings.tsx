@@ -26,7 +26,12 @@ function Behaviour() {
       />
       <div class="columns">
         <NumberSetting path="agent.max_steps" label={t("stepLimit")} hint={t("stepLimitHint")} />
-        <NumberSetting path="agent.budget_tokens" label={t("budget")} hint={t("budgetHint")} placeholder={t("noLimit")} />
+        <NumberSetting
+          path="agent.budget_tokens"
+          label={t("budget")}
+          hint={t("budgetHint")}
+          placeholder={t("noLimit")}
+        />
         <NumberSetting
           path="history.keep_days"
           label={t("retention")}

@@ -27,7 +27,12 @@ function Tools() {
                 .filter((tool) => tool.effect === effect)
                 .map(({ name, description }) => (
                   <li key={name}>
-                    <SwitchSetting path={`tools.${name}.enabled`} fallback label={name} hint={<bdi>{description}</bdi>} />
+                    <SwitchSetting
+                      path={`tools.${name}.enabled`}
+                      fallback
+                      label={name}
+                      hint={<bdi>{description}</bdi>}
+                    />
                   </li>
                 ))}
             </ul>
