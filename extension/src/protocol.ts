@@ -24,6 +24,12 @@ export interface HostCalls {
   "history.export": { call: { conversation: string; format: "json" | "markdown" }; reply: string };
   "history.list": { call: { query?: string; before?: number | null; limit?: number }; reply: Array<ConversationSummary> };
   "history.rename": { call: { conversation: string; title: string }; reply: null };
+  "secrets.delete": { call: { name: string }; reply: SecretsView };
+  "secrets.list": { call: Record<never, never>; reply: SecretsView };
+  "secrets.set": { call: { name: string; value: string }; reply: SecretsView };
+  "settings.read": { call: Record<never, never>; reply: SettingsView };
+  "settings.tools": { call: Record<never, never>; reply: Array<ToolSwitch> };
+  "settings.update": { call: { changes: Record<string, unknown> }; reply: SettingsView };
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
@@ -40,6 +46,11 @@ export interface Notifications {
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
 }
+export interface AgentSettings {
+  instructions: string;
+  max_steps: number;
+  budget_tokens: number | null;
+}
 export interface Answered {
   type: "answered";
   id: string;
@@ -52,6 +63,9 @@ export interface Approval {
   detail: string;
   concerns: Array<Concern>;
   choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
+}
+export interface BrowserSettings {
+  args: Array<string>;
 }
 export interface CancelFrame {
   kind: "cancel";
@@ -81,10 +95,36 @@ export interface ConversationView {
   events: Array<UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done>;
   sequence: number;
 }
+export interface CustomTool {
+  type: "command" | "wasm";
+  description: string;
+  module: string | null;
+  command: string | null;
+  args: Array<string>;
+  env: Record<string, string>;
+  timeout_secs: number | null;
+  parameters: Record<string, unknown>;
+}
+export interface DockerSettings {
+  image: string;
+  socket: string | null;
+  memory_limit: string;
+  cpu_limit: string | number;
+  pids_limit: number;
+  network: "bridge" | "host" | "none";
+  mount_workspace: boolean;
+  workspace_mount_path: string;
+  auto_pull: boolean;
+  auto_remove: boolean;
+  tool_images: Record<string, string>;
+}
 export interface Done {
   type: "done";
   text: string;
   reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped";
+}
+export interface EngineSettings {
+  base_url: string | null;
 }
 export interface Failed {
   type: "error";
@@ -120,6 +160,42 @@ export interface FolderEntry {
   type: "directory" | "file";
   size: number;
 }
+export interface GoogleSettings {
+  base_url: string | null;
+  cse_id: string | null;
+}
+export interface HistorySettings {
+  keep_days: number | null;
+}
+export interface McpServer {
+  command: string | null;
+  args: Array<string>;
+  url: string | null;
+  enabled: boolean;
+  backend: "auto" | "docker" | "native" | "wasm" | null;
+  image: string | null;
+  network: "bridge" | "host" | "none" | boolean | null;
+  env: Record<string, string>;
+  secrets: Array<string>;
+  timeout_secs: number | null;
+}
+export interface McpSettings {
+  servers: Record<string, McpServer>;
+}
+export interface ModelSettings {
+  provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
+  name: string | null;
+  base_url: string | null;
+  context_tokens: number | null;
+  api: "chat" | "messages" | "ollama" | "responses" | null;
+  vision: boolean | null;
+  small: boolean | null;
+  summary: SummaryChoice;
+}
+export interface NativeSettings {
+  shell: string | null;
+  env: Record<string, string>;
+}
 export interface Notice {
   type: "notice";
   message: string;
@@ -132,6 +208,11 @@ export interface PageRef {
   id: number;
   url: string;
   title: string;
+}
+export interface PermissionSettings {
+  mode: "ask" | "auto" | "read";
+  allow_sites: Array<string>;
+  block_sites: Array<string>;
 }
 export interface Question {
   type: "question";
@@ -153,6 +234,58 @@ export interface RequestFrame {
 export interface Retracted {
   type: "retracted";
 }
+export interface RuntimeSettings {
+  backend: "auto" | "docker" | "native" | "wasm";
+  default_timeout_secs: number;
+  max_output_bytes: number;
+  env_whitelist: Array<string>;
+  native: NativeSettings;
+  docker: DockerSettings;
+  wasm: WasmSettings;
+}
+export interface SandboxSettings {
+  backend: "auto" | "bubblewrap" | "none";
+  allow_network: boolean;
+  writable_paths: Array<string>;
+}
+export interface SearchSettings {
+  engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily";
+  fallback: Array<"baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily">;
+  duckduckgo: EngineSettings;
+  bing: EngineSettings;
+  baidu: EngineSettings;
+  google: GoogleSettings;
+  brave: EngineSettings;
+  tavily: EngineSettings;
+  searxng: EngineSettings;
+}
+export interface SecretsView {
+  places: Record<string, "environment" | "keyring" | "memory">;
+  has_keyring: boolean;
+}
+export interface SecuritySettings {
+  sandbox: SandboxSettings;
+}
+export interface Settings {
+  version: 1;
+  model: ModelSettings;
+  search: SearchSettings;
+  browser: BrowserSettings;
+  permissions: PermissionSettings;
+  agent: AgentSettings;
+  history: HistorySettings;
+  runtime: RuntimeSettings;
+  security: SecuritySettings;
+  mcp: McpSettings;
+  tools: Record<string, ToolSettings>;
+  custom_tools: Record<string, CustomTool>;
+}
+export interface SettingsView {
+  path: string;
+  settings: Settings | null;
+  warnings: Array<string>;
+  problem: string | null;
+}
 export interface Status {
   type: "status";
   message: string;
@@ -163,6 +296,13 @@ export interface SubAgentEvent {
   agent_id: string;
   description: string;
   event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
+}
+export interface SummaryChoice {
+  provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter" | null;
+  name: string | null;
+  base_url: string | null;
+  context_tokens: number | null;
+  api: "chat" | "messages" | "ollama" | "responses" | null;
 }
 export interface Tab {
   id: number;
@@ -209,6 +349,16 @@ export interface ToolOutput {
   id: string;
   delta: string;
 }
+export interface ToolSettings {
+  enabled: boolean;
+  timeout_secs: number | null;
+}
+export interface ToolSwitch {
+  name: string;
+  description: string;
+  effect: string;
+  enabled: boolean;
+}
 export interface Upload {
   id: string;
   size: number;
@@ -231,6 +381,21 @@ export interface UserSaid {
 export interface Versions {
   protocol: number;
   version: string;
+}
+export interface WasmCapabilities {
+  filesystem_read: Array<string>;
+  filesystem_write: Array<string>;
+  network: boolean;
+  env_vars: Array<string>;
+  timeout_secs: number | null;
+  max_memory_mb: number | null;
+}
+export interface WasmSettings {
+  engine: "wasmer" | "wasmtime";
+  module_path: string | null;
+  timeout_secs: number;
+  max_memory_mb: number;
+  capabilities: WasmCapabilities;
 }
 export interface WrittenFile {
   path: string;
