@@ -1,0 +1,41 @@
+"""Web addresses, read as a browser reads them, so that the address that was checked is the one that is used."""
+
+import re
+from typing import TYPE_CHECKING
+
+from tabwright.errors import TabwrightError
+
+if TYPE_CHECKING:
+    from ada_url import URL
+
+MAX_URL_LENGTH = 16_384
+_BARE_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d_]{2,}(?::\d+)?(?:[/?#]|$)")
+
+
+def parse(text: str, base: str | None = None) -> "URL":
+    """An http or https URL. Anything else is `invalid_arguments`."""
+    from ada_url import URL
+
+    if len(text) > MAX_URL_LENGTH:
+        raise TabwrightError("invalid_arguments", f"A URL has at most {MAX_URL_LENGTH:,} characters.")
+    try:
+        url = URL(text, base)
+    except ValueError:
+        raise TabwrightError("invalid_arguments", f"{text[:200]!r} is not a URL like https://example.org/.") from None
+    if url.protocol not in ("http:", "https:"):
+        raise TabwrightError("invalid_arguments", f"Only http and https URLs can be fetched, not {text[:200]!r}.")
+    return url
+
+
+def typed(text: str) -> str:
+    """The URL that someone means, who may leave out `https://`."""
+    text = text.strip()
+    return parse(f"https://{text}" if _BARE_HOST.match(text) else text).href
+
+
+def resolved(link: str, base: str | None = None) -> str | None:
+    """Where a link leads, or None if that is not on the web."""
+    try:
+        return parse(link, base).href
+    except TabwrightError:
+        return None
