@@ -98,4 +98,5 @@ for (const browser of ["chrome", "firefox"]) {
   await bundlePages(browser, folder);
   writeLocales(folder);
   writeManifest(browser, folder, await bundleBackground(browser, folder));
+  fs.cpSync(path.join(root, `manifests/host.${browser}.json`), path.join(output, `host.${browser}.json`));
 }

@@ -1,0 +1,30 @@
+import os
+from contextlib import closing
+from unittest import mock
+
+import pytest
+
+from tests.support.browser import KINDS, Browser
+from tests.support.home import Home
+
+
+@pytest.fixture(scope="session", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
+def shared_browser(request, tmp_path_factory):
+    """Launches are costly. pytest sorts tests by this parameter, so each kind starts once and only one is open."""
+    with closing(Browser(request.param, Home(tmp_path_factory.mktemp(request.param)))) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(shared_browser):
+    yield shared_browser
+    shared_browser.reset()
+
+
+@pytest.fixture(autouse=True)
+def home(request, tmp_path_factory):
+    """The shared browser's scratch user, in a test that uses that browser."""
+    shares = "browser" in request.fixturenames
+    home = request.getfixturevalue("browser").home if shares else Home(tmp_path_factory.mktemp("home"))
+    with mock.patch.dict(os.environ, home.environment, clear=True):
+        yield home
