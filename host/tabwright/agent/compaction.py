@@ -93,13 +93,17 @@ def _without_stale_reads(messages: list[Message]) -> list[Message]:
     for message in reversed(messages):
         if isinstance(message, ToolMessage) and message.images:
             message, later_image = replace(message, images=[] if later_image else message.images), True
-        elif isinstance(message, ToolMessage) and isinstance(result := parse_arguments(message.content), dict):
-            if "url" in result and "content" in result:
-                read = msgspec.json.encode((result["url"], parse_arguments(calls[message.call_id].arguments)))
-                message = replace(message, content=DROPPED) if read in later_reads else message
-                later_reads.add(read)
+        elif isinstance(message, ToolMessage) and (url := _page_read(message)):
+            read = msgspec.json.encode((url, parse_arguments(calls[message.call_id].arguments)))
+            message = replace(message, content=DROPPED) if read in later_reads else message
+            later_reads.add(read)
         kept.append(message)
     return kept[::-1]
+
+
+def _page_read(message: ToolMessage) -> object:
+    result = parse_arguments(message.content)
+    return result.get("url") if isinstance(result, dict) and "content" in result else None
 
 
 def _start_of_recent(messages: list[Message], window: Window, tokens: float) -> int:

@@ -57,7 +57,7 @@ class SubAgents:
         try:
             async with asyncio.timeout(context.timeout(TIMEOUT_SECS)) as context.deadline:
                 ending = await task
-            cause = ending.reason
+            cause: str = ending.reason
         except TimeoutError:
             cause = "time limit"
         except asyncio.CancelledError:

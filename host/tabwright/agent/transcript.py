@@ -57,7 +57,7 @@ class Transcript:
         self._record(entry)
 
     def _last_step(self) -> tuple[list[ToolCall], list[ToolMessage]]:
-        results = []
+        results: list[ToolMessage] = []
         for message in reversed(self.messages):
             if not isinstance(message, ToolMessage):
                 return (message.tool_calls if isinstance(message, AssistantMessage) else []), results

@@ -8,7 +8,7 @@ from tabwright.events import Event
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
 
 
-class BaseEntry(Struct, tag_field="entry", tag=str.lower):
+class BaseEntry(Struct, tag_field="entry", tag=str.lower, frozen=True):
     pass
 
 
