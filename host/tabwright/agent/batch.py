@@ -51,14 +51,15 @@ def _lanes(call: ToolCall) -> set[str]:
     """What a call shares with others. Calls that share something run in the order that the model gave."""
     tool, arguments = built_in_tools().get(call.name), parse_arguments(call.arguments)
     arguments = arguments if isinstance(arguments, dict) else {}
+    named_tab = str(arguments.get("tab_id") or "").strip().removesuffix(".0")
     if tool is None:
         return {"workspace"}  # a custom or MCP tool
     if tool.name == "agent":
-        return {f"tab {arguments['tab_id']}"} if arguments.get("tab_id") else set()
+        return {f"tab {named_tab}"} if named_tab else set()
     lanes, declared = set(), parameters(tool).get("properties", {})
     if "tab_id" in declared and arguments.get("target") != "sandbox":
         # Without an id it works on the default tab, which the calls before it may change.
-        tab = arguments.get("tab_id") or ("new" if tool.name == "open_tab" else None)
+        tab = named_tab or ("new" if tool.name == "open_tab" else None)
         lanes.add(f"tab {tab}" if tab else ANY_TAB)
     if declared.keys() & {"path", "command", "script"} or arguments.get("save_to"):
         lanes.add("workspace")

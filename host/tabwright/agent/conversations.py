@@ -74,6 +74,17 @@ class Conversations:
         return self.loaded[conversation_id]
 
     @contextmanager
+    def unstored(self) -> Iterator[Conversation]:
+        """One that never enters the history, and whose grants end with it."""
+        conversation = self.new()
+        conversation.journal.is_kept = False
+        try:
+            yield conversation
+        finally:
+            self.loaded.pop(conversation.id, None)
+            self.ledger.revoke_all_of(conversation.id)
+
+    @contextmanager
     def outside_guard(self, approve: Approve | None) -> Iterator[ModelGuard]:
         """For a conversation that another program holds, such as an MCP client. Its grants end with it."""
         config = self._parts.config

@@ -10,6 +10,7 @@ import click
 import msgspec
 
 from tabwright import events
+from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
 from tabwright.cli._shared import from_thread
 from tabwright.errors import is_error
@@ -128,6 +129,27 @@ class Keyboard:
         if question.multiple and picks and all(pick in options for pick in picks):
             return msgspec.json.encode([options[pick] for pick in dict.fromkeys(picks)]).decode()
         return options.get(typed, typed)
+
+
+def attend(conversation: Conversation, keyboard: Keyboard) -> None:
+    """Puts the conversation's questions to the terminal, one at a time, if there is one."""
+    if not sys.stdin.isatty():
+        conversation.leave_unattended()
+        return
+    asking: dict[str, asyncio.Task[None]] = {}
+    turn = asyncio.Lock()
+
+    async def put(question: events.Question | events.Approval) -> None:
+        async with turn:
+            conversation.questions.answer(question.id, await keyboard.ask(question))
+
+    def listen(event: events.Event) -> None:
+        if isinstance(event, events.Question | events.Approval):
+            asking[event.id] = asyncio.create_task(put(event))
+        elif isinstance(event, events.Answered) and event.id in asking:
+            asking.pop(event.id).cancel()
+
+    conversation.listeners.append(listen)
 
 
 def _brief(arguments: Any) -> str:

@@ -10,9 +10,9 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.user_input import from_terminal
 from tabwright.app import command_line_app
 from tabwright.cli._shared import browser_option, print_json, warn_about
-from tabwright.cli._terminal import Display, Keyboard
+from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Approval, Done, Event, Failed, Question
+from tabwright.events import Done, Failed
 from tabwright.service.handler import App
 from tabwright.store.settings import Mode
 
@@ -58,27 +58,6 @@ async def chat_in_terminal(
         except TabwrightError as error:
             show(Failed(error.message, error.code))
             return 1
-
-
-def attend(conversation: Conversation, keyboard: Keyboard) -> None:
-    """Puts the conversation's questions to the terminal, one at a time, if there is one."""
-    if not sys.stdin.isatty():
-        conversation.leave_unattended()
-        return
-    asking: dict[str, asyncio.Task[None]] = {}
-    turn = asyncio.Lock()
-
-    async def put(question: Question | Approval) -> None:
-        async with turn:
-            conversation.questions.answer(question.id, await keyboard.ask(question))
-
-    def listen(event: Event) -> None:
-        if isinstance(event, Question | Approval):
-            asking[event.id] = asyncio.create_task(put(event))
-        elif isinstance(event, Answered) and event.id in asking:
-            asking.pop(event.id).cancel()
-
-    conversation.listeners.append(listen)
 
 
 def _latest(app: App, mode: Mode | None) -> Conversation:

@@ -2,6 +2,7 @@ import asyncio
 import codecs
 import os
 import sys
+from functools import cached_property
 from typing import Any
 
 import click
@@ -9,9 +10,13 @@ import msgspec
 
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.app import command_line_app
+from tabwright.bridge.protocol.chat import AskInBrowser
+from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.cli._shared import browser_option, from_thread, print_json, warn_about
 from tabwright.errors import TabwrightError, is_error
-from tabwright.tools.context import Caller
+from tabwright.events import Question
+from tabwright.service.handler import App
+from tabwright.tools.context import Caller, Context, Delegation
 
 
 class Line(msgspec.Struct):
@@ -31,17 +36,43 @@ def command(tool: str, arguments: str, browser: str | None) -> None:
     sys.exit(asyncio.run(_run(tool, arguments, browser)))
 
 
+class _Calls:
+    """The user's own calls. A sub-agent that one of them starts is a model, and has a model's permissions."""
+
+    def __init__(self, app: App, *, has_terminal: bool) -> None:
+        self._app, self._has_terminal = app, has_terminal
+        self._caller = Caller(ask=self._ask, delegate=self._delegate)
+
+    async def run(self, name: str, arguments: Any) -> Any:
+        try:
+            self._caller.tool_names = await self._app.toolbox.enabled()
+        except TabwrightError as error:
+            return error.as_result()
+        return (await self._app.toolbox.call(name, arguments, self._caller, UserGuard(self._app.parts.config))).result
+
+    @cached_property
+    def _keyboard(self) -> Keyboard:
+        return Keyboard(Display())
+
+    async def _ask(self, question: Question) -> str:
+        if self._has_terminal:
+            return await self._keyboard.ask(question)
+        return await self._app.parts.browser.request(AskInBrowser("tabwright call", question))
+
+    async def _delegate(self, job: Delegation, context: Context) -> str:
+        tabs = [] if job.tab_id is None else [await context.tab(job.tab_id)]
+        with self._app.conversations.unstored() as conversation:
+            conversation.scope.user_wrote(job.prompt, [tab.url for tab in tabs])
+            if self._has_terminal:
+                attend(conversation, self._keyboard)
+            else:
+                conversation.leave_unattended()
+            return await conversation.sub_agents.run(job, context)
+
+
 async def _run(tool: str, arguments: str, browser: str | None) -> int:
     async with command_line_app(browser) as app:
-        caller = Caller()
-
-        async def call(name: str, given: Any) -> Any:
-            try:
-                caller.tool_names = await app.toolbox.enabled()
-            except TabwrightError as error:
-                return error.as_result()
-            return (await app.toolbox.call(name, given, caller, UserGuard(app.parts.config))).result
-
+        call = _Calls(app, has_terminal=tool != "-" and sys.stdin.isatty()).run
         warn_about(app.parts.config)
         if tool != "-":
             print_json(result := await call(tool, arguments))

@@ -6,7 +6,7 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.user_input import from_panel
 from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Approval, Choice, Event, Question
+from tabwright.events import Answered, Approval, Event, Question
 from tabwright.service.handler import App, Job, handler
 from tabwright.store.history import MICROSECONDS, Heading
 
@@ -94,5 +94,5 @@ async def list_waiting(call: chat.ListWaiting, app: App) -> list[chat.Conversati
 
 
 @handler
-async def ask_in_browser(call: chat.AskInBrowser, app: App) -> Choice:
-    return await app.conversations.outside(call.client).questions.approve(call.approval)
+async def ask_in_browser(call: chat.AskInBrowser, app: App) -> str:
+    return await app.conversations.outside(call.client).questions.ask(call.question)

@@ -12,27 +12,27 @@ class BaseEntry(Struct, tag_field="entry", tag=str.lower, frozen=True):
     pass
 
 
-class Shown(BaseEntry):
+class Shown(BaseEntry, frozen=True):
     """What the user saw."""
 
     event: Event
 
 
-class Queued(BaseEntry):
+class Queued(BaseEntry, frozen=True):
     """A message that waits for the model's next step."""
 
     message: UserMessage
 
 
-class Delivered(BaseEntry):
+class Delivered(BaseEntry, frozen=True):
     """The queued messages joined the conversation here."""
 
 
-class Said(BaseEntry):
+class Said(BaseEntry, frozen=True):
     message: AssistantMessage | ToolMessage
 
 
-class Compacted(BaseEntry):
+class Compacted(BaseEntry, frozen=True):
     """From here on, the model sees these in place of all earlier messages."""
 
     messages: list[Message]
@@ -45,7 +45,7 @@ class Fact(BaseEntry, frozen=True):
     value: str
 
 
-class Step(BaseEntry):
+class Step(BaseEntry, frozen=True):
     """A tool call that succeeded, as a routine would repeat it."""
 
     tool: str

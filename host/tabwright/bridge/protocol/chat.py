@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, LentCall, Notification
-from tabwright.events import Approval, Choice, Event
+from tabwright.events import Question, Approval, Event
 from tabwright.store.settings import Mode
 
 
@@ -108,11 +108,11 @@ class ListWaiting(HostCall[list[ConversationSummary]], tag="chat.list_waiting"):
     pass
 
 
-class AskInBrowser(LentCall[Choice], tag="chat.ask_in_browser"):
-    """Puts another process's approval to the user, as a waiting conversation with that client's name."""
+class AskInBrowser(LentCall[str], tag="chat.ask_in_browser"):
+    """Puts another process's question or approval to the user, as a waiting conversation with that client's name."""
 
     client: str
-    approval: Approval
+    question: Question | Approval
 
 
 class ChatEvent(Notification, tag="chat.event"):

@@ -1,0 +1,44 @@
+import asyncio
+import json
+
+import pytest
+
+from tabwright.agent.batch import run_batch
+from tabwright.agent.toolbox import Outcome
+from tabwright.store.messages import ToolCall
+
+READ_1, READ_2 = ("get_tab_content", {"tab_id": 1}), ("get_tab_content", {"tab_id": 2})
+CLICK = ("click", {"selector": "#a"})
+OPEN = ("open_tab", {"url": "https://a.example"})
+WRITE = ("opfs_write", {"path": "a", "content": ""})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "together"),
+    [
+        (READ_1, READ_2, True),
+        (READ_1, READ_1, False),
+        (READ_1, ("click", {"selector": "#a", "tab_id": "1"}), False),
+        (READ_1, ("click", {"selector": "#a", "tab_id": 1.0}), False),
+        (READ_1, CLICK, False),
+        (OPEN, CLICK, False),
+        (WRITE, ("opfs_read", {"path": "a"}), False),
+        (WRITE, READ_1, True),
+        (CLICK, ("execute_script", {"code": "", "target": "sandbox"}), True),
+        (CLICK, ("web_fetch", {"url": "https://a.example"}), True),
+        (("agent", {"prompt": "a"}), ("agent", {"prompt": "b"}), True),
+        (("agent", {"prompt": "a", "tab_id": 1}), READ_1, False),
+    ],
+)
+async def test_calls_wait_only_for_what_they_share(first, second, together):
+    order = []
+
+    async def run(call):
+        order.append(f"start {call.id}")
+        await asyncio.sleep(0)
+        order.append(f"end {call.id}")
+        return Outcome(None)
+
+    calls = [ToolCall(id, name, json.dumps(given)) for id, (name, given) in zip("ab", (first, second), strict=True)]
+    await run_batch(calls, run, lambda call, outcome: None)
+    assert order[:2] == ["start a", "start b" if together else "end a"]

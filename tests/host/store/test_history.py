@@ -1,0 +1,128 @@
+import json
+import sqlite3
+import time
+from contextlib import closing
+from unittest import mock
+
+import pytest
+
+from tabwright.agent.export import as_json, as_markdown
+from tabwright.app import open_app
+from tabwright.errors import TabwrightError
+from tabwright.events import Done, TasksChanged, Text, UserSaid
+from tests.support.chat import Chat
+from tests.support.scripted_model import call
+
+
+@pytest.fixture
+def talk(app, model):
+    async def talk(question, *replies):
+        model.will(*replies)
+        await (chat := Chat(app)).say(question)
+        return chat.conversation
+
+    return talk
+
+
+def stored_bytes(home):
+    return b"".join(file.read_bytes() for file in (home.paths.data / "history").iterdir())
+
+
+async def test_another_process_opens_a_conversation_whole_but_for_its_tasks(app, home, model, talk):
+    first = await talk("Plan a trip", ["Let me ", "see.", call("create_task", subject="Pack")], "Planned")
+    async with open_app(home.paths, app.parts.browser) as other:
+        again = other.conversations.get(first.id)
+        assert again.events() == [event for event in first.events() if not isinstance(event, TasksChanged)]
+        assert Text("Let me see.") in again.events()
+        model.will("Yes")
+        await Chat(other, conversation=again).say("All done?")
+    assert model.prompts[2]["messages"][:4] == model.prompts[1]["messages"]
+    assert first.events()[-2] == Done("Yes")
+
+
+async def test_a_conversation_runs_in_one_process_at_a_time(app, home, model):
+    model.will(call("ask_user", question="Which?"))
+    await (chat := Chat(app)).send("Choose")
+    await chat.until(lambda: chat.conversation.questions.open)
+    async with open_app(home.paths, app.parts.browser) as other:
+        second = Chat(other, conversation=other.conversations.get(chat.conversation.id))
+        with pytest.raises(TabwrightError, match="another browser or terminal"):
+            await second.send("Me too")
+    assert chat.conversation.running
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("LIGHTHOUSE", [0]),
+        ("cafe", [0]),
+        ("house coast", [0]),
+        ("قهوة", [1]),
+        ("咖啡", [2]),
+        ("best", [2, 0]),
+        ('" OR NEAR( * %', []),
+        ("", [2, 1, 0]),
+    ],
+)
+async def test_search_finds_questions_and_answers_newest_first(app, talk, query, found):
+    conversations = [
+        await talk("Best café on the coast?", "By the lighthouse."),
+        await talk("أين أجد قَهْوَة؟", "هنا"),
+        await talk("哪里有好咖啡？", "The best is here."),
+    ]
+    assert [one.id for one in app.conversations.history.newest(query)] == [conversations[index].id for index in found]
+
+
+async def test_a_new_title_is_found(app, talk):
+    conversation = await talk("Hello", "Hi")
+    app.conversations.history.rename(conversation.id, "Greetings")
+    assert [one.title for one in app.conversations.history.newest("greet")] == ["Greetings"]
+
+
+async def test_a_deleted_conversation_leaves_no_text_on_disk(app, home, talk):
+    kept, deleted = await talk("Keep this", "Kept"), await talk("My diagnosis is xerostomia", "Noted")
+    assert b"xerostomia" in stored_bytes(home)
+    await app.conversations.delete([deleted.id])
+    assert [one.id for one in app.conversations.history.newest()] == [kept.id]
+    assert b"xerostomia" not in stored_bytes(home)
+
+
+async def test_only_conversations_past_the_retention_time_expire(app, home, talk):
+    with mock.patch("tabwright.store.history.time.time_ns", return_value=time.time_ns() - 31 * 86_400 * 10**9):
+        await talk("Old", "Yes")
+    recent = await talk("Recent", "Yes")
+    await app.conversations.delete_expired()
+    assert len(app.conversations.history.newest()) == 2
+    home.configure({"history.keep_days": 30})
+    await app.conversations.delete_expired()
+    assert [one.id for one in app.conversations.history.newest()] == [recent.id]
+
+
+async def test_editing_a_message_branches_and_leaves_the_original(app, model):
+    model.will("One", "Two", "Three")
+    await (chat := Chat(app)).say("First")
+    await chat.say("Second")
+    before = chat.conversation.events()
+    branch = Chat(app, conversation=app.conversations.branch(chat.conversation.id, chat.of(UserSaid)[1].id))
+    await branch.say("Edited")
+    said = [message["content"].splitlines()[-1] for message in model.prompts[2]["messages"][1:]]
+    assert said == ["First", "One", "Edited"]
+    assert chat.conversation.events() == before
+
+
+async def test_an_export_holds_the_conversation_and_loads_nothing(talk):
+    reply = "![a](http://evil.example/a.png) <img src=http://evil.example/b>\n\n```html\n<img src=c>\n```"
+    events = (await talk("# Not a <b>heading</b>", call("list_tasks"), reply)).events()
+    markdown = as_markdown("Title", events)
+    assert "\\# Not a \\<b\\>heading" in markdown
+    assert "! [a](http://evil.example/a.png) &lt;img" in markdown
+    assert "```html\n<img src=c>\n```" in markdown
+    document = json.loads(as_json("Title", events))
+    assert (document["version"], document["events"][-1]["text"]) == (1, reply)
+
+
+async def test_a_history_of_a_newer_format_is_left_alone(app, home):
+    with closing(sqlite3.connect(home.paths.private("history") / "history.db")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(TabwrightError, match="Update Tabwright"):
+        app.conversations.history.newest()
