@@ -1,27 +1,48 @@
 """Turns the settings into models."""
 
+import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from tabwright.bridge.protocol.models import EmbeddedState, ListedModel, ModelTested
 from tabwright.errors import TabwrightError
-from tabwright.models.base import Model
-from tabwright.models.providers import PROVIDERS, address_of, main_choice, secret_name, summary_choice
+from tabwright.models.base import Model, Prompt, ToolSpec
+from tabwright.models.providers import (
+    EMBEDDED_MODEL,
+    PROVIDERS,
+    address_of,
+    main_choice,
+    secret_name,
+    summary_choice,
+)
 from tabwright.store.config import Config
+from tabwright.store.messages import UserMessage
 from tabwright.store.paths import Paths
 from tabwright.store.secrets import Secrets
 from tabwright.store.settings import ModelChoice
 
 if TYPE_CHECKING:
+    from tabwright.models.embedded.model import EmbeddedModel
+    from tabwright.models.embedded.weights import Weights
     from tabwright.models.endpoint import Clients
     from tabwright.models.remote import RemoteModel
+
+# It offers a tool, because some servers refuse only that.
+TEST_PROMPT = Prompt(
+    "", [UserMessage("Say OK.")], [ToolSpec("list_tabs", "List the open tabs.", {"type": "object", "properties": {}})]
+)
 
 
 class Models:
     def __init__(self, config: Config, secrets: Secrets, paths: Paths) -> None:
         self._config, self._secrets, self._paths = config, secrets, paths
         self._clients: Clients | None = None
-        self._built: dict[tuple[object, ...], Model] = {}
+        self._remote: dict[tuple[object, ...], RemoteModel] = {}
+        self._embedded: dict[tuple[object, ...], EmbeddedModel] = {}
+        self._weights: dict[str, Weights] = {}
+        self.on_change: Callable[[EmbeddedState], None] = lambda state: None
 
     async def main(self) -> Model:
         return self._model(main_choice(self._config.settings.model))
@@ -29,9 +50,35 @@ class Models:
     async def summary(self) -> Model:
         return self._model(summary_choice(self._config.settings.model))
 
-    async def aclose(self) -> None:
-        if self._clients:
-            await self._clients.aclose()
+    async def listed(self, choice: ModelChoice | None = None) -> list[ListedModel]:
+        choice = choice or main_choice(self._config.settings.model)
+        if choice.provider == "local":
+            from tabwright.models.embedded.shelf import downloaded_names
+
+            return [ListedModel(name) for name in dict.fromkeys([EMBEDDED_MODEL, *downloaded_names()])]
+        return await self.remote(choice).models()
+
+    async def test(self, choice: ModelChoice | None = None) -> ModelTested:
+        """One real call, which is neither tried again nor a reason to download."""
+        choice = choice or main_choice(self._config.settings.model)
+        if choice.provider == "local" and not self.weights(choice.name or EMBEDDED_MODEL).file():
+            raise TabwrightError("model_absent", "The embedded model is not downloaded yet.")
+        model = self._embedded_model(choice) if choice.provider == "local" else self.remote(choice)
+        started = time.monotonic()
+        completion = await model.complete(TEST_PROMPT, lambda event: None, retries=0)
+        info, reply = await model.info(lambda event: None), completion.message.text.strip()[:200]
+        return ModelTested(info.name, reply, time.monotonic() - started, info.context_tokens, info.sees_images)
+
+    def weights(self, name: str | None = None) -> "Weights":
+        """Those of the embedded model with this name, or else of the one in the settings."""
+        from tabwright.models.embedded.weights import Weights
+
+        if name is None and (saved := self._config.settings.model).provider == "local":
+            name = saved.name
+        name = (name or "").strip() or EMBEDDED_MODEL
+        if name not in self._weights:
+            self._weights[name] = Weights(name, lambda state: self.on_change(state))
+        return self._weights[name]
 
     def remote(self, choice: ModelChoice) -> "RemoteModel":
         """A model that has learnt nothing yet, for any choice, saved or not."""
@@ -45,13 +92,32 @@ class Models:
 
         return RemoteModel(choice, Endpoint(self._pools(), traits.label, address, key, secret, traits.needs_key))
 
+    async def aclose(self) -> None:
+        for model in self._embedded.values():
+            await model.aclose()
+        for weights in self._weights.values():
+            await weights.pause()
+        if self._clients:
+            await self._clients.aclose()
+
     def _model(self, choice: ModelChoice) -> Model:
-        identity = structs.astuple(choice)
-        if identity not in self._built:
-            if choice.provider == "local":
-                raise TabwrightError("unavailable", "The embedded model is not built yet.")
-            self._built[identity] = self.remote(choice)
-        return self._built[identity]
+        settings = self._config.settings.model
+        for embedded in self._embedded.values():
+            if embedded.choice not in (main_choice(settings), summary_choice(settings)):
+                embedded.rest()
+        if choice.provider == "local":
+            return self._embedded_model(choice)
+        if (identity := structs.astuple(choice)) not in self._remote:
+            self._remote[identity] = self.remote(choice)
+        return self._remote[identity]
+
+    def _embedded_model(self, choice: ModelChoice) -> "EmbeddedModel":
+        from tabwright.models.embedded.model import EmbeddedModel
+
+        if (identity := structs.astuple(choice)) not in self._embedded:
+            weights = self.weights(choice.name or EMBEDDED_MODEL)
+            self._embedded[identity] = EmbeddedModel(choice, weights, self._paths, self._pools())
+        return self._embedded[identity]
 
     def _pools(self) -> "Clients":
         from tabwright.models.endpoint import Clients

@@ -10,6 +10,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
+from tabwright.bridge.protocol.models import ListedModel
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Retracted, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, ModelInfo, Prompt
@@ -21,7 +22,7 @@ from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.messages import Messages
 from tabwright.models.wires.ollama import Ollama
 from tabwright.models.wires.responses import Responses
-from tabwright.models.wires.wire import Listed, Turn, Wire, encodable
+from tabwright.models.wires.wire import Turn, Wire, encodable
 from tabwright.store.messages import AssistantMessage, Message, ToolCall
 from tabwright.store.settings import ModelChoice
 
@@ -49,7 +50,7 @@ class RemoteModel:
         self._void: set[str] = set()  # fingerprints of opaque fields that the server no longer takes
         self._recent_ids: deque[str] = deque(maxlen=2000)
 
-    async def models(self) -> list[Listed]:
+    async def models(self) -> list[ListedModel]:
         return await self._wire.models(self._endpoint)
 
     async def info(self, emit: Emit) -> ModelInfo:
@@ -89,7 +90,7 @@ class RemoteModel:
         try:
             told = await self._wire.describe(self._endpoint, name)
         except TabwrightError as error:
-            told = Listed(name)  # the real request will say what is wrong, if anything is
+            told = ListedModel(name)  # the real request will say what is wrong, if anything is
             if error.code != "model_address":
                 self._ask_again_at = time.monotonic() + ASK_AGAIN_SECS
         # Ollama tells the most that a model could take, and allocates whatever we ask for.

@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import AsyncIterator
 
+from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
-from tabwright.models.wires.wire import Listed, Turn, Wire, count, dig, entries
+from tabwright.models.wires.wire import Turn, Wire, count, dig, entries
 from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
 
 MAX_OUTPUT_TOKENS = 32_000
@@ -34,14 +35,14 @@ class Messages(Wire):
         self._max_tokens = int(allowed[1])
         return True
 
-    async def models(self, endpoint: Endpoint) -> list[Listed]:
-        listed: list[Listed] = []
+    async def models(self, endpoint: Endpoint) -> list[ListedModel]:
+        listed: list[ListedModel] = []
         after: dict[str, str] = {}
         for _ in range(MAX_PAGES):
             page = await endpoint.ask("models", None, limit="1000", **after)
             for entry in entries(page, "data", "id", endpoint):
                 window = count(entry, "max_input_tokens") or count(entry, "meta", "n_ctx") or None
-                listed.append(Listed(entry["id"], window, dig(entry, "capabilities", "image_input", "supported")))
+                listed.append(ListedModel(entry["id"], window, dig(entry, "capabilities", "image_input", "supported")))
                 if entry["id"] == endpoint.model:
                     self._max_tokens = min(self._max_tokens, count(entry, "max_tokens") or MAX_OUTPUT_TOKENS)
             if not (dig(page, "has_more") and listed):

@@ -3,25 +3,28 @@
 import json
 from collections.abc import AsyncIterator
 
+from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.history import with_images_from_user
 from tabwright.models.wires.chat import function_tools
-from tabwright.models.wires.wire import Listed, Turn, Wire, count, dig, entries
+from tabwright.models.wires.wire import Turn, Wire, count, dig, entries
 from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
 
 
 class Ollama(Wire):
     path = "api/chat"
 
-    async def models(self, endpoint: Endpoint) -> list[Listed]:
-        return [Listed(entry["name"]) for entry in entries(await endpoint.ask("api/tags"), "models", "name", endpoint)]
+    async def models(self, endpoint: Endpoint) -> list[ListedModel]:
+        return [
+            ListedModel(entry["name"]) for entry in entries(await endpoint.ask("api/tags"), "models", "name", endpoint)
+        ]
 
-    async def describe(self, endpoint: Endpoint, name: str) -> Listed:
+    async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
         shown = await endpoint.ask("api/show", {"model": name})
         window = count(shown, "model_info", f"{dig(shown, 'model_info', 'general.architecture')}.context_length")
-        return Listed(name, window or None, "vision" in (dig(shown, "capabilities") or []))
+        return ListedModel(name, window or None, "vision" in (dig(shown, "capabilities") or []))
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []

@@ -5,22 +5,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from msgspec import Struct
-
+from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Emit, Text, Thinking, Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import wrong_address
 from tabwright.store.messages import Image, ToolCall
 from tabwright.store.settings import Provider
-
-
-class Listed(Struct):
-    """What a server tells of one of its models."""
-
-    name: str
-    context_tokens: int | None = None
-    sees_images: bool | None = None
 
 
 @dataclass
@@ -64,13 +55,13 @@ class Wire(ABC):
         """Learns from a refused request. True if the next one will differ."""
         return False
 
-    async def models(self, endpoint: Endpoint) -> list[Listed]:
+    async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         return [_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
 
-    async def describe(self, endpoint: Endpoint, name: str) -> Listed:
+    async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
         listed = await self.models(endpoint)
         # A server of one model answers to any name.
-        return next((one for one in listed if one.name == name or len(listed) == 1), Listed(name))
+        return next((one for one in listed if one.name == name or len(listed) == 1), ListedModel(name))
 
 
 def entries(reply: Any, key: str, name_key: str, endpoint: Endpoint) -> list[Json]:
@@ -101,7 +92,7 @@ def encodable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _listed(entry: Json) -> Listed:
+def _listed(entry: Json) -> ListedModel:
     # As llama.cpp, vLLM, OpenRouter, Groq, Mistral and gateways name it.
     places = (
         "meta.n_ctx",
@@ -114,4 +105,4 @@ def _listed(entry: Json) -> Listed:
     window = next(filter(None, (count(entry, *place.split(".")) for place in places)), None)
     inputs, vision = dig(entry, "architecture", "input_modalities"), dig(entry, "capabilities", "vision")
     sees = "image" in inputs if isinstance(inputs, list) else vision if isinstance(vision, bool) else None
-    return Listed(entry["id"].removeprefix("models/"), window, sees)
+    return ListedModel(entry["id"].removeprefix("models/"), window, sees)

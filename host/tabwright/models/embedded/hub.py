@@ -1,0 +1,145 @@
+"""Choosing files on Hugging Face, and downloading them. The hub's own client can't resume a download."""
+
+import hashlib
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import huggingface_hub
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+from tabwright.errors import TabwrightError
+from tabwright.models.embedded.shelf import HubName
+
+READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
+CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM[23]?-[\w.-]+", re.I)
+PREFERRED = ("Q4_K_M", "Q4_0", "Q4_K_S", "Q5_K_M", "Q8_0", "")
+SPLIT = re.compile(r"-\d{5}(?=-of-\d{5}\.gguf$)")
+REFUSED = (401, 403, 404)
+LOOKUP_SECS = 20
+STALL_SECS = 300  # a mirror may fetch a whole file before it sends any
+RETRIES = 4
+
+
+@dataclass(frozen=True)
+class HubFile:
+    name: str
+    url: str
+    size: int
+    etag: str
+    cached: Path | None  # by another program, in the hub's own cache
+
+    def whole(self, folder: Path) -> Path:
+        return self.cached or folder / Path(self.name).name
+
+    def partial(self, folder: Path) -> Path:
+        """Named by content, so that a newer upload never continues an older one."""
+        return folder / f"{hashlib.sha256(self.etag.encode()).hexdigest()[:16]}.part"
+
+    def have(self, folder: Path) -> int:
+        return next((path.stat().st_size for path in (self.whole(folder), self.partial(folder)) if path.exists()), 0)
+
+
+def choose_files(name: HubName) -> list[HubFile]:
+    """A GGUF's parts, or else the weights to convert."""
+    for repo in filter(None, (READY_MADE.get(name.repo), name.repo)):
+        try:
+            info = huggingface_hub.model_info(repo, timeout=LOOKUP_SECS)
+            listed = sorted(one.rfilename for one in info.siblings or [])
+            with ThreadPoolExecutor(4) as pool:
+                names = _wanted(repo, name.part, listed)
+                return list(pool.map(_described, [repo] * len(names), [info.sha] * len(names), names))
+        except HfHubHTTPError as error:
+            if (status := error.response.status_code) not in REFUSED:
+                raise TabwrightError("model_download", f"Hugging Face failed (HTTP {status}). Try again.") from None
+        except TabwrightError:
+            raise
+        except Exception:  # which HTTP library raises here depends on the client's version
+            raise _unreachable() from None
+    raise TabwrightError(
+        "model_name", f"Hugging Face has no model {name.repo} that you may download: check model.name, or set HF_TOKEN."
+    )
+
+
+def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Path:
+    whole, partial = file.whole(folder), file.partial(folder)
+    if whole.exists():
+        return whole
+    partial.touch()
+    failures = 0
+    while (before := partial.stat().st_size) < file.size:
+        try:
+            _append(file, partial, progress)
+        except httpx.HTTPError:
+            if failures >= RETRIES:
+                raise _unreachable() from None
+        failures = 0 if partial.stat().st_size > before else failures + 1
+        if failures > RETRIES:
+            raise _unreachable()
+        time.sleep(0.25 * (2**failures - 1))
+    if not _is_intact(file, partial):
+        partial.unlink()
+        raise TabwrightError("model_download", f"{file.name} arrived damaged, and was removed. Try again.")
+    return partial.replace(whole)
+
+
+def _append(file: HubFile, partial: Path, progress: Callable[[int], None]) -> None:
+    # httpx drops the token when the hub redirects to its storage.
+    headers = build_hf_headers() | {"Range": f"bytes={partial.stat().st_size}-", "Accept-Encoding": "identity"}
+    timeout = httpx.Timeout(STALL_SECS, connect=LOOKUP_SECS)
+    with httpx.stream("GET", file.url, headers=headers, follow_redirects=True, timeout=timeout) as response:
+        if response.status_code in REFUSED:
+            raise TabwrightError("model_download", f"Hugging Face refused {file.name} (HTTP {response.status_code}).")
+        response.raise_for_status()
+        with partial.open("ab" if response.status_code == 206 else "wb", buffering=0) as output:
+            for chunk in response.iter_bytes():
+                output.write(chunk)
+                progress(output.tell())
+                if output.tell() > file.size:
+                    return
+
+
+def _is_intact(file: HubFile, path: Path) -> bool:
+    if path.stat().st_size != file.size:
+        return False
+    if not re.fullmatch(r"[0-9a-f]{64}", file.etag):  # only a large file's tag is its SHA-256
+        return True
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest() == file.etag
+
+
+def _wanted(repo: str, part: str, listed: list[str]) -> list[str]:
+    ggufs = [name for name in listed if name.endswith(".gguf") and "mmproj" not in name.lower()]
+    for label in [part] if part else PREFERRED:
+        pattern = re.compile(rf"(^|[-._/]){re.escape(label)}($|\.gguf$|-\d{{5}}-of-)" if label else "", re.I)
+        if first := next(filter(pattern.search, ggufs), None):
+            return [name for name in ggufs if SPLIT.sub("", name) == SPLIT.sub("", first)]
+    if ggufs:
+        raise TabwrightError("model_name", f"{repo} has no {part}. It has {', '.join(ggufs[:12])}.")
+    shards = [name for name in listed if re.fullmatch(r"model[\w-]*\.safetensors", name)]
+    if not (shards and CONVERTIBLE.fullmatch(repo)):
+        raise TabwrightError("model_name", f"{repo} holds no GGUF file: set model.name to a repository that does.")
+    if part:
+        raise TabwrightError("model_name", f"{repo} has no {part}: leave that out of model.name.")
+    return ["config.json", "tokenizer.json", *shards]
+
+
+def _described(repo: str, revision: str | None, name: str) -> HubFile:
+    url = huggingface_hub.hf_hub_url(repo, name, revision=revision)
+    facts = huggingface_hub.get_hf_file_metadata(url, timeout=LOOKUP_SECS)
+    if facts.size is None:
+        raise TabwrightError("model_download", f"Hugging Face doesn't tell the size of {name}.")
+    # The parts of a split model must lie side by side.
+    cached = None if SPLIT.search(name) else huggingface_hub.try_to_load_from_cache(repo, name, revision=revision)
+    return HubFile(name, url, facts.size, facts.etag or url, Path(cached) if isinstance(cached, str) else None)
+
+
+def _unreachable() -> TabwrightError:
+    return TabwrightError(
+        "model_download", "Hugging Face can't be reached. Check the connection and try again: the download resumes."
+    )

@@ -1,0 +1,70 @@
+"""Chat Completions as our own server takes it, with its progress and its timings."""
+
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from tabwright.events import Status
+from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.endpoint import Json
+from tabwright.models.wires.chat import Chat
+from tabwright.models.wires.wire import Turn, count
+
+TEMPERATURE = 0.2
+MIN_TOKENS_FOR_PROGRESS = 32
+# The server reads these as the structure of the conversation wherever they stand, so a page could end its own turn.
+MARKUP = re.compile(
+    r"<(?=[|｜]|/?(?:tool_call|tool_response|think|s|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|TOOL_\w+|SYSTEM_PROMPT)])"
+)
+
+
+@dataclass
+class Rate:
+    tokens: int = 0
+    seconds: float = 0
+
+    @property
+    def per_sec(self) -> float:
+        return self.tokens / self.seconds if self.seconds else 0
+
+
+@dataclass(frozen=True)
+class Speed:
+    reading: Rate
+    writing: Rate
+
+
+class EmbeddedChat(Chat):
+    def __init__(self, speed: Speed, max_tokens: int) -> None:
+        super().__init__("local")
+        self._speed, self._max_tokens = speed, max_tokens
+
+    def request(self, prompt: Prompt, model: ModelInfo) -> Json:
+        body = super().request(prompt, model)
+        for message in body["messages"]:
+            if isinstance(message["content"], str):
+                message["content"] = MARKUP.sub("\\g<0>\u200b", message["content"])
+        return body | {
+            "max_tokens": self._max_tokens,
+            "temperature": TEMPERATURE,
+            "return_progress": True,
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+
+    async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
+        await super().read(self._observed(events, turn), turn)
+
+    async def _observed(self, events: AsyncIterator[Json], turn: Turn) -> AsyncIterator[Json]:
+        async for event in events:
+            if progress := event.get("prompt_progress"):
+                cached = count(progress, "cache")
+                done, total = max(count(progress, "processed") - cached, 0), count(progress, "total") - cached
+                if total >= MIN_TOKENS_FOR_PROGRESS:
+                    reading = Status(f"Reading: {done} of {total} tokens", done / total)
+                    turn.emit(reading if done < total else Status("Thinking"))
+            if timings := event.get("timings"):
+                for rate, kind in ((self._speed.reading, "prompt"), (self._speed.writing, "predicted")):
+                    if (tokens := count(timings, f"{kind}_n")) > 1:
+                        rate.tokens += tokens
+                        rate.seconds += timings[f"{kind}_ms"] / 1000
+            yield event

@@ -1,0 +1,55 @@
+"""Models, for the first screen and the settings."""
+
+from tabwright.bridge.protocol.models import (
+    EmbeddedChanged,
+    EmbeddedState,
+    GetEmbedded,
+    ListedModel,
+    ListModels,
+    ListProviders,
+    ModelTested,
+    PauseDownload,
+    ProviderInfo,
+    StartDownload,
+    TryModel,
+)
+from tabwright.models.providers import PROVIDERS, secret_name
+from tabwright.service.handler import App, Job, handler
+
+
+@handler
+async def list_providers(call: ListProviders, app: App) -> list[ProviderInfo]:
+    return [
+        ProviderInfo(provider, traits.base_url, traits.model, secret_name(provider), traits.needs_key)
+        for provider, traits in PROVIDERS.items()
+    ]
+
+
+@handler
+async def list_models(call: ListModels, app: App) -> list[ListedModel]:
+    return await app.parts.models.listed(call.choice)
+
+
+@handler
+async def try_model(call: TryModel, app: App) -> ModelTested:
+    return await app.parts.models.test(call.choice)
+
+
+@handler
+async def get_embedded(call: GetEmbedded, app: App) -> EmbeddedState:
+    return await app.parts.models.weights(call.name).sized()
+
+
+@handler
+async def start_download(call: StartDownload, app: App) -> None:
+    app.parts.models.weights(call.name).start()
+
+
+@handler
+async def pause_download(call: PauseDownload, app: App) -> None:
+    await app.parts.models.weights(call.name).pause()
+
+
+@Job
+async def announce_downloads(app: App) -> None:
+    app.parts.models.on_change = lambda state: app.parts.browser.notify(EmbeddedChanged(state))
