@@ -91,6 +91,15 @@ function writeManifest(browser, folder, script) {
   write(path.join(folder, "manifest.json"), JSON.stringify(manifest, null, 2));
 }
 
+/** By this, the host tells whether an installed copy is up to date. */
+function writeFingerprint(folder) {
+  const hash = createHash("sha256");
+  for (const file of fs.readdirSync(folder, { recursive: true }).sort()) {
+    if (fs.statSync(path.join(folder, file)).isFile()) hash.update(fs.readFileSync(path.join(folder, file)));
+  }
+  write(path.join(folder, "fingerprint.txt"), hash.digest("hex"));
+}
+
 for (const browser of ["chrome", "firefox"]) {
   const folder = path.join(output, browser);
   fs.rmSync(folder, { recursive: true, force: true });
@@ -98,5 +107,6 @@ for (const browser of ["chrome", "firefox"]) {
   await bundlePages(browser, folder);
   writeLocales(folder);
   writeManifest(browser, folder, await bundleBackground(browser, folder));
+  writeFingerprint(folder);
   fs.cpSync(path.join(root, `manifests/host.${browser}.json`), path.join(output, `host.${browser}.json`));
 }

@@ -7,7 +7,7 @@ declare module "*.css";
 declare module "all:*";
 
 /** The address of a file that the bundler copies. */
-declare module "*.wasm" {
+declare module "*/wasm" {
   const address: string;
   export default address;
 }

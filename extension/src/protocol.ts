@@ -7,7 +7,7 @@ export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | Not
 export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
-  "chat.ask_in_browser": { call: { client: string; approval: Approval }; reply: "always" | "conversation" | "deny" | "once" | "opened_tabs" };
+  "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
   "chat.branch": { call: { conversation: string; before_message: string }; reply: ConversationView };
   "chat.list_waiting": { call: Record<never, never>; reply: Array<ConversationSummary> };
   "chat.mode": { call: { conversation: string; mode: "ask" | "auto" | "read" }; reply: null };
@@ -24,6 +24,12 @@ export interface HostCalls {
   "history.export": { call: { conversation: string; format: "json" | "markdown" }; reply: string };
   "history.list": { call: { query?: string; before?: number | null; limit?: number }; reply: Array<ConversationSummary> };
   "history.rename": { call: { conversation: string; title: string }; reply: null };
+  "models.download": { call: { name?: string | null }; reply: null };
+  "models.embedded": { call: { name?: string | null }; reply: EmbeddedState };
+  "models.list": { call: { choice?: ModelChoice | null }; reply: Array<ListedModel> };
+  "models.pause_download": { call: { name?: string | null }; reply: null };
+  "models.providers": { call: Record<never, never>; reply: Array<ProviderInfo> };
+  "models.test": { call: { choice?: ModelChoice | null }; reply: ModelTested };
   "secrets.delete": { call: { name: string }; reply: SecretsView };
   "secrets.list": { call: Record<never, never>; reply: SecretsView };
   "secrets.set": { call: { name: string; value: string }; reply: SecretsView };
@@ -33,8 +39,18 @@ export interface HostCalls {
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
+  "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
+  "page.find": { call: { page: Checked; identity: Identity }; reply: string };
+  "page.locate": { call: { page: Checked; selector: string | null }; reply: Target };
+  "page.read": { call: { page: Checked; selector: string | null; include_links: boolean }; reply: PageText };
+  "script.page": { call: { page: Checked; code: string }; reply: unknown };
+  "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
+  "tabs.activate": { call: { tab_id: number }; reply: Tab };
+  "tabs.close": { call: { tab_id: number }; reply: null };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
+  "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Tab };
   "workspace.delete": { call: { path: string }; reply: null };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
@@ -45,6 +61,14 @@ export interface BrowserCalls {
 export interface Notifications {
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
+  "models.embedded_changed": { state: EmbeddedState };
+}
+export interface Acted {
+  tab: Tab;
+  notes: Array<string>;
+  text: string;
+  navigated: boolean;
+  new_tabs: Array<Tab>;
 }
 export interface AgentSettings {
   instructions: string;
@@ -64,6 +88,10 @@ export interface Approval {
   concerns: Array<Concern>;
   choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
 }
+export interface Attach {
+  action: "attach";
+  path: string;
+}
 export interface BrowserSettings {
   args: Array<string>;
 }
@@ -71,11 +99,21 @@ export interface CancelFrame {
   kind: "cancel";
   id: number;
 }
+export interface Checked {
+  tab_id: number;
+  url: string;
+  blocked: Array<string>;
+}
 export interface ChunkFrame {
   kind: "chunk";
   stream: number;
   text: string;
   state: "dropped" | "last" | "more";
+}
+export interface Click {
+  action: "click";
+  button: "left" | "middle" | "right";
+  count: number;
 }
 export interface Concern {
   kind: "act" | "command" | "local" | "scope" | "secret" | "send";
@@ -123,6 +161,21 @@ export interface Done {
   text: string;
   reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped";
 }
+export interface Drag {
+  action: "drag";
+  to: Target | null;
+  by: Array<number>;
+}
+export interface EmbeddedState {
+  name: string;
+  phase: "absent" | "converting" | "downloading" | "ready";
+  total_bytes: number | null;
+  done_bytes: number;
+  fraction: number | null;
+  error: string | null;
+  read_tokens_per_sec: number | null;
+  written_tokens_per_sec: number | null;
+}
 export interface EngineSettings {
   base_url: string | null;
 }
@@ -155,6 +208,11 @@ export interface FileView {
   lines?: FileLines | null;
   blob_url?: string | null;
 }
+export interface Fill {
+  action: "fill";
+  value: string;
+  submit: boolean;
+}
 export interface FolderEntry {
   name: string;
   type: "directory" | "file";
@@ -166,6 +224,20 @@ export interface GoogleSettings {
 }
 export interface HistorySettings {
   keep_days: number | null;
+}
+export interface Hover {
+  action: "hover";
+}
+export interface Identity {
+  role: string;
+  name: string;
+  context?: string;
+  secret?: boolean;
+}
+export interface ListedModel {
+  name: string;
+  context_tokens: number | null;
+  sees_images: boolean | null;
 }
 export interface McpServer {
   command: string | null;
@@ -182,6 +254,15 @@ export interface McpServer {
 export interface McpSettings {
   servers: Record<string, McpServer>;
 }
+export interface ModelChoice {
+  provider?: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
+  name?: string | null;
+  base_url?: string | null;
+  context_tokens?: number | null;
+  api?: "chat" | "messages" | "ollama" | "responses" | null;
+  vision?: boolean | null;
+  small?: boolean | null;
+}
 export interface ModelSettings {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
   name: string | null;
@@ -191,6 +272,13 @@ export interface ModelSettings {
   vision: boolean | null;
   small: boolean | null;
   summary: SummaryChoice;
+}
+export interface ModelTested {
+  name: string;
+  reply: string;
+  seconds: number;
+  context_tokens: number;
+  sees_images: boolean;
 }
 export interface NativeSettings {
   shell: string | null;
@@ -209,17 +297,35 @@ export interface PageRef {
   url: string;
   title: string;
 }
+export interface PageText {
+  tab: Tab;
+  text: string;
+  root: string;
+  links: Array<string>;
+  pdf?: string | null;
+}
 export interface PermissionSettings {
   mode: "ask" | "auto" | "read";
   allow_sites: Array<string>;
   block_sites: Array<string>;
 }
+export interface Press {
+  action: "press";
+  key: string;
+}
+export interface ProviderInfo {
+  provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
+  base_url: string | null;
+  model: string | null;
+  secret: string | null;
+  needs_key: boolean;
+}
 export interface Question {
   type: "question";
   id: string;
   question: string;
-  options: Array<string>;
-  multiple: boolean;
+  options?: Array<string>;
+  multiple?: boolean;
 }
 export interface ReplyFrame {
   kind: "reply";
@@ -247,6 +353,10 @@ export interface SandboxSettings {
   backend: "auto" | "bubblewrap" | "none";
   allow_network: boolean;
   writable_paths: Array<string>;
+}
+export interface Scroll {
+  action: "scroll";
+  direction: "bottom" | "down" | "left" | "right" | "top" | "up" | null;
 }
 export interface SearchSettings {
   engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily";
@@ -314,6 +424,15 @@ export interface Tab {
   audible: boolean;
   status: string;
 }
+export interface Target {
+  frame_id: number;
+  frame_url: string;
+  document: string;
+  handle: number;
+  identity: Identity;
+  is_button: boolean;
+  near_secret: boolean;
+}
 export interface Task {
   id: string;
   subject: string;
@@ -359,6 +478,10 @@ export interface ToolSwitch {
   effect: string;
   enabled: boolean;
 }
+export interface Travel {
+  action: "travel";
+  to: "back" | "forward" | "reload";
+}
 export interface Upload {
   id: string;
   size: number;
@@ -381,6 +504,13 @@ export interface UserSaid {
 export interface Versions {
   protocol: number;
   version: string;
+}
+export interface Wait {
+  action: "wait";
+  text: string | null;
+  selector: string | null;
+  gone: boolean;
+  seconds: number;
 }
 export interface WasmCapabilities {
   filesystem_read: Array<string>;

@@ -1,3 +1,4 @@
+import functools
 import os
 from contextlib import closing
 from unittest import mock
@@ -6,6 +7,7 @@ import pytest
 
 from tests.support.browser import KINDS, Browser
 from tests.support.home import Home
+from tests.support.pages import Page
 
 
 @pytest.fixture(scope="session", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
@@ -19,6 +21,11 @@ def shared_browser(request, tmp_path_factory):
 def browser(shared_browser):
     yield shared_browser
     shared_browser.reset()
+
+
+@pytest.fixture
+def show(browser, site):
+    return functools.partial(Page, browser, site)
 
 
 @pytest.fixture(autouse=True)

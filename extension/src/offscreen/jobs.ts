@@ -1,4 +1,5 @@
 /** The work that needs a document. It runs in Firefox's background page, and in an offscreen document in Chromium. */
+import { runInSandbox } from "../sandbox/run";
 import { blobUrl, revokeOutdated } from "../workspace/blob-urls";
 import { onWorkspaceChange } from "../workspace/storage";
 
@@ -8,6 +9,7 @@ export function startJobs() {
   onWorkspaceChange(revokeOutdated);
   return {
     blobUrl: ({ path }: { path: string }, _signal: AbortSignal) => blobUrl(path),
+    sandbox: runInSandbox,
   };
 }
 

@@ -27,7 +27,9 @@ def write_launcher(paths: Paths, name: str) -> Path:
 
 
 def shell_script(variables: dict[str, str]) -> str:
-    settings = [f"export {name}={shlex.quote(value)}" if value else f"unset {name}" for name, value in variables.items()]
+    settings = [
+        f"export {name}={shlex.quote(value)}" if value else f"unset {name}" for name, value in variables.items()
+    ]
     lines = [
         "#!/bin/sh",
         f'if [ -z "${PYTHON_VARIABLE}" ]; then',

@@ -11,8 +11,8 @@ import msgspec
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.chat import AskInBrowser
-from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.cli._shared import browser_option, from_thread, print_json, warn_about
+from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError, is_error
 from tabwright.events import Question
 from tabwright.service.handler import App

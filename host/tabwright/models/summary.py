@@ -82,7 +82,8 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
 
 def split(text: str, max_bytes: int) -> list[str]:
     """Parts that join to the text, cut at a paragraph, line, sentence or word where one is near."""
-    parts, start = [], 0
+    parts: list[str] = []
+    start = 0
     while True:
         part = text[start : start + max_bytes].encode(errors="replace")[:max_bytes].decode(errors="ignore")
         if start + len(part) >= len(text):

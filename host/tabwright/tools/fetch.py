@@ -49,7 +49,7 @@ async def _access(arguments: WebFetch, context: Context) -> Access:
 
 @tool(Effect.READS, access=_access)
 async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
-    """Fetch a URL without the browser's cookies. Gives a page's main text as Markdown, or JSON, text or a PDF's text."""
+    """Fetch a URL without the browser's cookies. Gives a page's main text as Markdown, JSON, or a PDF's text."""
     recent, key = context.parts.web.recent, (context.prepared, arguments.include_links)
     if arguments.offset and not arguments.save_to and (kept := recent.get(key)):
         for hop in kept.hops:

@@ -23,7 +23,7 @@ def parse(text: str, base: str | None = None) -> "URL":
     except ValueError:
         raise TabwrightError("invalid_arguments", f"{text[:200]!r} is not a URL like https://example.org/.") from None
     if url.protocol not in ("http:", "https:"):
-        raise TabwrightError("invalid_arguments", f"Only http and https URLs can be fetched, not {text[:200]!r}.")
+        raise TabwrightError("invalid_arguments", f"Only http and https URLs are allowed, not {text[:200]!r}.")
     return url
 
 

@@ -73,7 +73,9 @@ def test_a_broken_file_is_explained_and_never_overwritten(home, broken, named):
 
 def test_an_unknown_key_is_a_warning_that_names_the_nearest(home):
     assert load(home, CLEAN + 'alow_sites = ["a.example"]\n').permissions.mode == "auto"
-    assert home.config.warnings == ["Unknown key permissions.alow_sites (line 11); the nearest known one is allow_sites."]
+    assert home.config.warnings == [
+        "Unknown key permissions.alow_sites (line 11); the nearest known one is allow_sites."
+    ]
 
 
 def test_an_edit_keeps_comments_and_text_stays_text(home):

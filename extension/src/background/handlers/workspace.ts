@@ -45,7 +45,8 @@ answer("workspace.view", async ({ path: spelt, mode, ...wanted }, signal) => {
 });
 
 function tidySoon(): void {
-  tidying ??= setTimeout(() => {
+  if (tidying) return;
+  tidying = setTimeout(() => {
     tidying = undefined;
     void expire();
   }, TIDY_AFTER_MS);

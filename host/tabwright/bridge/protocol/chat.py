@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, LentCall, Notification
-from tabwright.events import Question, Approval, Event
+from tabwright.events import Approval, Event, Question
 from tabwright.store.settings import Mode
 
 

@@ -24,3 +24,20 @@ class GetTab(BrowserCall[Tab], tag="tabs.get"):
     """With no id, the web tab that the user last looked at. Never one of Tabwright's own pages."""
 
     tab_id: int | None = None
+
+
+class OpenTab(BrowserCall[Tab], tag="tabs.open"):
+    url: str
+    tab_id: int | None
+    active: bool
+    window_id: int | None
+    wait_secs: float  # for the page to load; zero for no wait
+    blocked: list[str]
+
+
+class CloseTab(BrowserCall[None], tag="tabs.close"):
+    tab_id: int
+
+
+class ActivateTab(BrowserCall[Tab], tag="tabs.activate"):
+    tab_id: int

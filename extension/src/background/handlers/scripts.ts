@@ -1,0 +1,38 @@
+import { TabwrightError } from "../../bridge/errors";
+import { inDocument } from "../../offscreen/client";
+import { resultOf, wrapped } from "../../sandbox/script";
+import { answer } from "../host";
+import { type Page, withPage } from "../tabs/page";
+import { canRunPageScripts } from "../user-scripts";
+
+const HOW_TO_ALLOW =
+  BROWSER === "firefox"
+    ? "The user can allow them with the button on this step in the chat, or in Tabwright's settings."
+    : 'The user can turn on "Allow user scripts" in Tabwright\'s details at chrome://extensions.';
+
+answer("script.sandbox", (call, signal) => inDocument("sandbox", call, signal));
+
+answer("script.page", ({ page, code }, signal) => withPage(page, signal, (one) => runInPage(one, code)));
+
+async function runInPage(page: Page, code: string): Promise<unknown> {
+  if (!(await canRunPageScripts())) {
+    throw new TabwrightError("needs_permission", `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`);
+  }
+  const { tab, checked, signal } = page;
+  if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await tab.answerDialogs(true);
+  const origin = JSON.stringify(URL.parse(checked.url)?.origin);
+  const elsewhere = JSON.stringify(JSON.stringify({ error: "The tab went to another site, so nothing was run." }));
+  const guarded = /^https?:/.test(checked.url)
+    ? `location.origin !== ${origin} ? ${elsewhere} : ${wrapped(code)}`
+    : wrapped(code);
+  const injection = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
+  const [first] = await chrome.userScripts.execute({ ...injection, js: [{ code: guarded }] }).catch(async (error) => {
+    await page.top.call("about"); // which says so, if the page is closed to extensions
+    return [{ error: error.message, result: undefined }];
+  });
+  if (typeof first?.result === "string") return resultOf(first.result);
+  // The browser doesn't say why a script gave nothing. The sandbox finds a syntax error, without running the code.
+  await inDocument("sandbox", { code: `async () => {${code}\n}`, skill_args: null, grants: [] }, signal);
+  const cause = (first?.error as { message?: string } | undefined)?.message ?? first?.error;
+  throw new TabwrightError("script_error", String(cause ?? "The page went away before the script ended."));
+}

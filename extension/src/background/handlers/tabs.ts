@@ -1,0 +1,33 @@
+import { TabwrightError } from "../../bridge/errors";
+import { answer } from "../host";
+import { open } from "../tabs/loading";
+import { asTab, currentTab, isOwn, tabById } from "../tabs/tabs";
+import { workedTab } from "../tabs/worked";
+
+answer("tabs.list", async () => (await chrome.tabs.query({})).filter((tab) => !isOwn(tab)).map(asTab));
+
+answer("tabs.get", async ({ tab_id }) => {
+  const tab = await (tab_id === null ? currentTab() : tabById(tab_id));
+  if (!tab) throw new TabwrightError("not_found", "No web page is open.");
+  return asTab(tab);
+});
+
+answer("tabs.open", async (call, signal) => asTab(await open(call, signal)));
+
+answer("tabs.close", async ({ tab_id }) => {
+  await tabById(tab_id);
+  // The last tab would take the browser, and so this conversation, with it.
+  if ((await chrome.tabs.query({})).length === 1) await chrome.tabs.create({ url: "about:blank" });
+  const { devtools } = await workedTab(tab_id);
+  devtools.acceptsDialogs = true;
+  await devtools.attach();
+  await chrome.tabs.remove(tab_id);
+  return null;
+});
+
+answer("tabs.activate", async ({ tab_id }) => {
+  const { windowId } = await tabById(tab_id);
+  await chrome.tabs.update(tab_id, { active: true });
+  await chrome.windows.update(windowId, { focused: true });
+  return asTab(await tabById(tab_id));
+});

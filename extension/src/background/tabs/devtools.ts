@@ -1,0 +1,100 @@
+/** Trusted input and dialogs through `debugger`, which only the Chrome family has. */
+import type { Key } from "../../page/keys";
+import { typesText } from "../../page/keys";
+import { pathBetween } from "../../page/pointer";
+import type { Point } from "../../page/reach";
+
+const attached = new Map<number, Devtools>();
+
+export class Devtools {
+  acceptsDialogs = true;
+  private attaching: Promise<boolean> | undefined;
+
+  constructor(
+    private readonly tabId: number,
+    readonly onDialog: (kind: string, text: string) => void,
+  ) {}
+
+  /** False in Firefox, and where a policy or another extension's frame forbids it. */
+  attach(): Promise<boolean> {
+    if (BROWSER === "firefox") return Promise.resolve(false);
+    this.attaching ??= this.open();
+    return this.attaching;
+  }
+
+  async detach(): Promise<void> {
+    if (await this.forget()) await chrome.debugger.detach({ tabId: this.tabId }).catch(() => undefined);
+  }
+
+  forget(): Promise<boolean> | undefined {
+    const was = this.attaching;
+    this.attaching = undefined;
+    attached.delete(this.tabId);
+    return was;
+  }
+
+  send<T = unknown>(method: string, parameters: Record<string, unknown> = {}): Promise<T> {
+    return chrome.debugger.sendCommand({ tabId: this.tabId }, method, parameters) as Promise<T>;
+  }
+
+  move(point: Point, buttons = 0): Promise<unknown> {
+    return this.mouse("mouseMoved", point, { button: buttons ? "left" : "none", buttons });
+  }
+
+  async click(point: Point, button: string, count: number): Promise<void> {
+    // Sent together, since a move alone waits for the next frame.
+    const sent = [this.move(point)];
+    for (let clickCount = 1; clickCount <= count; clickCount++) {
+      sent.push(...["mousePressed", "mouseReleased"].map((type) => this.mouse(type, point, { button, clickCount })));
+    }
+    await Promise.all(sent);
+  }
+
+  async drag(from: Point, to: Point): Promise<void> {
+    await Promise.all([this.move(from), this.mouse("mousePressed", from, { button: "left", clickCount: 1 })]);
+    for (const point of [...pathBetween(from, to), to]) await this.move(point, 1);
+    await this.mouse("mouseReleased", to, { button: "left", clickCount: 1 });
+  }
+
+  async press(key: Key): Promise<void> {
+    const modifiers = [key.altKey, key.ctrlKey, key.metaKey, key.shiftKey].reduce(
+      (sum, held, bit) => sum + (Number(held) << bit),
+      0,
+    );
+    const text = key.key === "Enter" ? "\r" : typesText(key) ? key.key : undefined;
+    const common = { key: key.key, code: key.code, windowsVirtualKeyCode: key.keyCode, modifiers };
+    const commands = (key.ctrlKey || key.metaKey) && key.key === "a" ? ["selectAll"] : [];
+    await this.send("Input.dispatchKeyEvent", { ...common, type: text ? "keyDown" : "rawKeyDown", text, commands });
+    await this.send("Input.dispatchKeyEvent", { ...common, type: "keyUp" });
+  }
+
+  private mouse(type: string, point: Point, extra: Record<string, unknown>): Promise<unknown> {
+    return this.send("Input.dispatchMouseEvent", { type, ...point, ...extra });
+  }
+
+  private async open(): Promise<boolean> {
+    try {
+      await chrome.debugger.attach({ tabId: this.tabId }, "1.3");
+    } catch {
+      this.attaching = undefined;
+      return false;
+    }
+    attached.set(this.tabId, this);
+    // Not awaited, since an open dialog holds the answers back. The second lets a background tab paint and take input.
+    this.send("Page.enable").catch(() => undefined);
+    this.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
+    return true;
+  }
+}
+
+if (BROWSER === "chrome") {
+  chrome.debugger.onDetach.addListener(({ tabId = -1 }) => void attached.get(tabId)?.forget());
+  chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, details) => {
+    const devtools = attached.get(tabId);
+    if (!devtools || method !== "Page.javascriptDialogOpening") return;
+    const { type, message, defaultPrompt } = details as Record<string, string>;
+    devtools.onDialog(type ?? "", message ?? "");
+    const answer = { accept: devtools.acceptsDialogs, promptText: defaultPrompt };
+    devtools.send("Page.handleJavaScriptDialog", answer).catch(() => undefined);
+  });
+}

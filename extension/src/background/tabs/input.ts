@@ -1,0 +1,172 @@
+/** Each action, with trusted input where the browser gives it and with events otherwise. */
+import { TabwrightError } from "../../bridge/errors";
+import { parseKey, usesClipboard } from "../../page/keys";
+import { ANNOTATION } from "../../page/notation";
+import { BUTTONS } from "../../page/pointer";
+import type { Point } from "../../page/reach";
+import type { Attach, Click, Drag, Fill, Travel, Wait } from "../../protocol";
+import { identify } from "../../workspace/content";
+import { withFile } from "../../workspace/files";
+import type { Aftermath } from "./aftermath";
+import type { Frame } from "./frame";
+import { bare, type Page } from "./page";
+import { sleep, tabById } from "./tabs";
+
+const MAX_UPLOAD_BYTES = 40_000_000;
+const SUGGESTION_MS = 400;
+const FRAME_SCROLL_MS = 60;
+const WAIT_POLL_MS = 100;
+const TRAVEL_MS = 1500;
+
+export class Input {
+  constructor(
+    private readonly page: Page,
+    private readonly frame: Frame,
+    private readonly aftermath: Aftermath,
+    readonly isTrusted: boolean,
+  ) {}
+
+  private get devtools() {
+    return this.page.tab.devtools;
+  }
+
+  click(handle: number, { button, count }: Pick<Click, "button" | "count">): Promise<void> {
+    return this.page.patiently(async () => {
+      const point = await this.frame.call("aim", handle, true);
+      if (!point) return;
+      // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
+      const onScreen = button === "left" && (await this.onScreen(point));
+      if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
+      await this.frame.call("arm", handle);
+      await this.devtools.click(onScreen, button, count);
+      if (await this.frame.call("missed").catch(() => false)) {
+        throw new TabwrightError("covered", "The element kept moving from under the pointer, so nothing was done.");
+      }
+    });
+  }
+
+  async fill(wrapper: number, { value, submit }: Fill): Promise<void> {
+    const { handle, toggle, suggests } = await this.frame.call("field", wrapper, value);
+    if (toggle) await this.click(handle, { button: "left", count: 1 });
+    else if (toggle === null) {
+      await this.page.patiently(() => this.frame.call("aim", handle, true));
+      await this.frame.call("fill", handle, value);
+    }
+    if (submit) await this.press(handle, "Enter");
+    else if (suggests) this.aftermath.reactionMs = SUGGESTION_MS;
+  }
+
+  async press(handle: number, name: string): Promise<void> {
+    const key = parseKey(name);
+    if (usesClipboard(key)) throw new TabwrightError("denied", "The clipboard is the user's own. Use fill.");
+    await this.frame.call("focus", handle);
+    await (this.isTrusted ? this.devtools.press(key) : this.frame.call("press", key));
+  }
+
+  async hover(handle: number): Promise<void> {
+    const point = await this.pointAt(handle);
+    const onScreen = await this.onScreen(point);
+    await (onScreen ? this.devtools.move(onScreen) : this.frame.call("hover", point));
+    this.aftermath.reactionMs = SUGGESTION_MS;
+  }
+
+  async drag(handle: number, { to, by: [right = 0, down = 0] }: Drag): Promise<void> {
+    if (to) await this.frame.call("box", to.handle);
+    const from = await this.pointAt(handle);
+    const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
+    if (await this.frame.call("dragAndDrop", handle, from, end)) return;
+    const start = await this.onScreen(from);
+    if (!start) return this.frame.call("drag", from, end);
+    await this.devtools.drag(start, { x: start.x + end.x - from.x, y: start.y + end.y - from.y });
+  }
+
+  async attach(handle: number, { path }: Attach): Promise<void> {
+    const [name, type, base64] = await withFile(path, async (file) => {
+      if (file.size > MAX_UPLOAD_BYTES) {
+        throw new TabwrightError("too_large", `A file for a page may hold at most ${MAX_UPLOAD_BYTES / 1e6} MB.`);
+      }
+      return [file.name, (await identify(file)).mimeType, new Uint8Array(await file.arrayBuffer()).toBase64()] as const;
+    });
+    await this.frame.call("attach", handle, name, type, base64);
+  }
+
+  async travel({ to }: Travel): Promise<void> {
+    const { id } = this.page.tab;
+    if (to === "reload") await chrome.tabs.reload(id);
+    else {
+      // The browser's own button skips pages that no person touched.
+      const byButton = () =>
+        (to === "back" ? chrome.tabs.goBack(id) : chrome.tabs.goForward(id)).catch(() => undefined);
+      await this.frame
+        .call("travel", to === "back" ? -1 : 1)
+        .catch((error) => (error.code === "unavailable" ? byButton() : undefined));
+    }
+    for (const deadline = Date.now() + TRAVEL_MS; !this.aftermath.hasTravelled; await sleep(20, this.page.signal)) {
+      if (Date.now() < deadline) continue;
+      if ((await tabById(id)).status === "loading") return;
+      throw new TabwrightError("not_found", `There is no page to go ${to} to.`);
+    }
+  }
+
+  async wait({ text, selector, gone, seconds }: Wait): Promise<void> {
+    const plain = (words: string) =>
+      words
+        .replace(ANNOTATION, "")
+        .replace(/[\s[\]]+/g, "")
+        .toLowerCase();
+    const isThere = async () =>
+      (!selector || (await this.page.isVisible(bare(selector)))) &&
+      (!text || plain((await this.page.read()).lines.join("")).includes(plain(text)));
+    for (
+      const deadline = Date.now() + seconds * 1000;
+      Date.now() < deadline;
+      await sleep(WAIT_POLL_MS, this.page.signal)
+    ) {
+      if (!text && !selector) continue;
+      try {
+        if ((await isThere()) !== gone) return;
+      } catch (error) {
+        if ((error as TabwrightError).code !== "stale") throw error;
+        // What another site shows is not looked at before the host has checked it.
+        if (URL.parse((await tabById(this.page.tab.id)).url ?? "")?.origin !== URL.parse(this.page.checked.url)?.origin)
+          return;
+      }
+    }
+    const what = text ? JSON.stringify(text) : selector;
+    if (what)
+      throw new TabwrightError(
+        "timeout",
+        `${what} ${gone ? "is still there" : "has not appeared"} after ${seconds} s.`,
+      );
+  }
+
+  private async pointAt(handle: number): Promise<Point> {
+    return (
+      (await this.page.patiently(() => this.frame.call("aim", handle, false))) ?? this.frame.call("centre", handle)
+    );
+  }
+
+  /** Undefined where input is to be made of events. */
+  private async onScreen(point: Point): Promise<Point | undefined> {
+    if (!this.frame.id) return this.isTrusted ? point : undefined;
+    // A frame of another process scrolls its parents, and is found by the pointer, a moment later.
+    await sleep(FRAME_SCROLL_MS);
+    const outer = await this.page.inTop(this.frame.id, point, true);
+    if (!this.isTrusted) return undefined;
+    await sleep(FRAME_SCROLL_MS);
+    return outer;
+  }
+
+  private async openTab(url: string | null): Promise<void> {
+    if (!url) return;
+    const { windowId, index } = await tabById(this.page.tab.id);
+    const opened = await chrome.tabs.create({
+      url,
+      active: false,
+      openerTabId: this.page.tab.id,
+      windowId,
+      index: index + 1,
+    });
+    this.aftermath.newTabs.add(opened.id ?? -1);
+  }
+}

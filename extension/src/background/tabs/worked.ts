@@ -1,0 +1,128 @@
+/** What the background keeps of a tab that tools have worked on. */
+import { answerDialogs, DIALOG_EVENT } from "../../page/main-world";
+import { blockInTab } from "./blocking";
+import { Devtools } from "./devtools";
+
+const IDLE_MS = 10_000;
+const MAX_NOTES = 20;
+
+export class WorkedTab {
+  /** What was last reported of the page, against which `changes` are told. */
+  baseline: { document: string; lines: string[] } | undefined;
+  /** Dialogs and downloads that no result has reported yet. */
+  notes: string[] = [];
+  /** Which frame gave out the stamps from each number on. */
+  readonly stampRanges: { from: number; frameId: number }[] = [];
+  /** The parent of each frame that a read showed, and its element's handle there. */
+  readonly frameOwners = new Map<number, { frameId: number; position: number }>();
+  readonly devtools: Devtools;
+  private queue: Promise<unknown> = Promise.resolve();
+  private idle: ReturnType<typeof setTimeout> | undefined;
+  private blocked = "";
+  private calls = 0;
+
+  constructor(
+    readonly id: number,
+    public nextStamp: number,
+  ) {
+    this.devtools = new Devtools(id, (kind, text) => this.noteDialog(kind, text));
+  }
+
+  /** Calls on one tab run one after another, whoever makes them. One that is stopped holds up no other. */
+  inTurn<T>(blocked: string[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    const turn = this.queue.then(async () => {
+      signal.throwIfAborted();
+      this.calls++;
+      try {
+        await this.begin(blocked);
+        return await Promise.race([work(), stopped]);
+      } finally {
+        this.calls--;
+        this.restSoon();
+      }
+    });
+    stopped.catch(() => undefined);
+    this.queue = turn.catch(() => undefined);
+    return turn;
+  }
+
+  /** Marks the tab as being worked, until it has been left alone for a while. */
+  async begin(blocked: string[]): Promise<void> {
+    if (this.idle === undefined) this.badge("●");
+    this.restSoon();
+    await this.block(blocked);
+  }
+
+  /** Gives whether input can be trusted. */
+  async answerDialogs(accept: boolean, frameId = 0): Promise<boolean> {
+    this.devtools.acceptsDialogs = accept;
+    if (await this.devtools.attach()) return true;
+    const args: Parameters<typeof answerDialogs> = [DIALOG_EVENT, accept, IDLE_MS];
+    const target = { tabId: this.id, frameIds: [frameId] };
+    const script = { target, world: "MAIN", injectImmediately: true, func: answerDialogs } as const;
+    await chrome.scripting.executeScript({ ...script, args }).catch(() => undefined);
+    return false;
+  }
+
+  noteDialog(kind: string, text: string): void {
+    const said = JSON.stringify(text.slice(0, 500).replace(/[{}]/g, ""));
+    const answer = kind === "alert" ? "" : this.devtools.acceptsDialogs ? ", accepted" : ", dismissed";
+    if (kind === "open") this.note(`The browser blocked a pop-up for ${said}.`);
+    else if (kind === "invalid") this.note(`Invalid field ${said}`);
+    else this.note(`Dialog (${kind.replace(/\W/g, "").slice(0, 20)}${answer}): ${said}`);
+  }
+
+  note(line: string): void {
+    if (this.notes.length < MAX_NOTES) this.notes.push(line);
+  }
+
+  gaveStamps(frameId: number, nextStamp: number): void {
+    if (nextStamp <= this.nextStamp) return;
+    if (this.stampRanges.at(-1)?.frameId !== frameId) this.stampRanges.push({ from: this.nextStamp, frameId });
+    this.nextStamp = nextStamp;
+    void chrome.storage.session.set({ [`stamps-${this.id}`]: nextStamp });
+  }
+
+  rest(): void {
+    clearTimeout(this.idle);
+    this.idle = undefined;
+    this.badge(null);
+    void this.devtools.detach();
+    void this.block([]);
+  }
+
+  private restSoon(): void {
+    clearTimeout(this.idle);
+    this.idle = setTimeout(() => this.calls || this.rest(), IDLE_MS);
+  }
+
+  private async block(blocked: string[]): Promise<void> {
+    if (blocked.join() === this.blocked) return;
+    this.blocked = blocked.join();
+    await blockInTab(this.id, blocked);
+  }
+
+  private badge(text: string | null): void {
+    chrome.action.setBadgeText({ tabId: this.id, text: text as string }).catch(() => undefined);
+  }
+}
+
+const worked = new Map<number, Promise<WorkedTab>>();
+
+export function workedTab(id: number): Promise<WorkedTab> {
+  const key = `stamps-${id}`;
+  // The count outlasts the background, so that a number is never given out twice.
+  const tab =
+    worked.get(id) ?? chrome.storage.session.get(key).then((kept) => new WorkedTab(id, Number(kept[key] ?? 1)));
+  worked.set(id, tab);
+  return tab;
+}
+
+chrome.tabs.onRemoved.addListener(async (id) => {
+  const tab = worked.get(id);
+  worked.delete(id);
+  if (!tab) return;
+  (await tab).rest();
+  await chrome.storage.session.remove(`stamps-${id}`);
+});

@@ -1,0 +1,38 @@
+/**
+ * How annotations are written. While a read is rendered, they are set off by control characters, which are removed from
+ * the page's own text. So no page can write one, even in pieces.
+ */
+
+const [OPEN, CLOSE, START, END] = ["\x01", "\x02", "\x03", "\x04"];
+
+/** Begins the line that stands for a frame. The background puts the frame's own lines there. */
+export const FRAME_LINE = "\x05";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
+const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+const LOOKALIKE = /\{[\s\p{Cf}]*((?:\[[\w\s\p{Cf}="'-]{1,24}\]|#[\w\p{Cf}-]{1,64})[\s\p{Cf}]*)\}/gu;
+// Where it is plain where a link's text begins, it needs no brackets, which cost two tokens.
+const BARE_LINK = new RegExp(
+  `(^(?:#+ |\\d+\\. |- )?|\\||${END} ?)${OPEN}([^${OPEN}${CLOSE}]*)${CLOSE}(?=${START})`,
+  "g",
+);
+const MARKS: Record<string, string> = { [OPEN]: "[", [CLOSE]: "]", [START]: "{", [END]: "}" };
+const ANY_MARK = new RegExp(`[${OPEN}-${END}]`, "g");
+
+export const clean = (text: string) => text.replace(UNPRINTABLE, "");
+
+export const annotation = (selector: string) => START + selector + END;
+
+export const linkText = (text: string) => OPEN + text + CLOSE;
+
+export const hasAnnotation = (text: string) => text.includes(START);
+
+export const quoted = (text: string) => JSON.stringify(clean(text));
+
+export function finish(line: string): string {
+  const plain = line.includes("{") ? line.replace(LOOKALIKE, "($1)") : line;
+  if (!hasAnnotation(plain)) return plain;
+  return plain.replace(BARE_LINK, "$1$2").replace(ANY_MARK, (mark) => MARKS[mark] ?? "");
+}
+
+export const ANNOTATION = /\{(\[w\d+\]|#[\w-]+)\}/g;

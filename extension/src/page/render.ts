@@ -1,0 +1,215 @@
+/** The third pass of a read: the tree as lines of annotated Markdown. */
+import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
+import { shorten, squash } from "./dom";
+import { annotation, clean, FRAME_LINE, finish, hasAnnotation, linkText, quoted } from "./notation";
+import { isSecret } from "./secrets";
+import { annotationOf } from "./stamps";
+import type { Box, Item } from "./tree";
+
+const MAX_OPTIONS = 12;
+const MAX_ALT = 120;
+const SMALLEST_FRAME_PX = 10;
+
+export interface Rendered {
+  lines: string[];
+  links: string[];
+  frames: HTMLIFrameElement[];
+  controls: { element: Element; role: string }[];
+}
+
+class Lines {
+  readonly done: string[] = [];
+  private open = "";
+
+  write(text: string): void {
+    this.open += text;
+  }
+
+  add(lines: string[]): void {
+    this.end();
+    for (const line of lines) this.done.push(line);
+  }
+
+  end(): string[] {
+    const line = this.open.replace(/ {2,}/g, " ").trim();
+    if (line) this.done.push(line);
+    this.open = "";
+    return this.done;
+  }
+}
+
+export function render(root: Box, includeLinks: boolean): Rendered {
+  const result: Rendered = { lines: [], links: [], frames: [], controls: [] };
+  const secrets: string[] = [];
+
+  function linesOf(items: Item[]): string[] {
+    const out = new Lines();
+    for (const item of items) put(item, out);
+    return out.end();
+  }
+
+  function put(item: Item, out: Lines): void {
+    if (typeof item === "string") {
+      for (const [index, line] of clean(item).split("\n").entries()) {
+        if (index) out.end();
+        out.write(line.replace(/\s/g, " "));
+      }
+      return;
+    }
+    const lines = shaped(item);
+    if (item.isBlock) out.end();
+    else if (item.spaced) out.write(" ");
+    if (!lines) for (const child of item.children) put(child, out);
+    else if (lines.length === 1 && !item.isBlock && item.kind !== "frame") out.write(lines.join(""));
+    else if (lines.length) out.add(lines);
+    if (item.isBlock) out.end();
+    else if (item.spaced) out.write(" ");
+  }
+
+  /** Undefined for a box that adds nothing to its children. */
+  function shaped(box: Box): string[] | undefined {
+    if (box.kind === "control") return control(box, box.role ?? "");
+    if (box.kind === "region") return region(box);
+    const lines = structure(box);
+    return box.role ? control(box, box.role, lines) : lines;
+  }
+
+  function structure(box: Box): string[] | undefined {
+    const { element } = box;
+    switch (box.kind) {
+      case "heading": {
+        const level = Number(element.localName[1]) || Number(element.getAttribute("aria-level")) || 2;
+        const text = linesOf(box.children).join(" ");
+        return text ? [`${"#".repeat(Math.min(level, 6))} ${text}`] : [];
+      }
+      case "item":
+        return item(box);
+      case "pre":
+        return preformatted(box);
+      case "table":
+        return table(box);
+      case "row": {
+        const cells = box.children
+          .filter((child) => typeof child !== "string")
+          .map((cell) => linesOf([cell]).join(" "));
+        return cells.some(Boolean) ? [`|${cells.map((cell) => cell.replaceAll("|", "\\|")).join("|")}|`] : [];
+      }
+      case "image": {
+        const alt = squash(clean(element.getAttribute("alt") ?? ""));
+        return alt && !box.role ? [` ![${shorten(alt, MAX_ALT)}] `] : [];
+      }
+      case "frame":
+        if (element.clientWidth < SMALLEST_FRAME_PX || element.clientHeight < SMALLEST_FRAME_PX) return [];
+        return [FRAME_LINE + (result.frames.push(element as HTMLIFrameElement) - 1)];
+    }
+    return undefined;
+  }
+
+  function item({ element, children, isBlock }: Box): string[] {
+    const lines = linesOf(children);
+    const [first] = lines;
+    // A menu's entries are plain enough without a marker.
+    if (!first || !isBlock || hasAnnotation(first) || /^[#`|]/.test(first) || first[0] === FRAME_LINE) return lines;
+    const list = element.parentElement;
+    lines[0] = `${list instanceof HTMLOListElement ? `${ordinal(element, list)}.` : "-"} ${first}`;
+    return lines;
+  }
+
+  function preformatted(box: Box): string[] {
+    const lines = linesOf(box.children);
+    if (lines.some((line) => hasAnnotation(line) || line[0] === FRAME_LINE)) return lines;
+    return lines.length ? ["```", ...clean(textOf(box)).trimEnd().split("\n"), "```"] : [];
+  }
+
+  function table(box: Box): string[] {
+    const lines = linesOf(box.children);
+    const header = lines.findIndex((line) => line[0] === "|");
+    if (header >= 0 && lines.length > 1 && box.element.querySelector("th, [role=columnheader]")) {
+      lines.splice(header + 1, 0, `${"|-".repeat((lines[header]?.match(/(?<!\\)\|/g)?.length ?? 2) - 1)}|`);
+    }
+    return lines;
+  }
+
+  function region({ element, role, children }: Box): string[] {
+    const lines = linesOf(children);
+    if (!lines.length && role !== "canvas") return [];
+    const label = squash(element.getAttribute("aria-label"));
+    const named = label && /dialog|canvas|listbox/.test(role ?? "") ? ` ${quoted(shorten(label, MAX_ALT))}` : "";
+    return [`${role}${named} ${annotation(annotationOf(element))}`, ...lines];
+  }
+
+  function control(box: Box, role: string, content?: string[]): string[] {
+    const { element } = box;
+    const mark = annotation(annotationOf(element));
+    const states = statesOf(element).map((state) => ` ${clean(state)}`);
+    result.controls.push({ element, role });
+    if (isField(element) || isEditable(element) || /^(slider|spinbutton|video|audio)$/.test(role)) {
+      return [` ${role}${field(element)}${states.join("")} ${mark} `];
+    }
+    const inner = content ?? linesOf(withoutImages(box.children));
+    const isNamedByText = inner[0] && !hasAnnotation(inner[0]) && inner[0][0] !== FRAME_LINE;
+    const [first = "", ...rest] = isNamedByText || box.kind === "row" ? inner : ["", ...inner];
+    const [, heading = "", shown = ""] = first.trim().match(/^(#+ |- )?(.*)$/s) ?? [];
+    // A glyph such as × says little, where the page has a label for it.
+    const isGlyph = !/[\p{L}\p{N}]/u.test(shown) && element.hasAttribute("aria-label");
+    const text = shown && !isGlyph ? shown : clean(inner.length > 1 ? (element.ariaLabel ?? "") : iconName(element));
+    if (role === "link") return [`${heading}${linkText(text)}${address(element)}${states.join("")}${mark}`, ...rest];
+    if (box.kind === "row") return [`${text} ${role}${states.join("")} ${mark}`, ...rest];
+    if (role === "clickable" && shown) return [`${heading}${linkText(text)}${states.join("")}${mark}`, ...rest];
+    const label = role === "combobox" && element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : "";
+    const name = label && label !== text ? `${quoted(label)} = "${text}"` : `"${text}"`;
+    return [`${heading} ${role} ${name}${states.join("")} ${mark} `, ...rest];
+  }
+
+  function field(element: Element): string {
+    if (isSecret(element) && element.value.length > 2) secrets.push(element.value);
+    const [name, value] = [nameOf(element), currentValue(element)];
+    const said = `${name ? ` ${quoted(name)}` : ""}${value ? ` = ${quoted(value)}` : ""}`;
+    if (!(element instanceof HTMLSelectElement)) return said;
+    const labels = [...element.options].filter((option) => !option.hidden).map(({ label }) => squash(clean(label)));
+    const listed = element === root.element ? labels : labels.slice(0, Math.max(MAX_OPTIONS, element.size));
+    const more = labels.length > listed.length ? `, … ${labels.length - listed.length} more` : "";
+    return `${said} (${listed.join(", ")}${more})`;
+  }
+
+  function address(element: Element): string {
+    const { href } = element as HTMLAnchorElement;
+    if (!includeLinks || typeof href !== "string" || !/^(https?|mailto|tel):/.test(href)) return "";
+    result.links.push(href);
+    return `(${clean(href)})`;
+  }
+
+  ordinals = new WeakMap();
+  result.lines = linesOf([root]).map((line) =>
+    finish(line.startsWith(" ") && hasAnnotation(line) ? line.trim() : line),
+  );
+  // A label can take in the value of the field that it wraps.
+  for (const secret of secrets) {
+    const inName = (line: string) => line.replace(/"(?:[^"\\]|\\.)*"/g, (name) => name.replaceAll(secret, "…"));
+    result.lines = result.lines.map((line) => (line.includes(secret) ? inName(line) : line));
+  }
+  return result;
+}
+
+let ordinals = new WeakMap<Element, number>();
+
+function ordinal(item: Element, list: HTMLOListElement): number {
+  if (!ordinals.has(item)) {
+    for (const [index, one] of [...list.children].entries()) ordinals.set(one, list.start + index);
+  }
+  return ordinals.get(item) ?? 1;
+}
+
+/** Inside a control, an image's description counts only where there is no text. */
+function withoutImages(items: Item[]): Item[] {
+  return items.flatMap((item): Item[] => {
+    if (typeof item === "string" || item.role) return [item];
+    return item.kind === "image" ? [] : [{ ...item, children: withoutImages(item.children) }];
+  });
+}
+
+function textOf(item: Item): string {
+  if (typeof item === "string") return item;
+  const text = item.children.map(textOf).join("");
+  return item.isBlock && !text.endsWith("\n") ? `${text}\n` : text;
+}

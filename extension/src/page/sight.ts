@@ -1,0 +1,82 @@
+/** What a person can see. */
+import { ancestry, parentOf } from "./dom";
+
+const TRANSPARENT = /^rgba\(.*, 0\)$/;
+const SMALLEST_FONT_PX = 2;
+
+/** Whether nothing in this element shows. */
+export function hidesContent(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.display === "none" || style.contentVisibility === "hidden") return true;
+  if (style.opacity === "0" && !fadesInOnScroll(element, style)) return true;
+  const isPlaced = style.position === "absolute" || style.position === "fixed" || style.position === "relative";
+  const clips = style.overflow !== "visible" && element !== document.body;
+  if (!isPlaced && !clips) return Number.parseFloat(style.textIndent) < -999 && !element.matches("a, button");
+  if (/^rect\((?:[01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  const box = element.getBoundingClientRect();
+  if (clips && style.display !== "inline" && style.display !== "contents") {
+    const isFlat =
+      (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
+    if (isFlat && (isPlaced || !escapesClip(element))) return true;
+  }
+  return isPlaced && isOffPage(element, box, style);
+}
+
+/** Whether the element's own text is too small, or has the colour of what is behind it. */
+export function hidesText(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < SMALLEST_FONT_PX) return true;
+  if (TRANSPARENT.test(style.color)) return style.backgroundClip !== "text" && !(element instanceof SVGElement);
+  return style.color === backdropOf(element) && style.textShadow === "none";
+}
+
+export function isShown(element: Element): boolean {
+  if (element instanceof HTMLOptionElement) return isShown(element.closest("select") ?? document.body);
+  if (getComputedStyle(element).display === "contents") return [...element.children].some(isShown);
+  return element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
+}
+
+export function canScroll(element: Element, style = getComputedStyle(element)): boolean {
+  const scrolls = (overflow: string) => overflow === "auto" || overflow === "scroll";
+  return (
+    (scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 4) ||
+    (scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 4)
+  );
+}
+
+let backdrops = new WeakMap<Element, string>();
+
+export function forgetBackdrops(): void {
+  backdrops = new WeakMap();
+}
+
+/** Empty where it can't be told: over an image, or in a positioned box, which may lie over anything. */
+function backdropOf(element: Element | null): string {
+  if (!element) return getComputedStyle(document.documentElement).colorScheme === "normal" ? "rgb(255, 255, 255)" : "";
+  let colour = backdrops.get(element);
+  if (colour === undefined) {
+    const { backgroundColor, backgroundImage, position } = getComputedStyle(element);
+    if (backgroundImage !== "none" || position !== "static") colour = "";
+    else colour = TRANSPARENT.test(backgroundColor) ? backdropOf(parentOf(element)) : backgroundColor;
+    backdrops.set(element, colour);
+  }
+  return colour;
+}
+
+function fadesInOnScroll(element: Element, style: CSSStyleDeclaration): boolean {
+  const isInFlow = style.position === "static" || style.position === "relative";
+  return isInFlow && style.transitionDuration !== "0s" && element.getBoundingClientRect().top > innerHeight;
+}
+
+/** A box that is not positioned doesn't clip a positioned child. */
+function escapesClip(element: Element): boolean {
+  return [...element.children].some((child) => /absolute|fixed/.test(getComputedStyle(child).position));
+}
+
+function isOffPage(element: Element, box: DOMRect, style: CSSStyleDeclaration): boolean {
+  if (!box.width && !box.height) return false;
+  if (style.position === "fixed" && (box.left >= innerWidth || box.right <= 0)) return innerWidth > 0;
+  const isBeforeStart = style.direction === "rtl" ? box.left + scrollX > innerWidth + 500 : box.right + scrollX < -500;
+  if (!isBeforeStart && box.bottom + scrollY >= -500) return false;
+  return !ancestry(parentOf(element)).some(
+    (one) => one !== document.scrollingElement && (one.scrollLeft || one.scrollTop),
+  );
+}

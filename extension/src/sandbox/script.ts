@@ -1,0 +1,17 @@
+/** What page scripts and sandbox scripts share. */
+import { TabwrightError } from "../bridge/errors";
+import { outcomeOf } from "./describe";
+
+const MAX_RESULT_CHARS = 20_000_000;
+
+/** An expression that runs `code` and gives its outcome as JSON. */
+export const wrapped = (code: string) => `(${outcomeOf})(async () => {${code}\n})`;
+
+export function resultOf(outcome: string): unknown {
+  if (outcome.length > MAX_RESULT_CHARS) {
+    throw new TabwrightError("too_large", `A script's result may have at most ${MAX_RESULT_CHARS} characters.`);
+  }
+  const { result, error } = JSON.parse(outcome);
+  if (error !== undefined) throw new TabwrightError("script_error", error);
+  return result;
+}

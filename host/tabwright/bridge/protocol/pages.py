@@ -1,0 +1,147 @@
+"""Reading and working the page in a tab."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tabwright.bridge.protocol.base import BrowserCall
+from tabwright.bridge.protocol.tabs import Tab
+
+
+class Checked(Struct):
+    """A tab as the permission check saw it. A call is refused if the tab has gone to another origin since."""
+
+    tab_id: int
+    url: str
+    blocked: list[str]  # hosts whose frames are left alone
+
+
+class PageText(Struct):
+    tab: Tab
+    text: str
+    root: str
+    links: list[str]
+    pdf: bytes | None = None  # in place of the text
+
+
+class ReadPage(BrowserCall[PageText], tag="page.read"):
+    page: Checked
+    selector: str | None
+    include_links: bool
+
+
+class Identity(Struct):
+    """An element as a person would describe it, which outlasts ids, classes and order."""
+
+    role: str
+    name: str
+    context: str = ""
+    secret: bool = False  # a password or card field
+
+
+class Target(Struct):
+    """One element in one document."""
+
+    frame_id: int
+    frame_url: str
+    document: str
+    handle: int
+    identity: Identity
+    is_button: bool  # a click on it may submit
+    near_secret: bool  # its form holds a password or a card
+
+
+class Locate(BrowserCall[Target], tag="page.locate"):
+    """With no selector, the element that has the focus."""
+
+    page: Checked
+    selector: str | None
+
+
+class FindAgain(BrowserCall[str], tag="page.find"):
+    """Gives a selector."""
+
+    page: Checked
+    identity: Identity
+
+
+class BaseAction(Struct, tag_field="action", tag=str.lower):
+    pass
+
+
+class Click(BaseAction):
+    button: Literal["left", "middle", "right"]
+    count: int
+
+
+class Fill(BaseAction):
+    value: str
+    submit: bool
+
+
+class Press(BaseAction):
+    key: str
+
+
+class Hover(BaseAction):
+    pass
+
+
+class Drag(BaseAction):
+    to: Target | None
+    by: list[float]  # pixels right and down, without `to`
+
+
+class Scroll(BaseAction):
+    direction: Literal["up", "down", "left", "right", "top", "bottom"] | None
+
+
+class Attach(BaseAction):
+    path: str
+
+
+class Travel(BaseAction):
+    to: Literal["back", "forward", "reload"]
+
+
+class Wait(BaseAction):
+    text: str | None
+    selector: str | None
+    gone: bool
+    seconds: float
+
+
+Action = Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait
+
+
+class Acted(Struct):
+    tab: Tab
+    notes: list[str]  # dialogs, downloads and the like
+    text: str  # what appeared, changed or went or, after a navigation, the new page
+    navigated: bool
+    new_tabs: list[Tab]
+
+
+class Act(BrowserCall[Acted], tag="page.act"):
+    page: Checked
+    target: Target | None
+    action: Action
+    accept_dialogs: bool = True
+
+
+class Capture(BrowserCall[bytes], tag="page.capture"):
+    page: Checked
+    target: Target | None
+
+
+class RunInPage(BrowserCall[Any], tag="script.page"):
+    page: Checked
+    code: str
+
+
+class RunInSandbox(BrowserCall[Any], tag="script.sandbox"):
+    """A SkillScript has `args` and can fetch blob URLs."""
+
+    code: str
+    skill_args: dict[str, Any] | None = None
+    grants: list[str] = []

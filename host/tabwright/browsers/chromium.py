@@ -1,0 +1,108 @@
+"""Starting a browser of the Chrome family with the extension, over the DevTools pipe. No port is opened."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from tabwright.browsers.extension import CHROME_ID
+from tabwright.browsers.process import Launch
+from tabwright.errors import TabwrightError
+
+FLAGS = [
+    "--remote-debugging-pipe",
+    "--enable-unsafe-extension-debugging",
+    "--silent-debugger-extension-api",
+    "--no-first-run",
+    "--no-default-browser-check",
+]
+ALLOW_USER_SCRIPTS = (
+    f"chrome.developerPrivate.updateExtensionConfiguration({{extensionId: '{CHROME_ID}', userScriptsAccess: true}})"
+)
+OPEN_PANEL = "chrome.sidePanel.open({windowId: chrome.windows.WINDOW_ID_CURRENT})"
+PAGE_LOAD_SECS = 20
+# Chromium wants the pipes as descriptors 3 and 4, which `subprocess` can't arrange.
+RENUMBER = (
+    "import os, sys; a, b = (os.dup(int(n)) for n in sys.argv[1:3]); a, b = os.dup(a), os.dup(b); "
+    "os.dup2(a, 3); os.dup2(b, 4); os.execv(sys.argv[3], sys.argv[3:])"
+)
+
+
+class Chromium:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._ids = itertools.count(1)
+        self._received = b""
+        (commands, self._commands), (self._replies, replies) = os.pipe(), os.pipe()
+        arguments = [str(launch.program), f"--user-data-dir={launch.profile}", *FLAGS, *launch.args]
+        arguments += ["--headless=new", "about:blank"] * launch.headless
+        if sys.platform == "win32":
+            import msvcrt
+
+            handles = [msvcrt.get_osfhandle(one) for one in (commands, replies)]
+            for handle in handles:
+                os.set_handle_inheritable(handle, True)
+            arguments.append("--remote-debugging-io-pipes={},{}".format(*handles))
+            inherited = subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles})
+            self.process: subprocess.Popen[bytes] = launch.spawn(arguments, startupinfo=inherited)
+        else:
+            arguments += ["--no-sandbox"] * (os.geteuid() == 0)  # it refuses to run as root otherwise
+            wrapper = [sys.executable, "-I", "-c", RENUMBER, str(commands), str(replies)]
+            self.process = launch.spawn(wrapper + arguments, pass_fds=(commands, replies))
+        os.close(commands)
+        os.close(replies)
+
+    def load(self, extension: Path) -> None:
+        self._ask("Extensions.loadUnpacked", path=str(extension))
+        self._run_in("chrome://extensions", ALLOW_USER_SCRIPTS)
+
+    def show_chat(self) -> None:
+        panel = f"chrome-extension://{CHROME_ID}/panel.html"
+        try:
+            self._run_in(f"chrome-extension://{CHROME_ID}/offscreen.html", OPEN_PANEL)
+        except TabwrightError:
+            self._ask("Target.createTarget", url=panel)
+
+    def ask_to_close(self) -> None:
+        self._send({"id": next(self._ids), "method": "Browser.close"})
+
+    def _run_in(self, url: str, code: str) -> None:
+        """As if the user had clicked in a passing tab."""
+        target = self._ask("Target.createTarget", url=url, background=True)["targetId"]
+        session = self._ask("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        deadline = time.monotonic() + PAGE_LOAD_SECS
+        try:
+            while "exceptionDetails" in self._ask(
+                "Runtime.evaluate", session, expression=code, awaitPromise=True, userGesture=True
+            ):
+                if time.monotonic() > deadline:
+                    raise TabwrightError("unavailable", f"The browser refused to set Tabwright up on {url}.")
+                time.sleep(0.05)
+        finally:
+            self._ask("Target.closeTarget", targetId=target)
+
+    def _ask(self, method: str, session: str | None = None, **parameters: Any) -> dict[str, Any]:
+        number = next(self._ids)
+        self._send({"id": number, "method": method, "params": parameters} | ({"sessionId": session} if session else {}))
+        while (reply := self._next()).get("id") != number:
+            pass
+        if "error" not in reply:
+            return dict(reply["result"])
+        if method == "Runtime.evaluate":  # the page was still loading
+            return {"exceptionDetails": reply["error"]}
+        raise TabwrightError("unavailable", f"The browser refused {method}: {reply['error']['message']}.")
+
+    def _send(self, message: dict[str, Any]) -> None:
+        os.write(self._commands, json.dumps(message).encode() + b"\0")
+
+    def _next(self) -> Any:
+        while b"\0" not in self._received:
+            if not (piece := os.read(self._replies, 65536)):
+                raise self._launch.ended_early()
+            self._received += piece
+        message, _, self._received = self._received.partition(b"\0")
+        return json.loads(message)

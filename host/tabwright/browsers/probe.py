@@ -1,0 +1,56 @@
+"""Starts the host as a browser would, and talks to it."""
+
+import asyncio
+import os
+import struct
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tabwright import __version__
+from tabwright.bridge import frames
+from tabwright.bridge.protocol.base import PROTOCOL_VERSION, Call, Echo, Hello
+from tabwright.errors import TabwrightError
+
+TIMEOUT_SECS = 30
+# A browser that was started from the desktop has little more.
+DESKTOP_VARIABLES = ("HOME", "USER", "SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "COMSPEC", "TEMP")
+
+
+async def talk_to_host(launcher: Path) -> str:
+    """Gives the host's version."""
+    environment = {name: os.environ[name] for name in DESKTOP_VARIABLES if name in os.environ}
+    pipe = asyncio.subprocess.PIPE
+    try:
+        host = await asyncio.create_subprocess_exec(launcher, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    except OSError as error:
+        raise TabwrightError("unavailable", f"{launcher} can't be run: {error.strerror}.") from None
+    try:
+        async with asyncio.timeout(TIMEOUT_SECS):
+            versions = await _ask(host, Hello(PROTOCOL_VERSION, __version__, "doctor"))
+            if versions["protocol"] != PROTOCOL_VERSION:
+                raise TabwrightError("unavailable", f"The registered host is another release, {versions['version']}.")
+            await _ask(host, Echo("ready"))
+    except (asyncio.IncompleteReadError, ConnectionError):
+        said = (await host.communicate())[1].decode(errors="replace").strip().splitlines()
+        raise TabwrightError("unavailable", f"The host ended at once: {said[-1] if said else 'no message'}") from None
+    except TimeoutError:
+        host.kill()
+        raise TabwrightError("timeout", f"The host did not answer in {TIMEOUT_SECS} s.") from None
+    finally:
+        await host.communicate(b"")
+    return str(versions["version"])
+
+
+async def _ask(host: asyncio.subprocess.Process, call: Call[Any]) -> Any:
+    assert host.stdin and host.stdout
+    request = msgspec.json.encode(frames.Request(1, msgspec.Raw(msgspec.json.encode(call))))
+    host.stdin.write(struct.pack("=I", len(request)) + request)
+    while True:
+        (size,) = struct.unpack("=I", await host.stdout.readexactly(4))
+        reply = msgspec.json.decode(await host.stdout.readexactly(size))
+        if reply["kind"] == "failure":
+            raise TabwrightError(reply["code"], reply["message"])
+        if reply["kind"] == "reply":
+            return reply["result"]

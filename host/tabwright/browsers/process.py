@@ -1,0 +1,39 @@
+"""What starting any browser takes."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tabwright.browsers.launcher import PYTHON_VARIABLE
+from tabwright.errors import TabwrightError
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: Path
+    profile: Path
+    headless: bool
+    args: list[str]
+    log: Path
+
+    def spawn(self, arguments: list[str], **options: Any) -> subprocess.Popen[bytes]:
+        environment = os.environ | {PYTHON_VARIABLE: sys.executable}
+        if home := environment.get("TABWRIGHT_HOME"):  # the host starts in another folder
+            environment["TABWRIGHT_HOME"] = str(Path(home).expanduser().resolve())
+        with self.log.open("wb") as log:
+            # A session of its own, so that Ctrl+C in the terminal chat stops a run and not the browser.
+            return subprocess.Popen(
+                arguments,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=environment,
+                start_new_session=True,
+                **options,
+            )
+
+    def ended_early(self) -> TabwrightError:
+        return TabwrightError("unavailable", f"{self.program} ended before it was ready. Its output is in {self.log}.")

@@ -1,0 +1,87 @@
+"""A browser on Tabwright's own lasting profile, from its launch to its end."""
+
+import asyncio
+import contextlib
+import subprocess
+from collections.abc import AsyncIterator
+
+from filelock import FileLock, Timeout
+
+from tabwright.bridge.lending import BorrowedBrowser, offers
+from tabwright.bridge.protocol.base import BrowserEcho
+from tabwright.browsers.catalog import Installed
+from tabwright.browsers.chromium import Chromium
+from tabwright.browsers.extension import place_extension
+from tabwright.browsers.firefox import Firefox
+from tabwright.browsers.process import Launch
+from tabwright.browsers.registration import register_for_start
+from tabwright.errors import TabwrightError
+from tabwright.store.paths import Paths, private_folder
+
+READY_SECS = 90
+CLOSE_SECS = 15
+
+
+class Running:
+    def __init__(self, name: str, process: subprocess.Popen[bytes]) -> None:
+        self.name, self._process = name, process
+
+    async def closed(self) -> None:
+        while self._process.poll() is None:  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+
+
+@contextlib.asynccontextmanager
+async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args: list[str]) -> AsyncIterator[Running]:
+    """Gives the browser once its extension has answered through the host."""
+    kind = browser.kind
+    if browser.confinement:
+        raise TabwrightError("unavailable", browser.confinement_fix)
+    profile = private_folder(paths.private("profiles") / kind.name)
+    try:
+        lock = FileLock(profile.with_suffix(".lock"), blocking=False).acquire()
+    except Timeout:
+        raise TabwrightError("busy", f"Tabwright's {kind.title} is already running.") from None
+    with lock:
+        register_for_start(kind, paths, profile)
+        extension = place_extension(paths, kind.family)
+        earlier = {offer.key for _, offer in offers(paths)}
+        launch = Launch(browser.program, profile, headless, args, private_folder(paths.logs) / f"{kind.name}.log")
+        started = Firefox(launch) if kind.family == "firefox" else Chromium(launch)
+        try:
+            try:
+                async with asyncio.timeout(READY_SECS):
+                    await asyncio.to_thread(started.load, extension)
+                    name = await _answered(paths, earlier, started.process, launch)
+                    if not headless:
+                        await asyncio.to_thread(started.show_chat)
+            except TimeoutError:
+                cause = f"The extension did not answer in {READY_SECS} s. Run `tabwright doctor`, and see {launch.log}."
+                raise TabwrightError("timeout", cause) from None
+            except ConnectionError:
+                raise launch.ended_early() from None
+            yield Running(name, started.process)
+        finally:
+            _close(started)
+
+
+async def _answered(paths: Paths, earlier: set[bytes], process: subprocess.Popen[bytes], launch: Launch) -> str:
+    """Gives the browser's name, as it calls itself."""
+    while process.poll() is None:
+        for _, offer in offers(paths):
+            if offer.key not in earlier:
+                async with contextlib.aclosing(BorrowedBrowser(paths, offer.browser)) as link:
+                    with contextlib.suppress(TabwrightError):
+                        await link.request(BrowserEcho("ready"))
+                        return offer.browser
+        await asyncio.sleep(0.05)
+    raise launch.ended_early()
+
+
+def _close(started: Chromium | Firefox) -> None:
+    try:
+        with contextlib.suppress(OSError):
+            started.ask_to_close()
+        started.process.wait(CLOSE_SECS)
+    except subprocess.TimeoutExpired:
+        started.process.kill()
