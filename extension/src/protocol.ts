@@ -24,18 +24,33 @@ export interface HostCalls {
   "history.export": { call: { conversation: string; format: "json" | "markdown" }; reply: string };
   "history.list": { call: { query?: string; before?: number | null; limit?: number }; reply: Array<ConversationSummary> };
   "history.rename": { call: { conversation: string; title: string }; reply: null };
+  "mcp.test": { call: { name: string }; reply: Array<string> };
   "models.download": { call: { name?: string | null }; reply: null };
   "models.embedded": { call: { name?: string | null }; reply: EmbeddedState };
   "models.list": { call: { choice?: ModelChoice | null }; reply: Array<ListedModel> };
   "models.pause_download": { call: { name?: string | null }; reply: null };
   "models.providers": { call: Record<never, never>; reply: Array<ProviderInfo> };
   "models.test": { call: { choice?: ModelChoice | null }; reply: ModelTested };
+  "permissions.activity": { call: { limit: number }; reply: Array<Activity> };
+  "permissions.grants": { call: Record<never, never>; reply: Array<StoredGrant> };
+  "permissions.revoke": { call: { id: number }; reply: null };
+  "routines.delete": { call: { name: string }; reply: null };
+  "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
+  "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
+  "routines.save": { call: { conversation: string; name: string }; reply: null };
+  "routines.schedule": { call: { name: string; schedule: string | null }; reply: null };
+  "runtime.report": { call: Record<never, never>; reply: RuntimeReport };
+  "runtime.test": { call: { command: string }; reply: unknown };
+  "search.test": { call: { engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily"; query: string }; reply: Array<SearchResult> };
   "secrets.delete": { call: { name: string }; reply: SecretsView };
   "secrets.list": { call: Record<never, never>; reply: SecretsView };
   "secrets.set": { call: { name: string; value: string }; reply: SecretsView };
   "settings.read": { call: Record<never, never>; reply: SettingsView };
   "settings.tools": { call: Record<never, never>; reply: Array<ToolSwitch> };
   "settings.update": { call: { changes: Record<string, unknown> }; reply: SettingsView };
+  "skills.add": { call: { path?: string | null; archive?: string | null }; reply: SkillSummary };
+  "skills.list": { call: Record<never, never>; reply: SkillsView };
+  "skills.remove": { call: { name: string }; reply: null };
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
@@ -46,14 +61,17 @@ export interface BrowserCalls {
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean }; reply: PageText };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
+  "search.fetch": { call: { url: string; form: string | null }; reply: Answer };
   "tabs.activate": { call: { tab_id: number }; reply: Tab };
   "tabs.close": { call: { tab_id: number }; reply: null };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
   "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Tab };
+  "workspace.changes": { call: { workspace: string; since: number }; reply: Changes };
   "workspace.delete": { call: { path: string }; reply: null };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
+  "workspace.push": { call: { workspace: string; since: number; change: Change; upload: Upload | null }; reply: boolean };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
   "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text"; offset: number; limit: number; column: number; max_length: number }; reply: FileView };
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
@@ -62,6 +80,7 @@ export interface Notifications {
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
   "models.embedded_changed": { state: EmbeddedState };
+  "routines.ended": { name: string; run: Run };
 }
 export interface Acted {
   tab: Tab;
@@ -70,10 +89,23 @@ export interface Acted {
   navigated: boolean;
   new_tabs: Array<Tab>;
 }
+export interface Activity {
+  id: number;
+  time: number;
+  title: string | null;
+  tool: string;
+  site: string;
+  outcome: "allowed" | "approved" | "denied";
+}
 export interface AgentSettings {
   instructions: string;
   max_steps: number;
   budget_tokens: number | null;
+}
+export interface Answer {
+  status: number;
+  text: string;
+  location?: string;
 }
 export interface Answered {
   type: "answered";
@@ -92,12 +124,25 @@ export interface Attach {
   action: "attach";
   path: string;
 }
+export interface BackendState {
+  name: string;
+  problem: string | null;
+}
 export interface BrowserSettings {
   args: Array<string>;
 }
 export interface CancelFrame {
   kind: "cancel";
   id: number;
+}
+export interface Change {
+  path: string;
+  type: "directory" | "file" | null;
+}
+export interface Changes {
+  workspace: string;
+  revision: number;
+  changes: Array<Change>;
 }
 export interface Checked {
   tab_id: number;
@@ -222,6 +267,11 @@ export interface GoogleSettings {
   base_url: string | null;
   cse_id: string | null;
 }
+export interface Grant {
+  kind: string;
+  subject: string;
+  source: string;
+}
 export interface HistorySettings {
   keep_days: number | null;
 }
@@ -238,6 +288,13 @@ export interface ListedModel {
   name: string;
   context_tokens: number | null;
   sees_images: boolean | null;
+}
+export interface ListedRoutine {
+  name: string;
+  path: string;
+  routine: Routine | null;
+  problem: string | null;
+  runs: Array<Run>;
 }
 export interface McpServer {
   command: string | null;
@@ -304,10 +361,19 @@ export interface PageText {
   links: Array<string>;
   pdf?: string | null;
 }
+export interface Parameter {
+  default?: string | null;
+  secret?: boolean;
+}
 export interface PermissionSettings {
   mode: "ask" | "auto" | "read";
   allow_sites: Array<string>;
   block_sites: Array<string>;
+}
+export interface Permissions {
+  mode: "ask" | "auto" | "read";
+  sites: Array<string>;
+  grants: Array<Grant>;
 }
 export interface Press {
   action: "press";
@@ -340,6 +406,32 @@ export interface RequestFrame {
 export interface Retracted {
   type: "retracted";
 }
+export interface Routine {
+  version: 1;
+  goal: string;
+  schedule: string;
+  parameters: Record<string, Parameter>;
+  permissions: Permissions;
+  steps: Array<RoutineStep>;
+}
+export interface RoutineStep {
+  tool: string;
+  arguments?: Record<string, unknown>;
+  find?: Array<Sought>;
+  tab?: number | null;
+}
+export interface Run {
+  time: number;
+  conversation: string;
+  outcome: "failed" | "handed_over" | "replayed";
+  message: string;
+}
+export interface RuntimeReport {
+  backends: Array<BackendState>;
+  chosen: string | null;
+  reason: string;
+  isolation: string;
+}
 export interface RuntimeSettings {
   backend: "auto" | "docker" | "native" | "wasm";
   default_timeout_secs: number;
@@ -357,6 +449,11 @@ export interface SandboxSettings {
 export interface Scroll {
   action: "scroll";
   direction: "bottom" | "down" | "left" | "right" | "top" | "up" | null;
+}
+export interface SearchResult {
+  title: string;
+  url: string;
+  snippet: string;
 }
 export interface SearchSettings {
   engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily";
@@ -396,10 +493,32 @@ export interface SettingsView {
   warnings: Array<string>;
   problem: string | null;
 }
+export interface SkillSummary {
+  name: string;
+  description: string;
+  scripts: Array<string>;
+  warnings: Array<string>;
+}
+export interface SkillsView {
+  skills: Array<SkillSummary>;
+  problems: Array<string>;
+}
+export interface Sought {
+  role: string;
+  name: string;
+  context?: string;
+}
 export interface Status {
   type: "status";
   message: string;
   fraction: number | null;
+}
+export interface StoredGrant {
+  id: number;
+  grant: Grant;
+  conversation: string;
+  title: string | null;
+  time: number;
 }
 export interface SubAgentEvent {
   type: "sub_agent_event";

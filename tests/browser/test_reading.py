@@ -91,9 +91,10 @@ def test_shadow_roots_slots_and_frames_are_read_in_place(show, other_origin):
     deep = other_origin.add("/deep", "<button onclick=\"this.textContent='Deep ' + event.isTrusted\">Deep</button>")
     inner = other_origin.add("/inner", f"<input aria-label=Framed><iframe src={deep}></iframe>")
     page = show(f"""Before<iframe hidden srcdoc=UNSEEN></iframe><div style="height:1500px"></div>
-        <iframe src={inner} width=500 height=400></iframe><x-card><b slot=t>Slotted</b>UNSEEN</x-card>After
-        <script>document.querySelector("x-card").attachShadow({{mode: "closed"}}).innerHTML = `<h2><slot name=t>
-        </slot></h2><button onclick="this.textContent='Done'">Shadow</button><iframe srcdoc=Hosted></iframe>`</script>""")
+        <iframe src={inner} width=500 height=400></iframe><x-card id=card><b slot=t>Slotted</b>UNSEEN</x-card>After
+        <script>card.attachShadow({{mode: "closed"}}).innerHTML = `<h2><slot name=t>
+        </slot></h2><button onclick="this.textContent='Done'">Shadow</button>
+        <iframe srcdoc=Hosted></iframe>`</script>""")
     content = page.read()
     assert re.search(r"(?s)Before.*Framed.*Deep.*## Slotted.*Shadow.*Hosted.*After", content), content
     assert "UNSEEN" not in content
@@ -109,7 +110,8 @@ def test_script_only_clickables_roles_and_regions(show):
         <div role=slider aria-label=Heat aria-valuenow=3 aria-valuemin=0 aria-valuemax=9 tabindex=0>&nbsp;</div>
         <div><button aria-label=Close>×</button></div><div contenteditable aria-label=Note><a href=/x>Rich</a></div>
         <label><input type=checkbox hidden> Styled</label><div style="height:20px;overflow:auto"><p>x<p>y<p>z</div>
-        <script>a1.onclick = () => 0; for (const one of [a2, a3]) one.addEventListener("click", () => 0)</script>""").read()
+        <script>a1.onclick = () => 0; for (const one of [a2, a3]) one.addEventListener("click", () => 0)
+        </script>""").read()
     assert plain(content).splitlines() == [
         *("Pointer{}", "Property{}", "Listener{}", "A{} B{} delegated", 'tab "Tab" selected {}'),
         *('slider "Heat" = "3" 0..9 {}', 'button "Close" {}', 'textbox "Note" = "Rich" {}', 'checkbox "Styled" {}'),

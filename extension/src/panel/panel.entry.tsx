@@ -1,5 +1,5 @@
-import { hostStatus } from "../bridge/client";
+import { mount } from "../ui/mount";
+import { Panel } from "./shell";
+import "all:./views";
 
-hostStatus.subscribe(({ state }) => {
-  document.body.textContent = state;
-});
+void mount(Panel);

@@ -3,6 +3,7 @@ import { type ComponentChildren, render } from "preact";
 import { useEffect, useId, useRef } from "preact/hooks";
 import { Button, IconButton } from "./button";
 import { t } from "./i18n";
+import { CodeBlock } from "./surfaces";
 
 /** A modal dialog, open for as long as it is rendered. */
 export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }) {
@@ -23,23 +24,50 @@ export function Dialog(props: { title: string; onClose(): void; children: Compon
 }
 
 /** Asks before something that can't be undone. `action` is the label of the button that does it. */
-export async function confirmAction(question: string, action = t("delete")): Promise<boolean> {
-  const holder = document.body.appendChild(document.createElement("div"));
-  const { promise, resolve } = Promise.withResolvers<boolean>();
-  render(
-    <Dialog title={question} onClose={() => resolve(false)}>
+export async function confirmAction(question: string, action = t("delete"), detail?: string): Promise<boolean> {
+  const answer = await showDialog<true>(question, (finish) => (
+    <>
+      {detail && <CodeBlock text={detail} />}
       <div class="row end">
-        <Button onClick={() => resolve(false)}>{t("cancel")}</Button>
-        <Button kind="danger" onClick={() => resolve(true)}>
+        <Button onClick={() => finish()}>{t("cancel")}</Button>
+        <Button kind="danger" onClick={() => finish(true)}>
           {action}
         </Button>
       </div>
+    </>
+  ));
+  return answer ?? false;
+}
+
+export function askText(label: string, initial: string): Promise<string | undefined> {
+  return showDialog<string>(label, (finish) => {
+    function submit(event: Event) {
+      event.preventDefault();
+      finish((event.currentTarget as HTMLFormElement).querySelector("input")?.value.trim());
+    }
+    return (
+      <form class="row nowrap" onSubmit={submit}>
+        <input class="input" dir="auto" aria-label={label} defaultValue={initial} autofocus required />
+        <Button type="submit" kind="primary">
+          {t("save")}
+        </Button>
+      </form>
+    );
+  });
+}
+
+async function showDialog<T>(title: string, body: (finish: (answer?: T) => void) => ComponentChildren) {
+  const holder = document.body.appendChild(document.createElement("div"));
+  const { promise, resolve } = Promise.withResolvers<T | undefined>();
+  render(
+    <Dialog title={title} onClose={() => resolve(undefined)}>
+      {body(resolve)}
     </Dialog>,
     holder,
   );
-  const confirmed = await promise;
+  const answer = await promise;
   holder.querySelector("dialog")?.close();
   render(null, holder);
   holder.remove();
-  return confirmed;
+  return answer;
 }

@@ -4,7 +4,7 @@ import { isFolder, place, remove, withDraft } from "./edits";
 import { note } from "./journal";
 import { lineage, nameOf, normalise } from "./paths";
 import { changing, reading, type Store, unlocked } from "./storage";
-import { children, find, type Handle } from "./tree";
+import { children, find, type Handle, walk } from "./tree";
 
 export { onWorkspaceChange } from "./storage";
 
@@ -30,6 +30,15 @@ export function listFolder(spelt = ""): Promise<Entry[]> {
     });
     return (await Promise.all(entries)).sort((a, b) => (a.name < b.name ? -1 : 1));
   });
+}
+
+export function allFiles(): Promise<string[]> {
+  return reading(async ({ files }) =>
+    (await walk(files, ""))
+      .filter(({ handle }) => handle.kind === "file")
+      .map(({ path }) => path)
+      .sort(),
+  );
 }
 
 export function typeAt(spelt: string): Promise<Entry["type"] | undefined> {

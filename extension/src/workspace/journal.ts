@@ -33,6 +33,10 @@ export function notesSince(database: IDBDatabase, revision: number): Promise<Not
   return query(database, "journal", (all) => all.index("revision").getAll(IDBKeyRange.lowerBound(revision, true)));
 }
 
+export function noteOf(database: IDBDatabase, path: string): Promise<Note | undefined> {
+  return query(database, "journal", (all) => all.get(path));
+}
+
 export async function revisionOf(database: IDBDatabase, path: string): Promise<number> {
-  return (await query<Note | undefined>(database, "journal", (all) => all.get(path)))?.revision ?? 0;
+  return (await noteOf(database, path))?.revision ?? 0;
 }

@@ -1,7 +1,7 @@
 """One conversation: its runs, its questions, and its place in the history."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
 
 from tabwright.agent.batch import UNKNOWN_OUTCOME
@@ -38,6 +38,8 @@ from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
 from tabwright.tools.parts import Parts
 
+Script = Callable[[], Awaitable[Done | None]]
+
 INTERRUPTED = "Tabwright or its browser stopped during this run. Every finished step is kept."
 
 
@@ -55,7 +57,7 @@ class Conversation:
             toolbox,
             Transcript(self.journal.record),
             Caller(self.emit, ask=self.questions.ask),
-            ModelGuard(self.scope, self.questions.approve),
+            ModelGuard(self.scope, self.questions.approve, parts.secrets.redact),
             self._over_budget,
             record=self.journal.record,
             save=self.journal.save,
@@ -101,8 +103,8 @@ class Conversation:
                 with lock:
                     self._recover()
 
-    def send(self, message: UserInput) -> None:
-        """Starts a run or, during one, steers it at its next step."""
+    def send(self, message: UserInput, script: Script | None = None) -> None:
+        """Starts a run or, during one, steers it at its next step. `script` goes first, and may end the run."""
 
         def add() -> None:
             _ = self._parts.config.settings  # a broken file refuses the message before any of it is kept
@@ -116,7 +118,7 @@ class Conversation:
             add()
             self.journal.try_save()
         else:
-            self._start(add)
+            self._start(add, script)
 
     def resume(self) -> None:
         def nudge() -> None:
@@ -160,7 +162,10 @@ class Conversation:
         for listener in self.listeners:
             listener(event)
 
-    def _start(self, prepare: Callable[[], None]) -> None:
+    def _start(self, prepare: Callable[[], None], script: Script | None = None) -> None:
+        async def run() -> Done:
+            return (await script() if script else None) or await self.agent.run()
+
         if not (lock := self._lock()):
             raise TabwrightError("busy", "This conversation is running in another browser or terminal.")
         with lock:
@@ -170,7 +175,7 @@ class Conversation:
             held = lock.pop_all()
         self._tokens = 0
         self._ended.clear()
-        self._run = asyncio.create_task(self.agent.run())
+        self._run = asyncio.create_task(run())
         self._run.add_done_callback(lambda run: self._finish(run, held))
 
     def _finish(self, run: asyncio.Task[Done], lock: ExitStack) -> None:

@@ -16,6 +16,7 @@ from tabwright.store.database import Database
 from tabwright.store.entries import Entry, Shown
 from tabwright.store.history import Heading, History
 from tabwright.store.ledger import Ledger
+from tabwright.store.routines import Runs
 from tabwright.store.settings import Mode
 from tabwright.tools.parts import Parts
 
@@ -27,6 +28,7 @@ class Conversations:
         self._parts, self._toolbox = parts, toolbox
         self._database = Database(parts.paths)
         self.history, self.ledger = History(self._database), Ledger(self._database)
+        self.runs = Runs(self._database)
         self.loaded: dict[str, Conversation] = {}
         self.listeners: list[Callable[[Conversation, Event], None]] = []
 

@@ -140,7 +140,7 @@ class Agent:
         def finish(call: ToolCall, outcome: Outcome) -> None:
             finished.append((call.name, arguments[call.id], outcome.result))
             if not is_error(outcome.result):
-                self.record(Step(call.name, arguments[call.id], outcome.target, outcome.tab_id))
+                self.record(Step(call.name, arguments[call.id], outcome.target, outcome.tab_id, outcome.url))
             self.answer(call, outcome if info.sees_images else Outcome(outcome.result))
 
         for call in calls:

@@ -26,6 +26,7 @@ class Outcome:
     images: list[Image] = field(default_factory=list)
     target: Any = None  # see `Context.target`
     tab_id: int | None = None  # the tab that the call worked on or opened
+    url: str | None = None  # where that tab was before
 
 
 @cache
@@ -71,7 +72,8 @@ class Toolbox:
             result = msgspec.to_builtins(result)
             tab_id = result.get("tab_id", result.get("id")) if isinstance(result, dict) else None
             target = msgspec.to_builtins(context.target)
-            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None)
+            url = context.checked_tab.url if context.checked_tab else None
+            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None, url)
         except Exception as error:
             return Outcome(as_known(error).as_result())
 

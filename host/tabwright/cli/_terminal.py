@@ -12,8 +12,8 @@ import msgspec
 from tabwright import events
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
-from tabwright.cli._shared import from_thread
 from tabwright.errors import is_error
+from tabwright.threads import in_thread
 
 ARGUMENT_CHARS = 120
 CHOICES = {
@@ -94,13 +94,13 @@ class Keyboard:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._stdin = os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace")
-        self._reading: asyncio.Task[str] | None = None
+        self._reading: asyncio.Future[str] | None = None
 
     async def read(self, prompt: str) -> str | None:
         """None at the end of input."""
         if self._stdin.isatty():
             click.secho(prompt, err=True, nl=False, bold=True)
-        self._reading = self._reading or asyncio.create_task(from_thread(self._stdin.readline))
+        self._reading = self._reading or in_thread(self._stdin.readline)
         line = await asyncio.shield(self._reading)
         self._reading = None
         return line.strip() if line else None

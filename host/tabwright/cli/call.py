@@ -11,11 +11,12 @@ import msgspec
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.chat import AskInBrowser
-from tabwright.cli._shared import browser_option, from_thread, print_json, warn_about
+from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError, is_error
 from tabwright.events import Question
 from tabwright.service.handler import App
+from tabwright.threads import in_thread
 from tabwright.tools.context import Caller, Context, Delegation
 
 
@@ -78,7 +79,7 @@ async def _run(tool: str, arguments: str, browser: str | None) -> int:
             print_json(result := await call(tool, arguments))
             return int(is_error(result))
         stdin = os.fdopen(os.dup(0), "rb")  # Python aborts at exit if a thread still reads sys.stdin
-        while text := await from_thread(stdin.readline):
+        while text := await in_thread(stdin.readline):
             if text := text.removeprefix(codecs.BOM_UTF8).strip():
                 try:
                     line = msgspec.json.decode(text, type=Line)

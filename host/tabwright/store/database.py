@@ -26,6 +26,10 @@ MIGRATIONS = [
         """CREATE TABLE activity (
             id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, conversation TEXT NOT NULL,
             tool TEXT NOT NULL, site TEXT NOT NULL, outcome TEXT NOT NULL)""",
+        """CREATE TABLE runs (
+            routine TEXT NOT NULL, time REAL NOT NULL, conversation TEXT NOT NULL, outcome TEXT NOT NULL,
+            message TEXT NOT NULL)""",
+        "CREATE TABLE due (routine TEXT PRIMARY KEY, time REAL NOT NULL)",
     ],
 ]
 

@@ -52,6 +52,7 @@ class Step(BaseEntry, frozen=True):
     arguments: Any
     target: Any = None
     tab_id: int | None = None
+    url: str | None = None  # where that tab was before
 
 
 Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step

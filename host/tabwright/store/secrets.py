@@ -89,6 +89,10 @@ class Secrets:
     async def has_keyring(self) -> bool:
         return await _in_keyring(_indexed_names) is not None
 
+    def hide(self, value: str) -> None:
+        """A secret that came another way, for `redact` to know."""
+        self._seen.add(value)
+
     def redact(self, text: str) -> str:
         """Removes every key that this process has handled, for text from a server that may quote one."""
         for value in self._seen:

@@ -59,7 +59,7 @@ class Context:
     prepared: Any = None
     # For a page action: its target by role, name and context, by which a routine finds it again.
     target: Any = None
-    _tab: Tab | None = None
+    checked_tab: Tab | None = None
     _pauses: int = 0
     _left: float | None = None
 
@@ -69,9 +69,11 @@ class Context:
 
     async def tab(self, tab_id: int | None) -> Tab:
         """That tab, or the default one. Looked up once, so the handler gets the address that was checked."""
-        if self._tab is None:
-            self._tab = await self.parts.browser.request(GetTab(self.caller.default_tab if tab_id is None else tab_id))
-        return self._tab
+        if self.checked_tab is None:
+            self.checked_tab = await self.parts.browser.request(
+                GetTab(self.caller.default_tab if tab_id is None else tab_id)
+            )
+        return self.checked_tab
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

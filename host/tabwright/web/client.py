@@ -9,6 +9,7 @@ from tabwright.store.secrets import Secrets
 from tabwright.web.recent import Recent
 
 if TYPE_CHECKING:
+    from tabwright.web.search.searcher import Searcher
     from tabwright.web.transport import Transport
 
 
@@ -22,6 +23,12 @@ class Web:
         from tabwright.web.transport import Transport
 
         return Transport()
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from tabwright.web.search.searcher import Searcher
+
+        return Searcher(self._config, self._secrets, self._browser, self.transport)
 
     async def aclose(self) -> None:
         self.recent.clear()

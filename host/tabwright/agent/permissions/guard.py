@@ -59,8 +59,9 @@ class UserGuard(Guard):
 class ModelGuard(UserGuard):
     """For a model's calls. `approve` is None where nobody can be asked."""
 
-    def __init__(self, scope: Scope, approve: Approve | None) -> None:
+    def __init__(self, scope: Scope, approve: Approve | None, redact: Callable[[str], str] = str) -> None:
         super().__init__(scope.config)
+        self._redact = redact
         self._scope, self._approve = scope, approve
         self._one_question = asyncio.Lock()
         self._begin_call()
@@ -144,7 +145,7 @@ class ModelGuard(UserGuard):
                 raise TabwrightError("denied", f"{needs}, and nobody can be asked. {remedy(concerns)}")
             if self._approved:
                 raise TabwrightError("denied", f"{needs}. A new call for that address or tab will ask the user.")
-            approval = Approval(uuid.uuid4().hex, self._access.tool, detail, concerns, _choices(concerns))
+            approval = Approval(uuid.uuid4().hex, self._access.tool, self._redact(detail), concerns, _choices(concerns))
             choice = await self._approve(approval)
             if choice == "deny" or choice not in approval.choices:
                 raise TabwrightError("denied", f"{needs}, and the user refused. Don't try another way; tell them.")

@@ -81,3 +81,30 @@ class ViewFile(BrowserCall[FileView], tag="workspace.view"):
     limit: int
     column: int
     max_length: int
+
+
+class Change(Struct):
+    path: str
+    type: Literal["file", "directory"] | None  # null for what is gone
+
+
+class Changes(Struct):
+    workspace: str  # its id
+    revision: int
+    changes: list[Change]
+
+
+class ListChanges(BrowserCall[Changes], tag="workspace.changes"):
+    """Since a revision, without the mirror's own. For another id than this workspace's, it gives only the id."""
+
+    workspace: str
+    since: int
+
+
+class Push(BrowserCall[bool], tag="workspace.push"):
+    """What a command did. False, and nothing is done, if the path was changed in the browser after `since`."""
+
+    workspace: str
+    since: int
+    change: Change
+    upload: Upload | None

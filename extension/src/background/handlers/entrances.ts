@@ -1,0 +1,60 @@
+/** The ways into the chat: the toolbar button, the context menu, the badge and notifications. */
+import { hostStatus, onNotification } from "../host";
+
+interface Sidebar {
+  sidebarAction: { toggle(): Promise<void>; open(): Promise<void> };
+}
+
+const CONTEXTS = ["selection", "link", "page"] as const;
+const CHAT = "chat:";
+
+let waitingIds: string[] = [];
+
+if (BROWSER === "firefox")
+  chrome.action.onClicked.addListener(() => (chrome as unknown as Sidebar).sidebarAction.toggle());
+else void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
+void chrome.action.setBadgeBackgroundColor({ color: "#4f46e5" });
+
+void chrome.contextMenus.removeAll().then(() => {
+  for (const id of CONTEXTS)
+    chrome.contextMenus.create({ id, contexts: [id], title: chrome.i18n.getMessage(`askAbout_${id}`) });
+});
+
+chrome.contextMenus.onClicked.addListener(({ menuItemId, selectionText, linkUrl }, tab) => {
+  // Before anything is awaited, or the click no longer counts as the user's.
+  if (BROWSER === "firefox") void (chrome as unknown as Sidebar).sidebarAction.open();
+  else void chrome.sidePanel.open({ windowId: tab?.windowId ?? chrome.windows.WINDOW_ID_CURRENT });
+  // A page's words are quoted, so that the sites in them don't count as named by the user.
+  const quoted = selectionText?.replace(/^|(?<=[\n\v\f\r\x85\u2028\u2029])/g, "> ");
+  const text = menuItemId === "selection" ? quoted : menuItemId === "link" && linkUrl;
+  void chrome.storage.session.set({ quote: text ? `${text}\n\n` : "" });
+});
+
+onNotification("chat.waiting", async ({ conversations }) => {
+  const fresh = conversations.filter(({ id }) => !waitingIds.includes(id));
+  showWaiting(conversations.map(({ id }) => id));
+  const panels = await chrome.runtime.getContexts({});
+  if (panels.some(({ documentUrl }) => documentUrl?.includes("/panel.html"))) return;
+  for (const { id, title } of fresh) notify(id, title, chrome.i18n.getMessage("waitingForYou"));
+});
+
+onNotification("routines.ended", ({ name, run }) =>
+  notify(run.conversation, `${name}: ${chrome.i18n.getMessage(`run_${run.outcome}`)}`, run.message),
+);
+
+hostStatus.subscribe(({ state }) => state === "connected" || showWaiting([]));
+
+chrome.notifications.onClicked.addListener((id) => {
+  void chrome.tabs.create({ url: `${chrome.runtime.getURL("panel.html")}?chat=${id.slice(CHAT.length)}` });
+});
+
+function showWaiting(ids: string[]): void {
+  for (const id of waitingIds) if (!ids.includes(id)) void chrome.notifications.clear(CHAT + id);
+  waitingIds = ids;
+  void chrome.action.setBadgeText({ text: ids.length ? "?" : "" });
+}
+
+function notify(conversation: string, title: string, message: string): void {
+  const iconUrl = chrome.runtime.getURL("icons/icon-128.png");
+  void chrome.notifications.create(CHAT + conversation, { type: "basic", iconUrl, title, message });
+}

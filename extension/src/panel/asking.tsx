@@ -1,0 +1,113 @@
+/** Questions and approvals. */
+import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { askHost } from "../bridge/client";
+import type { Approval, Concern, Question } from "../protocol";
+import { Button, CodeBlock, t, toastError } from "../ui";
+import type { AskingItem } from "./timeline";
+
+type Reply = (answer: string) => void;
+
+export function Asking({ item: { event, closed }, conversation }: { item: AskingItem; conversation: string }) {
+  const reply: Reply = (answer) => askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
+  if (closed.value) return <Closed event={event} answer={closed.value.answer} />;
+  return event.type === "approval" ? (
+    <ApprovalCard approval={event} reply={reply} />
+  ) : (
+    <QuestionCard question={event} reply={reply} />
+  );
+}
+
+const worded = ({ kind, subject, sources = [] }: Concern) =>
+  t(`concern_${kind}`, { subject, sources: sources.join(", ") });
+
+/** Nothing in it may be invisible, or reorder what the user reads. */
+const revealed = (text: string) =>
+  text
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\u200b]/gu, (one) => `\\u{${one.charCodeAt(0).toString(16)}}`)
+    .replace(/\n\s*\n(\s*\n)+/g, "\n\n");
+
+function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply }) {
+  return (
+    <section class="asking approval" aria-label={t("approvalTitle")}>
+      <h2>
+        <ShieldQuestion /> {t("approvalTitle")}
+      </h2>
+      <ul>
+        {approval.concerns.map((concern) => (
+          <li key={worded(concern)}>{worded(concern)}</li>
+        ))}
+      </ul>
+      <CodeBlock text={`${approval.tool}\n${revealed(approval.detail)}`} />
+      <div class="row">
+        {approval.choices.map((choice) => (
+          <Button
+            key={choice}
+            kind={choice === "once" ? "primary" : "plain"}
+            value={choice}
+            onClick={() => reply(choice)}
+          >
+            {t(`choice_${choice}`)}
+          </Button>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function QuestionCard({ question: { question, options = [], multiple }, reply }: { question: Question; reply: Reply }) {
+  const [chosen, setChosen] = useState<string[]>([]);
+  const [typed, setTyped] = useState("");
+  const toggle = (option: string) => setChosen(options.filter((one) => chosen.includes(one) !== (one === option)));
+  function submit(event: Event) {
+    event.preventDefault();
+    reply(multiple ? JSON.stringify([...chosen, typed.trim()].filter(Boolean)) : typed.trim());
+  }
+  return (
+    <form class="asking question" aria-label={question} onSubmit={submit}>
+      <h2>
+        <MessageCircleQuestion /> <span dir="auto">{question}</span>
+      </h2>
+      {options.map((option) =>
+        multiple ? (
+          <label key={option} class="option">
+            <input type="checkbox" checked={chosen.includes(option)} onChange={() => toggle(option)} />{" "}
+            <bdi>{option}</bdi>
+          </label>
+        ) : (
+          <button key={option} type="button" class="option" onClick={() => reply(option)}>
+            <bdi>{option}</bdi>
+          </button>
+        ),
+      )}
+      <div class="row nowrap">
+        <input
+          class="input"
+          dir={typed ? "auto" : undefined}
+          aria-label={t("ownAnswer")}
+          placeholder={t("ownAnswer")}
+          value={typed}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+        />
+        <Button type="submit" kind="primary" disabled={!typed.trim() && !chosen.length}>
+          {t("answer")}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+function Closed({ event, answer }: { event: Question | Approval; answer: string | null }) {
+  const isQuestion = event.type === "question";
+  const Icon = isQuestion ? MessageCircleQuestion : answer && answer !== "deny" ? ShieldCheck : ShieldX;
+  const given = isQuestion && event.multiple && answer?.startsWith('["') ? JSON.parse(answer).join(", ") : answer;
+  return (
+    <p class="answered hint">
+      <Icon />
+      <span>
+        <bdi>{isQuestion ? event.question : event.concerns.map(worded).join(" · ")}</bdi>{" "}
+        <strong dir="auto">{answer === null ? t("unanswered") : isQuestion ? given : t(`choice_${answer}`)}</strong>
+      </span>
+    </p>
+  );
+}

@@ -1,0 +1,64 @@
+import { FileText, Globe, Pencil, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { IconButton, t } from "../ui";
+import { writeFile } from "../workspace/files";
+import { change, discard, draft, frontTab, withheldTab } from "./draft";
+
+export function Attachments() {
+  const { tabs, files, images, replaces } = draft.value;
+  const front = frontTab.value;
+  return (
+    <div class="chips">
+      {replaces && (
+        <Chip remove={discard}>
+          <Pencil /> {t("editing")}
+        </Chip>
+      )}
+      {front && front.id !== withheldTab.value && (
+        <Chip remove={() => (withheldTab.value = front.id)}>
+          <Globe />{" "}
+          <bdi class="clip current-tab" title={front.url}>
+            {front.title || front.url}
+          </bdi>
+        </Chip>
+      )}
+      {tabs.map((tab) => (
+        <Chip key={tab.id} remove={() => change({ tabs: tabs.filter((one) => one !== tab) })}>
+          <Globe /> <bdi class="clip">{tab.title || tab.url}</bdi>
+        </Chip>
+      ))}
+      {files.map((path) => (
+        <Chip key={path} remove={() => change({ files: files.filter((one) => one !== path) })}>
+          <FileText /> <bdi class="clip">{path}</bdi>
+        </Chip>
+      ))}
+      {images.map((image) => (
+        <Chip key={image} remove={() => change({ images: images.filter((one) => one !== image) })}>
+          <img class="thumbnail" src={image} alt={t("pastedImage")} />
+        </Chip>
+      ))}
+    </div>
+  );
+}
+
+/** An image goes with the message, and any other file into the workspace. */
+export async function attachFiles(files: File[]): Promise<void> {
+  for (const file of files) {
+    if (/^image\/(png|jpeg|gif|webp)$/.test(file.type)) {
+      const image = `data:${file.type};base64,${new Uint8Array(await file.arrayBuffer()).toBase64()}`;
+      change({ images: [...new Set([...draft.value.images, image])] });
+    } else {
+      const { path } = await writeFile(`uploads/${file.name}`, file);
+      change({ files: [...new Set([...draft.value.files, path])] });
+    }
+  }
+}
+
+function Chip({ remove, children }: { remove(): unknown; children: ComponentChildren }) {
+  return (
+    <span class="chip">
+      {children}
+      <IconButton icon={X} label={t("remove")} onClick={remove} />
+    </span>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Signal } from "@preact/signals";
+import { Download } from "lucide-preact";
+import type { Token } from "marked";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button, CodeBlock, confirmAction, download, t, toastError } from "../ui";
+import { downloadFile } from "../workspace/files";
+import { asCsv } from "./csv";
+import { blocksOf, sanitised } from "./sanitise";
+
+interface Props {
+  text: Signal<string>;
+  givenUrls: Set<string>;
+}
+
+export function Markdown({ text, givenUrls }: Props) {
+  function follow(event: MouseEvent) {
+    const href = (event.target as Element).closest("a")?.getAttribute("href");
+    if (!href || event.button > 1) return;
+    event.preventDefault();
+    open(href, givenUrls).catch(toastError);
+  }
+  return (
+    // biome-ignore lint/a11y: the links inside take the keyboard, and their clicks arrive here
+    <div class="markdown" onClick={follow} onAuxClick={follow}>
+      {blocksOf(text.value).map((block, index) =>
+        block.type === "code" ? <CodeBlock key={index} text={block.text} /> : <Block key={index} block={block} />,
+      )}
+    </div>
+  );
+}
+
+function Block({ block }: { block: Token }) {
+  const holder = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => holder.current?.replaceChildren(sanitised(block)), [block.raw]);
+  if (block.type !== "table") return <div ref={holder} />;
+  function save() {
+    const rows = [...(holder.current?.querySelectorAll("tr") ?? [])].map(({ cells }) =>
+      [...cells].map((cell) => cell.innerText),
+    );
+    download("table.csv", new Blob([asCsv(rows)], { type: "text/csv" }));
+  }
+  return (
+    <div class="markdown-table">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div ref={holder} tabIndex={0} />
+      <Button kind="quiet" icon={Download} onClick={save}>
+        CSV
+      </Button>
+    </div>
+  );
+}
+
+/** An address that the model made up may hold what it has read, so the user sees it whole first. */
+async function open(href: string, givenUrls: Set<string>): Promise<void> {
+  const url = URL.parse(href.replace(/^\/\//, "https://"));
+  if (!url) return downloadFile(decodeURIComponent(href).replace(/^\/workspace\//, ""));
+  if (!/^(https?|mailto):$/.test(url.protocol)) return;
+  if (
+    givenUrls.has(url.href) ||
+    givenUrls.has(href) ||
+    (await confirmAction(t("openWrittenLink"), t("open"), url.href))
+  ) {
+    await chrome.tabs.create({ url: url.href });
+  }
+}

@@ -1,0 +1,32 @@
+"""Searching the web."""
+
+from msgspec import Struct
+
+from tabwright.bridge.protocol.base import BrowserCall, HostCall
+from tabwright.store.settings import Engine
+
+
+class SearchResult(Struct):
+    title: str
+    url: str
+    snippet: str
+
+
+class TrySearch(HostCall[list[SearchResult]], tag="search.test"):
+    """On this one engine, with no fallback."""
+
+    engine: Engine
+    query: str
+
+
+class Answer(Struct):
+    status: int
+    text: str
+    location: str = ""  # where it redirected to
+
+
+class FetchInBrowser(BrowserCall[Answer], tag="search.fetch"):
+    """For an engine that turns plain HTTP clients away. No cookies go with it."""
+
+    url: str
+    form: str | None

@@ -1,0 +1,103 @@
+"""The installed skills."""
+
+import shutil
+import stat
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO
+
+from tabwright.errors import TabwrightError
+from tabwright.plugins.skill import Skill, manifest_in, read_skill
+from tabwright.store.paths import Paths
+
+MAX_BYTES = 200_000_000
+MAX_FILES = 10_000
+CLUTTER = ("__MACOSX", ".git", ".DS_Store", "__pycache__")
+
+
+class SkillShelf:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self.folder = paths.data / "skills"
+
+    def read(self) -> tuple[list[Skill], list[str]]:
+        """The skills, and what is wrong with the folders that are none."""
+        skills, problems = [], []
+        for folder in sorted(self.folder.glob("[!.]*/")):
+            try:
+                skills += [read_skill(folder)] if folder.is_dir() else []
+            except (TabwrightError, OSError) as error:
+                problems.append(str(error))
+        return skills, problems
+
+    def get(self, name: str) -> Skill:
+        skills, problems = self.read()
+        if found := next((skill for skill in skills if skill.name.lower() == name.strip().lower()), None):
+            return found
+        known = ", ".join(skill.name for skill in skills) or "none"
+        raise TabwrightError("not_found", " ".join([f"There is no skill {name}. Installed: {known}.", *problems]))
+
+    def add(self, source: Path | IO[bytes]) -> Skill:
+        """From a folder or a zip. It replaces a skill of the same name, but only once it has proved sound."""
+        with tempfile.TemporaryDirectory(dir=self._paths.private("skills"), prefix=".") as scratch:
+            draft = Path(scratch, source.stem if isinstance(source, Path) and source.stem else "skill")
+            if isinstance(source, Path) and not source.exists():
+                raise TabwrightError("not_found", f"There is no folder or zip {source}.")
+            if isinstance(source, Path) and (source.is_dir() or source == manifest_in(source.parent)):
+                _copy(source if source.is_dir() else source.parent, draft)
+            else:
+                _unzip(source, draft)
+            while not manifest_in(draft) and len(inner := _contents(draft)) == 1 and inner[0].is_dir():
+                draft = inner[0]
+            skill = read_skill(draft)
+            skill.warnings()
+            if (target := self.folder / skill.name).exists():
+                target.rename(Path(scratch, ".replaced"))
+            draft.rename(target)
+        return read_skill(target)
+
+    def remove(self, name: str) -> None:
+        broken = next((folder for folder in self.folder.glob("*") if folder.name == name), None)
+        folder = broken or self.get(name).folder
+        folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
+
+
+def _contents(folder: Path) -> list[Path]:
+    return [child for child in folder.iterdir() if child.name not in CLUTTER]
+
+
+def _check_size(files: int, size: int) -> None:
+    if files > MAX_FILES or size > MAX_BYTES:
+        raise TabwrightError("too_large", f"A skill may hold {MAX_FILES:,} files, and {MAX_BYTES // 10**6} MB.")
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Without links, which could bring in any file of the user's."""
+    if not manifest_in(source):
+        raise TabwrightError("invalid_skill", f"{source} holds no SKILL.md.")
+    files = size = 0
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        nonlocal files, size
+        kept = [one for one in _contents(Path(folder)) if not one.is_symlink() and (one.is_file() or one.is_dir())]
+        _check_size(files := files + len(kept), size := size + sum(one.stat().st_size for one in kept))
+        return list(set(names) - {one.name for one in kept})
+
+    shutil.copytree(source, target, ignore=left_out, copy_function=shutil.copyfile)
+
+
+def _unzip(source: Path | IO[bytes], target: Path) -> None:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            members = [one for one in archive.infolist() if not stat.S_ISLNK(one.external_attr >> 16)]
+            _check_size(len(members), sum(one.file_size for one in members))
+            for member in members:
+                member.filename = member.filename.replace("\\", "/")  # as old Windows tools write it
+                if member.filename.startswith("/") or ".." in member.filename.split("/"):
+                    raise TabwrightError("invalid_skill", f"The zip's entry {member.filename} leads out of its folder.")
+            target.mkdir()
+            archive.extractall(target, members)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise TabwrightError("invalid_skill", f"That is neither a folder nor a usable zip: {error}.") from None

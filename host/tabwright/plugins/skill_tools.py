@@ -1,0 +1,114 @@
+"""The tools by which a model uses skills."""
+
+import asyncio
+import dataclasses
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tabwright.bridge.protocol.pages import RunInSandbox
+from tabwright.errors import TabwrightError
+from tabwright.plugins.skill import Script, Skill, read_text
+from tabwright.plugins.skill_shelf import SkillShelf
+from tabwright.runtime.adapter import Options
+from tabwright.runtime.programs import needed_by
+from tabwright.tools.access import Access, Effect
+from tabwright.tools.commands import command_access, run_command
+from tabwright.tools.context import Context
+from tabwright.tools.definition import tool
+from tabwright.tools.excerpt import Excerpt, Offset, excerpt
+from tabwright.tools.schema import read_arguments
+
+PYTHON_IMAGE = "python:3.12-slim"
+
+
+class LoadSkill(Struct):
+    skill_name: str
+
+
+class ReadReference(Struct):
+    skill_name: str
+    reference_name: str
+    offset: Offset = 0
+
+
+class RunScript(Struct):
+    skill: str
+    script: str
+    params: dict[str, Any] = {}
+
+
+@tool(Effect.NONE)
+async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
+    """Get a skill's instructions, scripts and references."""
+    skill = SkillShelf(context.parts.paths).get(arguments.skill_name)
+    scripts = [
+        {"name": one.name, "description": one.description, "parameters": one.parameters} for one in skill.scripts()
+    ]
+    about = {"name": skill.name, "description": skill.description, "instructions": skill.instructions}
+    return about | {"scripts": scripts, "references": list(skill.references())}
+
+
+@tool(Effect.NONE)
+async def read_reference(arguments: ReadReference, context: Context) -> Excerpt:
+    """Read one of a skill's references."""
+    references = SkillShelf(context.parts.paths).get(arguments.skill_name).references()
+    wanted = arguments.reference_name.removeprefix("references/")
+    file = references.get(wanted) or next((file for file in references.values() if file.stem == wanted), None)
+    if not file:
+        raise TabwrightError("not_found", f"There is no such reference. It has: {', '.join(references) or 'none'}.")
+    return await excerpt(read_text(file), context, prompt=None, offset=arguments.offset, max_length=None)
+
+
+async def _access(arguments: RunScript, context: Context) -> Access:
+    skill, script = _find(arguments, context)
+    detail = f"{skill.name}/{script.name}\n{msgspec.json.encode(arguments.params).decode()}"
+    if (kind := script.file.suffix.lower()) == ".js":
+        return Access(effect=Effect.RUNS_COMMAND, detail=detail, confined=True)
+    runtimes = context.parts.runtimes
+    return command_access(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
+
+
+@tool(Effect.RUNS_COMMAND, access=_access, timeout_secs=None)
+async def execute_skill_script(arguments: RunScript, context: Context) -> Any:
+    """Run one of a skill's scripts."""
+    skill, script = _find(arguments, context)
+    if (kind := script.file.suffix.lower()) == ".js":
+        return await _run_skill_script(script, arguments.params, context)
+    options = Options(stdin=msgspec.json.encode(arguments.params))
+    if kind == ".wasm":
+        return await run_command(context, [str(script.file)], options)
+    if context.prepared.name == "wasm":
+        raise TabwrightError("unavailable", f'{script.name} is no WASM module, and `[runtime] backend` is "wasm".')
+    program = "python3" if kind == ".py" else "bash" if "bash" in read_text(script.file).partition("\n")[0] else "sh"
+    options = dataclasses.replace(options, image=PYTHON_IMAGE if kind == ".py" else None, readable=[skill.folder])
+    if context.prepared.sandbox:
+        options = dataclasses.replace(options, readable=[skill.folder, *needed_by([program])])
+    # A shell can't read a script that was saved with CRLF.
+    words = [program, str(script.file)] if kind == ".py" else [program, "-c", read_text(script.file), str(script.file)]
+    return await run_command(context, words, options, env={"PYTHONDONTWRITEBYTECODE": "1"})
+
+
+async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:
+    as_tool = dataclasses.replace(execute_skill_script, name=script.name, arguments=script.parameters)
+    call = RunInSandbox(read_text(script.file), read_arguments(as_tool, params), script.grants)
+    await context.parts.workspace.require_browser()
+    try:
+        return {
+            "result": await asyncio.wait_for(context.parts.browser.request(call), context.timeout(script.timeout_secs))
+        }
+    except TimeoutError:
+        raise TabwrightError("timeout", f"{script.name} did not finish in time, and was ended.") from None
+
+
+def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
+    skill = SkillShelf(context.parts.paths).get(arguments.skill)
+    scripts, wanted = skill.scripts(), arguments.script.removeprefix("scripts/")
+    for script in scripts:
+        if wanted in (script.name, script.file.name, script.file.stem):
+            return skill, script
+    raise TabwrightError("not_found", f"There is no such script. It has: {', '.join(one.name for one in scripts)}.")
+
+
+SKILL_TOOLS = [load_skill, read_reference, execute_skill_script]

@@ -1,0 +1,1 @@
+"""Routines: a conversation's actions, saved and replayed without a model."""

@@ -1,0 +1,120 @@
+"""From a finished conversation to a routine."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from tabwright.agent.conversation import Conversation
+from tabwright.agent.permissions.rules import grants_for
+from tabwright.agent.permissions.sites import place
+from tabwright.errors import TabwrightError
+from tabwright.events import Answered, Approval, UserSaid
+from tabwright.store.entries import Entry, Fact, Shown, Step
+from tabwright.store.routines import Parameter, Permissions, Routine, RoutineStep, Sought
+
+# What these give is only for a model to read.
+UNREPEATED = {
+    *("get_tab_content", "list_tabs", "web_search", "opfs_read", "opfs_list", "ask_user", "agent"),
+    *("create_task", "update_task", "list_tasks", "load_skill", "read_reference"),
+}
+SELECTORS = ("selector", "to")
+STAMP = re.compile(r"\{?\[?w\d+")
+
+
+def routine_of(conversation: Conversation) -> Routine:
+    if conversation.running:
+        raise TabwrightError("busy", "Let this conversation finish first.")
+    entries = conversation.journal.entries()
+    recorder = _Recorder()
+    for entry in entries:
+        if isinstance(entry, Step) and _is_repeated(entry):
+            recorder.add(entry)
+    if not recorder.steps:
+        raise TabwrightError("invalid_arguments", "This conversation took no action that a routine could repeat.")
+    said = "\n".join(one.event.text for one in entries if isinstance(one, Shown) and isinstance(one.event, UserSaid))
+    return Routine(
+        version=1,
+        goal=recorder.without_secrets(said),
+        parameters=recorder.parameters,
+        permissions=_permissions(conversation, entries),
+        steps=[
+            RoutineStep(one.tool, recorder.without_secrets(one.arguments), one.find, one.tab) for one in recorder.steps
+        ],
+    )
+
+
+def _is_repeated(step: Step) -> bool:
+    return step.tool not in UNREPEATED and (step.tool != "web_fetch" or bool(step.arguments.get("save_to")))
+
+
+def _permissions(conversation: Conversation, entries: Sequence[Entry]) -> Permissions:
+    """What the recorded steps were allowed, be it only once."""
+
+    events = [entry.event for entry in entries if isinstance(entry, Shown)]
+    allowed = {one.id for one in events if isinstance(one, Answered) and one.answer not in (None, "deny")}
+    concerns = [
+        concern for one in events if isinstance(one, Approval) and one.id in allowed for concern in one.concerns
+    ]
+    sites = [entry.value for entry in entries if isinstance(entry, Fact) and entry.kind == "scope"]
+    sites += [place(entry.url).site for entry in entries if isinstance(entry, Step) and entry.url]
+    grants = dict.fromkeys(grant for concern in concerns for grant in grants_for(concern))
+    return Permissions(conversation.scope.mode, list(dict.fromkeys(sites)), list(grants))
+
+
+class _Recorder:
+    def __init__(self) -> None:
+        self.steps: list[RoutineStep] = []
+        self.parameters: dict[str, Parameter] = {}
+        self._tabs: dict[int, int] = {}
+        self._secrets: dict[str, str] = {}
+        self._fields: dict[tuple[str, str, str], str] = {}
+
+    def add(self, step: Step) -> None:
+        arguments = {name: value for name, value in step.arguments.items() if value is not None and name != "tab_id"}
+        targets = step.target or []
+        if step.tool == "press_key" and "selector" not in arguments:
+            if targets and targets[0]["secret"] and len(str(arguments["key"])) == 1:
+                raise TabwrightError("denied", "A password was typed key by key, so this can't be saved.")
+            targets = []
+        if step.tool == "wait_for" and STAMP.match(str(arguments.get("selector", ""))):
+            return
+        # A selector that the model wrote for an element with no name is all that there is to find it by.
+        is_kept = (
+            bool(targets) and not all(one["name"] for one in targets) and not STAMP.match(str(arguments["selector"]))
+        )
+        find = [] if is_kept else [Sought(one["role"], one["name"], one["context"]) for one in targets]
+        for name in SELECTORS[: len(find)]:
+            arguments.pop(name, None)
+        if step.tool == "fill":
+            arguments["value"] = self._parameter(targets[0], arguments["value"])
+        self.steps.append(RoutineStep(step.tool, arguments, find, self._tab(step)))
+
+    def without_secrets(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self.without_secrets(inner) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [self.without_secrets(inner) for inner in value]
+        for secret, name in self._secrets.items() if isinstance(value, str) else ():
+            value = value if re.fullmatch(r"\{\{\w+\}\}", value) else value.replace(secret, f"{{{{{name}}}}}")
+        return value
+
+    def _tab(self, step: Step) -> int | None:
+        """A tab that the user had open is opened anew, where the first step found it."""
+        if step.tab_id is None:
+            return None
+        if step.tab_id not in self._tabs:
+            self._tabs[step.tab_id] = len(self._tabs) + 1
+            if step.tool != "open_tab":
+                self.steps.append(RoutineStep("open_tab", {"url": step.url or "about:blank"}, tab=len(self._tabs)))
+        return self._tabs[step.tab_id]
+
+    def _parameter(self, field: dict[str, Any], value: object) -> str:
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        base = re.sub(r"\W+", "_", field["name"].lower()).strip("_")[:40] or "value"
+        names = (base + f"_{number}" * (number > 1) for number in range(1, len(self.parameters) + 2))
+        name = self._fields.get(key := (field["role"], field["name"], field["context"] + text))
+        name = self._fields[key] = name or next(one for one in names if one not in self.parameters)
+        self.parameters[name] = Parameter(secret=True) if field["secret"] else Parameter(text)
+        if field["secret"] and text:
+            self._secrets[text] = name
+        return f"{{{{{name}}}}}"

@@ -1,0 +1,159 @@
+"""The one interface through which every external command runs."""
+
+import asyncio
+import codecs
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+from msgspec import Struct
+
+from tabwright.errors import TabwrightError
+from tabwright.store.secrets import is_secret_variable
+from tabwright.store.settings import Settings
+
+WORKSPACE = "/workspace"
+KILLED = 137  # as a shell reports SIGKILL
+
+Sink = Callable[[bytes], None]
+"""Takes output as it comes, on any thread, and never blocks."""
+
+
+class ExecutionOutput(Struct):
+    stdout: str
+    stderr: str
+    exit_code: int
+    duration: float
+    truncated: bool = False
+    timed_out: bool = False
+
+
+@dataclass(frozen=True)
+class Options:
+    stdin: bytes | None = b""  # None leaves it open, for `Running.write`
+    tool: str = ""  # for `tool_images`
+    image: str | None = None
+    workspace: Path | None = None  # by default, the working folder
+    readable: Sequence[Path] = ()  # of this machine, which a sandbox or container shows read-only at the same place
+    on_output: Callable[[str], None] | None = None
+    on_status: Callable[[str, float | None], None] = lambda message, fraction: None
+
+
+@dataclass(frozen=True)
+class Job:
+    command: str
+    args: Sequence[str]
+    env: Mapping[str, str]
+    working_dir: Path | None
+    options: Options = field(default_factory=Options)
+
+    @property
+    def workspace(self) -> Path | None:
+        return self.options.workspace or self.working_dir
+
+    def working_dir_under(self, mount: str) -> str:
+        inner = self.working_dir.relative_to(self.workspace).parts if self.working_dir and self.workspace else ()
+        return str(PurePosixPath(mount, *inner))
+
+
+class Running(Protocol):
+    async def write(self, data: bytes) -> None: ...
+
+    async def wait(self) -> int:
+        """The exit code, once all output has reached the sinks."""
+
+    async def end(self) -> None:
+        """Ends whatever is left of it. Called once in any case."""
+
+
+class RuntimeAdapter(ABC):
+    name: str
+    sandbox: str | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings.runtime
+
+    @abstractmethod
+    async def problem(self) -> str | None:
+        """Why it is unavailable, and how to get it."""
+
+    @abstractmethod
+    async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running: ...
+
+    @abstractmethod
+    def describe(self, tool: str = "") -> str:
+        """For the model and the user: where commands run, and what they can reach."""
+
+    @abstractmethod
+    def shell_words(self, line: str) -> list[str]:
+        """The command that runs a line of the shell's."""
+
+    @property
+    @abstractmethod
+    def is_confined(self) -> bool:
+        """Isolated and offline."""
+
+    async def aclose(self) -> None:  # noqa: B027
+        pass
+
+    async def is_available(self) -> bool:
+        return await self.problem() is None
+
+    def inherited(self) -> dict[str, str]:
+        names = (name for name in self.settings.env_whitelist if not is_secret_variable(name))
+        return {name: os.environ[name] for name in names if name in os.environ}
+
+    async def execute(
+        self,
+        command: str,
+        args: Sequence[str],
+        env: Mapping[str, str],
+        working_dir: Path | None,
+        timeout: float,
+        options: Options | None = None,
+    ) -> ExecutionOutput:
+        """A timeout gives the output so far. A cancellation ends the command before it passes on."""
+        if any("\0" in word for word in (command, *args, *env, *env.values())):
+            raise TabwrightError("invalid_arguments", "A command can't hold a NUL character.")
+        options = options or Options()
+        stdout, stderr = (_Capture(self.settings.max_output_bytes, options.on_output) for _ in range(2))
+        job = Job(command, args, env, working_dir, replace(options, stdin=b"") if options.stdin is None else options)
+        running = await self.start(job, stdout.take, stderr.take)
+        began, timed_out = time.monotonic(), False
+        try:
+            async with asyncio.timeout(timeout):
+                exit_code = await running.wait()
+        except TimeoutError:
+            exit_code, timed_out = KILLED, True
+        finally:
+            duration = round(time.monotonic() - began, 4)
+            await running.end()
+        return ExecutionOutput(
+            stdout.text(), stderr.text(), exit_code, duration, stdout.is_cut or stderr.is_cut, timed_out
+        )
+
+
+class _Capture:
+    """Keeps the first `limit` bytes of a stream, and drops the rest as it comes."""
+
+    def __init__(self, limit: int, on_output: Callable[[str], None] | None) -> None:
+        self._room, self._on_output = limit, on_output
+        self._loop = asyncio.get_running_loop()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._pieces: list[str] = []
+        self.is_cut = False
+
+    def take(self, data: bytes) -> None:
+        self.is_cut |= len(data) > self._room
+        if kept := data[: self._room]:
+            self._room -= len(kept)
+            self._pieces.append(text := self._decoder.decode(kept))
+            if self._on_output:
+                self._loop.call_soon_threadsafe(self._on_output, text)
+
+    def text(self) -> str:
+        return "".join(self._pieces) + ("" if self.is_cut else self._decoder.decode(b"", final=True))

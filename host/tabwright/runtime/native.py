@@ -1,0 +1,43 @@
+"""Commands as the user's own processes."""
+
+import os
+import sys
+from pathlib import Path
+
+from tabwright.runtime.adapter import Job, Running, RuntimeAdapter, Sink
+from tabwright.runtime.process import Process
+
+WINDOWS_NEEDS = ("SYSTEMROOT", "PATHEXT", "COMSPEC", "TEMP")
+
+
+class NativeRuntime(RuntimeAdapter):
+    name = "native"
+
+    @property
+    def is_confined(self) -> bool:
+        return False
+
+    async def problem(self) -> str | None:
+        return None
+
+    def describe(self, tool: str = "") -> str:
+        return f"Commands run in {self._shell} on the user's own machine, with all their rights and the network."
+
+    def shell_words(self, line: str) -> list[str]:
+        return [self._shell, "/c" if Path(self._shell).stem.lower() == "cmd" else "-c", line]
+
+    async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
+        words = [job.command, *job.args]
+        return await Process.start(words, self.environment(job), job.working_dir, job.options.stdin, stdout, stderr)
+
+    def environment(self, job: Job) -> dict[str, str]:
+        needed = {name: os.environ.get(name, "") for name in WINDOWS_NEEDS if sys.platform == "win32"}
+        return needed | self.inherited() | self.settings.native.env | dict(job.env)
+
+    @property
+    def _shell(self) -> str:
+        if self.settings.native.shell:
+            return str(Path(self.settings.native.shell).expanduser())
+        if sys.platform == "win32":
+            return os.environ.get("COMSPEC", "cmd.exe")
+        return "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh"

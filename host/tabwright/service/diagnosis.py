@@ -1,0 +1,113 @@
+"""What `doctor` checks. Each finding comes from really trying."""
+
+import asyncio
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tabwright.browsers import catalog, registration
+from tabwright.browsers.launcher import write_launcher
+from tabwright.browsers.probe import talk_to_host
+from tabwright.errors import TabwrightError
+from tabwright.service.handler import App
+
+Status = Literal["ok", "warning", "failed"]
+
+
+class Finding(Struct):
+    """`failed` is for what keeps a chat from running."""
+
+    name: str
+    status: Status
+    detail: str
+    fix: str = ""
+
+
+async def diagnose(app: App) -> list[Finding]:
+    config = app.parts.config
+    browsers = await _browsers(app)
+    try:
+        servers = [name for name, server in config.settings.mcp.servers.items() if server.enabled]
+    except TabwrightError as error:
+        return [*browsers, Finding("config", "failed", error.message, "Mend that line.")]
+    others = await asyncio.gather(
+        _tried("model", _model(app), "failed", "See Agent → Settings, or [model] in config.toml."),
+        _tried("keyring", _keyring(app), "warning", "Keys can also come from variables, such as OPENAI_API_KEY."),
+        _tried("search", _search(app), "warning", "Choose another engine in Agent → Settings."),
+        _tried("runtime", _runtime(app), "warning", "See Workspace → Runtime, or [runtime] in config.toml."),
+        *(_tried(f"mcp.{name}", _server(app, name), "warning", f"See [mcp.servers.{name}].") for name in servers),
+    )
+    skills, problems = app.plugins.skills.read()
+    return [
+        *browsers,
+        Finding("config", "warning" if config.warnings else "ok", " ".join(config.warnings) or str(config.path)),
+        *others,
+        Finding("skills", "ok", ", ".join(skill.name for skill in skills) or "None is installed."),
+        *(Finding("skills", "warning", problem, "Mend it, or use `tabwright skill remove`.") for problem in problems),
+    ]
+
+
+async def _tried(name: str, check: Awaitable[str], if_not: Status, fix: str) -> Finding:
+    try:
+        return Finding(name, "ok", await check)
+    except TabwrightError as error:
+        return Finding(name, "warning" if error.code == "model_absent" else if_not, error.message, fix)
+
+
+async def _browsers(app: App) -> list[Finding]:
+    async def answering(how: str, launcher: Path) -> str:
+        return f"The host answers, version {await talk_to_host(launcher)}, as {how}."
+
+    paths, found = app.parts.paths, catalog.installed()
+    own = write_launcher(paths, "start")
+    findings = [await _tried("host", answering("`tabwright start` runs it", own), "failed", "Install Tabwright again.")]
+    for browser in found:
+        name, fix = browser.kind.name, f"Run `tabwright install --browser {browser.kind.name}`."
+        if browser.confinement:
+            findings.append(Finding(name, "warning", f"{browser.program} is confined.", browser.confinement_fix))
+        elif launcher := registration.everyday(browser.kind, paths).launcher():
+            findings.append(await _tried(name, answering("this browser runs it", launcher), "failed", fix))
+        else:
+            detail = "`tabwright start` can use it. Your everyday profile has no host."
+            findings.append(Finding(name, "warning", detail, fix))
+    if all(browser.confinement for browser in found):
+        install = " ".join(catalog.install_command() or ["Install Chromium or Firefox."])
+        findings.append(Finding("browser", "failed", "No browser that Tabwright can use was found.", install))
+    return findings
+
+
+async def _model(app: App) -> str:
+    models = app.parts.models
+    if app.parts.config.settings.model.provider == "local" and not models.weights().file():
+        from tabwright.models.embedded.weights import size_text
+
+        if (state := await models.weights().sized()).error:
+            raise TabwrightError("unavailable", state.error)
+        size = size_text(state.total_bytes or 0)
+        raise TabwrightError("model_absent", f"{state.name} will be downloaded on first use: {size}.")
+    tested = await models.test()
+    return f"{tested.name} answered in {tested.seconds:.1f} s."
+
+
+async def _keyring(app: App) -> str:
+    if not await app.parts.secrets.has_keyring():
+        raise TabwrightError("unavailable", "This system has no keyring. On Linux, install and start gnome-keyring.")
+    return f"Keys: {', '.join(await app.parts.secrets.places()) or 'none'}."
+
+
+async def _search(app: App) -> str:
+    return f"A test search gave {len(await app.parts.web.searcher.search('weather', 3))} results."
+
+
+async def _runtime(app: App) -> str:
+    report = await app.parts.runtimes.report()
+    if not report.chosen:
+        raise TabwrightError("unavailable", report.reason)
+    available = ", ".join(backend.name for backend in report.backends if not backend.problem)
+    return f"{report.reason} {report.isolation} Available: {available}."
+
+
+async def _server(app: App, name: str) -> str:
+    return f"It offers {len(await app.plugins.try_server(name))} tools."

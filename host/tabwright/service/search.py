@@ -1,0 +1,11 @@
+"""The admin page's test search."""
+
+from tabwright.bridge.protocol.web import SearchResult, TrySearch
+from tabwright.service.handler import App, handler
+
+SHOWN_RESULTS = 3
+
+
+@handler
+async def try_search(call: TrySearch, app: App) -> list[SearchResult]:
+    return await app.parts.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine])

@@ -1,0 +1,143 @@
+"""The `shell` tool, and the one way in which any tool runs a command."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tabwright.errors import TabwrightError
+from tabwright.events import Status, ToolOutput
+from tabwright.runtime.adapter import WORKSPACE, Options, RuntimeAdapter
+from tabwright.runtime.wasm import WasmRuntime
+from tabwright.tools.access import Access, Effect
+from tabwright.tools.context import Context
+from tabwright.tools.definition import tool
+
+LIVE_INTERVAL_SECS = 0.05
+MAX_WARNINGS = 5
+
+
+class Shell(Struct):
+    command: Annotated[str, Meta(min_length=1, max_length=120_000)]
+    working_dir: str | None = None
+    timeout_secs: Annotated[float, Meta(gt=0, le=86_400)] | None = None
+
+
+class CommandResult(Struct, omit_defaults=True):
+    stdout: str
+    stderr: str
+    exit_code: int
+    duration: float
+    backend: str
+    truncated: bool
+    timed_out: bool
+    sandbox: str | None = None
+    warning: str | None = None
+
+
+def command_access(adapter: RuntimeAdapter, detail: str, context: Context) -> Access:
+    """The adapter that is checked is the one that `run_command` uses."""
+    context.prepared = adapter
+    return Access(effect=Effect.RUNS_COMMAND, detail=detail, confined=adapter.is_confined)
+
+
+async def run_command(
+    context: Context,
+    words: Sequence[str],
+    options: Options,
+    *,
+    env: Mapping[str, str] | None = None,
+    working_dir: str | None = None,
+    timeout_secs: float | None = None,
+) -> CommandResult:
+    adapter: RuntimeAdapter = context.prepared
+    default = adapter.timeout_secs if isinstance(adapter, WasmRuntime) else adapter.settings.default_timeout_secs
+    live = _LiveOutput(context)
+    async with context.parts.workspace.on_disk() as disk:
+        options = replace(options, tool=context.tool_name, workspace=disk.folder, on_output=live.add)
+        options = replace(options, on_status=lambda message, fraction: context.caller.emit(Status(message, fraction)))
+        folder, seconds = _inside(disk.folder, working_dir), timeout_secs or context.timeout(default)
+        try:
+            output = await adapter.execute(words[0], words[1:], env or {}, folder, seconds, options)
+        finally:
+            live.close()
+    room = context.caller.max_length
+    stdout, stderr = (_both_ends(context.parts.secrets.redact(text), room) for text in (output.stdout, output.stderr))
+    is_cut = output.truncated or bool(room and max(len(output.stdout), len(output.stderr)) > room // 2)
+    warning = " ".join(disk.warnings[:MAX_WARNINGS]) or None
+    return CommandResult(
+        stdout,
+        stderr,
+        output.exit_code,
+        output.duration,
+        adapter.name,
+        is_cut,
+        output.timed_out,
+        adapter.sandbox,
+        warning,
+    )
+
+
+async def _access(arguments: Shell, context: Context) -> Access:
+    where = f"\n(in {arguments.working_dir})" if arguments.working_dir else ""
+    return command_access(await context.parts.runtimes.chosen(), arguments.command + where, context)
+
+
+async def _describe(context: Context) -> str:
+    try:
+        return f"{shell.description} {(await context.parts.runtimes.chosen()).describe('shell')}"
+    except TabwrightError as error:
+        return f"{shell.description} It is unavailable now: {error.message}"
+
+
+@tool(Effect.RUNS_COMMAND, access=_access, describe=_describe, timeout_secs=None)
+async def shell(arguments: Shell, context: Context) -> CommandResult:
+    """Run a shell command in the workspace, which holds the same files as the opfs tools."""
+    words = context.prepared.shell_words(arguments.command)
+    return await run_command(
+        context, words, Options(), working_dir=arguments.working_dir, timeout_secs=arguments.timeout_secs
+    )
+
+
+class _LiveOutput:
+    """Gathers output into a few events a second."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._pieces: list[str] = []
+        self._is_open = True
+
+    def add(self, text: str) -> None:
+        if not self._pieces:
+            asyncio.get_running_loop().call_later(LIVE_INTERVAL_SECS, self._flush)
+        self._pieces.append(text)
+
+    def close(self) -> None:
+        self._is_open = False
+
+    def _flush(self) -> None:
+        text, self._pieces = "".join(self._pieces), []
+        if self._is_open:
+            self._context.caller.emit(ToolOutput(self._context.call_id, self._context.parts.secrets.redact(text)))
+
+
+def _inside(workspace: Path, wanted: str | None) -> Path:
+    if not wanted:
+        return workspace
+    spelt = PurePosixPath(wanted.replace("\0", ""))
+    inner = spelt.relative_to(WORKSPACE) if spelt.is_relative_to(WORKSPACE) else str(spelt).lstrip("/")
+    if not (folder := (workspace / inner).resolve()).is_relative_to(workspace.resolve()):
+        raise TabwrightError("invalid_arguments", "working_dir leaves the workspace.")
+    if not folder.is_dir():
+        raise TabwrightError("not_found", f"The workspace has no folder {wanted}.")
+    return workspace / folder.relative_to(workspace.resolve())
+
+
+def _both_ends(text: str, room: int | None) -> str:
+    """A command's verdict is often its last lines."""
+    if not room or len(text) <= room // 2:
+        return text
+    return f"{text[: room // 4]}\n[{len(text) - room // 4 * 2} characters left out]\n{text[-(room // 4) :]}"

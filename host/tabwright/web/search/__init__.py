@@ -1,0 +1,1 @@
+"""Web search. Each engine is a module whose `search` takes an `engine.Request`."""
