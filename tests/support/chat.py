@@ -41,7 +41,7 @@ class Chat:
 
     async def until(self, condition):
         async with asyncio.timeout(60):
-            while not (found := condition()):  # noqa: ASYNC110
+            while not (found := condition()):
                 await asyncio.sleep(0.005)
         return found
 

@@ -11,7 +11,18 @@ from tabwright.store.paths import Paths
 from tabwright.store.secrets import is_secret_variable
 
 MODEL_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
-FOREIGN = ("XDG_", "DOCKER_", "DBUS_", "OLLAMA_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+FOREIGN = (
+    "DISPLAY",
+    "WAYLAND_",
+    "XDG_",
+    "DOCKER_",
+    "DBUS_",
+    "OLLAMA_",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+)
 
 
 class Home:

@@ -19,6 +19,9 @@ class WasmerRuntime(WasmRuntime):
     async def problem(self) -> str | None:
         return None if shutil.which("wasmer") else "The wasmer command is not on PATH. Install it from wasmer.io."
 
+    def describe(self, tool: str = "") -> str:
+        return f"{super().describe(tool)} Give files by absolute path: a relative one is in a folder that is discarded."
+
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         if not (program := shutil.which("wasmer")):
             raise TabwrightError("unavailable", str(await self.problem()))

@@ -1,9 +1,19 @@
-"""The main content of an HTML page, as Markdown."""
+"""The main content of an HTML page, as Markdown.
 
-from urllib.parse import urljoin
+The page is cut into blocks of text. Each is described by its text, its place, what trafilatura makes of it and the kind
+of page, and two small forests of decision trees choose the blocks: the second sees the first's verdict on the others.
+"""
 
 import msgspec
 import trafilatura
+
+from tabwright.web import urls
+from tabwright.web.extraction.blocks import Page, cut_into_blocks, parse
+from tabwright.web.extraction.choice import choose
+from tabwright.web.extraction.markdown import as_markdown
+
+# An application's shell says little more than "Loading".
+MAX_SHELL_WORDS = 25
 
 
 class Extracted(msgspec.Struct, frozen=True):
@@ -15,11 +25,17 @@ class Extracted(msgspec.Struct, frozen=True):
 
 def extract(html: str, url: str, *, include_links: bool = False) -> Extracted:
     """Blocks, and is safe to run in several threads at once."""
-    tree = trafilatura.load_html(f"<html>{html}</html>")
-    if tree is None:
-        return Extracted("", "", [], needs_javascript=False)
-    title = " ".join((tree.findtext(".//title") or "").split())
-    links = [urljoin(url, anchor.get("href", "")) for anchor in tree.iterfind(".//a[@href]")]
-    has_scripts = tree.find(".//script") is not None
-    markdown = trafilatura.extract(tree, url, output_format="markdown", include_links=include_links) or ""
-    return Extracted(title, markdown, links, needs_javascript=has_scripts and not markdown)
+    page = read(html)
+    chosen = choose(page)
+    base = urls.resolved(page.base, url) or url
+    markdown, links = as_markdown(chosen, base if include_links else None)
+    is_bare = not chosen or (page.looks_like_an_app and sum(block.words for block in chosen) < MAX_SHELL_WORDS)
+    return Extracted(page.title, markdown, links, needs_javascript=page.has_scripts and is_bare)
+
+
+def read(html: str) -> Page:
+    page = cut_into_blocks(tree := parse(html))
+    if page.is_worth_a_second_opinion:
+        found = trafilatura.bare_extraction(tree, fast=True, include_comments=False)
+        page.second_opinion = "".join(found.body.itertext()) if found and not isinstance(found, dict) else ""
+    return page

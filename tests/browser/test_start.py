@@ -1,0 +1,68 @@
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from tabwright.bridge.lending import offers
+from tests.support.browser import KINDS
+from tests.support.scripted_model import call, results
+from tests.support.starting import keep_offline
+from tests.support.waiting import wait
+
+
+@contextmanager
+def started(home, kind, *options):
+    keep_offline(home, kind)
+    with home.spawn("start", "--browser", kind, *options) as process:
+        try:
+            assert process.stdout.readline().startswith("ready")
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_start_runs_until_a_signal_and_its_files_survive(home, site, kind):
+    url = site.add("/", "<script>const own = 7</script>")
+    with started(home, kind, "--headless") as process:
+        assert "already running" in home.run("start", "--browser", kind, "--headless").stderr
+        lines = [
+            '{"tool": "opfs_write", "arguments": {"path": "kept.txt", "content": "Still here"}}',
+            f'{{"tool": "open_tab", "arguments": {{"url": "{url}"}}}}',
+            '{"tool": "execute_script", "arguments": {"code": "return own", "target": "page"}}',
+        ]
+        assert '"result":7' in home.run("call", "-", input="\n".join(lines)).stdout
+        family = psutil.Process(process.pid).children(recursive=True)
+        assert not [one for child in family for one in child.net_connections("tcp") if one.status == "LISTEN"]
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+    wait(lambda: not offers(home.paths))
+    with started(home, kind, "--headless"):
+        assert "Still here" in home.run("call", "opfs_read", '{"path": "kept.txt"}').stdout
+
+
+def test_with_no_display_the_chat_is_in_the_terminal(home, site, model):
+    url = site.add("/", "<p></p><script>document.body.append(6 * 7)</script>")
+    model.will(
+        call("open_tab", url=url),
+        lambda request: call("get_tab_content", tab_id=results(request)[0]["id"]),
+        lambda request: f"It says {results(request)[0]['content']}",
+    )
+    with started(home, "chromium") as process:
+        print(f"Read {url}", file=process.stdin, flush=True)
+        assert process.stdout.readline() == "It says 42\n"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_on_a_display_the_chat_opens_beside_the_page(home, kind):
+    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as display:
+        try:
+            home.environment["DISPLAY"] = f":{display.stdout.readline().strip()}"
+            home.configure({"model.provider": "openai"})
+            with started(home, kind):
+                # Only an open panel asks which conversation to show, and so opens the history.
+                wait((home.paths.data / "history/history.db").exists)
+        finally:
+            display.terminate()

@@ -1,0 +1,69 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { isBlocked } from "../../extension/src/background/tabs/blocking";
+import { changesBetween } from "../../extension/src/background/tabs/changes";
+import { Joiner, split, wellFormedJson } from "../../extension/src/bridge/chunks";
+import { parseKey } from "../../extension/src/page/keys";
+import { ANNOTATION, clean, finish } from "../../extension/src/page/notation";
+import { asCsv } from "../../extension/src/panel/csv";
+import { normalise } from "../../extension/src/workspace/paths";
+
+fc.configureGlobal({ seed: 1, numRuns: 300 });
+const madeOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
+
+describe("chunks", () => {
+  test("join to the text, and never part a surrogate pair", () => {
+    fc.assert(
+      fc.property(fc.string({ unit: "grapheme", minLength: 1 }), fc.integer({ min: 1, max: 9 }), (text, size) => {
+        const [chunks, joiner] = [[...split(text, 1, size)], new Joiner()];
+        expect(chunks.every((chunk) => chunk.text.isWellFormed())).toBe(true);
+        expect(chunks.map((chunk) => joiner.add(chunk)).at(-1)).toBe(text);
+      }),
+    );
+  });
+
+  test("hold only text that UTF-8 can carry", () => {
+    const texts = madeOf("\ud83d", "\ude00", "\\", "ud83d", "a");
+    fc.assert(fc.property(texts, (text) => expect(JSON.parse(wellFormedJson(text))).toBe(text.toWellFormed()) && true));
+  });
+});
+
+test("a path stays in the workspace, and has one spelling", () => {
+  fc.assert(
+    fc.property(madeOf("/", "\\", ".", "..", "a", "é"), (spelt) => {
+      let path;
+      try {
+        path = normalise(spelt);
+      } catch (error) {
+        expect(error.message).toContain("leaves the workspace");
+        return;
+      }
+      expect(path.split("/").filter((name) => path && /^\.{0,2}$|\\/.test(name))).toEqual([]);
+      expect(normalise(path)).toBe(path);
+    }),
+  );
+});
+
+test("no text of a page reads as an annotation", () => {
+  const texts = madeOf("{", "}", "[w1]", "#a", "{[w2]}", "\u200b", "\x03", "\x04", " ");
+  fc.assert(fc.property(texts, (text) => finish(clean(text)).match(ANNOTATION) === null));
+});
+
+test("changes tell a changed control from one that went, and see a new order", () => {
+  expect(changesBetween(["a {#x}", "b {#y}", "same"], ["a! {#x}", "same"])).toEqual(["Gone: b", "a! {#x}"]);
+  expect(changesBetween(["1", "2", "3"], ["3", "1", "2"])).toEqual(["3"]);
+});
+
+test("a blocked host covers its subdomains and spellings, and no lookalike", () => {
+  const urls = ["https://A.b.example./", "blob:https://b.example/1", "http://ab.example/", "http://b.example.org/"];
+  expect(urls.map((url) => isBlocked(url, ["b.example"]))).toEqual([true, true, false, false]);
+});
+
+test("keys as models write them", () => {
+  expect(parseKey("ctrl+shift+a")).toMatchObject({ key: "A", code: "KeyA", ctrlKey: true, shiftKey: true });
+  expect(["+", "Control++", "esc", " "].map((name) => parseKey(name).key)).toEqual(["+", "+", "Escape", " "]);
+});
+
+test("a cell that begins like a formula stays text, and a number a number", () => {
+  expect(asCsv([["=A1", "\t+x", "-1.5", "-1+2"]])).toBe('\ufeff"\'=A1","\'\t+x","-1.5","\'-1+2"\r\n');
+});

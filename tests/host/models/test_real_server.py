@@ -1,0 +1,70 @@
+"""SmolLM2-135M, fetched and converted by the product, on a real xllamacpp server."""
+
+import psutil
+import pytest
+
+from tabwright.events import Status, Text
+from tabwright.models.base import Prompt, ToolSpec
+from tabwright.models.embedded.sharing import Lease
+from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
+from tabwright.store.settings import ModelChoice
+from tests.support.waiting import wait
+
+pytestmark = [pytest.mark.xdist_group("model"), pytest.mark.timeout(600)]
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+QUESTION = Prompt("Answer in one short sentence.", [UserMessage("What is the capital of France?")])
+WITH_TOOLS = Prompt(
+    QUESTION.system,
+    [
+        *QUESTION.messages,
+        AssistantMessage(tool_calls=[ToolCall("call_1", "look_up", '{"topic": "France"}')]),
+        ToolMessage("call_1", "look_up", "The capital of France is Paris."),
+    ],
+    [ToolSpec("look_up", "Look a topic up.", {"type": "object", "properties": {"topic": {"type": "string"}}})],
+)
+
+
+def servers():
+    return [one for one in psutil.Process().children(recursive=True) if "embedded.serve" in " ".join(_words(one))]
+
+
+def _words(process):
+    try:
+        return process.cmdline()
+    except psutil.Error:
+        return []
+
+
+async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):
+    lease = Lease(home.paths, await app.parts.models.weights(SMALL).obtain(lambda event: None), 1024)
+    address = await lease.acquire()
+    try:
+        for provider, api in (("openai-compatible", "chat"), ("openai", "responses"), ("anthropic", "messages")):
+            choice = ModelChoice(provider, "small", f"{address.url}/v1", api=api)
+            variable = f"TABWRIGHT_SECRET_MODEL_{provider.upper().replace('-', '_')}"
+            monkeypatch.setenv(variable, "wrong")
+            with pytest.raises(Exception, match="rejected the API key"):
+                await app.parts.models.remote(choice).complete(QUESTION, lambda event: None)
+            monkeypatch.setenv(variable, address.key)
+            model, events = app.parts.models.remote(choice), []
+            plain = await model.complete(QUESTION, events.append)
+            deltas = [event.delta for event in events if isinstance(event, Text)]
+            assert len(deltas) > 1 and "".join(deltas) == plain.message.text, api
+            assert plain.usage.output_tokens > 1
+            with_tools = await model.complete(WITH_TOOLS, lambda event: None)
+            assert with_tools.usage.input_tokens > plain.usage.input_tokens > 10, api
+    finally:
+        lease.release()
+
+
+async def test_the_embedded_model_is_shared_and_ends_with_its_last_user(app, home):
+    home.configure({"model.name": SMALL, "model.context_tokens": 1024})
+    model, events = await app.parts.models.main(), []
+    assert "Paris" in (await model.complete(QUESTION, events.append)).message.text
+    assert any(isinstance(event, Status) for event in events)
+    [server] = servers()
+    assert {one.laddr.ip for one in server.net_connections() if one.status == "LISTEN"} == {"127.0.0.1"}
+    assert home.run("ask", "Say hello.").returncode == 0
+    assert servers() == [server]
+    await app.parts.models.aclose()
+    wait(lambda: not servers())
