@@ -67,11 +67,11 @@ export interface BrowserCalls {
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
   "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Tab };
-  "workspace.changes": { call: { workspace: string; since: number }; reply: Changes };
+  "workspace.changes": { call: { workspace: string; mirror: string; since: number }; reply: Changes };
   "workspace.delete": { call: { path: string }; reply: null };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
-  "workspace.push": { call: { workspace: string; since: number; change: Change; upload: Upload | null }; reply: boolean };
+  "workspace.push": { call: { workspace: string; mirror: string; since: number; change: Change; upload: Upload | null }; reply: boolean };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
   "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text"; offset: number; limit: number; column: number; max_length: number }; reply: FileView };
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };

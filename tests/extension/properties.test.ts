@@ -31,7 +31,7 @@ describe("chunks", () => {
 test("a path stays in the workspace, and has one spelling", () => {
   fc.assert(
     fc.property(madeOf("/", "\\", ".", "..", "a", "é"), (spelt) => {
-      let path;
+      let path = "";
       try {
         path = normalise(spelt);
       } catch (error) {

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from selenium.common.exceptions import ElementNotInteractableException, StaleElementReferenceException
 from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
 
 from tests.support.waiting import wait
 
@@ -48,8 +47,8 @@ class Screen:
         field.send_keys(text, Keys.ENTER)
 
     def choose(self, selector, value):
-        self.find(f'{selector} option[value="{value}"]')
-        Select(self.find(selector)).select_by_value(value)
+        offered = lambda: [one for one in self.all(f"{selector} option") if one.get_property("value") == value]  # noqa: E731
+        self._wait(offered, value)[0].click()
 
     def _wait(self, condition, what):
         try:

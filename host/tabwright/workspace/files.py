@@ -101,13 +101,12 @@ class Workspace:
 
     async def _news(self) -> tuple[Mirror, Changes]:
         """The connected browser's own mirror, and what has changed there."""
-        mirror = self._last_mirror()
-        while (
-            news := await self._browser.request(ListChanges(mirror.id, mirror.record.revision))
-        ).workspace != mirror.id:
+        while True:
+            record = (mirror := self._last_mirror()).record
+            news = await self._browser.request(ListChanges(mirror.id, record.token, record.revision))
+            if news.workspace == mirror.id:
+                return mirror, news
             write_atomically(self._home / "last", Path(news.workspace).name.encode())
-            mirror = self._last_mirror()
-        return mirror, news
 
     def _last_mirror(self) -> Mirror:
         last = self._home / "last"

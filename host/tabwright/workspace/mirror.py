@@ -19,6 +19,8 @@ UNFIT = ("invalid_arguments", "too_large")
 
 class Record(msgspec.Struct):
     version: int
+    # Marks this mirror's pushes. One that is made anew has another, and so pulls those too.
+    token: str = msgspec.field(default_factory=lambda: os.urandom(8).hex())
     revision: int = 0
     files: dict[str, Stamp] = {}
 
@@ -33,9 +35,9 @@ class Mirror:
     def record(self) -> Record:
         file = self._home / "record.json"
         if not self.folder.root.exists():  # a mirror that was wiped is a new one, and no mass deletion
-            file.unlink(missing_ok=True)
-            private_folder(self.folder.root)
             self._record = Record(FORMAT)
+            self._save()
+            private_folder(self.folder.root)
         if file.exists() and (stamp := stamp_of(file.stat())) != self._read_at:
             self._record, self._read_at = msgspec.json.decode(file.read_bytes(), type=Record), stamp
         if self._record.version > FORMAT:
@@ -119,7 +121,7 @@ class Mirror:
                 stamp = stamp_of(os.fstat(file.fileno()))
                 check_size(stamp[0])
                 content = await upload(self._browser, file)
-        if await self._browser.request(Push(self.id, record.revision, change, content)):
+        if await self._browser.request(Push(self.id, record.token, record.revision, change, content)):
             record.files.pop(change.path, None)
             record.files |= {change.path: stamp} if change.type else {}
 

@@ -9,13 +9,11 @@ import { assemble } from "../../workspace/transfer";
 import { children, find, folderAt } from "../../workspace/tree";
 import { answer } from "../host";
 
-const PUSH = "mirror";
-
-answer("workspace.changes", ({ workspace, since }) =>
+answer("workspace.changes", ({ workspace, mirror, since }) =>
   reading(async ({ id, database, files }) => {
     const notes = workspace === id ? await notesSince(database, since) : [];
     const changes = notes
-      .filter(({ push }) => !push)
+      .filter(({ push }) => push !== mirror)
       .map(async ({ path }) => ({ path, type: (await find(files, path))?.kind ?? null }));
     return { workspace: id, revision: notes.at(-1)?.revision ?? since, changes: await Promise.all(changes) };
   }),
@@ -40,11 +38,11 @@ async function apply(
   if (call.workspace !== store.id) throw new TabwrightError("unavailable", "The browser has another workspace now.");
   if (normalise(path) !== path) throw new TabwrightError("invalid_arguments", "Its name holds a backslash.");
   const [last, present] = await Promise.all([noteOf(store.database, path), find(store.files, path)]);
-  if (last && !last.push && last.revision > call.since) return false;
+  if (last && last.push !== call.mirror && last.revision > call.since) return false;
   // A folder's files are deleted before it, so what is still in it is new.
   if (present?.kind === "directory" && type !== "directory" && (await children(present)).length) return false;
-  if (present && present.kind !== type) await remove(store, present, path, PUSH);
-  await note(store.database, [path], PUSH);
+  if (present && present.kind !== type) await remove(store, present, path, call.mirror);
+  await note(store.database, [path], call.mirror);
   if (draft) await place(store, draft, path);
   else if (type) await folderAt(store.files, path);
   return true;

@@ -98,6 +98,7 @@ class ListChanges(BrowserCall[Changes], tag="workspace.changes"):
     """Since a revision, without the mirror's own. For another id than this workspace's, it gives only the id."""
 
     workspace: str
+    mirror: str
     since: int
 
 
@@ -105,6 +106,7 @@ class Push(BrowserCall[bool], tag="workspace.push"):
     """What a command did. False, and nothing is done, if the path was changed in the browser after `since`."""
 
     workspace: str
+    mirror: str
     since: int
     change: Change
     upload: Upload | None
