@@ -1,4 +1,4 @@
-"""Makes the extractor's forests from the tuning half: pip install lightgbm; python -m tests.bench.train_extraction DATA
+"""Makes the extractor's forest from the tuning half: pip install lightgbm; python -m tests.bench.train_extraction DATA
 
 It prints scores from cross-validation inside that half, and never opens a page of the other.
 """
@@ -17,14 +17,14 @@ from tabwright.web.extraction.forest import FILE, Forest
 from tabwright.web.extraction.markdown import as_markdown
 from tests.bench.corpus import precision_and_recall, samples, score, shingles, words
 
-DEPTH, TREES, FOLDS = 6, (150, 120), 4
+DEPTH, TREES, FOLDS = 6, 400, 4
 SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.06,
     "max_depth": DEPTH,
     "num_leaves": 40,
     "max_bin": 63,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.15,
     "min_sum_hessian_in_leaf": 20,
     "lambda_l2": 50,
     "extra_trees": True,
@@ -33,7 +33,7 @@ SETTINGS = {
     "force_col_wise": True,
     "verbose": -1,
 }
-ARTICLE_WEIGHT = 2
+ARTICLE_WEIGHT = 4
 
 
 def labels_of(sample, page):
@@ -103,20 +103,14 @@ weights = [
     * (ARTICLE_WEIGHT if sample.set == "articles" else 1)
     for one, label, (sample, _) in zip(features, labels, tuning, strict=True)
 ]
-alone = [one.alone() for one in features]
-informed = [
-    one.with_verdicts(*rest) for one, *rest in zip(features, alone, cross_validated(alone, TREES[0]), strict=True)
-]
+rows = [one.rows() for one in features]
 
 pairs = defaultdict(list)
-for (sample, page), one, chances in zip(tuning, features, cross_validated(informed, TREES[1]), strict=True):
-    pair = precision_and_recall(sample, as_markdown(chosen_by(page, chances, one.words), None)[0])
+for (sample, page), one, chances in zip(tuning, features, cross_validated(rows, TREES), strict=True):
+    pair = precision_and_recall(sample, as_markdown(chosen_by(page, one, chances), None)[0])
     for kind in {"", sample.type}:
         pairs[sample.set, kind].append(pair)
 for (set_name, kind), found in sorted(pairs.items()):
     print(set_name, kind, len(found), f"{score(set_name, found):.3f}")
 
-stages = [train(rows, labels, weights, trees) for rows, trees in zip((alone, informed), TREES, strict=True)]
-np.savez_compressed(
-    FILE, **{f"{name}_{stage}": array for stage, one in enumerate(stages) for name, array in vars(one).items()}
-)
+np.savez_compressed(FILE, **vars(train(rows, labels, weights, TREES)))

@@ -92,7 +92,7 @@ export const api = {
 
   /** The annotations of the elements that fit, those in the same context first. */
   find({ role, name, context }: Identity) {
-    const controls = read(whole()).controls.map(({ element }) => element);
+    const { controls } = read(whole());
     const candidates = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
     return [...candidates].flatMap((element) => {
       const found = identify(element);

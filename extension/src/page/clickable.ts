@@ -2,15 +2,16 @@
 import { CLICKABLE_EVENT } from "./main-world";
 
 const marked = new WeakSet<EventTarget>();
-const GRABBING = /^(grab|move|[nsew]{1,4}-resize|col-resize|row-resize)$/;
+const GRABBING = /^(grab|move)$/;
 
 addEventListener(CLICKABLE_EVENT, (event) => marked.add(event.composedPath()[0] ?? window), true);
 
+/** `listening` is for one that shows no sign of its handler, which may only serve what it holds. */
 export function scriptedRole(element: Element, cursor: string, inherited: string): string | undefined {
   if (element === document.body || element.localName === "label") return undefined;
   if (element.getAttribute("draggable") === "true" || (cursor !== inherited && GRABBING.test(cursor)))
     return "draggable";
-  const isPointed = cursor === "pointer" && inherited !== "pointer";
+  if (cursor === "pointer" && inherited !== "pointer") return "clickable";
   const isFocusable = element.getAttribute("tabindex") === "0";
-  return isPointed || isFocusable || marked.has(element) || element.hasAttribute("onclick") ? "clickable" : undefined;
+  return isFocusable || marked.has(element) || element.hasAttribute("onclick") ? "listening" : undefined;
 }

@@ -4,6 +4,7 @@ import { shorten, squash } from "./dom";
 import { isSecret } from "./secrets";
 
 const MAX_NAME = 150;
+const MAX_HINTS = 4;
 const INPUT_ROLES: Record<string, string> = {
   button: "button",
   submit: "button",
@@ -76,8 +77,13 @@ export function iconName(element: Element): string {
   const text = named.find(Boolean) || squash(element.textContent);
   const address = element.getAttribute("href")?.replace(/^(https?:)?\/\/(www\.)?|[?#].*/g, "");
   const last = address?.split("/").findLast(Boolean);
-  const classes = `${element.getAttribute("class") ?? ""} ${element.firstElementChild?.getAttribute("class") ?? ""}`;
-  return text ? shorten(squash(text), MAX_NAME) : shorten(squash(last || classes), 30);
+  if (text || last) return shorten(squash(text || last), text ? MAX_NAME : 30);
+  const hints = [
+    element.getAttribute("id"),
+    element.getAttribute("class"),
+    element.firstElementChild?.getAttribute("class"),
+  ];
+  return [...new Set(hints.join(" ").match(/\b(?:[a-z]{3,}|up)\b/gi))].slice(0, MAX_HINTS).join(" ");
 }
 
 /** Undefined where the control has none to show. */

@@ -128,11 +128,18 @@ function setText(field: HTMLInputElement | HTMLTextAreaElement, value: string): 
 
 function typeOver(element: Element, value: string): void {
   moveFocus(element);
-  getSelection()?.selectAllChildren(element);
+  // From inside its first paragraph, since an editor drops text that lands beside its paragraphs.
+  const [first, last] = [innermost(element, "firstChild"), innermost(element, "lastChild")];
+  getSelection()?.setBaseAndExtent(first, 0, last, last.childNodes.length);
   typing(element, value, () => {
     element.textContent = value;
     announce(element, "input");
   });
+}
+
+function innermost(element: Element, end: "firstChild" | "lastChild"): Element {
+  const child = element[end];
+  return child instanceof Element && child.hasChildNodes() && isEditable(child) ? innermost(child, end) : element;
 }
 
 /** Between key events, which autocompletes listen for. */

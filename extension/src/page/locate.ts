@@ -52,9 +52,20 @@ export function describe(element: Element): string {
 
 export function identify(element: Element): Identity {
   const text = squash((element as HTMLElement).innerText ?? element.textContent).slice(0, MAX_CONTEXT * 2);
-  const name = isField(element) || isEditable(element) ? nameOf(element) : text || iconName(element);
+  const name =
+    isField(element) || isEditable(element) ? nameOf(element) || textBefore(element) : text || iconName(element);
   const role = roleOf(element) ?? element.localName;
   return { role, name: clean(name), context: clean(contextOf(element)), secret: isSecret(element) };
+}
+
+/** Many a field has no label but the words in front of it. */
+function textBefore(field: Element): string {
+  for (const element of ancestry(field).take(3)) {
+    for (let node = element.previousSibling; node; node = node.previousSibling) {
+      if (squash(node.textContent)) return squash(node.textContent).slice(-MAX_CONTEXT);
+    }
+  }
+  return "";
 }
 
 /** What tells it from its namesakes: the title of its group, or the text of its row. */

@@ -23,6 +23,8 @@ export function normalise(root: Box): Box {
 
   function visit(box: Box, parent?: Box): Holds {
     const holds: Holds = { chars: 0, ownChars: 0, controls: 0, hasStructure: false };
+    if (box.kind === "list" && box.role) passToItems(box);
+    if (namesItsField(box.element)) box.children = onlyControls(box.children);
     if (parent && box.role?.startsWith("dialog") && isModal(box.element)) first.unshift([box, parent]);
     if (parent && box.role?.startsWith("main") && !hasMain) {
       hasMain = true;
@@ -52,19 +54,30 @@ export function normalise(root: Box): Box {
 }
 
 function settle(box: Box, holds: Holds): void {
-  if (box.role === "clickable" && box.kind !== "control") {
-    // A handler on a wrapper serves the controls inside it.
-    const isWrapper = holds.controls > 1 || (holds.controls === 1 && !holds.ownChars);
-    const isRecord = box.kind === "row" && holds.ownChars > 0;
-    if ((isWrapper && !isRecord) || holds.chars > MAX_CLICKABLE_CHARS) box.role = undefined;
+  const isWrapper = holds.controls > 0 && !holds.ownChars;
+  if (box.role && box.kind !== "control" && box.kind !== "region") {
+    const serves = box.role === "listening" && box.kind !== "row" && holds.controls > 1;
+    const isLong = holds.chars > MAX_CLICKABLE_CHARS && box.role !== "draggable";
+    box.role = isWrapper || serves || isLong ? undefined : box.role.replace("listening", "clickable");
   }
+  // A tab or a menu's item that only wraps a link is one control.
+  const [only] = box.kind === "control" && isWrapper && holds.controls === 1 ? onlyControls(box.children) : [];
+  if (only?.role === "link") Object.assign(box, { children: only.children, target: only.element });
   if (box.kind === "table" && holds.hasStructure) flatten(box);
-  if (box.element.localName === "label" && holds.chars <= MAX_LABEL_CHARS) {
-    const field = (box.element as HTMLLabelElement).control;
-    const isRenamed = field?.matches("[aria-label], [aria-labelledby]");
-    const isPresent = field && (isShown(field) || field.matches("[type=checkbox], [type=radio], [type=file]"));
-    if (field && isField(field) && isPresent && !isRenamed) box.children = onlyControls(box.children);
-  }
+}
+
+/** A list's handler is there for its items. */
+function passToItems(list: Box): void {
+  for (const item of list.children) if (typeof item !== "string" && item.kind === "item") item.role ??= list.role;
+  list.role = undefined;
+}
+
+/** Such a label's text is shown with its field. */
+function namesItsField(element: Element): boolean {
+  const field = element.localName === "label" ? (element as HTMLLabelElement).control : null;
+  if (!field || !isField(field) || field.matches("[aria-label], [aria-labelledby]")) return false;
+  const chars = (element.textContent ?? "").trim().length - (element.contains(field) ? field.textContent.length : 0);
+  return chars <= MAX_LABEL_CHARS && (isShown(field) || field.matches("[type=checkbox], [type=radio], [type=file]"));
 }
 
 /** A table that holds headings or other tables only lays the page out. */
@@ -78,7 +91,7 @@ function flatten(box: Box): void {
   }
 }
 
-function onlyControls(items: Item[]): Item[] {
+function onlyControls(items: Item[]): Box[] {
   return items.flatMap((item) => {
     if (typeof item === "string") return [];
     return item.kind === "control" ? [item] : onlyControls(item.children);

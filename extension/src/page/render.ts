@@ -9,12 +9,13 @@ import type { Box, Item } from "./tree";
 const MAX_OPTIONS = 12;
 const MAX_ALT = 120;
 const SMALLEST_FRAME_PX = 10;
+const SMALLEST_CANVAS_PX = 250;
 
 export interface Rendered {
   lines: string[];
   links: string[];
   frames: HTMLIFrameElement[];
-  controls: { element: Element; role: string }[];
+  controls: Element[];
 }
 
 class Lines {
@@ -132,17 +133,17 @@ export function render(root: Box, includeLinks: boolean): Rendered {
 
   function region({ element, role, children }: Box): string[] {
     const lines = linesOf(children);
-    if (!lines.length && role !== "canvas") return [];
+    if (!lines.length && !(role === "canvas" && element.clientWidth >= SMALLEST_CANVAS_PX)) return [];
     const label = squash(element.getAttribute("aria-label"));
     const named = label && /dialog|canvas|listbox/.test(role ?? "") ? ` ${quoted(shorten(label, MAX_ALT))}` : "";
     return [`${role}${named} ${annotation(annotationOf(element))}`, ...lines];
   }
 
   function control(box: Box, role: string, content?: string[]): string[] {
-    const { element } = box;
-    const mark = annotation(annotationOf(element));
+    const { element, target = element } = box;
+    const mark = annotation(annotationOf(target));
     const states = statesOf(element).map((state) => ` ${clean(state)}`);
-    result.controls.push({ element, role });
+    result.controls.push(target);
     if (isField(element) || isEditable(element) || /^(slider|spinbutton|video|audio)$/.test(role)) {
       return [` ${role}${field(element)}${states.join("")} ${mark} `];
     }

@@ -26,6 +26,8 @@ export interface Box {
   isBlock: boolean;
   /** Of a control or a region. */
   role?: string;
+  /** What its annotation points to, where that is not `element`. */
+  target?: Element;
   /** Laid out in a row or a grid, so that its children stand apart. */
   spaced?: boolean;
 }

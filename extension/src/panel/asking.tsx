@@ -61,7 +61,8 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
   const toggle = (option: string) => setChosen(options.filter((one) => chosen.includes(one) !== (one === option)));
   function submit(event: Event) {
     event.preventDefault();
-    reply(multiple ? JSON.stringify([...chosen, typed.trim()].filter(Boolean)) : typed.trim());
+    const own = (event.currentTarget as HTMLFormElement).querySelector<HTMLInputElement>(".input")?.value.trim() ?? "";
+    if (own || chosen.length) reply(multiple ? JSON.stringify([...chosen, own].filter(Boolean)) : own);
   }
   return (
     <form class="asking question" aria-label={question} onSubmit={submit}>
@@ -89,7 +90,7 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
           value={typed}
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
-        <Button type="submit" kind="primary" disabled={!typed.trim() && !chosen.length}>
+        <Button type="submit" kind="primary">
           {t("answer")}
         </Button>
       </div>

@@ -6,7 +6,7 @@ import { Dialog, formatCount, IconButton, settings, t, toastError } from "../ui"
 import { ModelForm } from "../ui/model-form";
 import { Attachments, attachFiles } from "./attachments";
 import type { Chat } from "./conversation";
-import { change, draft, send } from "./draft";
+import { change, draft, isDraftEmpty, send } from "./draft";
 import { MENTION, type Mention, Mentions, useMentions } from "./mentions";
 
 const MODES = ["read", "ask", "auto"] as const;
@@ -16,14 +16,15 @@ const COMPOSING = 229;
 const warmed = new Set<string>();
 
 export function Composer({ chat }: { chat: Chat }) {
-  const { text, files, images, tabs, replaces } = draft.value;
+  const { text, replaces } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const [active, setActive] = useState(0);
   const [isDismissed, setDismissed] = useState(false);
   const mentions = useMentions(isDismissed ? undefined : text.match(MENTION)?.[1]);
-  const isEmpty = !text.trim() && !files.length && !images.length && !tabs.length;
+  const isEmpty = isDraftEmpty.value;
   const stop = () => askHost("chat.stop", { conversation: chat.id }).catch(toastError);
-  const submit = () => isEmpty || send().catch(toastError);
+  // Enter can come before the last letter has been drawn.
+  const submit = () => isDraftEmpty.value || send().catch(toastError);
 
   useEffect(() => box.current?.focus(), [chat.id, replaces]);
   useLayoutEffect(() => {

@@ -1,5 +1,5 @@
 /** The message being written, and the tab that it is written from. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { currentTab, isOwn } from "../background/tabs/tabs";
 import { askHost } from "../bridge/client";
 import type { PageRef, UserSaid } from "../protocol";
@@ -18,6 +18,10 @@ export interface Draft {
 const EMPTY: Draft = { text: "", tabs: [], files: [], images: [] };
 
 export const draft = signal<Draft>({ ...EMPTY, text: localStorage.getItem("draft") ?? "" });
+export const isDraftEmpty = computed(() => {
+  const { text, files, images, tabs } = draft.value;
+  return !text.trim() && !files.length && !images.length && !tabs.length;
+});
 export const frontTab = signal<PageRef | undefined>(undefined);
 /** The user took this tab's chip away. */
 export const withheldTab = signal<number | undefined>(undefined);

@@ -74,6 +74,8 @@ export class Input {
     if (to) await this.frame.call("box", to.handle);
     const from = await this.pointAt(handle);
     const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
+    // A sortable list swaps two items only once the pointer is past the other's middle.
+    if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
     if (await this.frame.call("dragAndDrop", handle, from, end)) return;
     const start = await this.onScreen(from);
     if (!start) return this.frame.call("drag", from, end);

@@ -1,7 +1,7 @@
 """The main content of an HTML page, as Markdown.
 
 The page is cut into blocks of text. Each is described by its text, its place, what trafilatura makes of it and the kind
-of page, and two small forests of decision trees choose the blocks: the second sees the first's verdict on the others.
+of page, and a small forest of decision trees chooses the blocks.
 """
 
 import msgspec
@@ -36,6 +36,8 @@ def extract(html: str, url: str, *, include_links: bool = False) -> Extracted:
 def read(html: str) -> Page:
     page = cut_into_blocks(tree := parse(html))
     if page.is_worth_a_second_opinion:
-        found = trafilatura.bare_extraction(tree, fast=True, include_comments=False)
-        page.second_opinion = "".join(found.body.itertext()) if found and not isinstance(found, dict) else ""
+        found = trafilatura.bare_extraction(tree, fast=True)
+        if found and not isinstance(found, dict):
+            page.second_opinion = ["".join(part.itertext()) for part in found.body]
+            page.comments = ["".join(part.itertext()) for part in found.commentsbody] if found.comments else []
     return page

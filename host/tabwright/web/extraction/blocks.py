@@ -12,7 +12,7 @@ MAX_DEPTH = 250
 # trafilatura's time grows faster than a page does.
 MAX_SECOND_OPINION_BLOCKS = 5000
 SKIPPED = {
-    *("script", "style", "noscript", "template", "head", "svg", "iframe", "object", "canvas", "video", "audio"),
+    *("script", "style", "template", "head", "svg", "iframe", "object", "canvas", "video", "audio"),
     *("select", "textarea", "input", "datalist", "rt", "rp", "annotation", "title"),
 }
 INLINE = {
@@ -65,7 +65,9 @@ class Page:
     looks_like_an_app: bool
     boxes: list[Box] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
-    second_opinion: str = ""
+    # The paragraphs that trafilatura takes for the main text, and for comments.
+    second_opinion: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
 
     @property
     def is_worth_a_second_opinion(self) -> bool:

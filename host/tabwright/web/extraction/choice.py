@@ -6,26 +6,29 @@ import numpy as np
 
 from tabwright.web.extraction.blocks import Block, Box, Page
 from tabwright.web.extraction.features import Features, Numbers
-from tabwright.web.extraction.forest import forests
+from tabwright.web.extraction.forest import forest
 from tabwright.web.extraction.signs import bit
 
-# The forests learnt from real pages. One of fewer boxes than any of those is judged by its markup alone.
+# The forest learnt from real pages. One of fewer boxes than any of those is judged by its markup alone.
 MIN_BOXES = 60
-FURNITURE = sum(map(bit, ("navigation", "footer", "aside", "consent", "promotion", "overlay", "unseen")))
+FURNITURE = sum(map(bit, ("navigation", "footer", "aside", "consent", "promotion", "overlay", "unseen", "scriptless")))
 CONTENT = bit("main") | bit("article")
 SURE = 0.7
+# How much a block goes the way of those with the same markup, and how much more clutter costs than a loss.
+LIKENESS = 0.25
+CAUTION = 1.2
 
 
 def choose(page: Page) -> list[Block]:
     if len(page.boxes) < MIN_BOXES or not page.blocks:
         return _outside_furniture(page.blocks) or page.blocks
-    features, (first, second) = Features(page), forests()
-    alone = features.alone()
-    chances = second.chances(features.with_verdicts(alone, first.chances(alone)))
-    return chosen_by(page, chances, features.words)
+    features = Features(page)
+    return chosen_by(page, features, forest().chances(features.rows()))
 
 
-def chosen_by(page: Page, chances: Numbers, words: Numbers) -> list[Block]:
+def chosen_by(page: Page, features: Features, alone: Numbers) -> list[Block]:
+    words = features.words
+    chances = ((1 - LIKENESS) * alone + LIKENESS * features.among_their_like(alone)) ** CAUTION
     is_chosen = chances >= _best_threshold(chances, words)
     _keep_whole(page.blocks, is_chosen, words)
     return [block for block, keep in zip(page.blocks, is_chosen, strict=True) if keep]

@@ -40,20 +40,27 @@ class Features:
         self._above = self._ancestors()
         self._alike = _groups((one.box.look, one.box.parent and one.box.parent.look, one.box.depth) for one in blocks)
 
-    def alone(self) -> Numbers:
+    def rows(self) -> Numbers:
         page, words = self._page, self.words
-        opinion, repeats = "".join(page.second_opinion.split()), Counter(block.text for block in page.blocks)
+        repeats = Counter(block.text for block in page.blocks)
+        firsts = {block.text: block for block in reversed(page.blocks)}
+        is_kept, is_paragraph = _among(page.blocks, page.second_opinion)
         topics = [set(WORD.findall(text.lower())) for text in (page.title, page.description)]
         own = np.array([_of_text(block, topics, repeats) for block in page.blocks])
-        is_kept = np.array(
-            [bool(opinion) and "".join(one.text[:80].split()) in opinion for one in page.blocks], dtype=float
-        )
+        is_comment, _ = _among(page.blocks, page.comments)
         linked, is_prose = own[:, 0], (words >= 15) * (own[:, 0] < 0.3) * 1.0
         signs = self._signs()
-        shares = [self._mean(values) for values in (is_kept, linked, is_prose, own[:, 1], *(signs[:, :14] > 0).T)]
+        shares = [
+            self._mean(values) for values in (is_kept, is_comment, linked, is_prose, own[:, 1], *(signs[:, :14] > 0).T)
+        ]
         of_page = [*page.signs, *shares, self._total, len(words), (is_kept * words).sum()]
         columns = [
             words,
+            is_paragraph,
+            is_comment,
+            np.array([firsts[block.text] is block for block in page.blocks]),
+            *(np.roll(column, step) for column in (words, linked, is_kept) for step in (-1, 1)),
+            np.bincount(self._alike, words)[self._alike] / np.bincount(self._alike, words * is_kept).max(initial=1),
             np.cumsum(words) / self._total,
             np.arange(len(words)) / len(words),
             np.bincount(self._alike)[self._alike],
@@ -65,15 +72,11 @@ class Features:
         ]
         return np.column_stack([own, signs, *columns, np.tile(of_page, (len(words), 1))])
 
-    def with_verdicts(self, alone: Numbers, chances: Numbers) -> Numbers:
-        mass = chances * self.words
-        inside = self._in_boxes(mass) / max(mass.sum(), 1e-9)
-        # The smallest box that holds most of the content is the page's main region.
-        regions = [int(np.flatnonzero(inside >= min(share, inside[0]))[-1]) for share in (0.6, 0.9)]
-        places = np.arange(len(mass))
-        in_region = [(places >= self._first[box]) & (places < self._end[box]) for box in regions]
-        held = [inside[boxes] for boxes in self._above]
-        return np.column_stack([alone, *self._around(chances), *in_region, *held, np.full(len(mass), mass.sum())])
+    def among_their_like(self, values: Numbers) -> Numbers:
+        """For each block, the mean over the blocks that have the same markup."""
+        return np.asarray(
+            (np.bincount(self._alike, values * self.words) / np.bincount(self._alike, self.words))[self._alike]
+        )
 
     def _around(self, values: Numbers) -> list[Numbers]:
         """A measure of each block, and of its neighbours, its ancestors, its like, and all that comes before it."""
@@ -87,8 +90,7 @@ class Features:
             ):
                 columns.append((sums[end] - sums[start]) / np.maximum(word_sums[end] - word_sums[start], 1))
         in_boxes = self._in_boxes(mass) / np.maximum(self._box_words, 1)
-        alike = np.bincount(self._alike, mass) / np.bincount(self._alike, self.words)
-        return [*columns, *(in_boxes[boxes] for boxes in self._above), alike[self._alike]]
+        return [*columns, *(in_boxes[boxes] for boxes in self._above), self.among_their_like(values)]
 
     def _mean(self, values: Numbers) -> float:
         return float((values * self.words).sum() / self._total)
@@ -157,6 +159,13 @@ def _of_text(block: Block, topics: list[set[str]], repeats: Counter[str]) -> lis
         block.box.depth,
         *(block.box.tag == tag for tag in TAGS),
     ]
+
+
+def _among(blocks: list[Block], paragraphs: list[str]) -> tuple[Numbers, Numbers]:
+    """Whether each block is somewhere in these, and whether it is one of them."""
+    starts, whole = {"".join(one.split())[:60] for one in paragraphs}, "".join("".join(paragraphs).split())
+    keys = ["".join(block.text[:200].split())[:60] for block in blocks]
+    return np.array([key in whole for key in keys], dtype=float), np.array([key in starts for key in keys], dtype=float)
 
 
 def _groups(keys: Iterable[Hashable]) -> Places:

@@ -1,4 +1,4 @@
-"""Gradient-boosted decision trees, as arrays. tests/bench/train_extraction.py makes forests.npz."""
+"""Gradient-boosted decision trees, as arrays. tests/bench/train_extraction.py makes forest.npz."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,7 @@ import numpy as np
 
 from tabwright.web.extraction.features import Numbers
 
-FILE = Path(__file__).with_name("forests.npz")
+FILE = Path(__file__).with_name("forest.npz")
 ROWS_AT_ONCE = 2000
 
 
@@ -36,7 +36,6 @@ class Forest:
 
 
 @cache
-def forests() -> tuple[Forest, Forest]:
+def forest() -> Forest:
     with np.load(FILE) as arrays:
-        first, second = (Forest(*(arrays[f"{name}_{stage}"] for name in Forest.__annotations__)) for stage in (0, 1))
-    return first, second
+        return Forest(**arrays)

@@ -1,0 +1,72 @@
+"""What a user installs: the packages, in an empty environment outside the clone."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tabwright.bridge.lending import offers
+from tests.support.scripted_model import call, results
+from tests.support.starting import keep_offline
+from tests.support.waiting import wait
+
+ROOT = Path(__file__).parents[2]
+# pip and npm need the real user's settings to find their indexes.
+INSTALLER = dict(os.environ)
+
+pytestmark = [pytest.mark.timeout(900), pytest.mark.xdist_group("packages")]
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    subprocess.run([sys.executable, ROOT / "build/package", folder], env=INSTALLER, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("pattern", ["*-chrome.zip", "*-firefox.xpi"])
+def test_a_store_package_has_its_icons_and_languages_and_no_key(packages, pattern):
+    with zipfile.ZipFile(next(packages.glob(pattern))) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+        locales = [f"_locales/{language}/messages.json" for language in ("en", "ar", "zh_CN")]
+        assert {*manifest["icons"].values(), *locales, "panel.html"} <= set(archive.namelist())
+    assert "key" not in manifest
+
+
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.full)])
+def test_an_installed_copy_runs_the_main_job_without_node(request, home, site, model, source):
+    wanted = f"git+{ROOT.as_uri()}" if source == "git" else next(request.getfixturevalue("packages").glob("*.whl"))
+    programs = home.folder / "empty/bin"
+    subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+    pip = [programs / "pip", "install", "--quiet", "--no-compile", "-c", ROOT / "build/constraints.txt"]
+    subprocess.run([*pip, wanted], env=INSTALLER, cwd=home.folder, check=True)
+
+    folders = [one for one in home.environment["PATH"].split(os.pathsep) if not shutil.which("node", path=one)]
+    # The browser's start script needs the system's programs, which may stand beside a Node.
+    (system := home.folder / "system").mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if program.name not in ("node", "nodejs"):
+            (system / program.name).symlink_to(program)
+    environment = home.environment | {"PATH": os.pathsep.join([str(system), *folders])}
+
+    url = site.add("/", "<p></p><script>document.body.append(6 * 7)</script>")
+    model.will(
+        call("open_tab", url=url),
+        lambda request: call("get_tab_content", tab_id=results(request)[0]["id"]),
+        lambda request: f"It says {results(request)[0]['content']}",
+    )
+    keep_offline(home, "chromium")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([programs / "tabwright"], env=environment, cwd=home.folder, **pipes) as process:
+        try:
+            assert process.stdout.readline().startswith("ready")
+            print(f"Read {url}", file=process.stdin, flush=True)
+            assert process.stdout.readline() == "It says 42\n"
+        finally:
+            process.terminate()
+    wait(lambda: not offers(home.paths))
