@@ -160,3 +160,29 @@ async def test_size_limits(fetch):
     long_text = await fetch(b"x" * 20_000_001, "text/plain")
     assert [endless["code"], announced["code"], long_text["code"]] == ["too_large"] * 3
     assert "10,000,000,000 bytes" in announced["error"]
+
+
+def crowded(main):
+    """Enough furniture that the classifier chooses, and not the rule for small pages."""
+
+    def links(name):
+        return "".join(f"<li><a href='/{name}/{number}'>{name} {number}</a></li>" for number in range(25))
+
+    return f"""<title>Tides</title><div class=top-menu><ul>{links("Section")}</ul></div>{main}
+        <div class=related><ul>{links("Elsewhere")}</ul></div><div class=foot><ul>{links("Legal")}</ul>© Harbour</div>"""
+
+
+async def test_an_article_amid_furniture_keeps_its_structure(fetch):
+    article = f"""<div class=post-content><h1>Tides</h1><p>{PROSE}</p><h2>Heights</h2><p>In spring: {PROSE}</p>
+        <table><tr><th>Day<th>Metres<tr><td>Monday<td>4.2</table><p>To ask: {PROSE}</p><pre>tide --at noon</pre>
+        <p>Last: {PROSE}</p></div>"""
+    content = (await fetch(crowded(article)))["content"]
+    assert all(part in content for part in ("## Heights", "Monday", "4.2", "```\ntide --at noon\n```", "Last: The"))
+    assert not any(word in content for word in ("Section", "Elsewhere", "Legal"))
+
+
+async def test_a_thread_keeps_every_post(fetch):
+    posts = [f"I think that mooring {number} is the best. {PROSE[:93]} Thanks for asking." for number in range(8)]
+    thread = "".join(f"<article class=message><div class=message-body>{post}</div></article>" for post in posts)
+    content = (await fetch(crowded(f"<main class=thread><h1>Tides</h1>{thread}</main>")))["content"]
+    assert all(post in content for post in posts) and "Section" not in content

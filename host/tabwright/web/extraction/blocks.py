@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 import lxml.html
+from lxml.etree import ElementDefaultClassLookup
 from lxml.html import HtmlElement
 
 from tabwright.web.extraction.signs import page_signs, signs_of
@@ -21,9 +22,8 @@ INLINE = {
     *("time", "tt", "u", "var", "wbr", "mi", "mo", "mn", "mrow", "msub", "msup", "mfrac", "semantics", "picture"),
 }
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]{1,2}|[^\W\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
-APP_ROOT = (
-    "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt' or self::app-root][not(*/*/*)] | //body/noscript"
-)
+NO_DIGITS = str.maketrans("", "", "0123456789")
+APP_ROOT = "(id('root app __next __nuxt') | //app-root)[not(*/*/*)] | /html/body/noscript"
 LAYOUT_SIGNS = ".//table | .//h1 | .//h2 | .//h3 | .//pre | .//p[3] | .//br[4] | .//li[4] | .//div/div/div"
 
 
@@ -79,6 +79,7 @@ CELL_END = Piece(" ")
 
 def parse(html: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser.set_element_class_lookup(ElementDefaultClassLookup(HtmlElement))  # the usual one runs Python per element
     # The parser would drop what follows these, which a browser shows.
     whole = re.sub(r"</(?:body|html)\s*>", "", html, flags=re.IGNORECASE).replace("\0", "") + "<p></p>"
     return lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
@@ -105,7 +106,7 @@ class _Cutter:
 
     def enter(self, element: HtmlElement, parent: Box | None, style: Piece, depth: int) -> None:
         tag = str(element.tag)
-        look = f"{tag} {re.sub(r'[0-9]+', '', element.get('class', ''))}"
+        look = f"{tag} {element.get('class', '').translate(NO_DIGITS)}"
         box = Box(len(self._page.boxes), tag, look, parent, depth, signs_of(element), element)
         self._page.boxes.append(box)
         if tag == "pre":

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 from tabwright.web.extraction.blocks import WORD, Block, Page
 from tabwright.web.extraction.signs import SIGNS
 
-Numbers = NDArray[np.float64]
+Numbers = NDArray[np.floating[Any]]
 Places = NDArray[np.intp]
 
 TAGS = ("p", "h1", "h2", "h3", "h4", "li", "tr", "pre", "div", "button", "label", "figcaption")
 LEVELS = (1, 2, 3, 5)
 WINDOWS = (1, 3, 10)
 PHRASES = [
-    re.compile(pattern, re.IGNORECASE)
+    re.compile(pattern)
     for pattern in (
         r"[$€£¥₹]\s?\d",
         r"©|rights reserved|privacy|cookie|terms of",
@@ -137,11 +138,11 @@ class Features:
 
 def _of_text(block: Block, topics: list[set[str]], repeats: Counter[str]) -> list[float]:
     text, length = block.text[:400], len(block.text)
-    words = set(WORD.findall(text.lower()))
+    words = set(WORD.findall(lowered := text.lower()))
     linked = [piece for piece in block.pieces if piece.href is not None]
     return [
         min(sum(len(piece.text.strip()) for piece in linked) / length, 1),
-        *(bool(phrase.search(text)) for phrase in PHRASES),
+        *(bool(phrase.search(lowered)) for phrase in PHRASES),
         len(linked),
         any(piece.href and piece.href.startswith("#") for piece in linked),
         all(piece.is_bold or piece.text.isspace() for piece in block.pieces),

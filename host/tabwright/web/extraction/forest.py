@@ -10,7 +10,7 @@ import numpy as np
 from tabwright.web.extraction.features import Numbers
 
 FILE = Path(__file__).with_name("forest.npz")
-ROWS_AT_ONCE = 2000
+ROWS_AT_ONCE = 64  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)

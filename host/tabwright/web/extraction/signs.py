@@ -38,6 +38,8 @@ SIGNS = {
     "hero": r"hero|title|heading|headline",
 }
 _PATTERNS = [re.compile(pattern) for pattern in SIGNS.values()]
+_ANY_SIGN = re.compile("|".join(SIGNS.values()))
+_NUMBER = re.compile(r"\d+")
 _UNSEEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 # By what the page declares in Open Graph, microdata or JSON-LD, and by its body's classes.
 KINDS = [
@@ -63,9 +65,11 @@ def signs_of(element: HtmlElement) -> int:
     get = element.attrib.get
     is_unseen = get("hidden") is not None or _UNSEEN.search(get("style", ""))
     names = f"{get('class', '')} {get('id', '')} {get('role', '')} {get('itemprop', '')}"
-    return _signs(
-        f"<{element.tag!s}>{'<hidden>' * bool(is_unseen)} {names[:300] * (element.tag not in ('html', 'body'))}"
-    )
+    signs = _signs(f"<{element.tag!s}>{'<hidden>' * bool(is_unseen)}")
+    # Name by name and without numbers, since those repeat far more often than whole attributes do.
+    for name in _NUMBER.sub("0", names[:300]).split() if element.tag not in ("html", "body") else ():
+        signs |= _signs(name)
+    return signs
 
 
 def page_signs(tree: HtmlElement) -> list[float]:
@@ -77,4 +81,6 @@ def page_signs(tree: HtmlElement) -> list[float]:
 @lru_cache(maxsize=8192)
 def _signs(names: str) -> int:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]+", " ", names).lower()
+    if not _ANY_SIGN.search(words):
+        return 0
     return sum(1 << place for place, pattern in enumerate(_PATTERNS) if pattern.search(words))
