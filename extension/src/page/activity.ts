@@ -6,11 +6,21 @@ import { TOUCH_ANIMATION } from "./reach";
 
 const WATCH_MS = 10_000;
 const MAX_DIALOGS = 10;
+const TIMER_MS = 400;
+const LEAVING_MS = 500;
 
 let mutations = 0;
 let dialogs: [kind: string, text: string][] = [];
 let stopping: number | undefined;
+let lastTimer = 0;
+let awaitsTimers = false;
+let leavesUntil = 0;
 const observer = new MutationObserver(() => mutations++);
+
+// On a busy machine, the browser tells of a navigation well after the page has begun it.
+window.navigation?.addEventListener("navigate", ({ destination, downloadRequest }) => {
+  if (!destination.sameDocument && downloadRequest === null) leavesUntil = Date.now() + LEAVING_MS;
+});
 
 addEventListener(DIALOG_EVENT, (event) => {
   if (dialogs.length < MAX_DIALOGS) dialogs.push(JSON.parse((event as CustomEvent<string>).detail));
@@ -31,7 +41,24 @@ export function watch(near?: Element): void {
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
   clearTimeout(stopping);
-  stopping = setTimeout(() => observer.disconnect(), WATCH_MS);
+  stopping = lastTimer = setTimeout(() => observer.disconnect(), WATCH_MS);
+}
+
+/**
+ * Firefox runs a hidden tab's timers once a second, so an animation or a debounced answer looks like silence. Timers are
+ * numbered in turn, so a gap shows that the page has set one, and one of ours then fires no sooner than the page's.
+ */
+function isHeldBack(): boolean {
+  if (BROWSER !== "firefox" || !document.hidden || !lastTimer) return false;
+  const probe = setTimeout(() => undefined);
+  clearTimeout(probe);
+  const hasSetOne = probe > lastTimer + 1;
+  lastTimer = probe;
+  if (hasSetOne && !awaitsTimers) {
+    awaitsTimers = true;
+    lastTimer = setTimeout(() => (awaitsTimers = false), TIMER_MS);
+  }
+  return awaitsTimers;
 }
 
 /** Since the last call. */
@@ -39,7 +66,8 @@ export function activity() {
   const isAnimating = document.getAnimations().some(({ id, playState, effect }) => {
     return id !== TOUCH_ANIMATION && playState === "running" && Number(effect?.getComputedTiming().endTime) < 1000;
   });
-  const report = { isBusy: mutations > 0 || isAnimating, isLoading: document.readyState === "loading", dialogs };
+  const isBusy = isHeldBack() || mutations > 0 || isAnimating || Date.now() < leavesUntil;
+  const report = { isBusy, isLoading: document.readyState === "loading", dialogs };
   mutations = 0;
   dialogs = [];
   return report;

@@ -35,7 +35,9 @@ export function isShown(element: Element): boolean {
 }
 
 export function canScroll(element: Element, style = getComputedStyle(element)): boolean {
-  const scrolls = (overflow: string) => overflow === "auto" || overflow === "scroll";
+  // In Firefox, a textarea's overflow is that of a box inside it.
+  const scrolls = (overflow: string) =>
+    overflow === "auto" || overflow === "scroll" || element.localName === "textarea";
   return (
     (scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 4) ||
     (scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 4)

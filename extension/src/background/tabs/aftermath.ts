@@ -6,7 +6,8 @@ import { listen, sleep } from "./tabs";
 const POLL_MS = 16;
 // Firefox takes longer to tell of a request.
 const QUIET_MS = BROWSER === "firefox" ? 120 : 40;
-const MAX_RESTLESS_MS = 1000;
+// Long enough for one turn of a hidden Firefox tab's timers.
+const MAX_RESTLESS_MS = BROWSER === "firefox" ? 1500 : 1000;
 const MAX_REQUEST_MS = 4000;
 const MAX_NAVIGATION_MS = 15_000;
 const AWAITED_REQUESTS = ["xmlhttprequest", "script", "stylesheet", "sub_frame"];
