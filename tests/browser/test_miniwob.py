@@ -210,7 +210,9 @@ def _(p):
 
 @policy("copy-paste", "copy-paste-2")
 def _(p):
-    p.submit(re.findall(r'= "(.*?)"', p.body())[int([*re.findall(r"\d", p.goal), 1][0]) - 1])
+    text = re.findall(r'= "(.*?)"', p.body())[int([*re.findall(r"\d", p.goal), 1][0]) - 1]
+    p.do("fill", p.all(r"textbox(?! =)")[0], value=text)
+    p.submit()
 
 
 @policy("scroll-text")
@@ -239,7 +241,7 @@ def _(p):
 def _(p):
     offered = p.do("fill", p.all("textbox")[0], value=p.quoted[0])
     ending = re.escape(p.quoted[1]) if len(p.quoted) > 1 else ""
-    p.do("click", p.all(rf"{ending}(?=[\]{{])", offered)[0])
+    p.do("click", p.all(rf"^- .*{ending}(?={{)", offered)[0])
     p.submit()
 
 
@@ -271,7 +273,7 @@ def _(p):
 
 @policy("drag-items")
 def _(p):
-    items, (name,) = p.all("- "), p.said(r"Drag (\w+)")
+    items, (name,) = p.all("- "), p.said(r"Drag (\S+)")
     now = items.index(source := p.named(name)[0])
     places = {"to the top": 0, "bottom": 4, "up by": now - 1, "down by": now + 1}
     wanted = next((place for words, place in places.items() if words in p.goal), None)

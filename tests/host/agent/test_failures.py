@@ -20,11 +20,14 @@ def shown(frames):
 
 
 @pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 5)) for seed in range(50)])
-async def test_a_killed_host_loses_nothing_finished_and_the_run_goes_on(app, home, model, seed):
+async def test_a_killed_host_loses_nothing_finished_and_the_run_goes_on(app, home, model, site, seed):
+    home.configure({"permissions.allow_sites": [site.origin]})
+    url = site.add("/", lambda request: time.sleep(0.01) or Response("Noted", "text/plain"))
+
     def reply(request):
         assert_well_paired(request["messages"])
         step = sum(message["role"] == "assistant" for message in request["messages"])
-        work = [call("create_task", subject=f"Task {step}"), call("shell", command=f"echo {step} >> log; sleep 0.01")]
+        work = [call("create_task", subject=f"Task {step}"), call("web_fetch", url=f"{url}?step={step}")]
         return [f"Step {step}", " goes on.", *work] if step < STEPS else "Finished"
 
     model.otherwise, chance = reply, random.Random(seed)
@@ -43,8 +46,8 @@ async def test_a_killed_host_loses_nothing_finished_and_the_run_goes_on(app, hom
     assert stored[-1].code == "interrupted"
     chat.conversation.resume()
     assert await chat.conversation.ended() == Done("Finished")
-    steps = next(home.paths.data.glob("workspaces/*/files/log")).read_text().split()
-    assert len(steps) == len(set(steps))
+    steps = [request.query["step"] for request in site.requests]
+    assert len(steps) == len(set(steps)) >= STEPS - 1
 
 
 async def test_a_cut_stream_is_retracted_and_none_of_its_calls_run(app, model):
@@ -63,7 +66,7 @@ async def test_a_full_disk_stops_the_run_and_resume_keeps_it_all(app, home, mode
 
         def fill_the_disk(request):
             subprocess.run(f"cat /dev/zero > {folder}/filler", shell=True, capture_output=True)
-            return ["Long " * 20_000, call("create_task", subject="Unrecorded")]
+            return ["Long " * 4000, call("create_task", subject="Unrecorded")]
 
         model.will(fill_the_disk, "Finished")
         chat = Chat(app)
@@ -89,6 +92,7 @@ def test_secrets_from_the_command_line_and_a_locked_keyring(home, model):
         assert home.run("secret", "set", "search.brave", input="b").returncode == 0
         assert [home.run("secret", "delete", "search.brave").returncode for _ in range(2)] == [0, 1]
         python("import secretstorage as s; s.get_default_collection(s.dbus_init()).lock()")
+        home.configure({"model.provider": "deepseek"})  # which, unlike this one, can't do without its key
         assert "keyring is locked" in home.run("ask", "Hello").stderr
 
 

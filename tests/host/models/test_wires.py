@@ -26,7 +26,9 @@ ASKED = Prompt("System", [UserMessage("Hi")], [ToolSpec("find", "Find.", {"type"
 
 def sse(*events):
     def one(event):
-        return f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event, ensure_ascii=False)}\n\n"
+        return (
+            f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event, ensure_ascii=False)}\n\n"
+        )
 
     return ": comment\n\n" + "".join(map(one, events))
 
@@ -206,7 +208,7 @@ async def test_a_failure_is_one_sentence_that_says_which(served, site, status, e
     with pytest.raises(TabwrightError, match=words) as raised:
         await served("deepseek", json_response({"error": error}, status)).complete(ASKED, ignore)
     assert (raised.value.code, "the-key" in raised.value.message) == (code, False)
-    assert sum(request.method == "POST" for request in site.requests) == 1
+    assert sum(request.path == "/chat/completions" for request in site.requests) == 1
 
 
 async def test_a_stalled_stream_is_given_up(served):

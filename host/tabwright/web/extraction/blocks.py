@@ -12,8 +12,9 @@ from tabwright.web.extraction.signs import page_signs, signs_of
 MAX_DEPTH = 250
 # trafilatura's time grows faster than a page does.
 MAX_SECOND_OPINION_BLOCKS = 5000
+# Not the head: where a page leaves out <body>, the parser puts HTML5's elements there.
 SKIPPED = {
-    *("script", "style", "template", "head", "svg", "iframe", "object", "canvas", "video", "audio"),
+    *("script", "style", "template", "meta", "link", "svg", "iframe", "object", "canvas", "video", "audio"),
     *("select", "textarea", "input", "datalist", "rt", "rp", "annotation", "title"),
 }
 INLINE = {
