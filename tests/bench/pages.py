@@ -26,9 +26,9 @@ VISIBLE = """[document.body.innerText, [...document.querySelectorAll(
       'a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=tab], [role=link]')]
     .filter((one) => !one.disabled && one.checkVisibility({opacityProperty: true, visibilityProperty: true}))
     .filter((one) => [...one.getClientRects()].some((box) => box.width > 1 && box.height > 1 && box.right > 0))
-    .map((one) => [one.getAttributeNames().find((name) => /^w\\d+$/.test(name)), one.getAttribute('id')])]"""
+    .map((one) => [one.getAttributeNames().find((name) => /^w[a-z]*\\d+$/.test(name)), one.getAttribute('id')])]"""
 
-tokenizer = Tokenizer.from_file(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json"))
+tokenizer = Tokenizer.from_file(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json")).compile()
 
 
 def tokens(text):

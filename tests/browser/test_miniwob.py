@@ -39,7 +39,7 @@ class Player:
         return re.findall(rf"(?m)(?:{pattern})[^{{\n]*{ANNOTATION}", self.body() if text is None else text)
 
     def named(self, name, text=None):
-        return self.all(rf'(?:^|["\[|]|- |}} ?){re.escape(name)}(?=["\]{{])', text)
+        return self.all(rf'(?:^|["\[|]|- |}} ?){re.escape(name)}(?=["\]]| {{)', text)
 
     def click(self, name, text=None):
         return self.do("click", self.named(name, text)[0])
@@ -241,7 +241,7 @@ def _(p):
 def _(p):
     offered = p.do("fill", p.all("textbox")[0], value=p.quoted[0])
     ending = re.escape(p.quoted[1]) if len(p.quoted) > 1 else ""
-    p.do("click", p.all(rf"^- .*{ending}(?={{)", offered)[0])
+    p.do("click", p.all(rf"^- .*{ending}(?= {{)", offered)[0])
     p.submit()
 
 

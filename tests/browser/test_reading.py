@@ -34,9 +34,9 @@ def test_the_notation(show):
     assert result.keys() == {"tab_id", "url", "title", "content", "truncated", "used_selector"}
     assert (result["used_selector"], result["truncated"], result["title"]) == ("body", False, "Test")
     assert plain(result["content"]).splitlines() == [
-        *("main {}", "# Checkout now", "Your order ships in [2 days]{}."),
+        *("main {}", "# Checkout now", "Your order ships in [2 days] {}."),
         *('textbox "Email" = "sam@example.org" required {}', 'select "Country" = "Egypt" (Egypt, Jordan) {}'),
-        *('checkbox "Gift wrap" checked {}', 'button "Pay" disabled {}', "3. Three", "4. Four", "Home{}"),
+        *('checkbox "Gift wrap" checked {}', 'button "Pay" disabled {}', "3. Three", "4. Four", "Home {}"),
         *("|Item|Note|", "|-|-|", "|A\\|B||", "```", "if (a) {", "  b", "}", "```", "مرحبا بالعالم", "![Logo]"),
     ]
     assert "{#email}" in result["content"]

@@ -4,7 +4,7 @@ import { isBlocked } from "../../extension/src/background/tabs/blocking";
 import { changesBetween } from "../../extension/src/background/tabs/changes";
 import { Joiner, split, wellFormedJson } from "../../extension/src/bridge/chunks";
 import { parseKey } from "../../extension/src/page/keys";
-import { ANNOTATION, clean, finish } from "../../extension/src/page/notation";
+import { ANNOTATION, clean, finish, numberOf, STAMP, stampOf } from "../../extension/src/page/notation";
 import { asCsv } from "../../extension/src/panel/csv";
 import { normalise } from "../../extension/src/workspace/paths";
 
@@ -66,4 +66,13 @@ test("keys as models write them", () => {
 
 test("a cell that begins like a formula stays text, and a number a number", () => {
   expect(asCsv([["=A1", "\t+x", "-1.5", "-1+2"]])).toBe('\ufeff"\'=A1","\'\t+x","-1.5","\'-1+2"\r\n');
+});
+
+test("a stamp stands for one number", () => {
+  expect([1, 999, 1000, 26_999, 27_000].map(stampOf)).toEqual(["w1", "w999", "wa0", "wz999", "waa0"]);
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 18_000_000 }), (number) => {
+      expect(numberOf(`[${stampOf(number)}]`.match(STAMP)[1])).toBe(number);
+    }),
+  );
 });

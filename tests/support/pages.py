@@ -3,7 +3,7 @@
 import itertools
 import re
 
-ANNOTATION = r"\{(\[w\d+\]|#[\w-]+)\}"
+ANNOTATION = r"\{(\[w[a-z]*\d+\]|#[\w-]+)\}"
 _numbers = itertools.count()
 
 

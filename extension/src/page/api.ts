@@ -102,25 +102,29 @@ export const api = {
   },
 
   /** Where to click. Null if it was an option of a select, which has no place on the page and is chosen at once. */
-  aim(handle: number, mustBeEnabled: boolean): Point | null {
+  aim(handle: number, mustBeEnabled: boolean, andArm: boolean): Point | null {
     const element = elementOf(handle);
     const select = element instanceof HTMLOptionElement && element.closest("select");
     const point = reach(select || element, mustBeEnabled);
     watch(element);
     highlight(element);
+    if (andArm && !select) api.arm(handle);
     if (!select) return point;
     choose(select, (element as HTMLOptionElement).label);
     return null;
   },
 
-  /** The element to fill and, if it is a box, whether that takes a click. */
-  field(handle: number, value: string) {
-    const element = fieldOf(elementOf(handle));
+  /** A box is not filled here: `toggle` says whether it needs a click. */
+  fill(wrapper: number, value: string) {
+    const element = fieldOf(elementOf(wrapper));
+    const [handle, toggle] = [hold(element), needsToggle(element, value)];
+    if (toggle === undefined) {
+      api.aim(handle, true, false);
+      fill(element, value);
+    }
     const suggests = element.matches("[role=combobox], [aria-autocomplete], [autocomplete=off], [type=search]");
-    return { handle: hold(element), toggle: needsToggle(element, value) ?? null, suggests };
+    return { handle, toggle, suggests };
   },
-
-  fill: (handle: number, value: string) => fill(elementOf(handle), value),
 
   focus(handle: number) {
     const element = elementOf(handle);

@@ -3,20 +3,19 @@ import { TabwrightError } from "../bridge/errors";
 import type { Identity } from "../protocol";
 import { iconName, isEditable, isField, nameOf, roleOf } from "./controls";
 import { ancestry, roots, shorten, squash } from "./dom";
-import { clean } from "./notation";
+import { clean, numberOf, STAMP } from "./notation";
 import { isSecret } from "./secrets";
 import { isShown } from "./sight";
 import { annotationOf, stamped } from "./stamps";
 
 const MAX_NAMED = 5;
 const MAX_CONTEXT = 80;
-export const STAMP = /^\[w(\d+)\]/;
 
 export function matchesOf(selector: string): Element[] {
   const stamp = selector.match(STAMP);
   try {
     if (stamp) {
-      const element = stamped(Number(stamp[1]));
+      const element = stamped(numberOf(stamp[1] ?? ""));
       if (!element?.isConnected) throw stale(selector);
       const rest = selector.slice(stamp[0].length);
       return rest ? [...element.querySelectorAll(`:scope${rest}`)] : [element];

@@ -13,9 +13,12 @@ const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f\xad\u200b\u2060\ufeff\u202a-\u202e\
 const LOOKALIKE = /\{[\s\p{Cf}]*((?:\[[\w\s\p{Cf}="'-]{1,24}\]|#[\w\p{Cf}-]{1,64})[\s\p{Cf}]*)\}/gu;
 // Where it is plain where a link's text begins, it needs no brackets, which cost two tokens.
 const BARE_LINK = new RegExp(
-  `(^(?:#+ |\\d+\\. |- )?|\\||${END} ?)${OPEN}([^${OPEN}${CLOSE}]*)${CLOSE}(?=${START})`,
+  `(^(?:#+ |\\d+\\. |- )?|\\||${END} ?)${OPEN}([^${OPEN}${CLOSE}]*)${CLOSE}(?= ${START})`,
   "g",
 );
+const SHORT = `[^${OPEN}-${END}]{0,60}`;
+const SHORT_LINKS = new RegExp(`^( ?(${OPEN}${SHORT}${CLOSE}|button "${SHORT}) ${START}${SHORT}${END})+$`);
+const MAX_JOINED_CHARS = 400;
 const MARKS: Record<string, string> = { [OPEN]: "[", [CLOSE]: "]", [START]: "{", [END]: "}" };
 const ANY_MARK = new RegExp(`[${OPEN}-${END}]`, "g");
 
@@ -29,10 +32,39 @@ export const hasAnnotation = (text: string) => text.includes(START);
 
 export const quoted = (text: string) => JSON.stringify(clean(text));
 
+/** A menu's links and buttons share a line, since in JSON each line break costs two tokens. */
+export function joinLinks(lines: string[]): string[] {
+  const joined: string[] = [];
+  let isOpen = false;
+  for (const line of lines) {
+    const isLinks = line.length < MAX_JOINED_CHARS && SHORT_LINKS.test(line);
+    const whole: string = isLinks && isOpen ? `${joined.pop()} ${line}` : line;
+    joined.push(whole);
+    isOpen = isLinks && whole.length < MAX_JOINED_CHARS;
+  }
+  return joined;
+}
+
 export function finish(line: string): string {
   const plain = line.includes("{") ? line.replace(LOOKALIKE, "($1)") : line;
   if (!hasAnnotation(plain)) return plain;
   return plain.replace(BARE_LINK, "$1$2").replace(ANY_MARK, (mark) => MARKS[mark] ?? "");
 }
 
-export const ANNOTATION = /\{(\[w\d+\]|#[\w-]+)\}/g;
+export const ANNOTATION = /\{(\[w[a-z]*\d+\]|#[\w-]+)\}/g;
+
+export const STAMP = /^\[(w[a-z]{0,3}\d{1,3})\]/;
+
+/** w1 to w999, then wa0 to wz999, waa0 and so on. A fourth digit would cost a token, and a second letter doesn't. */
+export function stampOf(number: number): string {
+  let letters = "";
+  for (let rest = Math.floor(number / 1000); rest; rest = Math.floor((rest - 1) / 26)) {
+    letters = String.fromCharCode(97 + ((rest - 1) % 26)) + letters;
+  }
+  return `w${letters}${number % 1000}`;
+}
+
+export function numberOf(stamp: string): number {
+  const [, letters = "", digits] = stamp.match(/^w([a-z]*)(\d+)$/) ?? [];
+  return [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 96, 0) * 1000 + Number(digits);
+}

@@ -1,13 +1,13 @@
 /** The third pass of a read: the tree as lines of annotated Markdown. */
 import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
 import { shorten, squash } from "./dom";
-import { annotation, clean, FRAME_LINE, finish, hasAnnotation, linkText, quoted } from "./notation";
+import { annotation, clean, FRAME_LINE, finish, hasAnnotation, joinLinks, linkText, quoted } from "./notation";
 import { isSecret } from "./secrets";
 import { annotationOf } from "./stamps";
 import type { Box, Item } from "./tree";
 
 const MAX_OPTIONS = 12;
-const MAX_ALT = 120;
+const MAX_ALT = 80;
 const SMALLEST_FRAME_PX = 10;
 const SMALLEST_CANVAS_PX = 250;
 
@@ -134,6 +134,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   function region({ element, role, children }: Box): string[] {
     const lines = linesOf(children);
     if (!lines.length && !(role === "canvas" && element.clientWidth >= SMALLEST_CANVAS_PX)) return [];
+    if (role === "nav" && element.parentElement?.closest("header, footer, nav")) return lines; // no main region
     const label = squash(element.getAttribute("aria-label"));
     const named = label && /dialog|canvas|listbox/.test(role ?? "") ? ` ${quoted(shorten(label, MAX_ALT))}` : "";
     return [`${role}${named} ${annotation(annotationOf(element))}`, ...lines];
@@ -154,9 +155,9 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     // A glyph such as × says little, where the page has a label for it.
     const isGlyph = !/[\p{L}\p{N}]/u.test(shown) && element.hasAttribute("aria-label");
     const text = shown && !isGlyph ? shown : clean(inner.length > 1 ? (element.ariaLabel ?? "") : iconName(element));
-    if (role === "link") return [`${heading}${linkText(text)}${address(element)}${states.join("")}${mark}`, ...rest];
+    if (role === "link") return [`${heading}${linkText(text)}${address(element)}${states.join("")} ${mark}`, ...rest];
     if (box.kind === "row") return [`${text} ${role}${states.join("")} ${mark}`, ...rest];
-    if (role === "clickable" && shown) return [`${heading}${linkText(text)}${states.join("")}${mark}`, ...rest];
+    if (role === "clickable" && shown) return [`${heading}${linkText(text)}${states.join("")} ${mark}`, ...rest];
     const label = role === "combobox" && element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : "";
     const name = label && label !== text ? `${quoted(label)} = "${text}"` : `"${text}"`;
     return [`${heading} ${role} ${name}${states.join("")} ${mark} `, ...rest];
@@ -181,7 +182,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   }
 
   ordinals = new WeakMap();
-  result.lines = linesOf([root]).map((line) =>
+  result.lines = joinLinks(linesOf([root])).map((line) =>
     finish(line.startsWith(" ") && hasAnnotation(line) ? line.trim() : line),
   );
   // A label can take in the value of the field that it wraps.

@@ -65,7 +65,8 @@ function backdropOf(element: Element | null): string {
 
 function fadesInOnScroll(element: Element, style: CSSStyleDeclaration): boolean {
   const isInFlow = style.position === "static" || style.position === "relative";
-  return isInFlow && style.transitionDuration !== "0s" && element.getBoundingClientRect().top > innerHeight;
+  const isPoised = style.transitionDuration !== "0s" || style.transform !== "none";
+  return isInFlow && isPoised && element.getBoundingClientRect().top > innerHeight;
 }
 
 /** A box that is not positioned doesn't clip a positioned child. */

@@ -1,5 +1,7 @@
 /** Annotations. A stamp is resolved through these maps, never through its attribute, which a page can forge. */
 
+import { numberOf, stampOf } from "./notation";
+
 // Longer ids, and those with digits, cost more tokens than a stamp.
 const SHORT_ID = /^[a-z][a-z_-]{0,11}$/i;
 
@@ -30,10 +32,11 @@ export function annotationOf(element: Element): string {
     elements.set(number, new WeakRef(element));
     collected.register(element, number);
     // A clone comes with its original's stamp.
-    for (const name of element.getAttributeNames()) if (/^w\d+$/.test(name)) element.removeAttribute(name);
+    for (const name of element.getAttributeNames()) if (numberOf(name) < number) element.removeAttribute(name);
   }
-  if (!element.hasAttribute(`w${number}`)) element.setAttribute(`w${number}`, "");
-  return `[w${number}]`;
+  const stamp = stampOf(number);
+  if (!element.hasAttribute(stamp)) element.setAttribute(stamp, "");
+  return `[${stamp}]`;
 }
 
 function isOnly(element: Element, selector: string): boolean {

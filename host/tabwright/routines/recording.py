@@ -18,7 +18,7 @@ UNREPEATED = {
     *("create_task", "update_task", "list_tasks", "load_skill", "read_reference"),
 }
 SELECTORS = ("selector", "to")
-STAMP = re.compile(r"\{?\[?w\d+")
+STAMP = re.compile(r"\{?\[?w[a-z]*\d+")
 
 
 def routine_of(conversation: Conversation) -> Routine:

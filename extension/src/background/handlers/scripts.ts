@@ -15,9 +15,6 @@ answer("script.sandbox", (call, signal) => inDocument("sandbox", call, signal));
 answer("script.page", ({ page, code }, signal) => withPage(page, signal, (one) => runInPage(one, code)));
 
 async function runInPage(page: Page, code: string): Promise<unknown> {
-  if (!(await canRunPageScripts())) {
-    throw new TabwrightError("needs_permission", `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`);
-  }
   const { tab, checked, signal } = page;
   if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await tab.answerDialogs(true);
   const origin = JSON.stringify(URL.parse(checked.url)?.origin);
@@ -26,7 +23,11 @@ async function runInPage(page: Page, code: string): Promise<unknown> {
     ? `location.origin !== ${origin} ? ${elsewhere} : ${wrapped(code)}`
     : wrapped(code);
   const injection = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
-  const [first] = await chrome.userScripts.execute({ ...injection, js: [{ code: guarded }] }).catch(async (error) => {
+  const execute = async () => chrome.userScripts.execute({ ...injection, js: [{ code: guarded }] });
+  const [first] = await execute().catch(async (error) => {
+    if (!(await canRunPageScripts())) {
+      throw new TabwrightError("needs_permission", `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`);
+    }
     await page.top.call("about"); // which says so, if the page is closed to extensions
     return [{ error: error.message, result: undefined }];
   });

@@ -6,7 +6,7 @@ import { changesBetween } from "./changes";
 import { Frame } from "./frame";
 import { Input } from "./input";
 import type { Page } from "./page";
-import { addressOf, asTab, sleep, tabById } from "./tabs";
+import { addressOf, asTab, sleep, tabById, tabJustSeen } from "./tabs";
 
 const NEW_TAB_MS = 3000;
 
@@ -88,7 +88,7 @@ async function whatChanged(page: Page): Promise<Pick<Acted, "tab" | "text" | "na
 }
 
 async function frontTab(tabId: number): Promise<number | undefined> {
-  const { windowId, active } = await tabById(tabId);
+  const { windowId, active } = await tabJustSeen(tabId);
   return active ? undefined : (await chrome.tabs.query({ windowId, active: true }))[0]?.id;
 }
 

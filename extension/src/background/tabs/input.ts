@@ -32,12 +32,13 @@ export class Input {
 
   click(handle: number, { button, count }: Pick<Click, "button" | "count">): Promise<void> {
     return this.page.patiently(async () => {
-      const point = await this.frame.call("aim", handle, true);
-      if (!point) return;
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
+      const isDirect = this.isTrusted && button === "left" && !this.frame.id;
+      const point = await this.frame.call("aim", handle, true, isDirect);
+      if (!point) return;
       const onScreen = button === "left" && (await this.onScreen(point));
       if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
-      await this.frame.call("arm", handle);
+      if (!isDirect) await this.frame.call("arm", handle);
       await this.devtools.click(onScreen, button, count);
       if (await this.frame.call("missed").catch(() => false)) {
         throw new TabwrightError("covered", "The element kept moving from under the pointer, so nothing was done.");
@@ -46,12 +47,8 @@ export class Input {
   }
 
   async fill(wrapper: number, { value, submit }: Fill): Promise<void> {
-    const { handle, toggle, suggests } = await this.frame.call("field", wrapper, value);
+    const { handle, toggle, suggests } = await this.page.patiently(() => this.frame.call("fill", wrapper, value));
     if (toggle) await this.click(handle, { button: "left", count: 1 });
-    else if (toggle === null) {
-      await this.page.patiently(() => this.frame.call("aim", handle, true));
-      await this.frame.call("fill", handle, value);
-    }
     if (submit) await this.press(handle, "Enter");
     else if (suggests) this.aftermath.reactionMs = SUGGESTION_MS;
   }
@@ -144,7 +141,8 @@ export class Input {
 
   private async pointAt(handle: number): Promise<Point> {
     return (
-      (await this.page.patiently(() => this.frame.call("aim", handle, false))) ?? this.frame.call("centre", handle)
+      (await this.page.patiently(() => this.frame.call("aim", handle, false, false))) ??
+      this.frame.call("centre", handle)
     );
   }
 

@@ -1,13 +1,12 @@
 /** The page in a tab, with its frames in place. */
 import { TabwrightError } from "../../bridge/errors";
-import { STAMP } from "../../page/locate";
-import { FRAME_LINE } from "../../page/notation";
+import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
 import type { Checked, Identity, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
 import { Frame } from "./frame";
 import { wake } from "./loading";
-import { sleep, tabById } from "./tabs";
+import { sleep, tabJustSeen } from "./tabs";
 import { type WorkedTab, workedTab } from "./worked";
 
 const MAX_FRAMES = 50;
@@ -25,7 +24,7 @@ export interface Reading {
 type FrameInfo = chrome.webNavigation.GetAllFrameResultDetails;
 
 export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (page: Page) => Promise<T>): Promise<T> {
-  const browserTab = await tabById(checked.tab_id);
+  const browserTab = await tabJustSeen(checked.tab_id);
   const tab = await workedTab(checked.tab_id);
   return tab.inTurn(checked.blocked, signal, async () => {
     if (isBlocked(checked.url, checked.blocked)) throw new TabwrightError("denied", "That site is blocked.");
@@ -39,7 +38,7 @@ export const bare = (selector: string) =>
   selector
     .trim()
     .replace(/^\{(.*)\}$/s, "$1")
-    .replace(/^#?(w\d+)$/, (whole, stamp) => (whole[0] === "#" ? whole : `[${stamp}]`));
+    .replace(/^w[a-z]{0,3}\d+$/, "[$&]");
 
 export class Page {
   top: Frame;
@@ -143,7 +142,7 @@ export class Page {
   }
 
   private async inSomeFrame<T>(selector: string | null, attempt: (frame: Frame) => Promise<T | null>): Promise<T> {
-    const stamp = Number(selector?.match(STAMP)?.[1]);
+    const stamp = numberOf(selector?.match(STAMP)?.[1] ?? "");
     const owner = this.tab.stampRanges.findLast(({ from }) => from <= stamp)?.frameId;
     // The top frame is asked in any case, which checks that the tab is still where the host saw it.
     const inTop = owner ? await this.top.call("about").then(() => null) : await attempt(this.top);

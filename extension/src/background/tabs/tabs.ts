@@ -2,6 +2,10 @@
 import { TabwrightError } from "../../bridge/errors";
 import type { Tab } from "../../protocol";
 
+const FRESH_MS = 50;
+
+let last: { tab: chrome.tabs.Tab; until: number } | undefined;
+
 export const addressOf = (tab: chrome.tabs.Tab) => tab.url || tab.pendingUrl || "about:blank";
 
 export const isOwn = (tab: chrome.tabs.Tab) =>
@@ -15,8 +19,13 @@ export function asTab(tab: chrome.tabs.Tab): Tab {
 export async function tabById(id: number): Promise<chrome.tabs.Tab> {
   const tab = id >= 0 && id < 2 ** 31 ? await chrome.tabs.get(id).catch(() => undefined) : undefined;
   if (!tab || isOwn(tab)) throw new TabwrightError("not_found", `There is no tab ${id}. It may have been closed.`);
+  last = { tab, until: Date.now() + FRESH_MS };
   return tab;
 }
+
+/** The steps of one call follow each other at once, and each look-up is a round trip to the browser. */
+export const tabJustSeen = async (id: number) =>
+  last?.tab.id === id && Date.now() < last.until ? last.tab : tabById(id);
 
 /** The tab in front or, if that is one of ours, the web tab that the user looked at last. */
 export async function currentTab(windowId?: number): Promise<chrome.tabs.Tab | undefined> {
