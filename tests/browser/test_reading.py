@@ -165,3 +165,9 @@ def test_a_page_that_is_closed_to_extensions(browser):
     browser.driver.get("about:robots" if browser.name == "firefox" else "chrome://version")
     [tab] = browser.call("list_tabs", active=True)
     assert "closes to extensions" in browser.call("get_tab_content", tab_id=tab["id"])["error"]
+
+
+def test_a_menu_is_one_line_and_a_card_says_its_title_once(show):
+    page = show("""<header><nav><ul><li><a href=/a>Shop</a><li><a href=/b>Help</a></ul></nav></header>
+        <p><img alt="Red kettle" width=9 height=9></p><h2>Red kettle</h2><p><img alt="On a stove" width=9 height=9>""")
+    assert plain(page.read()).splitlines() == ["header {}", "Shop {} Help {}", "## Red kettle", "![On a stove]"]

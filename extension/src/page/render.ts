@@ -8,6 +8,7 @@ import type { Box, Item } from "./tree";
 
 const MAX_OPTIONS = 12;
 const MAX_ALT = 80;
+const NEAR_LINES = 3;
 const SMALLEST_FRAME_PX = 10;
 const SMALLEST_CANVAS_PX = 250;
 
@@ -110,7 +111,8 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     const lines = linesOf(children);
     const [first] = lines;
     // A menu's entries are plain enough without a marker.
-    if (!first || !isBlock || hasAnnotation(first) || /^[#`|]/.test(first) || first[0] === FRAME_LINE) return lines;
+    if (!first || !isBlock || hasAnnotation(first) || /^([#`|]|!\[)/.test(first) || first[0] === FRAME_LINE)
+      return lines;
     const list = element.parentElement;
     lines[0] = `${list instanceof HTMLOListElement ? `${ordinal(element, list)}.` : "-"} ${first}`;
     return lines;
@@ -182,7 +184,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   }
 
   ordinals = new WeakMap();
-  result.lines = joinLinks(linesOf([root])).map((line) =>
+  result.lines = joinLinks(linesOf([root]).filter(saysSomethingNew)).map((line) =>
     finish(line.startsWith(" ") && hasAnnotation(line) ? line.trim() : line),
   );
   // A label can take in the value of the field that it wraps.
@@ -191,6 +193,13 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     result.lines = result.lines.map((line) => (line.includes(secret) ? inName(line) : line));
   }
   return result;
+}
+
+/** A card's picture is often described by the card's own title. */
+function saysSomethingNew(line: string, index: number, lines: string[]): boolean {
+  const alt = line.match(/^!\[([^\]]*?)…?\]$/)?.[1];
+  const near = () => lines.slice(Math.max(index - NEAR_LINES, 0), index + NEAR_LINES + 1);
+  return !alt || !near().some((other) => other.includes(alt) && !other.includes(`![${alt}`));
 }
 
 let ordinals = new WeakMap<Element, number>();
