@@ -28,11 +28,11 @@ from tests.support.scripted_model import ScriptedModel, call
 from tests.support.site import Response, Site
 
 MIB = 2**20
-# A gap between two turns of a message loop is a task that held the main thread.
-WATCH_TASKS = """window.longest = 0; let last = performance.now(); const {port1, port2} = new MessageChannel();
-    port1.onmessage = () => { const now = performance.now(); longest = Math.max(longest, now - last); last = now;
-      setTimeout(() => port2.postMessage(0), 2); };
-    port2.postMessage(0);"""
+# A gap between two turns of a timer is a task that held the main thread.
+WATCH_TASKS = """const {dataset} = document.documentElement; let [last, longest] = [performance.now(), 0];
+    setInterval(() => { const now = performance.now();
+      if (now - last > longest) dataset.longest = longest = now - last;
+      last = now; }, 4);"""
 
 
 async def start_and_idle(home):
@@ -153,7 +153,7 @@ def long_conversation(home, browser, model):
     panel.find(".markdown")
     panel.type(".composer textarea", "More")
     time.sleep(8)
-    longest = browser.driver.execute_script("return longest")
+    longest = float(browser.driver.execute_script("return document.documentElement.dataset.longest"))
     panel.sees("THE END")
     report(f"Longest task with 1,000 messages in {browser.name}, against 100 ms", longest, 100, 1)
 

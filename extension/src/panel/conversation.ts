@@ -6,6 +6,9 @@ import { settings } from "../ui";
 import { currentView } from "./registry";
 import { type Event, Timeline } from "./timeline";
 
+const STREAMED = ["text", "thinking", "tool_output"];
+const BATCH_MS = 50;
+
 export class Chat {
   readonly id: string;
   readonly timeline = new Timeline();
@@ -14,6 +17,7 @@ export class Chat {
   readonly mode;
   readonly running;
   sequence: number;
+  private readonly held: Event[] = [];
 
   constructor({ summary, mode, events, sequence }: ConversationView) {
     this.id = summary.id;
@@ -30,7 +34,16 @@ export class Chat {
     return { id: this.id, title: this.title.value, updated: 0, running: this.running.value, waiting: false };
   }
 
+  /** Text can come faster than it can be drawn, so it is drawn in batches. */
   add(event: Event): void {
+    const flush = () => batch(() => this.held.splice(0).map((one) => this.apply(one)));
+    const { type } = event.type === "sub_agent_event" ? event.event : event;
+    this.held.push(event);
+    if (!STREAMED.includes(type)) flush();
+    else if (this.held.length === 1) setTimeout(flush, BATCH_MS);
+  }
+
+  private apply(event: Event): void {
     this.timeline.add(event);
     if (event.type === "user_message") this.title.value ||= event.text.slice(0, 80);
     if (event.type === "done" || event.type === "error") this.running.value = false;

@@ -1,7 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import type { Token } from "marked";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button, CodeBlock, confirmAction, download, t, toastError } from "../ui";
 import { downloadFile } from "../workspace/files";
 import { asCsv } from "./csv";
@@ -29,7 +29,12 @@ export function Markdown({ text, givenUrls }: Props) {
   );
 }
 
+/** While an answer grows, only its last block is drawn again. */
 function Block({ block }: { block: Token }) {
+  return useMemo(() => <Drawn block={block} />, [block.raw]);
+}
+
+function Drawn({ block }: { block: Token }) {
   const holder = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => holder.current?.replaceChildren(sanitised(block)), [block.raw]);
   if (block.type !== "table") return <div ref={holder} />;

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Spinner, t } from "../ui";
 import { Asking } from "./asking";
 import type { Chat } from "./conversation";
@@ -7,8 +7,9 @@ import { Ending, Thinking, UserMessage } from "./messages";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
 
-// Only the end of a long conversation is drawn, so that it opens at once.
-const PAGE_ITEMS = 30;
+// Only the end of a long conversation is drawn, a few items in each frame, so that it opens at once.
+const PAGE_ITEMS = 60;
+const FRAME_ITEMS = 3;
 const NEAR_END_PX = 60;
 
 export function Thread({ chat }: { chat: Chat }) {
@@ -27,11 +28,13 @@ export function Thread({ chat }: { chat: Chat }) {
 
 function Items({ chat, timeline }: { chat: Chat; timeline: Timeline }) {
   const count = timeline.count.value;
-  const [first, setFirst] = useState(Math.max(count - PAGE_ITEMS, 0));
+  const [wanted, setWanted] = useState(Math.max(count - PAGE_ITEMS, 0));
+  const [first, setFirst] = useState(Math.max(count - FRAME_ITEMS, 0));
+  useEffect(() => setFirst(Math.max(first - FRAME_ITEMS, wanted)), [first, wanted]);
   return (
     <>
-      {first > 0 && (
-        <Button kind="quiet" onClick={() => setFirst(Math.max(first - PAGE_ITEMS, 0))}>
+      {wanted > 0 && (
+        <Button kind="quiet" onClick={() => setWanted(Math.max(wanted - PAGE_ITEMS, 0))}>
           {t("showEarlier")}
         </Button>
       )}
