@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
 from tabwright.browsers.extension import FIREFOX_ID
@@ -15,9 +16,12 @@ PREFERENCES = {
     "extensions.webextensions.keepUuidOnUninstall": True,
     "browser.shell.checkDefaultBrowser": False,
     "browser.aboutwelcome.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,  # or a tab about it opens
     "browser.sessionstore.resume_from_crash": False,
     "toolkit.startup.max_resumed_crashes": -1,
 }
+# For a new profile only, since the user may change it. The usual sidebar is too narrow for a chat.
+FIRST_PREFERENCES = {"sidebar.backupState": json.dumps({"panelWidth": 400})}
 
 
 def write_preferences(profile: Path) -> None:
@@ -26,12 +30,17 @@ def write_preferences(profile: Path) -> None:
     address = profile / "tabwright-address"
     if not address.exists():
         address.write_text(str(uuid.uuid4()), encoding="utf-8")
+        with (profile / "prefs.js").open("a", encoding="utf-8") as saved:
+            print(*_as_lines(FIRST_PREFERENCES), sep="\n", file=saved)
     wanted = PREFERENCES | {"extensions.webextensions.uuids": json.dumps(_addresses(profile, address))}
     file = profile / "user.js"
     lines = file.read_text(encoding="utf-8-sig").splitlines() if file.exists() else []
     kept = [line for line in lines if not any(f'"{name}"' in line for name in wanted)]
-    own = [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in wanted.items()]
-    file.write_text("\n".join([*kept, *own, ""]), encoding="utf-8")
+    file.write_text("\n".join([*kept, *_as_lines(wanted), ""]), encoding="utf-8")
+
+
+def _as_lines(preferences: Mapping[str, object]) -> list[str]:
+    return [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in preferences.items()]
 
 
 def _addresses(profile: Path, own: Path) -> dict[str, str]:
