@@ -57,6 +57,7 @@ export interface BrowserCalls {
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
   "page.find": { call: { page: Checked; identity: Identity }; reply: string };
+  "page.holds_secret": { call: { page: Checked }; reply: boolean };
   "page.locate": { call: { page: Checked; selector: string | null }; reply: Target };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean }; reply: PageText };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
@@ -551,6 +552,7 @@ export interface Target {
   identity: Identity;
   is_button: boolean;
   near_secret: boolean;
+  form_urls: Array<string>;
 }
 export interface Task {
   id: string;

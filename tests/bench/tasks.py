@@ -25,7 +25,7 @@ TASKS = """click-button click-link click-checkboxes click-option click-dialog cl
     use-autocomplete email-inbox-delete""".split()  # noqa: SIM905
 # Prompts and notation are improved on these, which the stated set leaves out.
 TUNING_TASKS = ["click-test", "focus-text-2", "enter-text-2", "click-checkboxes-transfer", "simple-algebra"]
-MAX_STEPS = 8
+MAX_STEPS, MAX_SECS = 8, 180
 
 
 async def attempt(app, browser, site, task, seed, verbose):
@@ -33,7 +33,11 @@ async def attempt(app, browser, site, task, seed, verbose):
     chat.otherwise = "once"
     await chat.send(f"On this page: {episode.goal}", episode.page.id)
     # An episode ends with its first reward, and the page then offers another.
-    while chat.conversation.running and not await asyncio.to_thread(episode.reward):
+    while (
+        chat.conversation.running
+        and time.monotonic() < began + MAX_SECS
+        and not await asyncio.to_thread(episode.reward)
+    ):
         await asyncio.sleep(0.5)
     await chat.conversation.stop()
     used = chat.of(Usage)

@@ -171,3 +171,18 @@ def test_the_files_view(browser):
     files.click("[data-path=pictures] button")
     files.click("[data-path='pictures/dot.png'] button")
     wait(lambda: files.find("img.preview").get_property("naturalWidth") == 7)
+
+
+def test_an_argument_that_a_write_lacks_is_refused_and_nothing_is_lost(browser):
+    browser.call("opfs_write", path="log.txt", content="First", description="Only chatter")
+    assert "`append` is unknown" in browser.call("opfs_write", path="log.txt", content="Second", append=True)["error"]
+    assert browser.call("opfs_read", path="log.txt")["content"] == "First"
+
+
+async def test_a_command_can_mend_a_workspace_of_too_many_files(browser, use, monkeypatch):
+    monkeypatch.setattr("tabwright.workspace.folder.MAX_ENTRIES", 10)
+    await use("opfs_write", path="kept.txt", content="Kept")
+    assert "over 10 files" in str(await use("shell", command="mkdir big; cd big; seq 20 | xargs touch"))
+    assert (await use("opfs_read", path="kept.txt"))["content"] == "Kept"
+    assert (await use("shell", command="rm -r big"))["exit_code"] == 0
+    assert [entry["name"] for entry in await use("opfs_list")] == ["kept.txt"]

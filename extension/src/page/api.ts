@@ -2,10 +2,11 @@
 import { TabwrightError } from "../bridge/errors";
 import type { Identity, Scroll } from "../protocol";
 import { activity, watch } from "./activity";
-import { isEditable, roleOf } from "./controls";
+import { isEditable } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { announce, choose, fieldOf, fill, needsToggle } from "./fill";
 import { moveFocus } from "./focus";
+import { destinationsOf, maySubmit } from "./forms";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
 import { describe, identify, matchesOf, onlyMatch, stale } from "./locate";
@@ -14,7 +15,7 @@ import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, touches } from "./reach";
 import { render } from "./render";
 import { scroll } from "./scroll";
-import { isNearSecret } from "./secrets";
+import { isFilledSecret, isNearSecret } from "./secrets";
 import { isShown } from "./sight";
 import { annotationOf } from "./stamps";
 import { buildTree } from "./tree";
@@ -47,6 +48,7 @@ function indexAmong(parentWindow: Window, child: Window | null): number {
 }
 
 const whole = () => document.body ?? document.documentElement;
+const allInputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
 const read = (root: Element, includeLinks = false) => render(normalise(buildTree(root)), includeLinks);
 
 export const api = {
@@ -81,14 +83,16 @@ export const api = {
     const element = selector === null ? focused() : onlyMatch(selector);
     if (!element || (selector === null && /^i?frame$/.test(element.localName))) return null;
     if (selector === null && window !== top && element === whole() && !isEditable(element)) return null;
-    const inputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
+
     const control = (element.closest("label")?.control ?? element.closest("button")) || element;
-    const isLink = control.matches("a[href]:not([href^='#'], [href^='javascript:'])");
-    const isButton = !isLink && /^(button|link|menuitem|)$/.test(roleOf(control) ?? "");
+
     const identity = identify(element.localName === "label" ? fieldOf(element) : element);
     identity.secret ||= identify(fieldOf(element)).secret;
-    return { handle: hold(element), identity, is_button: isButton, near_secret: isNearSecret(control, inputs) };
+    const risks = { is_button: maySubmit(control), near_secret: isNearSecret(control, allInputs) };
+    return { handle: hold(element), identity, ...risks, form_urls: destinationsOf(control) };
   },
+
+  holdsSecret: () => allInputs().some(isFilledSecret),
 
   /** The annotations of the elements that fit, those in the same context first. */
   find({ role, name, context }: Identity) {

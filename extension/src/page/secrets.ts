@@ -1,5 +1,7 @@
 /** Password and card fields, whose values never leave the page. */
 
+import { formOf } from "./forms";
+
 const SECRET_PURPOSE = /password|cc-(number|csc|exp)|one-time-code/;
 const SECRET_NAME = /passw(or)?d|card.?(num|no\b)|\bcc.?num|\bc[vs][vc]2?\b|security.?code/i;
 
@@ -19,11 +21,13 @@ export function isSecret(element: Element): element is HTMLInputElement {
 
 /** Whether submitting from this element would send a password or a card. */
 export function isNearSecret(element: Element, allInputs: () => Element[]): boolean {
-  const form = (element as HTMLInputElement).form ?? element.closest("form");
+  const form = formOf(element);
   const fields = form ? [...form.elements] : allInputs().filter((input) => !(input as HTMLInputElement).form);
-  // A password that the browser filled in reads as empty until the user touches the page.
-  return fields.some((field) => isSecret(field) && (field.value !== "" || field.matches(":autofill")));
+  return fields.some(isFilledSecret);
 }
+
+// A password that the browser filled in reads as empty until the user touches the page.
+export const isFilledSecret = (field: Element) => isSecret(field) && (field.value !== "" || field.matches(":autofill"));
 
 function isCardNumber(value: string): boolean {
   const digits = value.replace(/[ -]/g, "");

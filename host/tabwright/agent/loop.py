@@ -54,8 +54,11 @@ class Agent:
             self.transcript.deliver()
             self.save()
             completion = await self._complete(model, info, prefix)
-            text, calls = completion.message.text, completion.message.tool_calls
-            self.transcript.add(completion.message)
+            reply, tab_id = completion.message, self.caller.default_tab
+            if info.small and tab_id is not None and not reply.opaque and "get_tab_content" in self.caller.tool_names:
+                reply = small.looking_first(reply, self.transcript.messages, tab_id)
+            text, calls = reply.text, reply.tool_calls
+            self.transcript.add(reply)
             self.caller.emit(completion.usage)
             if completion.stop_reason == "refusal":
                 self.caller.emit(Notice("The model's provider declined to go on with this."))

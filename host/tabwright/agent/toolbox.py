@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,9 @@ from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
 from tabwright.plugins.catalog import Plugins
+from tabwright.plugins.skill_tools import SKILL_TOOLS
 from tabwright.store.messages import Image
+from tabwright.store.settings import Settings
 from tabwright.tools.access import Access, Effect, Guard
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import Illustrated, Tool
@@ -32,6 +35,18 @@ class Outcome:
 @cache
 def built_in_tools() -> dict[str, Tool]:
     return {one.name: one for one in members("tabwright.tools") if isinstance(one, Tool)}
+
+
+def misnamed_tools(settings: Settings) -> list[str]:
+    """A warning for each `[tools.NAME]` that names no tool, and so switches nothing off."""
+    if not settings.tools:
+        return []
+    known = [*built_in_tools(), *(one.name for one in SKILL_TOOLS), *settings.custom_tools]
+    return [
+        f"Unknown key tools.{name}; the nearest known one is {get_close_matches(name.lower(), known, 1, 0)[0]}."
+        for name in settings.tools
+        if name not in known and not name.startswith("mcp_")
+    ]
 
 
 class Toolbox:

@@ -22,7 +22,8 @@ def print_json(value: object, *, indent: bool = False) -> None:
 
 def warn_about(config: Config) -> None:
     """Of unknown keys. A broken file is an error where a setting is first needed."""
+    from tabwright.agent.toolbox import misnamed_tools
+
     with contextlib.suppress(TabwrightError):
-        _ = config.settings
-    for warning in config.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        for warning in misnamed_tools(config.settings) + config.warnings:
+            click.echo(f"Warning: {warning}", err=True)

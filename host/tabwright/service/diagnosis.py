@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tabwright.agent.permissions.sites import pattern
+from tabwright.agent.toolbox import misnamed_tools
 from tabwright.browsers import catalog, registration
 from tabwright.browsers.launcher import write_launcher
 from tabwright.browsers.probe import talk_to_host
@@ -30,6 +32,9 @@ async def diagnose(app: App) -> list[Finding]:
     browsers = await _browsers(app)
     try:
         servers = [name for name, server in config.settings.mcp.servers.items() if server.enabled]
+        for key in ("allow_sites", "block_sites"):
+            for text in getattr(config.settings.permissions, key):
+                pattern(text, key)
     except TabwrightError as error:
         return [*browsers, Finding("config", "failed", error.message, "Mend that line.")]
     others = await asyncio.gather(
@@ -40,9 +45,10 @@ async def diagnose(app: App) -> list[Finding]:
         *(_tried(f"mcp.{name}", _server(app, name), "warning", f"See [mcp.servers.{name}].") for name in servers),
     )
     skills, problems = app.plugins.skills.read()
+    warnings = config.warnings + misnamed_tools(config.settings)
     return [
         *browsers,
-        Finding("config", "warning" if config.warnings else "ok", " ".join(config.warnings) or str(config.path)),
+        Finding("config", "warning" if warnings else "ok", " ".join(warnings) or str(config.path)),
         *others,
         Finding("skills", "ok", ", ".join(skill.name for skill in skills) or "None is installed."),
         *(Finding("skills", "warning", problem, "Mend it, or use `tabwright skill remove`.") for problem in problems),

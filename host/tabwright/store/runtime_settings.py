@@ -18,8 +18,8 @@ class NativeSettings(Struct):
 class DockerSettings(Struct):
     image: str = "debian:bookworm-slim"
     socket: str | None = None
-    memory_limit: str = "256m"
-    cpu_limit: str | float = "1.0"
+    memory_limit: Annotated[str, Meta(pattern=r"(?i)^\d+(\.\d+)?[kmg]?b?$")] = "256m"
+    cpu_limit: Annotated[str, Meta(pattern=r"^\d*\.?\d+$")] | float = "1.0"
     pids_limit: Count = 100
     network: Network = "none"
     mount_workspace: bool = True

@@ -25,8 +25,10 @@ class Access(Struct, kw_only=True):
     fetches: str | None = None  # a URL that the model chose, for the host to fetch
     opens: str | None = None  # a URL that the model chose, for a tab
     sends: bool = False  # what the model wrote or chose (a value, an upload, a script) goes into the page
+    form_urls: list[str] = []  # where the form that takes it can be sent
     submits_secret: bool = False  # a form that holds a password or a card is submitted
     reads_workspace: bool = False
+    isolated: bool = False  # the command is kept from the user's files
     confined: bool = False  # the command is isolated and offline
     # Filled in by the toolbox.
     tool: str = ""

@@ -47,6 +47,7 @@ class Aim:
             tab=self.tab,
             frame_url=target.frame_url if target and target.frame_id else None,
             sends=sends,
+            form_urls=target.form_urls if target and sends else [],
             submits_secret=submits and target is not None and target.near_secret,
         )
 

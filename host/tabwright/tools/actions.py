@@ -99,7 +99,8 @@ async def click(arguments: Click, context: Context) -> Changed:
 async def _fills(arguments: Fill, context: Context) -> Access:
     aim = await aim_at(context, arguments.tab_id, arguments.selector)
     doing = f"Fill {{}}{' and submit' * arguments.submit}: {arguments.value}"
-    access = aim.access(Effect.ACTS, doing, sends=True, submits=arguments.submit)
+    submits = arguments.submit or bool(aim.target and aim.target.is_button)
+    access = aim.access(Effect.ACTS, doing, sends=True, submits=submits)
     access.submits_secret |= arguments.submit and aim.target is not None and aim.target.identity.secret
     return access
 
@@ -112,10 +113,10 @@ async def fill(arguments: Fill, context: Context) -> Changed:
 
 async def _presses(arguments: PressKey, context: Context) -> Access:
     aim = await aim_at(context, arguments.tab_id, arguments.selector or None)
-    key = arguments.key.lower().rpartition("+")[2] or "+"
-    activates = key in (" ", "space", "spacebar") and bool(aim.target and aim.target.is_button)
-    submits = activates or key.strip() in ("enter", "return", "numpadenter")
-    return aim.access(Effect.ACTS, f"In {{}}, press {arguments.key}", sends=len(key.strip()) == 1, submits=submits)
+    key = (arguments.key.lower().rpartition("+")[2] or "+").strip()
+    activates = key in ("", "space", "spacebar") and bool(aim.target and aim.target.is_button)
+    submits = activates or key in ("enter", "return", "numpadenter")
+    return aim.access(Effect.ACTS, f"In {{}}, press {arguments.key}", sends=len(key) == 1, submits=submits)
 
 
 @tool(Effect.ACTS, access=_presses)

@@ -41,7 +41,8 @@ class CommandResult(Struct, omit_defaults=True):
 def command_access(adapter: RuntimeAdapter, detail: str, context: Context) -> Access:
     """The adapter that is checked is the one that `run_command` uses."""
     context.prepared = adapter
-    return Access(effect=Effect.RUNS_COMMAND, detail=detail, confined=adapter.is_confined)
+    isolated = adapter.name != "native" or bool(adapter.sandbox)
+    return Access(effect=Effect.RUNS_COMMAND, detail=detail, isolated=isolated, confined=adapter.is_confined)
 
 
 async def run_command(

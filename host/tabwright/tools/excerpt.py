@@ -49,4 +49,5 @@ async def excerpt(text: str, context: Context, *, prompt: str | None, offset: in
         plain.warning = f"The summary model failed, so this is the plain content. {error.message}"
         return plain
     # An answer can't be paged, since the next call would get another one.
-    return Excerpt(answer[:length], truncated=len(answer) > length)
+    warning = "The answer is cut, and can't be paged. Raise max_length." if len(answer) > length else None
+    return Excerpt(answer[:length], truncated=bool(warning), warning=warning)

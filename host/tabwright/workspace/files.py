@@ -37,7 +37,7 @@ class Workspace:
         """Returns once OPFS has what commands wrote while no browser was there."""
         if any(self._home.glob("*/behind")):
             async with self._locked():
-                await self._sync(push=False)
+                await self._catch_up()
 
     async def read(self, path: str) -> bytes:
         await download(self._browser, path, content := io.BytesIO())
@@ -53,7 +53,7 @@ class Workspace:
         """The mirror, up to date. What changed in it goes back to OPFS on leaving."""
         async with self._locked():
             if await self._browser.is_connected():
-                await self._sync(push=False)
+                await self._catch_up()
             mirror = self._last_mirror()
             _ = mirror.record
             self._behind(mirror).touch()  # in case this process dies
@@ -85,6 +85,14 @@ class Workspace:
         for task in self._catching_up:
             task.cancel()
         await asyncio.gather(*self._catching_up, return_exceptions=True)
+
+    async def _catch_up(self) -> None:
+        """A mirror that can't be scanned must not stop the command that would mend it. Each command warns of it."""
+        try:
+            await self._sync(push=False)
+        except TabwrightError as error:
+            if error.code not in ("too_large", "unreadable"):
+                raise
 
     async def _sync(self, *, push: bool) -> list[str]:
         mirror, news = await self._news()

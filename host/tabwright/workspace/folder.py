@@ -28,6 +28,13 @@ class Folder:
         self.root = root
 
     def scan(self) -> dict[str, Stamp]:
+        """Whole or not at all, since a file that is left out would count as deleted."""
+        try:
+            return self._scan()
+        except PermissionError as error:
+            raise TabwrightError("unreadable", f"The folder {error.filename!a} can't be read. Use chmod.") from None
+
+    def _scan(self) -> dict[str, Stamp]:
         found: dict[str, Stamp] = {}
         waiting = [""]
         while waiting:
@@ -41,7 +48,9 @@ class Folder:
                         with contextlib.suppress(FileNotFoundError):
                             found[prefix + entry.name] = stamp_of(entry.stat(follow_symlinks=False))
             if len(found) > MAX_ENTRIES:
-                raise TabwrightError("too_large", f"{self.root} holds over {MAX_ENTRIES:,} files. Delete some.")
+                raise TabwrightError(
+                    "too_large", f"{self.root} holds over {MAX_ENTRIES:,} files. Delete some by command."
+                )
         return found
 
     def open(self, path: str) -> IO[bytes]:

@@ -134,3 +134,8 @@ def test_a_terminal_chat_asks_questions_and_approvals_and_stops(terminal, model,
     assert terminal.process.wait(60) == 0
     assert results(model.prompts[1]) == [{"answer": '["red","blue"]'}]
     assert results(model.prompts[2])[0]["content"] == "[1]"
+
+
+def test_a_section_for_no_tool_is_a_warning(home):
+    home.configure({"tools.web_fetc.enabled": False, "tools.shell.enabled": False})
+    assert home.run("tools").stderr == "Warning: Unknown key tools.web_fetc; the nearest known one is web_fetch.\n"

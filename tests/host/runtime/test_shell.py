@@ -72,7 +72,7 @@ async def test_a_command_asks_unless_it_is_isolated_and_offline(app, home, model
     home.configure(changes)
     model.will(call("shell", command="echo ran"), "Done")
     await (chat := Chat(app, mode)).say("Run it")
-    assert chat.concerns == [[("command", "shell")]] * asks
+    assert chat.concerns == [[("command", "shell" if changes == BARE else "shell (isolated)")]] * asks
     assert (chat.results[0].get("stdout") == "ran\n") == runs
 
 

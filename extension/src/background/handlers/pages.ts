@@ -26,6 +26,8 @@ answer("page.read", ({ page: checked, selector, include_links }, signal) =>
   }),
 );
 
+answer("page.holds_secret", ({ page }, signal) => withPage(page, signal, (one) => one.holdsSecret()));
+
 answer("page.locate", ({ page, selector }, signal) =>
   withPage(page, signal, (one) => one.locate(selector && bare(selector))),
 );

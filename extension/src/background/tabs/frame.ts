@@ -51,7 +51,7 @@ export class Frame {
       cause = (error as Error).message;
     }
     const { url = "" } = await tabById(this.tab.id);
-    if (this.id || (/^https?:/.test(url) && /^$|removed|unloaded|No frame/i.test(cause))) {
+    if (this.id || (/^https?:/.test(url) && !/error page|cannot|permission/i.test(cause))) {
       throw new TabwrightError("stale", "The page went away during this call. Read it again.");
     }
     const what = /error page/i.test(cause) ? "shows an error page" : "is a page that the browser closes to extensions";

@@ -71,9 +71,17 @@ export class Page {
     return this.patiently(() =>
       this.inSomeFrame(selector, async (frame) => {
         const found = await frame.call("locate", selector);
-        return found && { ...found, frame_id: frame.id, frame_url: frame.url, document: frame.document };
+        return (
+          found && { ...found, frame_id: frame.id, frame_url: await this.ownerOf(frame), document: frame.document }
+        );
       }),
     );
+  }
+
+  async holdsSecret(): Promise<boolean> {
+    const inOthers = async () =>
+      Promise.all((await this.otherFrames()).map((frame) => frame.call("holdsSecret").catch(() => false)));
+    return (await Promise.all([this.top.call("holdsSecret"), inOthers()])).flat().includes(true);
   }
 
   async isVisible(selector: string): Promise<boolean> {
@@ -128,6 +136,16 @@ export class Page {
 
   async allFrames(): Promise<FrameInfo[]> {
     return (await chrome.webNavigation.getAllFrames({ tabId: this.tab.id })) ?? [];
+  }
+
+  /** A frame without an address of its own belongs to the one that made it. */
+  private async ownerOf({ id, url }: Frame): Promise<string> {
+    if (!id || !url.startsWith("about:")) return url;
+    const all = new Map((await this.allFrames()).map((info) => [info.frameId, info]));
+    let owner = all.get(id);
+    do owner = all.get(owner?.parentFrameId ?? 0);
+    while (owner?.frameId && owner.url.startsWith("about:"));
+    return owner?.url ?? url;
   }
 
   /** Without those of blocked sites, and what they hold. */

@@ -30,7 +30,7 @@ class UserGuard(Guard):
 
     async def admit(self, access: Access) -> None:
         touched = rules.pages_of(access) if rules.shows_page(access) else []
-        for target in touched + [place(url) for url in (access.opens, access.fetches) if url]:
+        for target in touched + [place(url) for url in (access.opens, access.fetches, *access.form_urls) if url]:
             self._refuse_blocked(target)
 
     async def admit_hop(self, url: str, addresses: Sequence[str]) -> None:

@@ -32,8 +32,10 @@ def concerns_of(access: Access, scope: Scope, sources: frozenset[str]) -> Iterat
             for receiver in (target, *(embedded_in(target) if access.opens else ())):
                 yield from sending(receiver.site, scope, sources)
     if effect is Effect.RUNS_COMMAND and not access.confined:
-        if not scope.holds(Grant("command", access.tool)):
-            yield Concern("command", access.tool)
+        # A grant for a container must not cover the bare machine, once `auto` finds no daemon.
+        subject = f"{access.tool} (isolated)" if access.isolated else access.tool
+        if not scope.holds(Grant("command", subject)):
+            yield Concern("command", subject)
         yield from sending(access.tool, scope, sources - {WORKSPACE})
 
 
@@ -86,6 +88,7 @@ def _on_page(access: Access, effect: Effect, scope: Scope, sources: frozenset[st
     if effect is Effect.ACTS and scope.mode == "ask" and not scope.holds(Grant("act", site)):
         yield Concern("act", site)
     if access.sends:
-        yield from sending(site, scope, sources | {WORKSPACE} if access.reads_workspace else sources)
+        for receiver in (site, *(place(url).site for url in access.form_urls)):
+            yield from sending(receiver, scope, sources | {WORKSPACE} if access.reads_workspace else sources)
     if access.submits_secret:
         yield Concern("secret", site)

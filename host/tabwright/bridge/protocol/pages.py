@@ -49,6 +49,13 @@ class Target(Struct):
     identity: Identity
     is_button: bool  # a click on it may submit
     near_secret: bool  # its form holds a password or a card
+    form_urls: list[str]  # where its form can be sent
+
+
+class HoldsSecret(BrowserCall[bool], tag="page.holds_secret"):
+    """Whether a password or a card is filled in, anywhere on the page."""
+
+    page: Checked
 
 
 class Locate(BrowserCall[Target], tag="page.locate"):

@@ -1,14 +1,17 @@
 """Chat Completions as our own server takes it, with its progress and its timings."""
 
+import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
-from tabwright.events import Status
+from tabwright.events import Retracted, Status
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Json
 from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.wire import Turn, count
+from tabwright.store.messages import ToolCall
 
 TEMPERATURE = 0.2
 MIN_TOKENS_FOR_PROGRESS = 32
@@ -34,13 +37,24 @@ class Speed:
     writing: Rate
 
 
+def untagged_call(text: str, tools: Collection[str]) -> ToolCall | None:
+    """A small model often writes a call without the tags by which the server would know it."""
+    for start in re.finditer(r'\{\s*"name"\s*:', text):
+        with suppress(ValueError, RecursionError):
+            written, _ = json.JSONDecoder().raw_decode(text, start.start())
+            if written["name"] in tools and isinstance(written.get("arguments"), dict):
+                return ToolCall("", written["name"], json.dumps(written["arguments"], ensure_ascii=False))
+    return None
+
+
 class EmbeddedChat(Chat):
     def __init__(self, speed: Speed, max_tokens: int) -> None:
         super().__init__("local")
         self._speed, self._max_tokens = speed, max_tokens
+        self._tools: list[str] = []
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
-        body = super().request(prompt, model)
+        body, self._tools = super().request(prompt, model), [tool.name for tool in prompt.tools]
         for message in body["messages"]:
             if isinstance(message["content"], str):
                 message["content"] = MARKUP.sub("\\g<0>\u200b", message["content"])
@@ -53,6 +67,9 @@ class EmbeddedChat(Chat):
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         await super().read(self._observed(events, turn), turn)
+        if not turn.calls and (call := untagged_call("".join(turn.text), self._tools)):
+            turn.text, turn.calls = [], [call]
+            turn.emit(Retracted())
 
     async def _observed(self, events: AsyncIterator[Json], turn: Turn) -> AsyncIterator[Json]:
         async for event in events:
