@@ -253,5 +253,7 @@ def test_a_small_model_reads_before_it_acts(browser, show, model, home):
     panel.sees("Test", ".current-tab")
     panel.say("Press it")
     panel.sees("Done", ".markdown")
-    assert 'button "Go"' in results(model.prompts[1])[0]["content"]
+    *_, read, reminder = model.prompts[1]["messages"]
+    assert 'button "Go"' in json.loads(read["content"])["content"]
+    assert reminder["content"].startswith("My request was: Press it\n")
     assert 'button "Go!"' in page.read()

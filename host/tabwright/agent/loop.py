@@ -127,6 +127,8 @@ class Agent:
             self.caller.emit(Status("Shortening the conversation to fit the model's window"))
             prompt.messages = await compact(prompt, self.window, limit, self.caller.tasks, summarise_old)
             self.transcript.replace(prompt.messages)
+        if info.small:
+            prompt.messages = small.reminded(prompt.messages)
         return prompt
 
     async def _run_calls(self, calls: list[ToolCall], info: ModelInfo) -> list[tuple[str, Any, Any]]:

@@ -1,5 +1,6 @@
 """What a small model gets. Every prompt token costs it time, and every choice a chance to go wrong."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -7,6 +8,12 @@ from tabwright.models.base import ToolSpec
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 
 MAX_RESULT_LENGTH = 4000
+MAX_REMINDER_CHARS = 400
+SURROUNDINGS = re.compile(r"^(\[.*\]\n)+")
+ADVICE = (
+    "If it is a question, answer it. If it is something to do on the page, you must do it: reply with only the next "
+    "tool call, fill to type and click for the rest."
+)
 # By name: a shorter description, and the arguments that are shown.
 TOOLS = {
     "get_tab_content": ("Read the page in a tab.", ("tab_id", "offset")),
@@ -30,6 +37,15 @@ def looking_first(reply: AssistantMessage, history: Sequence[Message], tab_id: i
     return AssistantMessage(
         reply.text, [*others, ToolCall(actions[0].id, "get_tab_content", f'{{"tab_id": {tab_id}}}')]
     )
+
+
+def reminded(messages: list[Message]) -> list[Message]:
+    """A small model takes a tool's result for the request, and only repeats it. So the request follows it again."""
+    said = [one.text for one in messages if isinstance(one, UserMessage) and not one.from_host]
+    if not said or not isinstance(messages[-1], ToolMessage):
+        return messages
+    request = SURROUNDINGS.sub("", said[-1])[:MAX_REMINDER_CHARS]
+    return [*messages, UserMessage(f"My request was: {request}\n{ADVICE}", from_host=True)]
 
 
 def compact(spec: ToolSpec) -> ToolSpec:
