@@ -56,8 +56,8 @@ def read_arguments(tool: Tool, given: Any) -> Any:
         # A misspelt argument would be lost without a word. One that resembles nothing is only chatter.
         if meant := difflib.get_close_matches(name.lower(), properties.keys() - given.keys(), n=1, cutoff=0.75):
             raise _invalid(tool, f"`{name}` is unknown; the nearest is `{meant[0]}`")
-    if tool.effect in (Effect.WRITES_FILES, Effect.RUNS_COMMAND) and name not in CHATTER:
-        raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `cwd` could lose a file
+        if tool.effect in (Effect.WRITES_FILES, Effect.RUNS_COMMAND) and name not in CHATTER:
+            raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `cwd` could lose a file
     try:
         return msgspec.convert(given, tool.arguments, strict=False)
     except msgspec.ValidationError as error:
