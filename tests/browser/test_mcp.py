@@ -26,7 +26,8 @@ async def test_another_agent_works_the_browser_and_asks_the_user_there(browser, 
 
         def approve():
             panel = Screen(browser, "panel.html")
-            browser.wait(lambda: panel.all(".approval") or [one.click() for one in panel.all(".panel-notices button")])
+            turn_to_it = "document.querySelector('.panel-notices button')?.click()"
+            browser.wait(lambda: panel.all(".approval") or panel.driver.execute_script(turn_to_it))
             panel.sees('Click button "Go"', ".approval")
             panel.press("Allow once")
 

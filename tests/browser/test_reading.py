@@ -113,7 +113,7 @@ def test_script_only_clickables_roles_and_regions(show):
         <script>a1.onclick = () => 0; for (const one of [a2, a3]) one.addEventListener("click", () => 0)
         </script>""").read()
     assert plain(content).splitlines() == [
-        *("Pointer{}", "Property{}", "Listener{}", "A{} B{} delegated", 'tab "Tab" selected {}'),
+        *("Pointer {} Property {} Listener {}", "A {} B {} delegated", 'tab "Tab" selected {}'),
         *('slider "Heat" = "3" 0..9 {}', 'button "Close" {}', 'textbox "Note" = "Rich" {}', 'checkbox "Styled" {}'),
         *("scrollable {}", "x", "y", "z"),
     ]
@@ -158,7 +158,8 @@ def test_a_discarded_tab_is_woken(browser, show):
     page = show("Sleeping text")
     with browser.extension_page() as driver:
         tab = driver.execute_script("return chrome.tabs.discard(arguments[0])", page.id)
-        assert browser.call("get_tab_content", tab_id=(tab or {}).get("id", page.id))["content"] == "Sleeping text"
+        read = browser.call("get_tab_content", tab_id=(tab or {}).get("id", page.id))
+    assert read.get("content") == "Sleeping text", read
 
 
 def test_a_page_that_is_closed_to_extensions(browser):

@@ -7,7 +7,7 @@ import { TOUCH_ANIMATION } from "./reach";
 const WATCH_MS = 10_000;
 const MAX_DIALOGS = 10;
 const TIMER_MS = 400;
-const LEAVING_MS = 500;
+const LEAVING_MS = 1000;
 
 let mutations = 0;
 let dialogs: [kind: string, text: string][] = [];
@@ -15,12 +15,16 @@ let stopping: number | undefined;
 let lastTimer = 0;
 let awaitsTimers = false;
 let leavesUntil = 0;
+let submitting: Event | undefined;
 const observer = new MutationObserver(() => mutations++);
 
 // On a busy machine, the browser tells of a navigation well after the page has begun it.
 window.navigation?.addEventListener("navigate", ({ destination, downloadRequest }) => {
   if (!destination.sameDocument && downloadRequest === null) leavesUntil = Date.now() + LEAVING_MS;
 });
+
+// A form is sent in a later task, which a tab in the background may put off.
+addEventListener("submit", (event) => (submitting = event), true);
 
 addEventListener(DIALOG_EVENT, (event) => {
   if (dialogs.length < MAX_DIALOGS) dialogs.push(JSON.parse((event as CustomEvent<string>).detail));
@@ -66,6 +70,8 @@ export function activity() {
   const isAnimating = document.getAnimations().some(({ id, playState, effect }) => {
     return id !== TOUCH_ANIMATION && playState === "running" && Number(effect?.getComputedTiming().endTime) < 1000;
   });
+  if (submitting && !submitting.defaultPrevented) leavesUntil = Date.now() + LEAVING_MS;
+  submitting = undefined;
   const isBusy = isHeldBack() || mutations > 0 || isAnimating || Date.now() < leavesUntil;
   const report = { isBusy, isLoading: document.readyState === "loading", dialogs };
   mutations = 0;

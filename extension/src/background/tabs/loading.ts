@@ -47,12 +47,18 @@ export async function open(call: BrowserCalls["tabs.open"]["call"], signal: Abor
 /** A discarded tab has no document until it loads again. */
 export async function wake(tab: chrome.tabs.Tab, signal: AbortSignal): Promise<void> {
   if (tab.id === undefined || !(tab.discarded || tab.status === "unloaded")) return;
-  await chrome.tabs.reload(tab.id);
-  const deadline = Date.now() + WAKE_MS;
-  for (let now = tab; Date.now() < deadline; now = await tabById(tab.id)) {
-    const frame = await chrome.webNavigation.getFrame({ tabId: tab.id, frameId: 0 }).catch(() => null);
-    if (!now.discarded && now.status === "complete" && frame && frame.url !== "about:blank") return;
-    await sleep(POLL_MS, signal);
+  // The tab's own status says "complete" while a placeholder still stands in for its page.
+  const loaded = new AbortController();
+  const note = ({ tabId, frameId, url, error }: { tabId: number; frameId: number; url: string; error?: string }) =>
+    tabId === tab.id && !frameId && url !== "about:blank" && !INTERRUPTED.test(error ?? "") && loaded.abort();
+  listen(chrome.webNavigation.onCompleted, loaded.signal, note);
+  listen(chrome.webNavigation.onErrorOccurred, loaded.signal, note);
+  try {
+    await chrome.tabs.reload(tab.id);
+    const deadline = Date.now() + WAKE_MS;
+    while (!loaded.signal.aborted && Date.now() < deadline) await sleep(POLL_MS, signal);
+  } finally {
+    loaded.abort();
   }
 }
 
