@@ -1,5 +1,4 @@
-import json
-
+from tabwright.browsers.firefox_profile import preference_lines
 from tabwright.store.paths import private_folder
 from tests.support.browser import OFFLINE_CHROMIUM, OFFLINE_FIREFOX
 
@@ -8,5 +7,5 @@ def keep_offline(home, kind):
     """For a browser that `tabwright start` opens."""
     home.configure({"browser.args": [] if kind == "firefox" else [*OFFLINE_CHROMIUM, "--disable-gpu"]})
     if kind == "firefox":
-        lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in OFFLINE_FIREFOX.items()]
+        lines = preference_lines(OFFLINE_FIREFOX)
         (private_folder(home.paths.private("profiles") / kind) / "user.js").write_text("\n".join(lines))

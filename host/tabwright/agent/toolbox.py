@@ -39,8 +39,6 @@ def built_in_tools() -> dict[str, Tool]:
 
 def misnamed_tools(settings: Settings) -> list[str]:
     """A warning for each `[tools.NAME]` that names no tool, and so switches nothing off."""
-    if not settings.tools:
-        return []
     known = [*built_in_tools(), *(one.name for one in SKILL_TOOLS), *settings.custom_tools]
     return [
         f"Unknown key tools.{name}; the nearest known one is {get_close_matches(name.lower(), known, 1, 0)[0]}."

@@ -31,15 +31,15 @@ def write_preferences(profile: Path) -> None:
     if not address.exists():
         address.write_text(str(uuid.uuid4()), encoding="utf-8")
     if not (saved := profile / "prefs.js").exists():
-        saved.write_text("\n".join([*_as_lines(FIRST_PREFERENCES), ""]), encoding="utf-8")
+        saved.write_text("\n".join([*preference_lines(FIRST_PREFERENCES), ""]), encoding="utf-8")
     wanted = PREFERENCES | {"extensions.webextensions.uuids": json.dumps(_addresses(profile, address))}
     file = profile / "user.js"
     lines = file.read_text(encoding="utf-8-sig").splitlines() if file.exists() else []
     kept = [line for line in lines if not any(f'"{name}"' in line for name in wanted)]
-    file.write_text("\n".join([*kept, *_as_lines(wanted), ""]), encoding="utf-8")
+    file.write_text("\n".join([*kept, *preference_lines(wanted), ""]), encoding="utf-8")
 
 
-def _as_lines(preferences: Mapping[str, object]) -> list[str]:
+def preference_lines(preferences: Mapping[str, object]) -> list[str]:
     return [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in preferences.items()]
 
 

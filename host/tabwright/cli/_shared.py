@@ -22,8 +22,11 @@ def print_json(value: object, *, indent: bool = False) -> None:
 
 def warn_about(config: Config) -> None:
     """Of unknown keys. A broken file is an error where a setting is first needed."""
-    from tabwright.agent.toolbox import misnamed_tools
-
     with contextlib.suppress(TabwrightError):
-        for warning in misnamed_tools(config.settings) + config.warnings:
+        misnamed = []
+        if config.settings.tools:  # otherwise `start` has no need to load the tools
+            from tabwright.agent.toolbox import misnamed_tools
+
+            misnamed = misnamed_tools(config.settings)
+        for warning in misnamed + config.warnings:
             click.echo(f"Warning: {warning}", err=True)
