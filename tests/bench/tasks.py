@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 
 from tabwright.app import command_line_app
-from tabwright.events import ToolCalled, Usage
+from tabwright.events import Usage
 from tabwright.store.secrets import is_secret_variable
 from tests.bench.measuring import scratch_home
 from tests.support.browser import Browser
@@ -24,7 +24,8 @@ TASKS = """click-button click-link click-checkboxes click-option click-dialog cl
     enter-password enter-date focus-text login-user navigate-tree read-table search-engine simple-arithmetic
     use-autocomplete email-inbox-delete""".split()  # noqa: SIM905
 # Prompts and notation are improved on these, which the stated set leaves out.
-TUNING_TASKS = ["click-test", "focus-text-2", "enter-text-2", "click-checkboxes-transfer", "simple-algebra"]
+TUNING_TASKS = """click-test focus-text-2 enter-text-2 click-checkboxes-transfer simple-algebra multi-layouts
+    click-scroll-list enter-time email-inbox-important read-table-2""".split()  # noqa: SIM905
 MAX_STEPS, MAX_SECS = 8, 180
 
 
@@ -51,9 +52,7 @@ async def attempt(app, browser, site, task, seed, verbose):
     if verbose:
         print(
             episode.goal,
-            *(f"{one.name} {one.arguments}" for one in chat.of(ToolCalled)),
-            *chat.results,
-            await chat.conversation.ended(),
+            *chat.conversation.agent.transcript.messages[1:],
             sep="\n",
         )
     episode.page.close_tab()
@@ -68,6 +67,7 @@ async def main(options, keys):
         home.configure({"agent.max_steps": MAX_STEPS})
         print("| Task | Seed | Success | Steps | Tokens | Seconds |\n|---|---|---|---|---|---|")
         async with command_line_app() as app:
+            await Chat(app, "auto").conversation.warm()  # as the panel does while the user types
             tasks = options.tasks or (TUNING_TASKS if options.tuning else TASKS)
             rows = [
                 await attempt(app, browser, site, task, seed, options.tuning)

@@ -16,9 +16,9 @@ const BARE_LINK = new RegExp(
   `(^(?:#+ |\\d+\\. |- )?|\\||${END} ?)${OPEN}([^${OPEN}${CLOSE}]*)${CLOSE}(?= ${START})`,
   "g",
 );
-const SHORT = `[^${OPEN}-${END}]{0,60}`;
+const SHORT = `[^${OPEN}-${END}]{0,150}`;
 const SHORT_LINKS = new RegExp(`^( ?(${OPEN}${SHORT}${CLOSE}|button "${SHORT}) ${START}${SHORT}${END})+$`);
-const MAX_JOINED_CHARS = 400;
+const MAX_JOINED_CHARS = 600;
 const MARKS: Record<string, string> = { [OPEN]: "[", [CLOSE]: "]", [START]: "{", [END]: "}" };
 const ANY_MARK = new RegExp(`[${OPEN}-${END}]`, "g");
 
@@ -48,12 +48,19 @@ export function joinLinks(lines: string[]): string[] {
 export function finish(line: string): string {
   const plain = line.includes("{") ? line.replace(LOOKALIKE, "($1)") : line;
   if (!hasAnnotation(plain)) return plain;
-  return plain.replace(BARE_LINK, "$1$2").replace(ANY_MARK, (mark) => MARKS[mark] ?? "");
+  const bared = plain.replaceAll(END + OPEN, `${END} ${OPEN}`).replace(BARE_LINK, "$1$2");
+  return bared.replace(ANY_MARK, (mark) => MARKS[mark] ?? "");
 }
 
 export const ANNOTATION = /\{(\[w[a-z]*\d+\]|#[\w-]+)\}/g;
 
 export const STAMP = /^\[(w[a-z]{0,3}\d{1,3})\]/;
+
+/** Models send an annotation with its braces, or without its brackets. */
+export function bare(selector: string): string {
+  const inner = selector.trim().replace(/^\{(.*)\}$/s, "$1");
+  return `[${inner}]`.match(STAMP)?.[1] === inner ? `[${inner}]` : inner;
+}
 
 /** w1 to w999, then wa0 to wz999, waa0 and so on. A fourth digit would cost a token, and a second letter doesn't. */
 export function stampOf(number: number): string {

@@ -8,9 +8,11 @@ import type { Box, Item } from "./tree";
 
 const MAX_OPTIONS = 12;
 const MAX_ALT = 80;
-const NEAR_LINES = 3;
+const NEAR = 3;
 const SMALLEST_FRAME_PX = 10;
 const SMALLEST_CANVAS_PX = 250;
+const MAX_UNMARKED_LINES = 2;
+const STANDS_ALONE = new RegExp(`^(#+ |${FRAME_LINE})`);
 
 export interface Rendered {
   lines: string[];
@@ -43,6 +45,7 @@ class Lines {
 export function render(root: Box, includeLinks: boolean): Rendered {
   const result: Rendered = { lines: [], links: [], frames: [], controls: [] };
   const secrets: string[] = [];
+  const pictures = picturesBesideTitles(root);
 
   function linesOf(items: Item[]): string[] {
     const out = new Lines();
@@ -62,7 +65,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     if (item.isBlock) out.end();
     else if (item.spaced) out.write(" ");
     if (!lines) for (const child of item.children) put(child, out);
-    else if (lines.length === 1 && !item.isBlock && item.kind !== "frame") out.write(lines.join(""));
+    else if (lines.length === 1 && !item.isBlock && !STANDS_ALONE.test(lines.join(""))) out.write(lines.join(""));
     else if (lines.length) out.add(lines);
     if (item.isBlock) out.end();
     else if (item.spaced) out.write(" ");
@@ -110,10 +113,10 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   function item({ element, children, isBlock }: Box): string[] {
     const lines = linesOf(children);
     const [first] = lines;
-    // A menu's entries are plain enough without a marker.
-    if (!first || !isBlock || hasAnnotation(first) || /^([#`|]|!\[)/.test(first) || first[0] === FRAME_LINE)
-      return lines;
+    if (!first || !isBlock || /^([#`|]|!\[)/.test(first) || first[0] === FRAME_LINE) return lines;
     const list = element.parentElement;
+    // A menu's entries are plain enough without a marker, but a rank says something.
+    if (hasAnnotation(first) && !showsRanks(list)) return lines;
     lines[0] = `${list instanceof HTMLOListElement ? `${ordinal(element, list)}.` : "-"} ${first}`;
     return lines;
   }
@@ -136,7 +139,9 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   function region({ element, role, children }: Box): string[] {
     const lines = linesOf(children);
     if (!lines.length && !(role === "canvas" && element.clientWidth >= SMALLEST_CANVAS_PX)) return [];
-    if (role === "nav" && element.parentElement?.closest("header, footer, nav")) return lines; // no main region
+    const isInner = role === "nav" && element.parentElement?.closest("header, footer, nav");
+    const isSmall = /^(form|search|aside)$/.test(role ?? "") && lines.length <= MAX_UNMARKED_LINES;
+    if (isInner || isSmall) return lines; // no main region
     const label = squash(element.getAttribute("aria-label"));
     const named = label && /dialog|canvas|listbox/.test(role ?? "") ? ` ${quoted(shorten(label, MAX_ALT))}` : "";
     return [`${role}${named} ${annotation(annotationOf(element))}`, ...lines];
@@ -156,7 +161,8 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     const [, heading = "", shown = ""] = first.trim().match(/^(#+ |- )?(.*)$/s) ?? [];
     // A glyph such as × says little, where the page has a label for it.
     const isGlyph = !/[\p{L}\p{N}]/u.test(shown) && element.hasAttribute("aria-label");
-    const text = shown && !isGlyph ? shown : clean(inner.length > 1 ? (element.ariaLabel ?? "") : iconName(element));
+    const otherName = () => (pictures.has(box) ? "image" : iconName(element));
+    const text = shown && !isGlyph ? shown : clean(inner.length > 1 ? (element.ariaLabel ?? "") : otherName());
     if (role === "link") return [`${heading}${linkText(text)}${address(element)}${states.join("")} ${mark}`, ...rest];
     if (box.kind === "row") return [`${text} ${role}${states.join("")} ${mark}`, ...rest];
     if (role === "clickable" && shown) return [`${heading}${linkText(text)}${states.join("")} ${mark}`, ...rest];
@@ -198,9 +204,35 @@ export function render(root: Box, includeLinks: boolean): Rendered {
 /** A card's picture is often described by the card's own title. */
 function saysSomethingNew(line: string, index: number, lines: string[]): boolean {
   const alt = line.match(/^!\[([^\]]*?)…?\]$/)?.[1];
-  const near = () => lines.slice(Math.max(index - NEAR_LINES, 0), index + NEAR_LINES + 1);
-  return !alt || !near().some((other) => other.includes(alt) && !other.includes(`![${alt}`));
+  return !alt || !near(lines, index).some((other) => other.includes(alt) && !other.includes(`![${alt}`));
 }
+
+/** Links that are only a picture, next to a link in words that leads to the same place. */
+function picturesBesideTitles(root: Box): Set<Box> {
+  const links: Box[] = [];
+  const collect = (item: Item) => {
+    if (typeof item === "string") return;
+    if (item.role === "link") links.push(item);
+    else item.children.forEach(collect);
+  };
+  collect(root);
+  const leadsTo = ({ element }: Box) => element.getAttribute("href")?.replace(/^(#|javascript:).*/s, "");
+  const isTitleOf = (link: Box, other: Box) =>
+    leadsTo(link) && leadsTo(link) === leadsTo(other) && textOf(other).trim();
+  return new Set(
+    links.filter(
+      (link, at) =>
+        !textOf(link).trim() &&
+        link.element.querySelector("img") &&
+        near(links, at).some((other) => isTitleOf(link, other)),
+    ),
+  );
+}
+
+const near = <T>(all: T[], index: number) => all.slice(Math.max(index - NEAR, 0), index + NEAR + 1);
+
+const showsRanks = (list: Element | null) =>
+  list instanceof HTMLOListElement && !list.closest("nav") && getComputedStyle(list).listStyleType !== "none";
 
 let ordinals = new WeakMap<Element, number>();
 

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import takewhile
+
+import msgspec
+from msgspec.structs import replace
 
 from tabwright.models.base import ToolSpec
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
@@ -10,10 +14,7 @@ from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMe
 MAX_RESULT_LENGTH = 4000
 MAX_REMINDER_CHARS = 400
 SURROUNDINGS = re.compile(r"^(\[.*\]\n)+")
-ADVICE = (
-    "If it is a question, answer it. If it is something to do on the page, you must do it: reply with only the next "
-    "tool call, fill to type and click for the rest."
-)
+ADVICE = "If any of it is still to do on the page, make the next tool call. Otherwise answer."
 # By name: a shorter description, and the arguments that are shown.
 TOOLS = {
     "get_tab_content": ("Read the page in a tab.", ("tab_id", "offset")),
@@ -24,6 +25,13 @@ TOOLS = {
     "web_search": ("Search the web.", ("query",)),
     "web_fetch": ("Read a URL.", ("url", "offset")),
 }
+
+
+class _PageResult(msgspec.Struct):
+    tab_id: int
+    content: str = ""
+    changes: str = ""
+    next_offset: int | None = None
 
 
 def looking_first(reply: AssistantMessage, history: Sequence[Message], tab_id: int) -> AssistantMessage:
@@ -39,7 +47,21 @@ def looking_first(reply: AssistantMessage, history: Sequence[Message], tab_id: i
     )
 
 
-def reminded(messages: list[Message]) -> list[Message]:
+def presented(messages: list[Message]) -> list[Message]:
+    return _reminded([_plain(one) if isinstance(one, ToolMessage) else one for one in messages])
+
+
+def _plain(message: ToolMessage) -> ToolMessage:
+    """A page without the JSON around it, whose escapes hide its lines and its quotes from a small model."""
+    with suppress(msgspec.DecodeError):
+        result = msgspec.json.decode(message.content, type=_PageResult)
+        if text := result.content or result.changes:
+            more = f"\n(More from offset {result.next_offset}.)" if result.next_offset else ""
+            return replace(message, content=text + more)
+    return message
+
+
+def _reminded(messages: list[Message]) -> list[Message]:
     """A small model takes a tool's result for the request, and only repeats it. So the request follows it again."""
     said = [one.text for one in messages if isinstance(one, UserMessage) and not one.from_host]
     if not said or not isinstance(messages[-1], ToolMessage):

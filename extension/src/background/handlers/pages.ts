@@ -1,9 +1,10 @@
 import { TabwrightError } from "../../bridge/errors";
+import { bare } from "../../page/notation";
 import type { Target } from "../../protocol";
 import { answer } from "../host";
 import { act } from "../tabs/act";
 import { isBlocked } from "../tabs/blocking";
-import { bare, type Page, withPage } from "../tabs/page";
+import { type Page, withPage } from "../tabs/page";
 import { asTab, tabById } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;

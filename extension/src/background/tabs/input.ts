@@ -1,7 +1,7 @@
 /** Each action, with trusted input where the browser gives it and with events otherwise. */
 import { TabwrightError } from "../../bridge/errors";
 import { parseKey, usesClipboard } from "../../page/keys";
-import { ANNOTATION } from "../../page/notation";
+import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS } from "../../page/pointer";
 import type { Point } from "../../page/reach";
 import type { Attach, Click, Drag, Fill, Travel, Wait } from "../../protocol";
@@ -9,7 +9,7 @@ import { identify } from "../../workspace/content";
 import { withFile } from "../../workspace/files";
 import type { Aftermath } from "./aftermath";
 import type { Frame } from "./frame";
-import { bare, type Page } from "./page";
+import type { Page } from "./page";
 import { sleep, tabById } from "./tabs";
 
 const MAX_UPLOAD_BYTES = 40_000_000;

@@ -33,13 +33,6 @@ export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (
   });
 }
 
-/** Models send an annotation with its braces, or without its brackets. */
-export const bare = (selector: string) =>
-  selector
-    .trim()
-    .replace(/^\{(.*)\}$/s, "$1")
-    .replace(/^w[a-z]{0,3}\d+$/, "[$&]");
-
 export class Page {
   top: Frame;
 

@@ -50,7 +50,8 @@ class EmbeddedModel:
                 if isinstance(event, Status) and event.fraction is not None:
                     emit(Status("Warming up the model", event.fraction))
 
-            await served.complete(replace(prompt, messages=[UserMessage(".")]), progress_only, retries=0)
+            opening = replace(prompt, messages=[*prompt.messages, UserMessage(".")])
+            await served.complete(opening, progress_only, retries=0)
             self._warmed = prompt
 
     async def complete(self, prompt: Prompt, emit: Emit, retries: int = 1) -> Completion:
