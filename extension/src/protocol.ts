@@ -1,5 +1,5 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
@@ -57,9 +57,8 @@ export interface BrowserCalls {
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
   "page.find": { call: { page: Checked; identity: Identity }; reply: string };
-  "page.holds_secret": { call: { page: Checked }; reply: boolean };
-  "page.locate": { call: { page: Checked; selector: string | null }; reply: Target };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean }; reply: PageText };
+  "page.survey": { call: { tab_id: number | null; blocked: Array<string>; selectors: Array<string | null>; for_secrets: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
   "search.fetch": { call: { url: string; form: string | null }; reply: Answer };
@@ -233,6 +232,10 @@ export interface Failed {
 export interface FailureFrame {
   kind: "failure";
   id: number;
+  code: string;
+  message: string;
+}
+export interface Fault {
   code: string;
   message: string;
 }
@@ -533,6 +536,12 @@ export interface SummaryChoice {
   base_url: string | null;
   context_tokens: number | null;
   api: "chat" | "messages" | "ollama" | "responses" | null;
+}
+export interface Survey {
+  tab: Tab;
+  targets: Array<Target>;
+  holds_secret: boolean;
+  fault: Fault | null;
 }
 export interface Tab {
   id: number;

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from tabwright.bridge.protocol.pages import Act, Action, Locate, Target
+from tabwright.bridge.protocol.pages import Act, Action, Target
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import TabwrightError
 from tabwright.tools.access import Access, Effect
@@ -54,12 +54,9 @@ class Aim:
 
 async def aim_at(context: Context, tab_id: int | None, *selectors: str | None) -> Aim:
     """A selector of None is the element that has the focus."""
-    aim = context.prepared = Aim(await context.tab(tab_id), [])
-    try:
-        for selector in selectors:
-            aim.targets.append(await context.parts.browser.request(Locate(checked(aim.tab, context), selector)))
-    except TabwrightError as error:
-        aim.failure = error
+    survey = await context.survey(tab_id, *selectors)
+    failure = TabwrightError(survey.fault.code, survey.fault.message) if survey.fault else None
+    aim = context.prepared = Aim(survey.tab, survey.targets, failure)
     context.target = [target.identity for target in aim.targets]
     return aim
 

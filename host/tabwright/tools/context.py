@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from tabwright.bridge.protocol.pages import Survey, SurveyPage
 from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.events import Emit, Event, Question, Task
 from tabwright.tools.access import Guard
@@ -70,10 +71,18 @@ class Context:
     async def tab(self, tab_id: int | None) -> Tab:
         """That tab, or the default one. Looked up once, so the handler gets the address that was checked."""
         if self.checked_tab is None:
-            self.checked_tab = await self.parts.browser.request(
-                GetTab(self.caller.default_tab if tab_id is None else tab_id)
-            )
+            self.checked_tab = await self.parts.browser.request(GetTab(self._meant(tab_id)))
         return self.checked_tab
+
+    async def survey(self, tab_id: int | None, *selectors: str | None, for_secrets: bool = False) -> Survey:
+        """Like `tab`, with a look at its page."""
+        call = SurveyPage(self._meant(tab_id), self.guard.blocked_sites(), list(selectors), for_secrets)
+        survey = await self.parts.browser.request(call)
+        self.checked_tab = survey.tab
+        return survey
+
+    def _meant(self, tab_id: int | None) -> int | None:
+        return self.caller.default_tab if tab_id is None else tab_id
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -1,12 +1,10 @@
 """Running JavaScript in a page, or in the extension's sandbox."""
 
-from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from tabwright.bridge.protocol.pages import HoldsSecret, RunInPage, RunInSandbox
-from tabwright.errors import TabwrightError
+from tabwright.bridge.protocol.pages import RunInPage, RunInSandbox
 from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
 from tabwright.tools.definition import tool
@@ -22,12 +20,9 @@ class ExecuteScript(Struct):
 async def _access(arguments: ExecuteScript, context: Context) -> Access:
     if arguments.target == "sandbox":
         return Access(effect=Effect.NONE)
-    tab = await context.tab(arguments.tab_id)
-    access = Access(effect=Effect.ACTS, tab=tab, sends=True, submits_secret=True, detail=arguments.code)
-    # A script can read or submit a password, so one is assumed unless the page says that it holds none.
-    with suppress(TabwrightError):
-        access.submits_secret = await context.parts.browser.request(HoldsSecret(checked(tab, context)))
-    return access
+    # A script can read or submit any password on its page.
+    page = await context.survey(arguments.tab_id, for_secrets=True)
+    return Access(effect=Effect.ACTS, tab=page.tab, sends=True, submits_secret=page.holds_secret, detail=arguments.code)
 
 
 @tool(Effect.ACTS, access=_access)

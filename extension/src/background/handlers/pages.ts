@@ -1,11 +1,11 @@
-import { TabwrightError } from "../../bridge/errors";
+import { asKnown, TabwrightError } from "../../bridge/errors";
 import { bare } from "../../page/notation";
-import type { Target } from "../../protocol";
+import type { Survey, Target } from "../../protocol";
 import { answer } from "../host";
 import { act } from "../tabs/act";
 import { isBlocked } from "../tabs/blocking";
 import { type Page, withPage } from "../tabs/page";
-import { asTab, tabById } from "../tabs/tabs";
+import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;
 
@@ -27,11 +27,21 @@ answer("page.read", ({ page: checked, selector, include_links }, signal) =>
   }),
 );
 
-answer("page.holds_secret", ({ page }, signal) => withPage(page, signal, (one) => one.holdsSecret()));
-
-answer("page.locate", ({ page, selector }, signal) =>
-  withPage(page, signal, (one) => one.locate(selector && bare(selector))),
-);
+answer("page.survey", async ({ tab_id, blocked, selectors, for_secrets }, signal) => {
+  const tab = asTab(await tabMeant(tab_id));
+  const survey: Survey = { tab, targets: [], holds_secret: true, fault: null };
+  if (!selectors.length && !for_secrets) return survey;
+  try {
+    await withPage({ tab_id: tab.id, url: tab.url, blocked }, signal, async (page) => {
+      for (const selector of selectors) survey.targets.push(await page.locate(selector && bare(selector)));
+      if (for_secrets) survey.holds_secret = await page.holdsSecret();
+    });
+  } catch (error) {
+    const { code, message } = asKnown(error);
+    survey.fault = { code, message };
+  }
+  return survey;
+});
 
 answer("page.find", ({ page, identity }, signal) => withPage(page, signal, (one) => one.find(identity)));
 

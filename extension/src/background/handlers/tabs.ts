@@ -1,16 +1,11 @@
-import { TabwrightError } from "../../bridge/errors";
 import { answer } from "../host";
 import { open } from "../tabs/loading";
-import { asTab, currentTab, isOwn, tabById } from "../tabs/tabs";
+import { asTab, isOwn, tabById, tabMeant } from "../tabs/tabs";
 import { workedTab } from "../tabs/worked";
 
 answer("tabs.list", async () => (await chrome.tabs.query({})).filter((tab) => !isOwn(tab)).map(asTab));
 
-answer("tabs.get", async ({ tab_id }) => {
-  const tab = await (tab_id === null ? currentTab() : tabById(tab_id));
-  if (!tab) throw new TabwrightError("not_found", "No web page is open.");
-  return asTab(tab);
-});
+answer("tabs.get", async ({ tab_id }) => asTab(await tabMeant(tab_id)));
 
 answer("tabs.open", async (call, signal) => asTab(await open(call, signal)));
 

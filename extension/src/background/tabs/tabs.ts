@@ -35,6 +35,12 @@ export async function currentTab(windowId?: number): Promise<chrome.tabs.Tab | u
   return others.sort((one, other) => (other.lastAccessed ?? 0) - (one.lastAccessed ?? 0))[0];
 }
 
+export async function tabMeant(id: number | null): Promise<chrome.tabs.Tab> {
+  const tab = await (id === null ? currentTab() : tabById(id));
+  if (!tab) throw new TabwrightError("not_found", "No web page is open.");
+  return tab;
+}
+
 export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) =>
     setTimeout(() => (signal?.aborted ? reject(signal.reason) : resolve()), milliseconds),

@@ -52,17 +52,25 @@ class Target(Struct):
     form_urls: list[str]  # where its form can be sent
 
 
-class HoldsSecret(BrowserCall[bool], tag="page.holds_secret"):
-    """Whether a password or a card is filled in, anywhere on the page."""
+class Fault(Struct):
+    code: str
+    message: str
 
-    page: Checked
+
+class Survey(Struct):
+    tab: Tab
+    targets: list[Target]  # those found before the fault
+    holds_secret: bool  # a password or a card is filled in somewhere; true unless the page was asked and denied it
+    fault: Fault | None
 
 
-class Locate(BrowserCall[Target], tag="page.locate"):
-    """With no selector, the element that has the focus."""
+class SurveyPage(BrowserCall[Survey], tag="page.survey"):
+    """All that the permission check needs, in one round trip. A selector of None is the element that has the focus."""
 
-    page: Checked
-    selector: str | None
+    tab_id: int | None
+    blocked: list[str]
+    selectors: list[str | None]
+    for_secrets: bool
 
 
 class FindAgain(BrowserCall[str], tag="page.find"):
