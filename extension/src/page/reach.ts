@@ -58,7 +58,9 @@ export function centreOf(element: Element): Point {
 /** Shows the user what was touched. An animation changes nothing in the document. */
 export function highlight(element: Element): void {
   const ring = (colour: string) => ({ outline: `3px solid ${colour}`, outlineOffset: "2px" });
-  element.animate([ring("#6158ee"), ring("#6158ee"), ring("#6158ee00")], { duration: 1200, id: TOUCH_ANIMATION });
+  // The ring stands during the delay, in which the browser need draw no frames.
+  const timing = { delay: 1000, duration: 200, fill: "backwards" } as const;
+  element.animate([ring("#6158ee"), ring("#6158ee00")], { ...timing, id: TOUCH_ANIMATION });
 }
 
 function* spotsOf(surface: Element): Generator<Point> {

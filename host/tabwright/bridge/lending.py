@@ -150,5 +150,6 @@ def _channel(connection: Connection) -> Channel:
     return Channel(
         lambda: connection.recv_bytes(MAX_FRAME_BYTES).decode(),
         lambda frame: connection.send_bytes(frame.encode()),
+        connection.fileno(),
         hang_up,
     )

@@ -14,6 +14,7 @@ from tabwright.agent.prompts import DATA
 from tabwright.agent.subagents import TASKS
 from tabwright.agent.toolbox import Outcome
 from tabwright.bridge.protocol.chat import AskInBrowser
+from tabwright.cli._standard_lines import StandardLines
 from tabwright.errors import TabwrightError, is_error
 from tabwright.events import Approval, Choice
 from tabwright.service.handler import App
@@ -61,7 +62,8 @@ async def serve(app: App) -> None:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            await offered()
+            if params.name not in caller.tool_names:
+                await offered()
         except TabwrightError as error:
             return _as_result(Outcome(error.as_result()))
         return _as_result(await app.toolbox.call(params.name, params.arguments, caller, guard.for_call()))
@@ -70,12 +72,12 @@ async def serve(app: App) -> None:
         "tabwright", version=__version__, instructions=DATA, on_list_tools=list_tools, on_call_tool=call_tool
     )
     with app.conversations.outside_guard(approve) as guard:
-        async with stdio_server() as (read, write):
+        lines: Any = StandardLines()
+        async with stdio_server(lines, lines) as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
 
 def _unanswered(approval: Approval) -> str:
-
     needs = f"Permission is needed to {describe(approval.concerns)}"
     return f"{needs}, and nobody answered in a browser. {remedy(approval.concerns)}"
 

@@ -23,7 +23,7 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     await perform(new Input(page, frame, aftermath, isTrusted), page, frame, call);
     page.follow();
     await aftermath.settle(new Frame(tab, frame.id));
-    const newTabs = await arrivals(aftermath.newTabs, front);
+    const newTabs = await arrivals(aftermath.seen.newTabs, front);
     const report = await whatChanged(page);
     if (action.action === "hover" && !isTrusted && !report.text) {
       throw new TabwrightError(

@@ -100,7 +100,11 @@ export class Input {
         .call("travel", to === "back" ? -1 : 1)
         .catch((error) => (error.code === "unavailable" ? byButton() : undefined));
     }
-    for (const deadline = Date.now() + TRAVEL_MS; !this.aftermath.hasTravelled; await sleep(20, this.page.signal)) {
+    for (
+      const deadline = Date.now() + TRAVEL_MS;
+      !this.aftermath.seen.hasTravelled;
+      await sleep(20, this.page.signal)
+    ) {
       if (Date.now() < deadline) continue;
       if ((await tabById(id)).status === "loading") return;
       throw new TabwrightError("not_found", `There is no page to go ${to} to.`);
@@ -167,6 +171,6 @@ export class Input {
       windowId,
       index: index + 1,
     });
-    this.aftermath.newTabs.add(opened.id ?? -1);
+    this.aftermath.seen.newTabs.add(opened.id ?? -1);
   }
 }

@@ -2,6 +2,7 @@
 import { answerDialogs, DIALOG_EVENT } from "../../page/main-world";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
+import { TrafficWatch } from "./traffic";
 
 const IDLE_MS = 10_000;
 const MAX_NOTES = 20;
@@ -16,6 +17,7 @@ export class WorkedTab {
   /** The parent of each frame that a read showed, and its element's handle there. */
   readonly frameOwners = new Map<number, { frameId: number; position: number }>();
   readonly devtools: Devtools;
+  readonly traffic: TrafficWatch;
   private queue: Promise<unknown> = Promise.resolve();
   private idle: ReturnType<typeof setTimeout> | undefined;
   private blocked = "";
@@ -26,6 +28,7 @@ export class WorkedTab {
     public nextStamp: number,
   ) {
     this.devtools = new Devtools(id, (kind, text) => this.noteDialog(kind, text));
+    this.traffic = new TrafficWatch(id, (name) => this.note(`A download began: ${name}`));
   }
 
   /** Calls on one tab run one after another, whoever makes them. One that is stopped holds up no other. */
@@ -88,6 +91,7 @@ export class WorkedTab {
     clearTimeout(this.idle);
     this.idle = undefined;
     this.badge(null);
+    this.traffic.stop();
     void this.devtools.detach();
     void this.block([]);
   }
