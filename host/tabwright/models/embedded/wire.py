@@ -11,9 +11,12 @@ from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Json
 from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.wire import Turn, count
-from tabwright.store.messages import ToolCall
+from tabwright.store.messages import ToolCall, ToolMessage
 
 TEMPERATURE = 0.2
+# Where a call is due, SmolLM3 gives it 3 to 20% and tells the user what to click. Where an answer is due, it gives a
+# call under 0.1%. This moves the line between the two. The tag is one token only in that model's vocabulary.
+CALL_BIAS = [["<tool_call>", 4.0]]
 MIN_TOKENS_FOR_PROGRESS = 32
 # The server reads these as the structure of the conversation wherever they stand, so a page could end its own turn.
 MARKUP = re.compile(
@@ -58,6 +61,8 @@ class EmbeddedChat(Chat):
         for message in body["messages"]:
             if isinstance(message["content"], str):
                 message["content"] = MARKUP.sub("\\g<0>\u200b", message["content"])
+        if "smollm3" in model.name.lower() and any(isinstance(one, ToolMessage) for one in prompt.messages[-2:]):
+            body["logit_bias"] = CALL_BIAS
         return body | {
             "max_tokens": self._max_tokens,
             "temperature": TEMPERATURE,
