@@ -254,6 +254,6 @@ def test_a_small_model_reads_before_it_acts(browser, show, model, home):
     panel.say("Press it")
     panel.sees("Done", ".markdown")
     *_, read, reminder = model.prompts[1]["messages"]
-    assert 'button "Go"' in json.loads(read["content"])["content"]
+    assert read["content"].startswith('button "Go" {')
     assert reminder["content"].startswith("My request was: Press it\n")
     assert 'button "Go!"' in page.read()

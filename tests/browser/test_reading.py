@@ -172,3 +172,17 @@ def test_a_menu_is_one_line_and_a_card_says_its_title_once(show):
     page = show("""<header><nav><ul><li><a href=/a>Shop</a><li><a href=/b>Help</a></ul></nav></header>
         <p><img alt="Red kettle" width=9 height=9></p><h2>Red kettle</h2><p><img alt="On a stove" width=9 height=9>""")
     assert plain(page.read()).splitlines() == ["header {}", "Shop {} Help {}", "## Red kettle", "![On a stove]"]
+
+
+def test_what_the_notation_saves_and_what_it_keeps(show):
+    picture = "<img alt='A red kettle on a stove' width=9 height=9>"
+    content = show(f"""<div><a href=/kettle>{picture}</a><p><a href=/kettle>Kettle</a> is new</p></div>
+        <p><a href=/other>{picture}</a></p>
+        <ol><li><a href=/a>First</a> place<li><a href=/b>Second</a> place</ol>
+        <form><input aria-label=Find></form>
+        <form><p>One<p>Two<p>Three</form>
+        <span>Before <a href=/h><h2>Title</h2></a> after</span>""").read()
+    assert plain(content).splitlines() == [
+        *("image {}", "Kettle {} is new", "A red kettle on a stove {}", "1. First {} place", "2. Second {} place"),
+        *('textbox "Find" {}', "form {}", "One", "Two", "Three", "Before", "## Title {}", "after"),
+    ]
