@@ -11,13 +11,13 @@ import time
 from contextlib import closing
 
 from tabwright.app import command_line_app
-from tabwright.events import Usage
+from tabwright.events import Approval, Usage
 from tabwright.store.secrets import is_secret_variable
 from tests.bench.measuring import scratch_home
 from tests.support.browser import Browser
 from tests.support.chat import Chat
 from tests.support.miniwob import Episode
-from tests.support.site import Site
+from tests.support.site import Site, json_response
 
 TASKS = """click-button click-link click-checkboxes click-option click-dialog click-dialog-2 click-tab click-tab-2
     click-collapsible click-test-2 click-widget click-button-sequence choose-list enter-text enter-text-dynamic
@@ -29,9 +29,29 @@ TUNING_TASKS = """click-test focus-text-2 enter-text-2 click-checkboxes-transfer
 MAX_STEPS, MAX_SECS = 8, 180
 
 
+def keep_on_loopback(home, site):
+    """The model keeps its web tools, but a search finds nothing and no public site can be opened."""
+    site.add("/search", json_response({"results": []}))
+    search = {"search.engine": "searxng", "search.searxng.base_url": site.origin, "search.fallback": []}
+    home.configure(search | {"permissions.block_sites": ["*"]})
+
+
+def approving_actions(chat):
+    """Such as the submitting of a password. An address that the model made up is refused."""
+
+    def answer(event):
+        if isinstance(event, Approval):
+            choice = "deny" if event.tool in ("web_fetch", "open_tab") else "once"
+            asyncio.get_running_loop().call_soon(chat.conversation.questions.answer, event.id, choice)
+
+    chat.otherwise = None
+    chat.conversation.listeners.append(answer)
+    return chat
+
+
 async def attempt(app, browser, site, task, seed, verbose):
-    episode, chat, began = Episode(browser, site, task, seed), Chat(app, "auto"), time.monotonic()
-    chat.otherwise = "once"
+    episode, began = Episode(browser, site, task, seed), time.monotonic()
+    chat = approving_actions(Chat(app, "auto"))
     await chat.send(f"On this page: {episode.goal}", episode.page.id)
     # An episode ends with its first reward, and the page then offers another.
     while (
@@ -65,6 +85,7 @@ async def main(options, keys):
         if options.config:
             shutil.copy(options.config, home.paths.config_file)
         home.configure({"agent.max_steps": MAX_STEPS})
+        keep_on_loopback(home, site)
         print("| Task | Seed | Success | Steps | Tokens | Seconds |\n|---|---|---|---|---|---|")
         async with command_line_app() as app:
             await Chat(app, "auto").conversation.warm()  # as the panel does while the user types

@@ -255,5 +255,5 @@ def test_a_small_model_reads_before_it_acts(browser, show, model, home):
     panel.sees("Done", ".markdown")
     *_, read, reminder = model.prompts[1]["messages"]
     assert read["content"].startswith('button "Go" {')
-    assert reminder["content"].startswith("My request was: Press it\n")
+    assert reminder["content"].startswith("Press it\n")
     assert 'button "Go!"' in page.read()

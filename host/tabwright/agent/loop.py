@@ -10,7 +10,6 @@ import msgspec
 from tabwright.agent import repetition, small
 from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result, compact
-from tabwright.agent.example import example_for
 from tabwright.agent.prompts import standing_instructions, system_prompt
 from tabwright.agent.toolbox import Outcome, Toolbox
 from tabwright.agent.transcript import Transcript
@@ -87,9 +86,7 @@ class Agent:
             standing_instructions(self.parts.config.settings.agent.instructions),
         ]
         system = system_prompt(names, small=info.small, extras=extras)
-        if not info.small:
-            return Prompt(system, [], specs)
-        return Prompt(system, example_for(names), [small.compact(spec) for spec in specs])
+        return Prompt(system, [], [small.compact(spec) for spec in specs] if info.small else specs)
 
     async def _complete(self, model: Model, info: ModelInfo, prefix: Prompt) -> Completion:
         streamed: list[str] = []
@@ -131,7 +128,7 @@ class Agent:
             prompt.messages = await compact(prompt, self.window, limit, self.caller.tasks, summarise_old)
             self.transcript.replace(prompt.messages)
         if info.small:
-            prompt.messages = [*prefix.messages, *small.presented(prompt.messages)]
+            prompt.messages = small.presented(prompt.messages)
         return prompt
 
     async def _run_calls(self, calls: list[ToolCall], info: ModelInfo) -> list[tuple[str, Any, Any]]:

@@ -14,7 +14,7 @@ from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMe
 MAX_RESULT_LENGTH = 4000
 MAX_REMINDER_CHARS = 400
 SURROUNDINGS = re.compile(r"^(\[.*\]\n)+")
-ADVICE = "If any of it is still to do on the page, make the next tool call. Otherwise answer."
+ADVICE = "Call the next tool, or answer if no tool is needed."
 # By name: a shorter description, and the arguments that are shown.
 TOOLS = {
     "get_tab_content": ("Read the page in a tab.", ("tab_id", "offset")),
@@ -32,6 +32,7 @@ class _PageResult(msgspec.Struct):
     content: str = ""
     changes: str = ""
     next_offset: int | None = None
+    warning: str | None = None
 
 
 def looking_first(reply: AssistantMessage, history: Sequence[Message], tab_id: int) -> AssistantMessage:
@@ -55,7 +56,7 @@ def _plain(message: ToolMessage) -> ToolMessage:
     """A page without the JSON around it, whose escapes hide its lines and its quotes from a small model."""
     with suppress(msgspec.DecodeError):
         result = msgspec.json.decode(message.content, type=_PageResult)
-        if text := result.content or result.changes:
+        if (text := result.content or result.changes) and not result.warning:
             more = f"\n(More from offset {result.next_offset}.)" if result.next_offset else ""
             return replace(message, content=text + more)
     return message
@@ -67,7 +68,7 @@ def _reminded(messages: list[Message]) -> list[Message]:
     if not said or not isinstance(messages[-1], ToolMessage):
         return messages
     request = SURROUNDINGS.sub("", said[-1])[:MAX_REMINDER_CHARS]
-    return [*messages, UserMessage(f"My request was: {request}\n{ADVICE}", from_host=True)]
+    return [*messages, UserMessage(f"{request}\n{ADVICE}", from_host=True)]
 
 
 def compact(spec: ToolSpec) -> ToolSpec:

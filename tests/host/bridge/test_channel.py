@@ -13,7 +13,7 @@ async def test_frames_keep_their_order_and_a_full_pipe_holds_nobody_up():
         channel = Channel(lambda: ended.wait() and None, sink.write, writing)
         for frame in frames[:200]:  # three times what the pipe holds, and nobody reads yet
             channel.send(frame)
-        arriving = asyncio.create_task(asyncio.to_thread(lambda: [source.readline() for _ in frames]))
+        arriving = asyncio.get_running_loop().run_in_executor(None, lambda: [source.readline() for _ in frames])
         for frame in frames[200:]:
             channel.send(frame)
             await asyncio.sleep(0)

@@ -50,8 +50,7 @@ class EmbeddedModel:
                 if isinstance(event, Status) and event.fraction is not None:
                     emit(Status("Warming up the model", event.fraction))
 
-            opening = replace(prompt, messages=[*prompt.messages, UserMessage(".")])
-            await served.complete(opening, progress_only, retries=0)
+            await served.complete(replace(prompt, messages=[UserMessage(".")]), progress_only, retries=0)
             self._warmed = prompt
 
     async def complete(self, prompt: Prompt, emit: Emit, retries: int = 1) -> Completion:

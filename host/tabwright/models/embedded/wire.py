@@ -14,9 +14,9 @@ from tabwright.models.wires.wire import Turn, count
 from tabwright.store.messages import ToolCall, ToolMessage
 
 TEMPERATURE = 0.2
-# Where a call is due, SmolLM3 gives it 3 to 20% and tells the user what to click. Where an answer is due, it gives a
-# call under 0.1%. This moves the line between the two. The tag is one token only in that model's vocabulary.
-CALL_BIAS = [["<tool_call>", 4.0]]
+# After a result, SmolLM3 prefers words to a call by 2.5 to 5.3 logits where a call is due, and by more where an answer
+# is. This moves the line to between the two. The tag is one token in that model's vocabulary.
+CALL_BIAS = [["<tool_call>", 5.0]]
 MIN_TOKENS_FOR_PROGRESS = 32
 # The server reads these as the structure of the conversation wherever they stand, so a page could end its own turn.
 MARKUP = re.compile(
