@@ -4,7 +4,7 @@ import { isBlocked } from "../../extension/src/background/tabs/blocking";
 import { changesBetween } from "../../extension/src/background/tabs/changes";
 import { Joiner, split, wellFormedJson } from "../../extension/src/bridge/chunks";
 import { parseKey } from "../../extension/src/page/keys";
-import { ANNOTATION, clean, finish, numberOf, STAMP, stampOf } from "../../extension/src/page/notation";
+import { ANNOTATION, bare, clean, finish, numberOf, STAMP, stampOf } from "../../extension/src/page/notation";
 import { asCsv } from "../../extension/src/panel/csv";
 import { normalise } from "../../extension/src/workspace/paths";
 
@@ -57,6 +57,18 @@ test("changes tell a changed control from one that went, and see a new order", (
 test("a blocked host covers its subdomains and spellings, and no lookalike", () => {
   const urls = ["https://A.b.example./", "blob:https://b.example/1", "http://ab.example/", "http://b.example.org/"];
   expect(urls.map((url) => isBlocked(url, ["b.example"]))).toEqual([true, true, false, false]);
+});
+
+test("* blocks public sites alone", () => {
+  const blocked = (hosts) => hosts.split(" ").filter((host) => isBlocked(`http://${host}/`, ["*"]));
+  expect(blocked("localhost:3000 127.0.0.1 10.0.0.2 172.31.0.1 192.168.1.1 [::1] [fd00::1] nas nas.lan")).toEqual([]);
+  const outside = "a.example 10.example 172.32.0.1 8.8.8.8 [2606:4700::1] localhost.example";
+  expect(blocked(outside)).toEqual(outside.split(" "));
+});
+
+test("selectors as models write them", () => {
+  expect(["[w2]", "w2", " {[w2]} ", 'textbox "To" {[w2]}'].map(bare)).toEqual(Array(4).fill("[w2]"));
+  for (const kept of ['[title="{a}"]', "a {#one} b {#two}", "#w2"]) expect(bare(kept)).toBe(kept);
 });
 
 test("keys as models write them", () => {

@@ -27,7 +27,7 @@ export function matchesOf(selector: string): Element[] {
     if (error instanceof TabwrightError) throw error;
     throw new TabwrightError(
       "invalid_arguments",
-      `${selector} is not a CSS selector. Use an annotation, such as [w3].`,
+      `${selector} is not a CSS selector. Pass only what stands in the braces after the element.`,
     );
   }
 }

@@ -1,5 +1,9 @@
 /** `block_sites` in the browser. An entry is a host with its subdomains, perhaps with a port, or `*`. */
 
+// `*` means public sites. The host knows every local range; a rarer one is taken for public here, and so blocked.
+const LOCAL_NAME = /^[^.[]+$|\.(localhost|local|internal|lan|home\.arpa)$/;
+const LOCAL_ADDRESS = /^(?=[\d.]+$)(127|10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))\.|^\[(::1\]|(f[cd]\w\w|fe80):)/;
+
 export function isBlocked(url: string, blocked: string[]): boolean {
   const address = URL.parse(url.replace(/^blob:/, ""));
   if (!address?.hostname) return false;
@@ -7,9 +11,8 @@ export function isBlocked(url: string, blocked: string[]): boolean {
     address.hostname.replace(/\.+$/, ""),
     address.port || (address.protocol === "https:" ? 443 : 80),
   ];
-  return blocked.some(
-    (entry) => entry === "*" || [`.${name}`, `.${name}:${port}`].some((one) => one.endsWith(`.${entry}`)),
-  );
+  if (blocked.includes("*") && !LOCAL_NAME.test(name) && !LOCAL_ADDRESS.test(name)) return true;
+  return blocked.some((entry) => [`.${name}`, `.${name}:${port}`].some((one) => one.endsWith(`.${entry}`)));
 }
 
 let changing: Promise<unknown> = Promise.resolve();
