@@ -1,8 +1,8 @@
 """Tokens and time, beside three peers from npm: python -m tests.bench.pages DATA"""
 
+import argparse
 import json
 import re
-import sys
 import time
 from collections import Counter
 from contextlib import closing
@@ -94,12 +94,12 @@ def scaling(contender, site):
     report("Reading 100,000 elements, against 10,000", *times, 12)
 
 
-def main(data, *only):
+def main(data, only, shift):
     install_peers()
     pages = list(samples(data))
     results = {}
     with closing(Site()) as site:
-        chosen = [pages[number * len(pages) // SAMPLE_SIZE] for number in range(SAMPLE_SIZE)]
+        chosen = [pages[number * len(pages) // SAMPLE_SIZE + shift] for number in range(SAMPLE_SIZE)]
         urls = [site.add(f"/{number}", Response(one.html, headers=POLICY)) for number, one in enumerate(chosen)]
         for kind in (Tabwright, Playwright, DevTools, AgentBrowser):
             if kind.__name__ in only or not only:
@@ -122,4 +122,8 @@ def main(data, *only):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("only", nargs="*", help="some of Tabwright, Playwright, DevTools and AgentBrowser")
+    parser.add_argument("--shift", type=int, choices=range(9), default=0, help="take another sample of pages")
+    main(**vars(parser.parse_args()))

@@ -15,8 +15,8 @@ from pydantic import TypeAdapter
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Status, Usage
-from tabwright.models.base import Prompt, ToolSpec
-from tabwright.models.embedded.wire import untagged_call
+from tabwright.models.base import ModelInfo, Prompt, ToolSpec
+from tabwright.models.embedded.wire import EmbeddedChat, Rate, Speed, untagged_call
 from tabwright.store.messages import ToolMessage, UserMessage
 from tabwright.store.settings import ModelChoice
 from tests.support.site import Response, json_response
@@ -232,3 +232,15 @@ async def test_a_stalled_stream_is_given_up(served):
 )
 def test_a_small_models_call_counts_without_its_tags(text, arguments):
     assert getattr(untagged_call(text, ["find"]), "arguments", None) == arguments
+
+
+def test_only_smollm3_is_biased_towards_a_call_and_only_after_a_result():
+    def is_biased(name, *messages):
+        prompt = Prompt("System", [*ASKED.messages, *messages], ASKED.tools)
+        return "logit_bias" in EmbeddedChat(Speed(Rate(), Rate()), 10).request(prompt, ModelInfo(name, 8192))
+
+    result, reminder = ToolMessage("1", "find", "{}"), UserMessage("Hi", from_host=True)
+    assert is_biased("ggml-org/SmolLM3-3B-GGUF", result, reminder)
+    assert not is_biased("ggml-org/SmolLM3-3B-GGUF")
+    assert not is_biased("ggml-org/SmolLM3-3B-GGUF", result, UserMessage("Stop. What did you find?"))
+    assert not is_biased("Qwen/Qwen3-4B-GGUF", result, reminder)
