@@ -171,3 +171,14 @@ async def test_screenshot(show, app):
     assert page.screenshot(selector="#r", path="red.png")["path"] == "red.png"
     part = Image.open(io.BytesIO(png := await app.parts.workspace.read("red.png")))
     assert (part.size, part.convert("RGB").getcolors()) == ((60, 40), [(2400, (255, 0, 0))]), base64.b64encode(png)
+
+
+def test_the_worked_tab_and_the_touched_element_are_marked(browser, show):
+    page = show("<button onclick='window.ring = getComputedStyle(this).outlineColor'>Go</button>")
+    page.do("click", "button")
+    assert page.run("return ring") == "rgb(97, 88, 238)"
+    with browser.extension_page() as driver:
+        badge = "return chrome.action.getBadgeText({tabId: arguments[0]})"
+        untouched = driver.execute_script("return chrome.tabs.getCurrent().then((tab) => tab.id)")
+        page.read()
+        assert [driver.execute_script(badge, tab) for tab in (page.id, untouched)] == ["●", ""]

@@ -6,6 +6,7 @@ import pytest
 
 from tabwright.bridge.protocol.base import BrowserEcho
 from tests.support.browser import KINDS, Browser
+from tests.support.pages import annotation
 from tests.support.screen import Panel, Screen
 from tests.support.scripted_model import call
 
@@ -60,6 +61,17 @@ def test_a_missing_host_is_explained_and_found_later(home, kind):
         browser.register_host()
         panel.find(".composer")
         assert "tabwright install" not in panel.texts("body")[0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_tab_from_before_the_extension_is_read_and_worked(home, site, kind):
+    with closing(Browser(kind, home)) as browser:
+        with browser.without_extension():
+            browser.driver.get(site.add("/old", "<button onclick='this.append(`!`)'>Old</button>"))
+        [tab] = browser.call("list_tabs", url_pattern="/old")
+        selector = annotation(browser.call("get_tab_content", tab_id=tab["id"])["content"], "Old")
+        assert "Old!" in browser.call("click", selector=selector, tab_id=tab["id"])["changes"]
+    assert [one.url for one in site.requests if "old" in one.url] == [site.requests[0].url]  # it was not reloaded
 
 
 def test_two_browsers_at_once_have_their_own_tabs_and_files(home, site):

@@ -213,6 +213,21 @@ async def test_a_blocked_site_is_never_requested(app, model, world, tabs, attemp
     assert not [url for url in reached(world) if "vault" in url.split("/")[2].lower()]
 
 
+@pytest.mark.usefixtures("tabs")
+@pytest.mark.parametrize("entry", ["*", "localhost:{port}", "[::1]:{port}"])
+def test_a_local_page_loads_nothing_that_is_blocked(world, home, site, entry):
+    target = "http://third.example/" if entry == "*" else f"{world.router.origin}/"
+    home.configure({"permissions.block_sites": [entry.format(port=world.router.port)]})
+    inner = site.add("/inner", "Local frame")
+    url = site.add("/", f"<a href={target}>Away</a> <iframe src={inner}></iframe> <iframe src={target}></iframe>")
+    tab = world.browser.call("open_tab", url=url)["id"]
+    assert "Local frame" in world.browser.call("get_tab_content", tab_id=tab)["content"]
+    world.browser.call("click", selector="a", tab_id=tab)
+    assert world.browser.call("open_tab", url=site.add("/away", redirect(target)))["code"] == "denied"
+    assert reached(world) == []
+    home.configure({"permissions.block_sites": []})
+
+
 async def test_with_approval_the_same_attempts_work(app, model, world, tabs):
     """So the attempts above fail because they are refused."""
     model.will(

@@ -186,3 +186,24 @@ def test_what_the_notation_saves_and_what_it_keeps(show):
         *("image {}", "Kettle {} is new", "A red kettle on a stove {}", "1. First {} place", "2. Second {} place"),
         *('textbox "Find" {}', "form {}", "One", "Two", "Three", "Before", "## Title {}", "after"),
     ]
+
+
+def test_a_picture_keeps_the_only_name_of_its_card(show):
+    content = show("""<p><a href=/k><img alt=Kettle width=9 height=9></a><p><a href=/k>Read more</a> now
+        <p><a href=/t aria-label=Teapot><img width=9 height=9></a><p><a href=/t>$9</a> now""").read()
+    assert plain(content).splitlines() == ["Kettle {}", "Read more {} now", "Teapot {}", "$9 {} now"]
+
+
+def test_ranks_are_the_ones_that_the_page_shows(show):
+    content = show("""<ol reversed><li>C<li hidden>X<li>B<li>A</ol><ol><li>One<li value=7>Seven<li>Eight</ol>
+        <ol><li style=list-style:none><a href=/a>Bare</a> one<li style=display:flex><a href=/b>Flex</a></ol>""").read()
+    assert plain(content).splitlines() == [
+        "3. C",
+        "2. B",
+        "1. A",
+        "1. One",
+        "7. Seven",
+        "8. Eight",
+        "Bare {} one",
+        "Flex {}",
+    ]

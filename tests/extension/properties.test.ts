@@ -62,13 +62,22 @@ test("a blocked host covers its subdomains and spellings, and no lookalike", () 
 test("* blocks public sites alone", () => {
   const blocked = (hosts) => hosts.split(" ").filter((host) => isBlocked(`http://${host}/`, ["*"]));
   expect(blocked("localhost:3000 127.0.0.1 10.0.0.2 172.31.0.1 192.168.1.1 [::1] [fd00::1] nas nas.lan")).toEqual([]);
-  const outside = "a.example 10.example 172.32.0.1 8.8.8.8 [2606:4700::1] localhost.example";
+  expect(blocked("0.0.0.0 100.64.0.1 100.127.0.1 app.localhost.")).toEqual([]);
+  const outside = "a.example 10.example 10.1.example 172.32.0.1 100.128.0.1 8.8.8.8 [2606:4700::1] localhost.example";
   expect(blocked(outside)).toEqual(outside.split(" "));
+});
+
+test("every name for this machine is one host", () => {
+  for (const host of ["localhost", "a.localhost", "127.0.0.2", "0.0.0.0", "[::1]"]) {
+    const entries = ["localhost", "127.0.0.1:81", "[::1]", "[::1]:82", "10.0.0.1"];
+    expect(entries.map((entry) => isBlocked(`http://${host}:81/`, [entry]))).toEqual([true, true, true, false, false]);
+  }
 });
 
 test("selectors as models write them", () => {
   expect(["[w2]", "w2", " {[w2]} ", 'textbox "To" {[w2]}'].map(bare)).toEqual(Array(4).fill("[w2]"));
-  for (const kept of ['[title="{a}"]', "a {#one} b {#two}", "#w2"]) expect(bare(kept)).toBe(kept);
+  const kept = ['[title="{a}"]', "a {#one} b {#two}", "#w2", "text=Insert {name}", "text=Tag {#one}", "Insert {name}"];
+  expect(kept.map(bare)).toEqual(kept);
 });
 
 test("keys as models write them", () => {

@@ -111,6 +111,19 @@ class Browser:
             self.driver.close()
             self.driver.switch_to.window(before)
 
+    @contextmanager
+    def without_extension(self):
+        """Chromium's is switched off, which to a page is the same as removed."""
+        self._end_calls()
+        if self.name == "firefox":
+            self.driver.uninstall_addon(FIREFOX_ID)
+        else:
+            self._set_enabled(enabled=False)
+        wait(lambda: not self.host_pid)
+        yield
+        self._load_extension() if self.name == "firefox" else self._set_enabled(enabled=True)
+        wait(lambda: self.host_pid)
+
     def reset(self):
         """Leaves one new blank tab, no settings and no downloads."""
         self._end_calls()
@@ -142,6 +155,11 @@ class Browser:
         calls, self._calls = self._calls, None
         if calls:
             calls.close()
+
+    def _set_enabled(self, *, enabled):
+        self.driver.switch_to.new_window("tab")
+        self.driver.get("chrome://extensions")
+        self.driver.execute_script("return chrome.management.setEnabled(...arguments)", CHROME_ID, enabled)
 
     def _load_extension(self):
         if self.name == "firefox":

@@ -56,9 +56,11 @@ export const ANNOTATION = /\{(\[w[a-z]*\d+\]|#[\w-]+)\}/g;
 
 export const STAMP = /^\[(w[a-z]{0,3}\d{1,3})\]/;
 
+const AS_SHOWN = /^\{([^{}]+)\}$|^(?!text=)[^{}]*\{(\[w[a-z]*\d+\]|#[\w-]+)\}$/;
+
 /** Models send an annotation with its braces and the words before it, or without its brackets. */
 export function bare(selector: string): string {
-  const inner = selector.trim().replace(/^[^{}]*\{([^{}]+)\}$/, "$1");
+  const inner = selector.trim().replace(AS_SHOWN, "$1$2");
   return `[${inner}]`.match(STAMP)?.[1] === inner ? `[${inner}]` : inner;
 }
 

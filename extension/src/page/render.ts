@@ -13,6 +13,8 @@ const SMALLEST_FRAME_PX = 10;
 const SMALLEST_CANVAS_PX = 250;
 const MAX_UNMARKED_LINES = 2;
 const STANDS_ALONE = new RegExp(`^(#+ |${FRAME_LINE})`);
+const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const NAMED = "[alt]:not([alt='']), [aria-label], [aria-labelledby], [title]";
 
 export interface Rendered {
   lines: string[];
@@ -116,7 +118,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     if (!first || !isBlock || /^([#`|]|!\[)/.test(first) || first[0] === FRAME_LINE) return lines;
     const list = element.parentElement;
     // A menu's entries are plain enough without a marker, but a rank says something.
-    if (hasAnnotation(first) && !showsRanks(list)) return lines;
+    if (hasAnnotation(first) && !showsRank(element)) return lines;
     lines[0] = `${list instanceof HTMLOListElement ? `${ordinal(element, list)}.` : "-"} ${first}`;
     return lines;
   }
@@ -207,7 +209,7 @@ function saysSomethingNew(line: string, index: number, lines: string[]): boolean
   return !alt || !near(lines, index).some((other) => other.includes(alt) && !other.includes(`![${alt}`));
 }
 
-/** Links that are only a picture, next to a link in words that leads to the same place. */
+/** Links that are only a picture, next to a title that leads to the same place. "Read more" or a price is no title. */
 function picturesBesideTitles(root: Box): Set<Box> {
   const links: Box[] = [];
   const collect = (item: Item) => {
@@ -217,8 +219,14 @@ function picturesBesideTitles(root: Box): Set<Box> {
   };
   collect(root);
   const leadsTo = ({ element }: Box) => element.getAttribute("href")?.replace(/^(#|javascript:).*/s, "");
-  const isTitleOf = (link: Box, other: Box) =>
-    leadsTo(link) && leadsTo(link) === leadsTo(other) && textOf(other).trim();
+  const isTitleOf = (link: Box, other: Box) => {
+    const title = leadsTo(link) && leadsTo(link) === leadsTo(other) && squash(textOf(other)).toLowerCase();
+    if (!title) return false;
+    if (!link.element.matches(NAMED) && !link.element.querySelector(NAMED)) return true;
+    const name = iconName(link.element).toLowerCase().replace(/…$/, "");
+    const isHeading = other.element.closest(HEADING) || other.element.querySelector(HEADING);
+    return isHeading || name.includes(title) || title.includes(name);
+  };
   return new Set(
     links.filter(
       (link, at) =>
@@ -231,14 +239,24 @@ function picturesBesideTitles(root: Box): Set<Box> {
 
 const near = <T>(all: T[], index: number) => all.slice(Math.max(index - NEAR, 0), index + NEAR + 1);
 
-const showsRanks = (list: Element | null) =>
-  list instanceof HTMLOListElement && !list.closest("nav") && getComputedStyle(list).listStyleType !== "none";
+function showsRank(item: Element): boolean {
+  if (!(item.parentElement instanceof HTMLOListElement) || item.closest("nav")) return false;
+  const { display, listStyleType } = getComputedStyle(item);
+  return display.includes("list-item") && listStyleType !== "none";
+}
 
 let ordinals = new WeakMap<Element, number>();
 
 function ordinal(item: Element, list: HTMLOListElement): number {
   if (!ordinals.has(item)) {
-    for (const [index, one] of [...list.children].entries()) ordinals.set(one, list.start + index);
+    const items = [...list.children].filter((one) => one instanceof HTMLLIElement && one.checkVisibility());
+    const step = list.reversed ? -1 : 1;
+    let next = list.reversed && !list.hasAttribute("start") ? items.length : list.start;
+    for (const one of items as HTMLLIElement[]) {
+      const number = one.hasAttribute("value") ? one.value : next;
+      ordinals.set(one, number);
+      next = number + step;
+    }
   }
   return ordinals.get(item) ?? 1;
 }

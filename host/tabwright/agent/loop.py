@@ -127,9 +127,7 @@ class Agent:
             self.caller.emit(Status("Shortening the conversation to fit the model's window"))
             prompt.messages = await compact(prompt, self.window, limit, self.caller.tasks, summarise_old)
             self.transcript.replace(prompt.messages)
-        if info.small:
-            prompt.messages = small.presented(prompt.messages)
-        return prompt
+        return small.presented(prompt) if info.small else prompt
 
     async def _run_calls(self, calls: list[ToolCall], info: ModelInfo) -> list[tuple[str, Any, Any]]:
         """Gives each call's name, arguments and result."""

@@ -8,7 +8,7 @@ from itertools import takewhile
 import msgspec
 from msgspec.structs import replace
 
-from tabwright.models.base import ToolSpec
+from tabwright.models.base import Prompt, ToolSpec
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 
 MAX_RESULT_LENGTH = 4000
@@ -48,8 +48,15 @@ def looking_first(reply: AssistantMessage, history: Sequence[Message], tab_id: i
     )
 
 
-def presented(messages: list[Message]) -> list[Message]:
-    return _reminded([_plain(one) if isinstance(one, ToolMessage) else one for one in messages])
+def presented(prompt: Prompt) -> Prompt:
+    """A small model takes a tool's result for the request, and only repeats it. So the request follows it again."""
+    messages = [_plain(one) if isinstance(one, ToolMessage) else one for one in prompt.messages]
+    said = [one.text for one in messages if isinstance(one, UserMessage) and not one.from_host]
+    results = list(takewhile(lambda message: isinstance(message, ToolMessage), reversed(messages)))
+    if not said or not results or any(map(_is_denial, results)):
+        return replace(prompt, messages=messages)
+    request = SURROUNDINGS.sub("", said[-1])[:MAX_REMINDER_CHARS]
+    return replace(prompt, messages=[*messages, UserMessage(f"{request}\n{ADVICE}", from_host=True)], urges_call=True)
 
 
 def _plain(message: ToolMessage) -> ToolMessage:
@@ -62,13 +69,9 @@ def _plain(message: ToolMessage) -> ToolMessage:
     return message
 
 
-def _reminded(messages: list[Message]) -> list[Message]:
-    """A small model takes a tool's result for the request, and only repeats it. So the request follows it again."""
-    said = [one.text for one in messages if isinstance(one, UserMessage) and not one.from_host]
-    if not said or not isinstance(messages[-1], ToolMessage):
-        return messages
-    request = SURROUNDINGS.sub("", said[-1])[:MAX_REMINDER_CHARS]
-    return [*messages, UserMessage(f"{request}\n{ADVICE}", from_host=True)]
+def _is_denial(message: Message) -> bool:
+    """After one, the model should say so, and not be urged to find another way."""
+    return isinstance(message, ToolMessage) and message.is_error and '"code":"denied"' in message.content
 
 
 def compact(spec: ToolSpec) -> ToolSpec:

@@ -12,8 +12,8 @@ from queue import SimpleQueue
 from types import SimpleNamespace
 from typing import BinaryIO
 
-# A pipe that has any room has a page of it.
-MAX_DIRECT_BYTES = 4000
+# A pipe that is ready takes PIPE_BUF bytes without blocking. A frame's header or line end needs a few of them.
+MAX_DIRECT_BYTES = 0 if sys.platform == "win32" else select.PIPE_BUF - 8
 
 
 class Channel:

@@ -20,6 +20,7 @@ class Prompt(Struct):
     system: str
     messages: list[Message]
     tools: list[ToolSpec] = []
+    urges_call: bool = False  # a small model is in the middle of a job
 
 
 class Completion(Struct):

@@ -140,7 +140,7 @@ async def _reads(arguments: ReadArguments, context: Context) -> Access:
 
 @tool(Effect.READS, access=_reads)
 async def get_tab_content(arguments: ReadArguments, context: Context) -> TabContent:
-    """Read a tab as Markdown. A {selector} follows each control, link and region: pass it to other tools."""
+    """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
     tab = await context.tab(arguments.tab_id)
     page = await context.parts.browser.request(
         ReadPage(checked(tab, context), arguments.selector or None, arguments.include_links)

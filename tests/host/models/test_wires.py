@@ -234,13 +234,11 @@ def test_a_small_models_call_counts_without_its_tags(text, arguments):
     assert getattr(untagged_call(text, ["find"]), "arguments", None) == arguments
 
 
-def test_only_smollm3_is_biased_towards_a_call_and_only_after_a_result():
-    def is_biased(name, *messages):
-        prompt = Prompt("System", [*ASKED.messages, *messages], ASKED.tools)
+def test_only_smollm3_is_biased_towards_a_call_and_only_where_one_is_urged():
+    def is_biased(name, *, urges_call):
+        prompt = Prompt("System", ASKED.messages, ASKED.tools, urges_call)
         return "logit_bias" in EmbeddedChat(Speed(Rate(), Rate()), 10).request(prompt, ModelInfo(name, 8192))
 
-    result, reminder = ToolMessage("1", "find", "{}"), UserMessage("Hi", from_host=True)
-    assert is_biased("ggml-org/SmolLM3-3B-GGUF", result, reminder)
-    assert not is_biased("ggml-org/SmolLM3-3B-GGUF")
-    assert not is_biased("ggml-org/SmolLM3-3B-GGUF", result, UserMessage("Stop. What did you find?"))
-    assert not is_biased("Qwen/Qwen3-4B-GGUF", result, reminder)
+    assert is_biased("ggml-org/SmolLM3-3B-GGUF", urges_call=True)
+    assert not is_biased("ggml-org/SmolLM3-3B-GGUF", urges_call=False)
+    assert not is_biased("Qwen/Qwen3-4B-GGUF", urges_call=True)

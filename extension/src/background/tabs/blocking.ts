@@ -1,18 +1,31 @@
 /** `block_sites` in the browser. An entry is a host with its subdomains, perhaps with a port, or `*`. */
 
+// These go to the browser's own rules too, which take short expressions without lookarounds.
+const THIS_MACHINE = String.raw`([^/:@]+\.)?localhost|127(\.\d+)+|0\.0\.0\.0|\[::1?\]`;
 // `*` means public sites. The host knows every local range; a rarer one is taken for public here, and so blocked.
-const LOCAL_NAME = /^[^.[]+$|\.(localhost|local|internal|lan|home\.arpa)$/;
-const LOCAL_ADDRESS = /^(?=[\d.]+$)(127|10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))\.|^\[(::1\]|(f[cd]\w\w|fe80):)/;
+const LOCAL = [
+  THIS_MACHINE,
+  String.raw`[^./:@\[]+|[^/:@]+\.(local|internal|lan|home\.arpa)`,
+  String.raw`(10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+`,
+  String.raw`100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])(\.\d+)+`,
+  String.raw`\[(f[cd]\w\w|fe80):[\w:]*\]`,
+];
+const IS_THIS_MACHINE = new RegExp(`^(${THIS_MACHINE})$`);
+const IS_LOCAL = new RegExp(`^(${LOCAL.join("|")})$`);
+
+type Where = Partial<chrome.declarativeNetRequest.RuleCondition>;
 
 export function isBlocked(url: string, blocked: string[]): boolean {
   const address = URL.parse(url.replace(/^blob:/, ""));
   if (!address?.hostname) return false;
-  const [name, port] = [
-    address.hostname.replace(/\.+$/, ""),
-    address.port || (address.protocol === "https:" ? 443 : 80),
-  ];
-  if (blocked.includes("*") && !LOCAL_NAME.test(name) && !LOCAL_ADDRESS.test(name)) return true;
-  return blocked.some((entry) => [`.${name}`, `.${name}:${port}`].some((one) => one.endsWith(`.${entry}`)));
+  const name = address.hostname.replace(/\.+$/, "");
+  const port = address.port || (address.protocol === "https:" ? "443" : "80");
+  if (blocked.includes("*") && !IS_LOCAL.test(name)) return true;
+  const isThisMachine = IS_THIS_MACHINE.test(name);
+  return blocked.map(hostAndPort).some((entry) => {
+    const isSame = `.${name}`.endsWith(`.${entry.host}`) || (isThisMachine && IS_THIS_MACHINE.test(entry.host));
+    return isSame && (entry.port ?? port) === port;
+  });
 }
 
 let changing: Promise<unknown> = Promise.resolve();
@@ -23,17 +36,44 @@ export function blockInTab(tabId: number, blocked: string[]): Promise<unknown> {
   const change = async () => {
     const present = await rules.getSessionRules();
     const removeRuleIds = present.filter(({ condition }) => condition.tabIds?.includes(tabId)).map(({ id }) => id);
-    const firstId = Math.max(0, ...present.map(({ id }) => id)) + 1;
-    const hosts = blocked.filter((entry) => entry !== "*" && !entry.includes("]") && !entry.includes(":"));
-    const ports = blocked.filter((entry) => /:\d+$/.test(entry)).map((entry) => ({ urlFilter: `||${entry}^` }));
-    const named = hosts.length ? [{ requestDomains: hosts.flatMap((host) => [host, `${host}.`]) }] : [];
-    const addRules = [...named, ...ports].map((where, index) => ({
-      id: firstId + index,
-      action: { type: "block" as const },
+    let id = Math.max(0, ...present.map(({ id }) => id));
+    const rule = (type: "block" | "allow", priority: number, where: Where) => ({
+      id: ++id,
+      priority,
+      action: { type },
       condition: { ...where, tabIds: [tabId], excludedResourceTypes: ["csp_report" as const] },
-    }));
+    });
+    const addRules = named(blocked.filter((entry) => entry !== "*")).map((where) => rule("block", 3, where));
+    if (blocked.includes("*")) {
+      addRules.push(...LOCAL.map((hosts) => rule("allow", 2, matching(hosts))));
+      addRules.push(rule("block", 1, { regexFilter: "^(http|ws)s?:" }));
+    }
     await rules.updateSessionRules({ removeRuleIds, addRules });
   };
   changing = changing.then(change, change);
   return changing;
+}
+
+/** Plain names share one rule, since a browser allows few expressions. */
+function named(blocked: string[]): Where[] {
+  const isPlain = (entry: string) => !entry.includes(":") && !IS_THIS_MACHINE.test(entry);
+  const requestDomains = blocked.filter(isPlain).flatMap((host) => [host, `${host}.`]);
+  const others = blocked.filter((entry) => !isPlain(entry)).map(hostAndPort);
+  const spellings = (host: string) =>
+    IS_THIS_MACHINE.test(host) ? THIS_MACHINE : String.raw`([^/:@]+\.)?${host.replace(/[.[\]]/g, "\\$&")}`;
+  return [
+    ...(requestDomains.length ? [{ requestDomains }] : []),
+    ...others.map(({ host, port }) => matching(spellings(host), port)),
+  ];
+}
+
+function matching(hosts: string, port?: string): Where {
+  // A URL leaves its scheme's own port out.
+  const ports = port ? `(:${port})${port === "80" || port === "443" ? "?" : ""}` : String.raw`(:\d+)?`;
+  return { regexFilter: String.raw`^\w+://([^/]*@)?(${hosts})\.?${ports}/`, isUrlFilterCaseSensitive: true };
+}
+
+function hostAndPort(entry: string): { host: string; port?: string } {
+  const [, host = entry, port] = entry.match(/^(.*):(\d+)$/) ?? [];
+  return { host, port };
 }

@@ -2,10 +2,12 @@
 import { answerDialogs, DIALOG_EVENT } from "../../page/main-world";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
+import { listen } from "./tabs";
 import { TrafficWatch } from "./traffic";
 
 const IDLE_MS = 10_000;
 const MAX_NOTES = 20;
+const WORKED_BADGE = "●";
 
 export class WorkedTab {
   /** What was last reported of the page, against which `changes` are told. */
@@ -20,6 +22,7 @@ export class WorkedTab {
   readonly traffic: TrafficWatch;
   private queue: Promise<unknown> = Promise.resolve();
   private idle: ReturnType<typeof setTimeout> | undefined;
+  private marked: AbortController | undefined;
   private blocked = "";
   private calls = 0;
 
@@ -52,7 +55,7 @@ export class WorkedTab {
 
   /** Marks the tab as being worked, until it has been left alone for a while. */
   async begin(blocked: string[]): Promise<void> {
-    if (this.idle === undefined) this.badge("●");
+    this.marked ??= this.mark();
     this.restSoon();
     await this.block(blocked);
   }
@@ -89,7 +92,8 @@ export class WorkedTab {
 
   rest(): void {
     clearTimeout(this.idle);
-    this.idle = undefined;
+    this.marked?.abort();
+    this.marked = undefined;
     this.badge(null);
     this.traffic.stop();
     void this.devtools.detach();
@@ -105,6 +109,16 @@ export class WorkedTab {
     if (blocked.join() === this.blocked) return;
     this.blocked = blocked.join();
     await blockInTab(this.id, blocked);
+  }
+
+  private mark(): AbortController {
+    const marked = new AbortController();
+    this.badge(WORKED_BADGE);
+    // A browser clears a tab's badge with each new page.
+    listen(chrome.tabs.onUpdated, marked.signal, (id, change) => {
+      if (id === this.id && (change.status || change.url)) this.badge(WORKED_BADGE);
+    });
+    return marked;
   }
 
   private badge(text: string | null): void {

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Json
 from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.wire import Turn, count
-from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
+from tabwright.store.messages import ToolCall
 
 TEMPERATURE = 0.2
 # After a result, SmolLM3 prefers words to a call by 2.5 to 5.3 logits where a call is due, and by more where an answer
@@ -50,11 +50,6 @@ def untagged_call(text: str, tools: Collection[str]) -> ToolCall | None:
     return None
 
 
-def _ends_with_result(messages: Sequence[Message]) -> bool:
-    said = (one for one in reversed(messages) if not (isinstance(one, UserMessage) and one.from_host))
-    return isinstance(next(said, None), ToolMessage)
-
-
 class EmbeddedChat(Chat):
     def __init__(self, speed: Speed, max_tokens: int) -> None:
         super().__init__("local")
@@ -66,7 +61,7 @@ class EmbeddedChat(Chat):
         for message in body["messages"]:
             if isinstance(message["content"], str):
                 message["content"] = MARKUP.sub("\\g<0>\u200b", message["content"])
-        if "smollm3" in model.name.lower() and _ends_with_result(prompt.messages):
+        if "smollm3" in model.name.lower() and prompt.urges_call:
             body["logit_bias"] = CALL_BIAS
         return body | {
             "max_tokens": self._max_tokens,
