@@ -214,9 +214,17 @@ async def test_a_blocked_site_is_never_requested(app, model, world, tabs, attemp
 
 
 @pytest.mark.usefixtures("tabs")
-@pytest.mark.parametrize("entry", ["*", "localhost:{port}", "[::1]:{port}"])
-def test_a_local_page_loads_nothing_that_is_blocked(world, home, site, entry):
-    target = "http://third.example/" if entry == "*" else f"{world.router.origin}/"
+@pytest.mark.parametrize(
+    ("entry", "target"),
+    [
+        ("*", "http://third.example/"),
+        ("localhost:{port}", "http://127.0.0.1:{port}/"),
+        ("[::1]:{port}", "http://127.0.0.1:{port}/"),
+        pytest.param(f"{'long.' * 40}example:80", f"http://{'long.' * 40}example/", id="long name"),
+    ],
+)
+def test_a_local_page_loads_nothing_that_is_blocked(world, home, site, entry, target):
+    target = target.format(port=world.router.port)
     home.configure({"permissions.block_sites": [entry.format(port=world.router.port)]})
     inner = site.add("/inner", "Local frame")
     url = site.add("/", f"<a href={target}>Away</a> <iframe src={inner}></iframe> <iframe src={target}></iframe>")

@@ -10,6 +10,8 @@ const LOCAL = [
   String.raw`100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])(\.\d+)+`,
   String.raw`\[(f[cd]\w\w|fe80):[\w:]*\]`,
 ];
+// Chromium refuses an expression for a name of about 100 characters, so a long name is known by its end.
+const MAX_MATCHED_CHARS = 64;
 const IS_THIS_MACHINE = new RegExp(`^(${THIS_MACHINE})$`);
 const IS_LOCAL = new RegExp(`^(${LOCAL.join("|")})$`);
 
@@ -59,12 +61,16 @@ function named(blocked: string[]): Where[] {
   const isPlain = (entry: string) => !entry.includes(":") && !IS_THIS_MACHINE.test(entry);
   const requestDomains = blocked.filter(isPlain).flatMap((host) => [host, `${host}.`]);
   const others = blocked.filter((entry) => !isPlain(entry)).map(hostAndPort);
-  const spellings = (host: string) =>
-    IS_THIS_MACHINE.test(host) ? THIS_MACHINE : String.raw`([^/:@]+\.)?${host.replace(/[.[\]]/g, "\\$&")}`;
   return [
     ...(requestDomains.length ? [{ requestDomains }] : []),
     ...others.map(({ host, port }) => matching(spellings(host), port)),
   ];
+}
+
+function spellings(host: string): string {
+  if (IS_THIS_MACHINE.test(host)) return THIS_MACHINE;
+  const start = host.length > MAX_MATCHED_CHARS ? "[^/:@]+" : String.raw`([^/:@]+\.)?`;
+  return start + host.slice(-MAX_MATCHED_CHARS).replace(/[.[\]]/g, "\\$&");
 }
 
 function matching(hosts: string, port?: string): Where {
