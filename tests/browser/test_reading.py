@@ -194,9 +194,10 @@ def test_a_picture_keeps_the_only_name_of_its_card(show):
     assert plain(content).splitlines() == ["Kettle {}", "Read more {} now", "Teapot {}", "$9 {} now"]
 
 
-def test_ranks_are_the_ones_that_the_page_shows(show):
+def test_lists_keep_the_marks_that_the_page_shows(show):
     content = show("""<ol reversed><li>C<li hidden>X<li>B<li>A</ol><ol><li>One<li value=7>Seven<li>Eight</ol>
-        <ol><li style=list-style:none><a href=/a>Bare</a> one<li style=display:flex><a href=/b>Flex</a></ol>""").read()
+        <ol><li style=list-style:none><a href=/a>Bare</a><li style=display:flex><a href=/b>Flex</a></ol>
+        <ul><li>Rest, <a href=/c>they say</a> now<li>Eat</ul>""").read()
     assert plain(content).splitlines() == [
         "3. C",
         "2. B",
@@ -204,6 +205,7 @@ def test_ranks_are_the_ones_that_the_page_shows(show):
         "1. One",
         "7. Seven",
         "8. Eight",
-        "Bare {} one",
-        "Flex {}",
+        "Bare {} Flex {}",
+        "- Rest, [they say] {} now",
+        "- Eat",
     ]

@@ -30,6 +30,8 @@ export const linkText = (text: string) => OPEN + text + CLOSE;
 
 export const hasAnnotation = (text: string) => text.includes(START);
 
+export const endsWithAnnotation = (text: string) => text.endsWith(END);
+
 export const quoted = (text: string) => JSON.stringify(clean(text));
 
 /** A menu's links and buttons share a line, since in JSON each line break costs two tokens. */

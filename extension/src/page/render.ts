@@ -1,7 +1,17 @@
 /** The third pass of a read: the tree as lines of annotated Markdown. */
 import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
 import { shorten, squash } from "./dom";
-import { annotation, clean, FRAME_LINE, finish, hasAnnotation, joinLinks, linkText, quoted } from "./notation";
+import {
+  annotation,
+  clean,
+  endsWithAnnotation,
+  FRAME_LINE,
+  finish,
+  hasAnnotation,
+  joinLinks,
+  linkText,
+  quoted,
+} from "./notation";
 import { isSecret } from "./secrets";
 import { annotationOf } from "./stamps";
 import type { Box, Item } from "./tree";
@@ -118,7 +128,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     if (!first || !isBlock || /^([#`|]|!\[)/.test(first) || first[0] === FRAME_LINE) return lines;
     const list = element.parentElement;
     // A menu's entries are plain enough without a marker, but a rank says something.
-    if (hasAnnotation(first) && !showsRank(element)) return lines;
+    if (endsWithAnnotation(first) && !showsRank(element)) return lines;
     lines[0] = `${list instanceof HTMLOListElement ? `${ordinal(element, list)}.` : "-"} ${first}`;
     return lines;
   }
