@@ -126,6 +126,15 @@ def test_a_modal_and_a_late_main_come_first(show):
     assert plain(page.read()).startswith("dialog {}\nCookies?\n")
 
 
+def test_a_long_select_is_whole_by_its_selector(show):
+    years = [str(year) for year in range(2000, 2030)]
+    page = show(f"<select id=year><option>{'<option>'.join(years)}</select>")
+    assert f"({', '.join(years[:12])}, … 18 more)" in page.read()
+    assert f"({', '.join(years)})" in page.read(selector="#year")
+    page.fill(selector="#year", value="2029")
+    assert page.run("return document.querySelector('select').value") == "2029"
+
+
 def test_selectors_and_paging(show):
     page = show("".join(f"<p class=c{number % 2}>Zeile {number} 😀</p>" for number in range(300)))
     part = page.get_tab_content(selector=".c1")
