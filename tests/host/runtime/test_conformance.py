@@ -1,7 +1,8 @@
 import asyncio
 import os
-import tracemalloc
+import re
 import uuid
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,6 +16,10 @@ BACKENDS = ["native", "bubblewrap", "docker", "wasmtime", "wasmer"]
 async def probe(request, probe_on):
     grants = {"runtime.wasm.capabilities.env_vars": ["SHOWN", "HIDDEN", "OPENAI_API_KEY"]}
     return await probe_on(request.param, grants | {"runtime.env_whitelist": ["PATH", "SHOWN", "OPENAI_API_KEY"]})
+
+
+def peak_memory():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
 def marked(mark):
@@ -52,14 +57,12 @@ async def test_only_whitelisted_variables_and_no_key_reach_it(probe):
 
 async def test_a_flood_is_capped_as_it_is_read(probe):
     await probe("exit", 0)
-    tracemalloc.start()
-    try:
-        output = await probe("flood")
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    # Not tracemalloc: stopping it while one of wasmtime's threads enters Python crashes CPython (gh-128679).
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak_memory()
+    output = await probe("flood")
     assert (len(output.stdout), len(output.stderr), output.truncated, output.exit_code) == (2**20, 2**20, True, 0)
-    assert peak < 20 * 2**20  # of 100 MiB written
+    assert peak_memory() - before < 20 * 2**20  # of 100 MiB written
 
 
 @pytest.mark.parametrize("verb", ["sleep", "spin"])
