@@ -29,6 +29,8 @@ OFFLINE_CHROMIUM = [
     "--disable-sync",
     "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
 ]
+# The first load of the New Tab page now and then never ends, and the driver waits for it.
+BLANK_START = {"session.restore_on_startup": 4, "session.startup_urls": ["about:blank"]}
 OFFLINE_FIREFOX = {
     "network.dns.forceResolve": "127.0.0.1",
     "network.captive-portal-service.enabled": False,
@@ -176,7 +178,8 @@ class Browser:
         options = webdriver.ChromeOptions()
         options.binary_location = program("chromium", "chromium-browser")
         options.unhandled_prompt_behavior = "ignore"
-        options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)} | prefs)
+        downloads = {"download.default_directory": str(self.downloads)}
+        options.add_experimental_option("prefs", BLANK_START | downloads | prefs)
         options.arguments.extend(
             [
                 "--headless=new",
