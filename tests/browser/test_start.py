@@ -2,11 +2,11 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
-import psutil
 import pytest
 
 from tabwright.bridge.lending import offers
 from tests.support.browser import KINDS
+from tests.support.processes import descendants
 from tests.support.scripted_model import call, results
 from tests.support.starting import keep_offline
 from tests.support.waiting import wait
@@ -23,6 +23,10 @@ def started(home, kind, *options):
             process.terminate()
 
 
+def listens(process):
+    return any(one.status == "LISTEN" for one in process.net_connections("tcp"))
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_start_runs_until_a_signal_and_its_files_survive(home, site, kind):
     url = site.add("/", "<script>const own = 7</script>")
@@ -34,8 +38,7 @@ def test_start_runs_until_a_signal_and_its_files_survive(home, site, kind):
             '{"tool": "execute_script", "arguments": {"code": "return own", "target": "page"}}',
         ]
         assert '"result":7' in home.run("call", "-", input="\n".join(lines)).stdout
-        family = psutil.Process(process.pid).children(recursive=True)
-        assert not [one for child in family for one in child.net_connections("tcp") if one.status == "LISTEN"]
+        assert not descendants(listens, process.pid)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
     wait(lambda: not offers(home.paths))

@@ -1,6 +1,5 @@
 """SmolLM2-135M, fetched and converted by the product, on a real xllamacpp server."""
 
-import psutil
 import pytest
 
 from tabwright.events import Status, Text
@@ -8,6 +7,7 @@ from tabwright.models.base import Prompt, ToolSpec
 from tabwright.models.embedded.sharing import Lease
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import ModelChoice
+from tests.support.processes import descendants
 from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.xdist_group("model"), pytest.mark.timeout(600)]
@@ -25,14 +25,7 @@ WITH_TOOLS = Prompt(
 
 
 def servers():
-    return [one for one in psutil.Process().children(recursive=True) if "embedded.serve" in " ".join(_words(one))]
-
-
-def _words(process):
-    try:
-        return process.cmdline()
-    except psutil.Error:
-        return []
+    return descendants(lambda one: "embedded.serve" in " ".join(one.cmdline()))
 
 
 async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):

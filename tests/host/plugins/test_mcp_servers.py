@@ -10,6 +10,7 @@ import pytest
 from tabwright.errors import TabwrightError
 from tabwright.runtime.programs import needed_by
 from tests.support.chat import Chat
+from tests.support.processes import descendants
 from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
@@ -18,11 +19,7 @@ EVERYTHING = str(Path(__file__).parents[3] / "node_modules/.bin/mcp-server-every
 
 
 def servers():
-    return [
-        one
-        for one in psutil.Process().children(recursive=True)
-        if one.name() != "bwrap" and EVERYTHING in one.cmdline()
-    ]
+    return descendants(lambda one: one.name() != "bwrap" and EVERYTHING in one.cmdline())
 
 
 async def test_two_real_servers_work_from_the_chat_in_the_sandbox(app, home, model):
