@@ -4,7 +4,7 @@ export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
 export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | NoticeFrame | ChunkFrame;
-export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
+export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
   "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
@@ -77,7 +77,7 @@ export interface BrowserCalls {
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
 }
 export interface Notifications {
-  "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done };
+  "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
   "models.embedded_changed": { state: EmbeddedState };
   "routines.ended": { name: string; run: Run };
@@ -155,6 +155,14 @@ export interface ChunkFrame {
   text: string;
   state: "dropped" | "last" | "more";
 }
+export interface Citation {
+  type: "citation";
+  passage: string;
+  title: string;
+  url: string | null;
+  tab_id: number | null;
+  path: string | null;
+}
 export interface Click {
   action: "click";
   button: "left" | "middle" | "right";
@@ -175,7 +183,7 @@ export interface ConversationSummary {
 export interface ConversationView {
   summary: ConversationSummary;
   mode: "ask" | "auto" | "read";
-  events: Array<UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done>;
+  events: Array<UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done>;
   sequence: number;
 }
 export interface CustomTool {
@@ -528,7 +536,7 @@ export interface SubAgentEvent {
   type: "sub_agent_event";
   agent_id: string;
   description: string;
-  event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Question | Approval | Answered | TasksChanged | Failed | Done;
+  event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
 }
 export interface SummaryChoice {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter" | null;

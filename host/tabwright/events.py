@@ -84,6 +84,16 @@ class Notice(BaseEvent, tag="notice"):
     message: str
 
 
+class Citation(BaseEvent, tag="citation"):
+    """A passage that the answer before it rests on. It is from a tab, a fetched page or a workspace file."""
+
+    passage: str  # plain text
+    title: str
+    url: str | None = None
+    tab_id: int | None = None
+    path: str | None = None
+
+
 class Question(BaseEvent, tag="question"):
     id: str
     question: str
@@ -154,6 +164,7 @@ Event = (
     | Usage
     | Status
     | Notice
+    | Citation
     | Question
     | Approval
     | Answered

@@ -16,11 +16,20 @@ class ToolSpec(Struct):
     parameters: dict[str, Any]
 
 
+class ReplyFormat(Struct):
+    """For a narrow question, which is answered without thinking and without sampling."""
+
+    max_tokens: int
+    schema: dict[str, Any] | None = None  # the JSON Schema of an object; without one, the reply is plain text
+
+
 class Prompt(Struct):
     system: str
     messages: list[Message]
     tools: list[ToolSpec] = []
     urges_call: bool = False  # a small model is in the middle of a job
+    reply: ReplyFormat | None = None
+    examples: int = 0  # this many messages at the start are, like `system`, the same in every such prompt
 
 
 class Completion(Struct):
