@@ -16,7 +16,7 @@ export interface HostCalls {
   "chat.resume": { call: { conversation: string }; reply: null };
   "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string> }; reply: null };
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
-  "chat.warm": { call: { conversation: string }; reply: null };
+  "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
   "echo": { call: { text: string }; reply: string };
   "focused": { call: Record<never, never>; reply: null };
   "hello": { call: { protocol: number; version: string; browser: string }; reply: Versions };

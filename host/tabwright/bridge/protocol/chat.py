@@ -77,9 +77,11 @@ class SetMode(HostCall[None], tag="chat.mode"):
 
 
 class Warm(HostCall[None], tag="chat.warm"):
-    """The user began to type. Progress comes as `status` events."""
+    """The user is typing: sent at the first key and at each pause, never during a run. Progress comes as `status`."""
 
     conversation: str
+    text: str = ""  # the draft so far
+    tab_id: int | None = None  # the tab that it would be sent from
 
 
 class ListHistory(HostCall[list[ConversationSummary]], tag="history.list"):

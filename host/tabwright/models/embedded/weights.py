@@ -67,6 +67,21 @@ class Weights:
             fetch.cancel()
             await asyncio.wait([fetch])
 
+    async def ready(self, emit: Emit, *, chosen: bool) -> Path:
+        """The file, for a run. A download begins only if the user has `chosen` this model, by naming it."""
+        if file := self.file():
+            return file
+        if chosen or self._fetch:
+            return await self.obtain(emit)
+        raise self.absent()
+
+    def absent(self) -> TabwrightError:
+        return TabwrightError(
+            "model_absent",
+            f"The embedded model {self.name} is not downloaded yet. Download it in the panel or with "
+            "`tabwright model download`, or choose another model.",
+        )
+
     async def obtain(self, emit: Emit) -> Path:
         """The file, fetched if need be. A fetch that was only for this pauses when this is cancelled."""
         if file := self.file():
