@@ -57,7 +57,7 @@ export interface BrowserCalls {
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
   "page.find": { call: { page: Checked; identity: Identity }; reply: string };
-  "page.read": { call: { page: Checked; selector: string | null; include_links: boolean }; reply: PageText };
+  "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.survey": { call: { tab_id: number | null; blocked: Array<string>; selectors: Array<string | null>; for_secrets: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
@@ -172,6 +172,24 @@ export interface Concern {
   kind: "act" | "command" | "local" | "scope" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
+}
+export interface Control {
+  selector: string;
+  role: string;
+  written: string;
+  tag: string;
+  type: string;
+  name: string;
+  hint: string;
+  value: string;
+  options: Array<string>;
+  states: Array<string>;
+  secret: boolean;
+  group: string;
+  legend: string;
+  form: string;
+  dialog: string;
+  in_menu: boolean;
 }
 export interface ConversationSummary {
   id: string;
@@ -372,6 +390,7 @@ export interface PageText {
   root: string;
   links: Array<string>;
   pdf?: string | null;
+  controls?: Array<Control>;
 }
 export interface Parameter {
   default?: string | null;

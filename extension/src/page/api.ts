@@ -13,7 +13,7 @@ import { describe, identify, matchesOf, onlyMatch, stale } from "./locate";
 import { normalise } from "./normalise";
 import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, touches } from "./reach";
-import { render } from "./render";
+import { type Extras, render } from "./render";
 import { scroll } from "./scroll";
 import { isFilledSecret, isNearSecret } from "./secrets";
 import { isShown } from "./sight";
@@ -49,7 +49,7 @@ function indexAmong(parentWindow: Window, child: Window | null): number {
 
 const whole = () => document.body ?? document.documentElement;
 const allInputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
-const read = (root: Element, includeLinks = false) => render(normalise(buildTree(root)), includeLinks);
+const read = (root: Element, extras: Extras = {}) => render(normalise(buildTree(root)), extras);
 
 export const api = {
   activity,
@@ -57,7 +57,7 @@ export const api = {
   about: () => ({ index: window === top ? -1 : indexAmong(parent, window), url: location.href }),
 
   /** Null if nothing here matches. */
-  read(selector: string | null, includeLinks: boolean) {
+  read(selector: string | null, extras: Extras) {
     const matches = selector ? matchesOf(selector) : [whole()];
     if (!matches.length) return null;
     const all = new Set(matches);
@@ -67,10 +67,10 @@ export const api = {
     const tree =
       outermost.length > 1 ? outermost.filter(isShown).map((one) => ({ ...buildTree(one), isBlock: true })) : undefined;
     const joined = tree && normalise({ kind: "block", element: whole(), children: tree, isBlock: true });
-    const { lines, links, frames } = joined ? render(joined, includeLinks) : read(first, includeLinks);
+    const { lines, links, listing, frames } = joined ? render(joined, extras) : read(first, extras);
     shownFrames = frames;
     const seen = frames.map(({ contentWindow, src }) => ({ index: indexAmong(window, contentWindow), url: src }));
-    return { lines, links, frames: seen, isPdf: document.contentType === "application/pdf" };
+    return { lines, links, listing, frames: seen, isPdf: document.contentType === "application/pdf" };
   },
 
   /** The handle of a frame that the last read showed. */

@@ -1,6 +1,8 @@
 /** The third pass of a read: the tree as lines of annotated Markdown. */
+import type { Control } from "../protocol";
 import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
 import { shorten, squash } from "./dom";
+import { listed } from "./listing";
 import {
   annotation,
   clean,
@@ -31,6 +33,12 @@ export interface Rendered {
   links: string[];
   frames: HTMLIFrameElement[];
   controls: Element[];
+  listing: Control[];
+}
+
+export interface Extras {
+  links?: boolean;
+  listing?: boolean;
 }
 
 class Lines {
@@ -54,8 +62,8 @@ class Lines {
   }
 }
 
-export function render(root: Box, includeLinks: boolean): Rendered {
-  const result: Rendered = { lines: [], links: [], frames: [], controls: [] };
+export function render(root: Box, extras: Extras): Rendered {
+  const result: Rendered = { lines: [], links: [], frames: [], controls: [], listing: [] };
   const secrets: string[] = [];
   const pictures = picturesBesideTitles(root);
 
@@ -161,11 +169,16 @@ export function render(root: Box, includeLinks: boolean): Rendered {
 
   function control(box: Box, role: string, content?: string[]): string[] {
     const { element, target = element } = box;
-    const mark = annotation(annotationOf(target));
+    const selector = annotationOf(target);
     const states = statesOf(element).map((state) => ` ${clean(state)}`);
     result.controls.push(target);
+    const annotated = (words: string, text = "") => {
+      const written = words + states.join("");
+      if (extras.listing) result.listing.push(listed(element, selector, role, text, written));
+      return `${written} ${annotation(selector)}`;
+    };
     if (isField(element) || isEditable(element) || /^(slider|spinbutton|video|audio)$/.test(role)) {
-      return [` ${role}${field(element)}${states.join("")} ${mark} `];
+      return [` ${annotated(role + field(element))} `];
     }
     const inner = content ?? linesOf(withoutImages(box.children));
     const isNamedByText = inner[0] && !hasAnnotation(inner[0]) && inner[0][0] !== FRAME_LINE;
@@ -175,12 +188,12 @@ export function render(root: Box, includeLinks: boolean): Rendered {
     const isGlyph = !/[\p{L}\p{N}]/u.test(shown) && element.hasAttribute("aria-label");
     const otherName = () => (pictures.has(box) ? "image" : iconName(element));
     const text = shown && !isGlyph ? shown : clean(inner.length > 1 ? (element.ariaLabel ?? "") : otherName());
-    if (role === "link") return [`${heading}${linkText(text)}${address(element)}${states.join("")} ${mark}`, ...rest];
-    if (box.kind === "row") return [`${text} ${role}${states.join("")} ${mark}`, ...rest];
-    if (role === "clickable" && shown) return [`${heading}${linkText(text)}${states.join("")} ${mark}`, ...rest];
+    if (role === "link") return [heading + annotated(linkText(text) + address(element), text), ...rest];
+    if (box.kind === "row") return [annotated(`${text} ${role}`, text), ...rest];
+    if (role === "clickable" && shown) return [heading + annotated(linkText(text), text), ...rest];
     const label = role === "combobox" && element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : "";
     const name = label && label !== text ? `${quoted(label)} = "${text}"` : `"${text}"`;
-    return [`${heading} ${role} ${name}${states.join("")} ${mark} `, ...rest];
+    return [`${heading} ${annotated(`${role} ${name}`, label || text)} `, ...rest];
   }
 
   function field(element: Element): string {
@@ -196,7 +209,7 @@ export function render(root: Box, includeLinks: boolean): Rendered {
 
   function address(element: Element): string {
     const { href } = element as HTMLAnchorElement;
-    if (!includeLinks || typeof href !== "string" || !/^(https?|mailto|tel):/.test(href)) return "";
+    if (!extras.links || typeof href !== "string" || !/^(https?|mailto|tel):/.test(href)) return "";
     result.links.push(href);
     return `(${clean(href)})`;
   }
@@ -209,6 +222,10 @@ export function render(root: Box, includeLinks: boolean): Rendered {
   for (const secret of secrets) {
     const inName = (line: string) => line.replace(/"(?:[^"\\]|\\.)*"/g, (name) => name.replaceAll(secret, "…"));
     result.lines = result.lines.map((line) => (line.includes(secret) ? inName(line) : line));
+    for (const one of result.listing) {
+      one.written = inName(one.written);
+      one.name = one.name.replaceAll(secret, "…");
+    }
   }
   return result;
 }

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from tabwright.bridge.protocol.pages import Control
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
@@ -30,6 +31,7 @@ class Outcome:
     target: Any = None  # see `Context.target`
     tab_id: int | None = None  # the tab that the call worked on or opened
     url: str | None = None  # where that tab was before
+    controls: list[Control] = field(default_factory=list)  # see `Context.controls`
 
 
 @cache
@@ -86,7 +88,7 @@ class Toolbox:
             tab_id = result.get("tab_id", result.get("id")) if isinstance(result, dict) else None
             target = msgspec.to_builtins(context.target)
             url = context.checked_tab.url if context.checked_tab else None
-            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None, url)
+            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None, url, context.controls)
         except Exception as error:
             return Outcome(as_known(error).as_result())
 

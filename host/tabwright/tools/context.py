@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabwright.bridge.protocol.pages import Survey, SurveyPage
+from tabwright.bridge.protocol.pages import Control, Survey, SurveyPage
 from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.events import Emit, Event, Question, Task
 from tabwright.tools.access import Guard
@@ -27,6 +27,7 @@ class Caller:
     pinned: bool = False  # a sub-agent that was given a tab keeps it as its default
     max_length: int | None = None  # the longest text of a result that suits the model
     read_only: bool = False
+    lists_controls: bool = False  # it wants a page's controls as data, beside the text
     parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
     # None where nobody can be asked, or no sub-agent can be started.
@@ -60,6 +61,7 @@ class Context:
     prepared: Any = None
     # For a page action: its target by role, name and context, by which a routine finds it again.
     target: Any = None
+    controls: list[Control] = field(default_factory=list)  # of the page that was read, if the caller lists them
     checked_tab: Tab | None = None
     _pauses: int = 0
     _left: float | None = None

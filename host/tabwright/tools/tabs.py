@@ -143,8 +143,9 @@ async def get_tab_content(arguments: ReadArguments, context: Context) -> TabCont
     """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
     tab = await context.tab(arguments.tab_id)
     page = await context.parts.browser.request(
-        ReadPage(checked(tab, context), arguments.selector or None, arguments.include_links)
+        ReadPage(checked(tab, context), arguments.selector or None, arguments.include_links, context.caller.lists_controls)
     )
+    context.controls = page.controls
     context.guard.saw_links(page.links, page.tab)
     text = page.text if page.pdf is None else await pdf_text(page.pdf)
     part = await excerpt(

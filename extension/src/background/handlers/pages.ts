@@ -9,21 +9,22 @@ import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;
 
-answer("page.read", ({ page: checked, selector, include_links }, signal) =>
+answer("page.read", ({ page: checked, selector, include_links, list_controls }, signal) =>
   withPage(checked, signal, async (page) => {
     const root = selector ? bare(selector) : null;
     const about = async () => ({ tab: asTab(await tabById(checked.tab_id)), root: root ?? "body" });
     // Firefox closes its PDF viewer to extensions, and Chromium's holds no text.
-    const reading = await page.read(root, include_links).catch((error: TabwrightError) => error);
+    const extras = { links: include_links, listing: list_controls };
+    const reading = await page.read(root, extras).catch((error: TabwrightError) => error);
     if (reading instanceof Error || reading.isPdf) {
       const mayBePdf = !(reading instanceof Error) || reading.code === "unavailable";
       const pdf = mayBePdf && (await pdfAt(checked.url, signal));
-      if (pdf) return { ...(await about()), text: "", links: [], pdf };
+      if (pdf) return { ...(await about()), text: "", links: [], controls: [], pdf };
       throw reading instanceof Error ? reading : new TabwrightError("unavailable", "The PDF can't be fetched again.");
     }
     if (!root) page.tab.baseline = include_links ? undefined : reading;
     const text = [...page.tab.notes.splice(0), ...reading.lines].join("\n");
-    return { ...(await about()), text, links: reading.links };
+    return { ...(await about()), text, links: reading.links, controls: reading.listing };
   }),
 );
 

@@ -2,7 +2,8 @@
 import { TabwrightError } from "../../bridge/errors";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
-import type { Checked, Identity, Target } from "../../protocol";
+import type { Extras } from "../../page/render";
+import type { Checked, Control, Identity, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
 import { Frame } from "./frame";
 import { wake } from "./loading";
@@ -17,6 +18,7 @@ const PASSING = new Set(["not_found", "hidden", "disabled", "covered"]);
 export interface Reading {
   lines: string[];
   links: string[];
+  listing: Control[];
   isPdf: boolean;
   document: string;
 }
@@ -54,10 +56,10 @@ export class Page {
     return new Frame(this.tab, target.frame_id, { document: target.document });
   }
 
-  async read(selector: string | null = null, includeLinks = false): Promise<Reading> {
+  async read(selector: string | null = null, extras: Extras = {}): Promise<Reading> {
     const budget = { frames: MAX_FRAMES };
-    if (!selector) return (await this.compose(this.top, null, includeLinks, budget)) as Reading;
-    return this.inSomeFrame(selector, (frame) => this.compose(frame, selector, includeLinks, budget));
+    if (!selector) return (await this.compose(this.top, null, extras, budget)) as Reading;
+    return this.inSomeFrame(selector, (frame) => this.compose(frame, selector, extras, budget));
   }
 
   locate(selector: string | null): Promise<Target> {
@@ -176,17 +178,18 @@ export class Page {
   private async compose(
     frame: Frame,
     selector: string | null,
-    includeLinks: boolean,
+    extras: Extras,
     budget: { frames: number },
   ): Promise<Reading | null> {
-    const own = await frame.call("read", selector, includeLinks);
+    const own = await frame.call("read", selector, extras);
     if (!own) return null;
-    const reading = { lines: own.lines, links: own.links, isPdf: own.isPdf, document: frame.document };
+    const { lines, links, listing, isPdf } = own;
+    const reading = { lines, links, listing, isPdf, document: frame.document };
     if (!own.frames.length) return reading;
     const inner: string[][] = [];
     for (const [position, child] of (await this.childrenOf(frame, own.frames)).entries()) {
       const part =
-        child && budget.frames-- > 0 ? await this.compose(child, null, includeLinks, budget).catch(() => null) : null;
+        child && budget.frames-- > 0 ? await this.compose(child, null, extras, budget).catch(() => null) : null;
       if (!child || !part?.lines.length || isBlocked(child.url, this.checked.blocked)) continue;
       this.tab.frameOwners.set(child.id, { frameId: frame.id, position });
       inner[position] = [
@@ -195,6 +198,7 @@ export class Page {
         "(End of frame)",
       ];
       reading.links = reading.links.concat(part.links);
+      reading.listing = reading.listing.concat(part.listing);
     }
     const placeholder = new RegExp(`${FRAME_LINE}(\\d+)`);
     reading.lines = own.lines.flatMap((line) =>

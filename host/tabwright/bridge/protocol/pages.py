@@ -16,18 +16,41 @@ class Checked(Struct):
     blocked: list[str]  # hosts whose frames are left alone
 
 
+class Control(Struct):
+    """What a read says of one control, as data."""
+
+    selector: str
+    role: str
+    written: str  # the words before its annotation, without a link's brackets
+    tag: str
+    type: str  # of an input or a button
+    name: str  # empty for a field without a label
+    hint: str  # a field's placeholder, or else its name in the markup
+    value: str
+    options: list[str]
+    states: list[str]
+    secret: bool
+    group: str  # shared by radio buttons that exclude each other
+    legend: str  # the title of a field's group
+    form: str  # with `dialog`, the selector of the one that it is in
+    dialog: str
+    in_menu: bool  # in the page's header, footer or navigation
+
+
 class PageText(Struct):
     tab: Tab
     text: str
     root: str
     links: list[str]
     pdf: bytes | None = None  # in place of the text
+    controls: list[Control] = []
 
 
 class ReadPage(BrowserCall[PageText], tag="page.read"):
     page: Checked
     selector: str | None
     include_links: bool
+    list_controls: bool = False
 
 
 class Identity(Struct):
