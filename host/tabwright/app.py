@@ -13,6 +13,7 @@ from tabwright.bridge.link import BrowserLink, OwnBrowser
 from tabwright.bridge.peer import Answer, Peer
 from tabwright.models.factory import Models
 from tabwright.plugins.catalog import Plugins
+from tabwright.ranking.ranker import Ranker
 from tabwright.runtime.factory import Runtimes
 from tabwright.service.handler import App, Dispatcher
 from tabwright.store.config import Config
@@ -32,7 +33,8 @@ async def open_app(paths: Paths, browser: BrowserLink) -> AsyncIterator[App]:
         web = await stack.enter_async_context(aclosing(Web(config, secrets, browser)))
         runtimes = await stack.enter_async_context(aclosing(Runtimes(config, paths)))
         workspace = await stack.enter_async_context(aclosing(Workspace(paths, browser)))
-        parts = Parts(paths, config, secrets, browser, models, web, runtimes, workspace)
+        ranker = await stack.enter_async_context(aclosing(Ranker()))
+        parts = Parts(paths, config, secrets, browser, models, web, runtimes, workspace, ranker)
         plugins = await stack.enter_async_context(aclosing(Plugins(parts)))
         toolbox = Toolbox(parts, plugins)
         conversations = await stack.enter_async_context(aclosing(Conversations(parts, toolbox)))

@@ -11,6 +11,7 @@ from tabwright.tools.context import Context
 DEFAULT_MAX_LENGTH = 30_000
 
 SummaryPrompt = Annotated[str, Meta(description="Return only the answer to this, from a summary model")]
+Find = Annotated[str, Meta(max_length=1000, description="Return only the passages that best match this")]
 MaxLength = Annotated[int, Meta(gt=0)]
 Offset = Annotated[int, Meta(ge=0, description="next_offset of a cut result")]
 
@@ -34,7 +35,9 @@ def cut(text: str, offset: int, max_length: int) -> Excerpt:
     return Excerpt(text[offset:end], truncated=True, next_offset=end)
 
 
-async def excerpt(text: str, context: Context, *, prompt: str | None, offset: int, max_length: int | None) -> Excerpt:
+async def excerpt(
+    text: str, context: Context, *, prompt: str | None, offset: int, max_length: int | None, find: str | None = None
+) -> Excerpt:
     """The part of `text` that a call asked for or, with `prompt`, the summary model's answer about it."""
     length = max_length or DEFAULT_MAX_LENGTH
     length = min(length, context.caller.max_length or length)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tabwright.bridge.link import BrowserLink
 from tabwright.models.factory import Models
+from tabwright.ranking.ranker import Ranker
 from tabwright.runtime.factory import Runtimes
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
@@ -22,3 +23,4 @@ class Parts:
     web: Web
     runtimes: Runtimes
     workspace: Workspace
+    ranker: Ranker

@@ -1,0 +1,1 @@
+"""Cutting text into passages, and ranking them against a question."""
