@@ -1,110 +1,87 @@
-"""MiniWoB++ through the real agent: python -m tests.bench.tasks [--config CONFIG.toml] [--seeds 1 2] [TASK...]
+"""Tasks, questions, plain messages and forms through the real agent: python -m tests.bench.tasks [DATA]
 
-The model is the one in CONFIG.toml, by default the embedded one. Its key comes from its usual variable.
+The model is the one in --config, by default the embedded one. Its key comes from its usual variable.
+Each set has a tuning half and a reporting half. Improve prompts only against --tuning, and quote only the other half.
 """
 
 import argparse
 import asyncio
 import os
 import shutil
-import time
 from contextlib import closing
 
 from tabwright.app import command_line_app
-from tabwright.events import Approval, Usage
 from tabwright.store.secrets import is_secret_variable
 from tests.bench.measuring import scratch_home
-from tests.support.browser import Browser
-from tests.support.chat import Chat
-from tests.support.miniwob import Episode
-from tests.support.site import Site, json_response
+from tests.bench.task_sets import forms, miniwob, questions, report, talk
+from tests.bench.task_sets.driver import Driver, keep_on_loopback
+from tests.support.browser import KINDS, Browser
+from tests.support.site import Site
 
-TASKS = """click-button click-link click-checkboxes click-option click-dialog click-dialog-2 click-tab click-tab-2
-    click-collapsible click-test-2 click-widget click-button-sequence choose-list enter-text enter-text-dynamic
-    enter-password enter-date focus-text login-user navigate-tree read-table search-engine simple-arithmetic
-    use-autocomplete email-inbox-delete""".split()  # noqa: SIM905
-# Prompts and notation are improved on these, which the stated set leaves out.
-TUNING_TASKS = """click-test focus-text-2 enter-text-2 click-checkboxes-transfer simple-algebra multi-layouts
-    click-scroll-list enter-time email-inbox-important read-table-2""".split()  # noqa: SIM905
-MAX_STEPS, MAX_SECS = 8, 180
-
-
-def keep_on_loopback(home, site):
-    """The model keeps its web tools, but a search finds nothing and no public site can be opened."""
-    site.add("/search", json_response({"results": []}))
-    search = {"search.engine": "searxng", "search.searxng.base_url": site.origin, "search.fallback": []}
-    home.configure(search | {"permissions.block_sites": ["*"]})
+SETS = {
+    "known": miniwob.known,
+    "other": miniwob.other,
+    "questions": questions.answerable,
+    "unanswered": questions.unanswered,
+    "talk": talk.messages,
+    "forms": forms.forms,
+}
+NEED_DATA = ("questions", "unanswered")
 
 
-def approving_actions(chat):
-    """Such as the submitting of a password. An address that the model made up is refused."""
-
-    def answer(event):
-        if isinstance(event, Approval):
-            choice = "deny" if event.tool in ("web_fetch", "open_tab") else "once"
-            asyncio.get_running_loop().call_soon(chat.conversation.questions.answer, event.id, choice)
-
-    chat.otherwise = None
-    chat.conversation.listeners.append(answer)
-    return chat
-
-
-async def attempt(app, browser, site, task, seed, verbose):
-    episode, began = Episode(browser, site, task, seed), time.monotonic()
-    chat = approving_actions(Chat(app, "auto"))
-    await chat.send(f"On this page: {episode.goal}", episode.page.id)
-    # An episode ends with its first reward, and the page then offers another.
-    while (
-        chat.conversation.running
-        and time.monotonic() < began + MAX_SECS
-        and not await asyncio.to_thread(episode.reward)
-    ):
-        await asyncio.sleep(0.5)
-    await chat.conversation.stop()
-    used = chat.of(Usage)
-    figures = (
-        episode.reward() > 0,
-        len(used),
-        sum(one.input_tokens + one.output_tokens for one in used),
-        time.monotonic() - began,
-    )
-    print("| {} | {} | {} | {} | {} | {:.0f} |".format(task, seed, *figures), flush=True)
-    if verbose:
-        print(
-            episode.goal,
-            *chat.conversation.agent.transcript.messages[1:],
-            sep="\n",
-        )
-    episode.page.close_tab()
-    return figures
+def chosen_cases(options):
+    """The cases to run, by the name of their set."""
+    chosen = {}
+    for name in options.sets:
+        if name in NEED_DATA and not options.data:
+            print(f"Skipping `{name}`: give DATA, the folder that holds pages/articles and pages/mixed.")
+            continue
+        cases = SETS[name](options)
+        if options.only:
+            cases = [case for case in cases if case.name in options.only or case.group in options.only]
+        if cases:
+            chosen[name] = cases[: options.limit]
+    return chosen
 
 
-async def main(options, keys):
-    with scratch_home() as home, closing(Browser("chromium", home)) as browser, closing(Site()) as site:
+async def run(chosen, options):
+    keys = {name: value for name, value in os.environ.items() if is_secret_variable(name)}
+    results = {name: [] for name in chosen}
+    with scratch_home() as home, closing(Browser(options.browser, home)) as browser, closing(Site()) as site:
         os.environ.update(keys)
         if options.config:
             shutil.copy(options.config, home.paths.config_file)
-        home.configure({"agent.max_steps": MAX_STEPS})
         keep_on_loopback(home, site)
-        print("| Task | Seed | Success | Steps | Tokens | Seconds |\n|---|---|---|---|---|---|")
         async with command_line_app() as app:
-            await Chat(app, "auto").conversation.warm()  # as the panel does while the user types
-            tasks = options.tasks or (TUNING_TASKS if options.tuning else TASKS)
-            rows = [
-                await attempt(app, browser, site, task, seed, options.tuning)
-                for task in tasks
-                for seed in options.seeds
-            ]
-    wins, steps, tokens, seconds = map(sum, zip(*rows, strict=True))
-    count = len(rows)
-    print(
-        f"{wins} of {count}; a task took {steps / count:.1f} steps, {tokens / count:.0f} tokens, {seconds / count:.0f} s"
+            driver = Driver(app, browser, site, verbose=options.verbose)
+            report.print_heading()
+            for name, cases in chosen.items():
+                for case in cases:
+                    result = await case.attempt(driver)
+                    report.print_row(name, case, result)
+                    results[name].append(result)
+    report.print_summary(results, options.half)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", nargs="?", metavar="DATA", help="the folder of public pages, for the questions")
+    parser.add_argument(
+        "--tuning", dest="half", action="store_const", const="tuning", default="reporting", help="run the tuning halves"
     )
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="cases as the rows name them, or up to the slash")
+    parser.add_argument("--limit", type=int, metavar="N", help="run only the first N cases of each set")
+    parser.add_argument("--seeds", type=int, nargs="+", help="for MiniWoB++, in place of the half's own")
+    parser.add_argument("--config", metavar="FILE", help="a config.toml that names the model")
+    parser.add_argument("--verbose", action="store_true", help="print each request and its events")
+    parser.add_argument("--browser", choices=KINDS, default="chromium")
+    options = parser.parse_args()
+    chosen = chosen_cases(options)
+    if not chosen:
+        parser.error("No case is left to run. Check DATA, --sets, --only and --tuning.")
+    asyncio.run(run(chosen, options))
 
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("tasks", nargs="*")
-parser.add_argument("--config")
-parser.add_argument("--seeds", type=int, nargs="+", default=[101])
-parser.add_argument("--tuning", action="store_true", help="run the tuning tasks, and print each step")
-asyncio.run(main(parser.parse_args(), {name: value for name, value in os.environ.items() if is_secret_variable(name)}))
+if __name__ == "__main__":
+    main()

@@ -14,6 +14,12 @@ START = """Math.seedrandom(%d); core.EPISODE_MAX_TIME = 3600000; core.startEpiso
     document.querySelector("#reward-display").style.display = "none";
     const goal = core.getUtterance();
     return goal.utterance ?? goal;"""
+REPORT_REWARDS = """const end = core.endEpisode;
+    core.endEpisode = (...values) => {
+        end(...values);
+        if (WOB_DONE_GLOBAL && WOB_RAW_REWARD_GLOBAL) navigator.sendBeacon("%s", String(WOB_RAW_REWARD_GLOBAL));
+    };
+    return true;"""
 
 
 def task_pages():
@@ -29,8 +35,18 @@ class Episode:
     """Only starting and scoring use a script."""
 
     def __init__(self, browser, site, task, seed):
+        self._site = site
         self.page = Page(browser, site, url=f"{site.add_folder('/', task_pages())}miniwob/{task}.html")
         self.goal = self.page.run(START % seed)
 
     def reward(self):
         return self.page.run("return WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : 0")
+
+    def on_reward(self, callback):
+        """Has the page report each reward, so that nothing polls while a model is timed. The server's thread calls."""
+
+        def receive(request):
+            callback(float(request.body))
+            return ""
+
+        self.page.run(REPORT_REWARDS % self._site.add(f"/reward/{self.page.id}", receive))
