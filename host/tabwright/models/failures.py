@@ -27,6 +27,9 @@ NO_SUCH_MODEL = re.compile(
     r"|\bmodels?\b.{0,200}(not[ _]found|not exist)",
     re.I,
 )
+BAD_SCHEMA = re.compile(
+    r"invalid (json )?schema|schema conversion|schema (is too|contains too)|\.schema\b|\bgrammar\b", re.I
+)
 # An error inside a stream has no status of its own, only a type.
 STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -84,6 +87,8 @@ def explain(error: Reported, who: str, address: str, model: str, secret: str | N
     if status in (404, 405, 501) or 300 <= status < 400:
         return wrong_address(address, f"HTTP {status}", detail)
     advice = error.headers.get("x-should-retry")
+    if status == 500 and BAD_SCHEMA.search(detail):
+        advice = "false"  # Ollama and llama.cpp report a schema that they can't compile as their own failure
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
         trouble = "is limiting requests" if status == 429 else f"failed (HTTP {status})"
         return Failure("model_unavailable", f"{who} {trouble}{said}", detail, passing=True, wait=_wait(error.headers))

@@ -14,7 +14,7 @@ from tabwright.bridge.protocol.models import ListedModel
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Retracted, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, ModelInfo, Prompt
-from tabwright.models.endpoint import Endpoint
+from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import STATED_WINDOW, Failure
 from tabwright.models.history import fingerprint, sendable
 from tabwright.models.providers import PROVIDERS, Api
@@ -67,19 +67,23 @@ class RemoteModel:
         while True:
             info = await self.info(emit)
             origin = f"{type(self._wire).__name__.lower()} {self._address} {info.name}"
-            messages = sendable(prompt.messages, origin, info.sees_images, self._void)
-            body = self._wire.request(replace(prompt, messages=messages), info)
+            sent = replace(prompt, messages=sendable(prompt.messages, origin, info.sees_images, self._void))
+            body = self._wire.request(sent, info)
             turn = Turn(emit)
             try:
                 async with self._endpoint.stream(self._wire.path, body) as events:
                     await self._wire.read(events, turn)
                 if not turn.finished:
                     raise self._endpoint.cut()
-                return self._completion(turn, origin, prompt.messages)
+                if not self._adapt_to_reply(turn, info, sent, body):
+                    return self._completion(turn, origin, prompt.messages)
+                if turn.shown:
+                    emit(Retracted())
+                emit(turn.usage)
             except Failure as failure:
                 if turn.shown:
                     emit(Retracted())
-                if not self._adapt(failure, info, messages):
+                if not self._adapt(failure, info, sent, body):
                     await _wait_or_raise(failure, tries, retries, emit)
                     tries += 1
 
@@ -105,13 +109,13 @@ class RemoteModel:
         advice = "fetch one with `ollama pull`" if self._choice.provider == "ollama" else "name one in model.name"
         raise TabwrightError("model_name", f"{self._traits.label} lists no model: {advice}.")
 
-    def _adapt(self, failure: Failure, info: ModelInfo, sent: list[Message]) -> bool:
+    def _adapt(self, failure: Failure, info: ModelInfo, sent: Prompt, body: Json) -> bool:
         """Learns from a refusal. True if the same prompt can now be sent in a way that may pass."""
         if failure.code == CONTEXT_OVERFLOW:
             if stated := STATED_WINDOW.search(failure.detail):
                 self._info = replace(info, context_tokens=min(info.context_tokens, int(stated[1])))
             return False
-        has_images = any(message.images for message in sent if not isinstance(message, AssistantMessage))
+        has_images = any(message.images for message in sent.messages if not isinstance(message, AssistantMessage))
         if has_images and BLIND.search(failure.detail):
             self._info, self._ask_again_at = replace(info, sees_images=False), math.inf
             return True
@@ -120,15 +124,27 @@ class RemoteModel:
             return True
         if failure.code != "model_refused":
             return False
-        if self._wire.adapt(failure.detail):
+        self._wire.adapt(failure.detail, sent, body)
+        if self._wire.request(sent, info) != body:  # also if a parallel request has learnt it first
             return True
         # Signatures are bound to the prompt before them, so new settings or tools void them. Those that come later
         # are bound to the history without these, which therefore stay out.
-        stale = {fingerprint(one.opaque) for one in sent if isinstance(one, AssistantMessage) and one.opaque}
+        stale = {fingerprint(one.opaque) for one in sent.messages if isinstance(one, AssistantMessage) and one.opaque}
         if stale and STALE_OPAQUE.search(failure.detail):
             self._void |= stale
             return True
         return False
+
+    def _adapt_to_reply(self, turn: Turn, info: ModelInfo, sent: Prompt, body: Json) -> bool:
+        """Learns what a server ignores of a narrow question. True if that spoilt the reply, and can be helped."""
+        if not sent.reply or turn.stop_reason == "refusal" or turn.calls:
+            return False
+        narrow, text = self._wire.narrow, "".join(turn.text).strip()
+        starved = turn.has_thought and turn.stop_reason == "length"
+        shapeless = bool(sent.reply.schema and text and not text.startswith("{"))
+        narrow.thinks |= turn.has_thought
+        narrow.ignores_schema |= shapeless
+        return (starved or shapeless) and self._wire.request(sent, info) != body
 
     def _completion(self, turn: Turn, origin: str, history: list[Message]) -> Completion:
         taken = {call.id for one in history if isinstance(one, AssistantMessage) for call in one.tool_calls}

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from tabwright.errors import TabwrightError
 from tabwright.events import Status, Usage
 from tabwright.models.base import ModelInfo, Prompt, ToolSpec
-from tabwright.models.embedded.wire import EmbeddedChat, Rate, Speed, untagged_call
+from tabwright.models.embedded.wire import EmbeddedChat, Rate, Speed
 from tabwright.store.messages import ToolMessage, UserMessage
 from tabwright.store.settings import ModelChoice
 from tests.support.site import Response, json_response
@@ -221,17 +221,6 @@ async def test_a_stalled_stream_is_given_up(served):
     model._endpoint.stall_secs = 0.2
     with pytest.raises(TabwrightError, match="stopped answering"):
         await model.complete(ASKED, ignore, retries=0)
-
-
-@pytest.mark.parametrize(
-    ("text", "arguments"),
-    [
-        ('I will look.\n\n{\n  "name": "find",\n  "arguments": {"q": "é"}\n}', '{"q": "é"}'),
-        ('{"name": "Ada", "arguments": {}} {"name": "find"} {"name": "find", "arguments": {', None),
-    ],
-)
-def test_a_small_models_call_counts_without_its_tags(text, arguments):
-    assert getattr(untagged_call(text, ["find"]), "arguments", None) == arguments
 
 
 def test_only_smollm3_is_biased_towards_a_call_and_only_where_one_is_urged():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabwright.events import Usage
-from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import with_images_from_user
@@ -26,6 +26,14 @@ QUIRKS = {
     "no_user_after_tool": r"role 'user' after role 'tool'|roles must alternate",
 }
 USUAL_QUIRKS = {"deepseek": {"reasoning_on_all"}, "gemini": {"signature_on_all"}}
+NO_EFFORT: Json = {"reasoning_effort": "none"}
+TEMPLATE_SWITCH: Json = {"chat_template_kwargs": {"enable_thinking": False}}  # llama.cpp and vLLM
+THINKING_OFF: dict[Provider, Json] = {
+    "deepseek": {"thinking": {"type": "disabled"}},
+    "openrouter": {"reasoning": {"effort": "none"}},
+    "local": TEMPLATE_SWITCH,
+    "openai-compatible": NO_EFFORT | TEMPLATE_SWITCH,
+}
 
 
 class Chat(Wire):
@@ -35,14 +43,16 @@ class Chat(Wire):
         super().__init__(provider)
         self._quirks = set(USUAL_QUIRKS.get(provider, ()))
 
-    def adapt(self, complaint: str) -> bool:
-        learnt = {quirk for quirk, words in QUIRKS.items() if re.search(words, complaint, re.I)} - self._quirks
+    def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
+        learnt = {quirk for quirk, words in QUIRKS.items() if re.search(words, complaint, re.I)}
+        if "reasoning_effort" in sent:
+            learnt.discard("no_effort")  # the server refuses it, and doesn't demand it
         self._quirks |= learnt
-        return bool(learnt)
+        return bool(learnt) or super().adapt(complaint, prompt, sent)
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         messages: list[Json] = [{"role": "system", "content": prompt.system}] if prompt.system else []
-        for message in with_images_from_user(prompt.messages):
+        for message in with_images_from_user(self.narrow.messages(prompt)):
             after_tool = isinstance(message, UserMessage) and messages and messages[-1]["role"] == "tool"
             if after_tool and "no_user_after_tool" in self._quirks:
                 messages.append(self._message(AssistantMessage("Noted.")))
@@ -56,10 +66,25 @@ class Chat(Wire):
         if "no_usage" not in self._quirks:
             body["stream_options"] = {"include_usage": True}
         if "no_effort" in self._quirks:
-            body["reasoning_effort"] = "none"
+            body |= NO_EFFORT
         if prompt.tools:
             body["tools"] = function_tools(prompt)
+        if prompt.reply:
+            body |= self._narrow_parameters(prompt.reply, model)
         return body
+
+    def _narrow_parameters(self, reply: ReplyFormat, model: ModelInfo) -> Json:
+        # The older name goes first, because a server that doesn't know the newer one may ignore it.
+        newer = self.provider == "openai" or "max_tokens" in self.narrow.refused
+        parameters = {
+            "max_completion_tokens" if newer else "max_tokens": self.narrow.max_tokens(reply, model),
+            "temperature": 0,
+            **THINKING_OFF.get(self.provider, NO_EFFORT),
+        }
+        if schema := self.narrow.schema(reply):
+            described = {"name": "reply", "strict": True, "schema": schema}
+            parameters["response_format"] = {"type": "json_schema", "json_schema": described}
+        return self.narrow.accepted(parameters)
 
     def _message(self, message: Message) -> Json:
         if isinstance(message, ToolMessage):
@@ -91,6 +116,9 @@ class Chat(Wire):
                     usage, "prompt_cache_hit_tokens"
                 )
                 turn.usage = Usage(count(usage, "prompt_tokens"), count(usage, "completion_tokens"), cached)
+                # Gemini shows its thinking only in the total.
+                unlisted = count(usage, "total_tokens") > turn.usage.input_tokens + turn.usage.output_tokens
+                turn.has_thought |= unlisted or count(usage, "completion_tokens_details", "reasoning_tokens") > 0
             turn.finished |= event.get("type") == "[DONE]"
             for choice in (event.get("choices") or [])[:1]:
                 reason = choice.get("finish_reason")

@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator
 
 from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Usage
-from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.wires.wire import Turn, Wire, count, dig, entries
 from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
+from tabwright.store.settings import Provider
 
 MAX_OUTPUT_TOKENS = 32_000
 MAX_PAGES = 20
@@ -28,12 +29,16 @@ class Messages(Wire):
     headers = {"anthropic-version": "2026-10-21"}
     _max_tokens = MAX_OUTPUT_TOKENS
 
-    def adapt(self, complaint: str) -> bool:
-        allowed = re.search(r"max_tokens: \d+ > (\d+)", complaint)
-        if not allowed or int(allowed[1]) >= self._max_tokens:
-            return False
-        self._max_tokens = int(allowed[1])
-        return True
+    def __init__(self, provider: Provider) -> None:
+        super().__init__(provider)
+        if provider == "anthropic":
+            self.narrow.refused |= {"temperature", "maxItems"}  # as its documentation says
+
+    def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
+        if allowed := re.search(r"max_tokens: \d+ > (\d+)", complaint):
+            self._max_tokens = min(self._max_tokens, int(allowed[1]))
+            return True
+        return super().adapt(complaint, prompt, sent)
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         listed: list[ListedModel] = []
@@ -52,7 +57,7 @@ class Messages(Wire):
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         messages: list[Json] = []
-        for message in prompt.messages:
+        for message in self.narrow.messages(prompt):
             role = "assistant" if isinstance(message, AssistantMessage) else "user"
             if not messages or messages[-1]["role"] != role:
                 messages.append({"role": role, "content": []})
@@ -69,7 +74,19 @@ class Messages(Wire):
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
                 for tool in prompt.tools
             ]
+        if prompt.reply:
+            body |= self._narrow_parameters(prompt.reply, model)
         return body
+
+    def _narrow_parameters(self, reply: ReplyFormat, model: ModelInfo) -> Json:
+        parameters: Json = {
+            "max_tokens": min(self.narrow.max_tokens(reply, model), self._max_tokens),
+            "temperature": 0,
+            "thinking": {"type": "disabled"},
+        }
+        if schema := self.narrow.schema(reply):
+            parameters["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        return self.narrow.accepted(parameters)
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         blocks: dict[int, Json] = {}
@@ -104,6 +121,7 @@ def _finish(turn: Turn, blocks: list[Json], usage: Json) -> None:
     fresh = count(usage, "input_tokens") + count(usage, "cache_creation_input_tokens")
     turn.usage = Usage(fresh + cached, count(usage, "output_tokens"), cached)
     for block in blocks:
+        turn.has_thought |= block["type"] in ("thinking", "redacted_thinking")
         if block["type"] == "tool_use":
             given = block.pop("input", None)
             arguments = block.pop("partial_json", "") or (json.dumps(given) if given else "")

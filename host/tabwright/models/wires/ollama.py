@@ -28,14 +28,22 @@ class Ollama(Wire):
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []
-        return {
+        body: Json = {
             "model": model.name,
-            "messages": [*system, *map(_message, with_images_from_user(prompt.messages))],
+            "messages": [*system, *map(_message, with_images_from_user(self.narrow.messages(prompt)))],
             "stream": True,
             "options": {"num_ctx": model.context_tokens},
             "truncate": False,
             "shift": False,
-        } | ({"tools": function_tools(prompt)} if prompt.tools else {})
+        }
+        if prompt.tools:
+            body["tools"] = function_tools(prompt)
+        if prompt.reply:
+            body["options"] |= {"num_predict": self.narrow.max_tokens(prompt.reply, model), "temperature": 0}
+            body |= self.narrow.accepted({"think": False})
+            if schema := self.narrow.schema(prompt.reply):
+                body["format"] = schema
+        return body
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         thinking: list[str] = []

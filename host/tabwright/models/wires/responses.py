@@ -3,19 +3,21 @@
 from collections.abc import AsyncIterator
 
 from tabwright.events import Usage
-from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import fingerprint
 from tabwright.models.wires.wire import Turn, Wire, count, data_url, dig
 from tabwright.store.messages import Image, Message, ToolCall, ToolMessage, UserMessage
 
+MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
+
 
 class Responses(Wire):
     path = "responses"
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
-        items = [item for message in prompt.messages for item in _items(message)]
+        items = [item for message in self.narrow.messages(prompt) for item in _items(message)]
         body: Json = {"model": model.name, "input": items, "stream": True, "store": False}
         if prompt.system:
             body["instructions"] = prompt.system
@@ -33,7 +35,19 @@ class Responses(Wire):
             ]
         if self.provider == "openai":
             body["prompt_cache_key"] = fingerprint([prompt.system, prompt.tools])[:32]
+        if prompt.reply:
+            body |= self._narrow_parameters(prompt.reply, model)
         return body
+
+    def _narrow_parameters(self, reply: ReplyFormat, model: ModelInfo) -> Json:
+        parameters: Json = {
+            "max_output_tokens": max(self.narrow.max_tokens(reply, model), MIN_OUTPUT_TOKENS),
+            "temperature": 0,
+            "reasoning": {"effort": "none"},
+        }
+        if schema := self.narrow.schema(reply):
+            parameters["text"] = {"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": schema}}
+        return self.narrow.accepted(parameters)
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         items: list[Json] = []
@@ -60,6 +74,7 @@ def _finish(turn: Turn, response: Json, items: list[Json]) -> None:
     usage = response.get("usage")
     cached = count(usage, "input_tokens_details", "cached_tokens")
     turn.usage = Usage(count(usage, "input_tokens"), count(usage, "output_tokens"), cached)
+    turn.has_thought |= count(usage, "output_tokens_details", "reasoning_tokens") > 0
     if response.get("status") == "incomplete":
         turn.stop_reason = "refusal" if dig(response, "incomplete_details", "reason") == "content_filter" else "length"
     if not turn.text:

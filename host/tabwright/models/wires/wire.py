@@ -10,6 +10,7 @@ from tabwright.events import Emit, Text, Thinking, Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import wrong_address
+from tabwright.models.wires.narrow import NarrowDialect
 from tabwright.store.messages import Image, ToolCall
 from tabwright.store.settings import Provider
 
@@ -24,6 +25,7 @@ class Turn:
     stop_reason: Literal["end", "length", "refusal"] = "end"
     finished: bool = False  # the server said so; without that, the stream was cut
     shown: bool = False
+    has_thought: bool = False  # also where the server hides the thinking
 
     def say(self, delta: str | None) -> None:
         if delta:
@@ -34,6 +36,7 @@ class Turn:
     def think(self, delta: str | None) -> None:
         if delta:
             self.shown = True
+            self.has_thought |= not delta.isspace()
             self.emit(Thinking(encodable(delta)))
 
 
@@ -43,6 +46,7 @@ class Wire(ABC):
 
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
+        self.narrow = NarrowDialect()
 
     @abstractmethod
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
@@ -51,9 +55,9 @@ class Wire(ABC):
     @abstractmethod
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None: ...
 
-    def adapt(self, complaint: str) -> bool:
-        """Learns from a refused request. True if the next one will differ."""
-        return False
+    def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
+        """Learns from a refused request, so that the next one may differ. True if the complaint was understood."""
+        return prompt.reply is not None and self.narrow.adapt(complaint, prompt.reply, sent)
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         return [_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
