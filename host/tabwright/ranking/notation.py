@@ -9,12 +9,12 @@ _REGIONS = "main|nav|aside|form|search|header|footer|dialog|alert|menu|listbox|t
 REGION_LINE = re.compile(rf"(?:- )?(?:{_REGIONS})(?: scrollable)?(?: {_QUOTED})?{ANNOTATION.pattern}")
 _STATES = re.compile(
     r"(?: (?:checked|mixed|expanded|collapsed|selected|pressed|current|required|readonly|invalid|disabled|filled"
-    r"|multiple|\S{0,20}\.\.\S{0,20})){1,6}$"
+    r"|busy|multiple|\S{0,20}\.\.\S{0,20})){1,6}$"
 )
 _FIELDS = "textbox|searchbox|checkbox|radio|select|combobox|slider|spinbutton|password|clickable"
 _OTHER_CONTROLS = (
     "button|switch|tab|menuitem|menuitemcheckbox|menuitemradio|option|treeitem|listbox|video|audio|file|color"
-    "|date|time|datetime-local|month|week|number|email|tel|url|draggable"
+    "|date|time|datetime|month|week|number|draggable"
 )
 _CONTROL = re.compile(
     rf'(?<!\S)(?:{_FIELDS}|(?:{_OTHER_CONTROLS})(?= ["=]))'

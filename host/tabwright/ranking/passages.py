@@ -19,12 +19,15 @@ MAX_UNBROKEN_CHARACTERS = 40
 
 _LINE = re.compile(r"[^\r\n]+")
 _HEADING = re.compile(r"(#{1,6}) \S")
-_TABLE_RULE = re.compile(r"\|[-:| ]*-[-:| ]*")
-_SENTENCE_END = re.compile(r"""[.!?؟۔।…]["'”’»)]{0,2}\s+(?![a-z{\s])|[。！？][”’」』）]?\s*""")
+_TABLE_RULE = re.compile(r"\|[:| ]*-[-:| ]*")
+_SENTENCE_END = re.compile(
+    r"""(?:[.!?؟۔।…]["'”’»)]{0,2}\s++(?![a-z])|[。！？][”’」』）]?+\s*+)"""
+    r"(?!\{|[^\[\]]{0,200}\])"  # not within a link, nor before its annotation
+)
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Sen|Rep|Gov|Gen|Lt|Jr|No|vs|e\.g|i\.e)\.\s+$")
 # A link stays with its annotation and its address.
 _WORD = re.compile(
-    rf"(?:\[[^\[\]\n]{{1,200}}\](?:\(\S{{1,2000}}\))?|[^\s\[]{{1,{MAX_UNBROKEN_CHARACTERS}}}|\[)"
+    rf"(?:\[[^\[\]\n]{{1,200}}\](?:\(\S{{1,2000}}\))?|[^\s\[|]{{1,{MAX_UNBROKEN_CHARACTERS}}}|[\[|])"
     rf"(?:{ANNOTATION.pattern})?\s*"
 )
 

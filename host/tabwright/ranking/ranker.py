@@ -33,6 +33,11 @@ class Ranker:
         pass
 
 
+def matches(ranking: Sequence[Ranked]) -> list[Ranked]:
+    """Those that are worth showing."""
+    return [one for one in ranking if one.shares_words]
+
+
 def _by_words(query: str, passages: Sequence["Passage"]) -> list[Ranked]:
     from tabwright.ranking.lexical import lexical_scores
 

@@ -1,14 +1,18 @@
-"""The one way in which a tool cuts, pages or summarises long text."""
+"""The one way in which a tool cuts, pages, searches or summarises long text."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.models.summary import summarise
+from tabwright.ranking.ranker import matches
 from tabwright.tools.context import Context
 
 DEFAULT_MAX_LENGTH = 30_000
+DEFAULT_FIND_LENGTH = 2_000
+MAX_SEARCHED_LENGTH = 5_000_000
 
 SummaryPrompt = Annotated[str, Meta(description="Return only the answer to this, from a summary model")]
 Find = Annotated[str, Meta(max_length=1000, description="Return only the passages that best match this")]
@@ -39,18 +43,69 @@ async def excerpt(
     text: str, context: Context, *, prompt: str | None, offset: int, max_length: int | None, find: str | None = None
 ) -> Excerpt:
     """The part of `text` that a call asked for or, with `prompt`, the summary model's answer about it."""
-    length = max_length or DEFAULT_MAX_LENGTH
-    length = min(length, context.caller.max_length or length)
-    plain = cut(text, offset, length)
-    if not prompt or not text.strip():
+    length = _allowed(max_length or DEFAULT_MAX_LENGTH, context)
+    if find and find.strip():
+        if offset:
+            raise TabwrightError("invalid_arguments", "find searches the whole content. Leave out offset.")
+        plain = await best_passages(text, find, context, max_length=max_length)
+        material = plain.content
+    else:
+        plain, material = cut(text, offset, length), text[offset:]
+    if not prompt or not material.strip():
         return plain
     try:
         with context.off_the_clock():
             model = await context.parts.models.summary()
-            answer = await summarise(model, text[offset:], prompt, context.caller.emit)
+            answer = await summarise(model, material, prompt, context.caller.emit)
     except TabwrightError as error:
-        plain.warning = f"The summary model failed, so this is the plain content. {error.message}"
+        failure = f"The summary model failed, so this is the plain content. {error.message}"
+        plain.warning = _joined(failure, plain.warning)
         return plain
     # An answer can't be paged, since the next call would get another one.
-    warning = "The answer is cut, and can't be paged. Raise max_length." if len(answer) > length else None
-    return Excerpt(answer[:length], truncated=bool(warning), warning=warning)
+    is_cut = len(answer) > length
+    warning = _joined(
+        "The answer is cut, and can't be paged. Raise max_length." if is_cut else None,
+        "The answer rests only on the passages that find chose." if plain.warning else None,
+    )
+    return Excerpt(answer[:length], truncated=is_cut, warning=warning)
+
+
+async def best_passages(
+    text: str,
+    find: str,
+    context: Context,
+    *,
+    max_length: int | None = None,
+    numbered: bool = False,
+    has_headings: bool = True,
+) -> Excerpt:
+    """The passages of `text` that best match `find`. The warning says how much of it they are."""
+    from tabwright.ranking.digest import digest
+    from tabwright.ranking.passages import split_passages
+
+    if len(text) > MAX_SEARCHED_LENGTH:
+        raise TabwrightError(
+            "too_large", f"find searches {MAX_SEARCHED_LENGTH:,} characters at most. Read it in parts."
+        )
+    passages = await asyncio.to_thread(split_passages, text, has_headings=has_headings)
+    found = [one.passage for one in matches(await context.parts.ranker.rank(find, passages))]
+    if not found:
+        return Excerpt("", bool(passages), warning="Nothing matches find. Try other words, or read without it.")
+    length = _allowed(max_length or DEFAULT_FIND_LENGTH, context)
+    shown = await asyncio.to_thread(digest, text, found, length, numbered=numbered)
+    if shown.is_cut:
+        return Excerpt(shown.text, truncated=True, warning="Only the start of the best match for find.")
+    if shown.passage_count == len(passages):
+        return Excerpt(shown.text, truncated=False)
+    warning = f"Only a part: the {shown.passage_count} of {len(passages)} passages that best match find."
+    if left_out := len(found) - shown.passage_count:
+        warning += f" {left_out} weaker matches had no room."
+    return Excerpt(shown.text, truncated=True, warning=warning)
+
+
+def _allowed(length: int, context: Context) -> int:
+    return min(length, context.caller.max_length or length)
+
+
+def _joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None

@@ -9,7 +9,7 @@ from tabwright.errors import TabwrightError
 from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
 from tabwright.tools.definition import tool
-from tabwright.tools.excerpt import MaxLength, Offset, SummaryPrompt, excerpt
+from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
 from tabwright.web import urls
 from tabwright.web.recent import Hop, Kept
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class WebFetch(Struct):
     url: str
+    find: Find | None = None
     prompt: SummaryPrompt | None = None
     max_length: MaxLength | None = None
     offset: Offset = 0
@@ -109,11 +110,13 @@ async def _download(context: Context) -> tuple["Download", list[Hop]]:
 
 async def _result(document: "Document", arguments: WebFetch, context: Context) -> Fetched:
     context.guard.saw_links(document.links)
-    text, prompt = document.text, arguments.prompt
+    text, prompt, find = document.text, arguments.prompt, arguments.find
     if document.needs_javascript:
         text = f"This page is empty without JavaScript.{_browser_hint(context)}\n\n{text}".strip()
-        prompt = None
-    part = await excerpt(text, context, prompt=prompt, offset=arguments.offset, max_length=arguments.max_length)
+        prompt = find = None
+    part = await excerpt(
+        text, context, find=find, prompt=prompt, offset=arguments.offset, max_length=arguments.max_length
+    )
     return Fetched(
         url=arguments.url,
         final_url=document.url,

@@ -13,11 +13,12 @@ from tabwright.errors import TabwrightError
 from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
 from tabwright.tools.definition import tool
-from tabwright.tools.excerpt import DEFAULT_MAX_LENGTH
+from tabwright.tools.excerpt import DEFAULT_MAX_LENGTH, MAX_SEARCHED_LENGTH, Find, best_passages
 
 PAGE_LINES = 200
 MAX_LISTING_CHARS = 200_000
 TIMEOUT_SECS = 120
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")  # elsewhere, # begins a comment and not a heading
 # Strict about the part before the comma, since plain text may begin with "data:" too.
 DATA_URL = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:; ?(?:[\w-]+=[^;,\s]*|utf-?8))*(?P<base64>; ?base64)?,", re.I)
 
@@ -30,6 +31,7 @@ class WriteArguments(Struct):
 class ReadArguments(Struct):
     path: str
     mode: Literal["auto", "text", "blob"] = "auto"
+    find: Find | None = None
     offset: Annotated[int, Meta(ge=1, description="First line, from 1")] | None = None
     limit: Annotated[int, Meta(ge=1, description="Lines")] | None = None
     column: Annotated[int, Meta(ge=0, description="next_column of a cut line")] = 0
@@ -58,6 +60,16 @@ class TextFile(Struct, omit_defaults=True):
     warning: str | None = None
 
 
+class FoundInFile(Struct, omit_defaults=True):
+    path: str
+    type: Literal["text"]
+    content: str  # each line begins with its number
+    mimeType: str
+    totalLines: int
+    truncated: bool
+    warning: str | None = None
+
+
 class BinaryFile(Struct):
     path: str
     type: Literal["binary"]
@@ -79,9 +91,11 @@ async def opfs_write(arguments: WriteArguments, context: Context) -> WrittenFile
 
 
 @tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
-async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | BinaryFile:
-    """Read a workspace file: text as lines (over 200 need offset or limit), anything else as a blob URL."""
+async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | FoundInFile | BinaryFile:
+    """Read a workspace file: text as lines (over 200 need find, offset or limit), anything else as a blob URL."""
     await context.parts.workspace.require_browser()
+    if arguments.find and arguments.find.strip():
+        return await _find_in_file(arguments.find, arguments, context)
     max_length = min(DEFAULT_MAX_LENGTH, context.caller.max_length or DEFAULT_MAX_LENGTH)
     offset, limit = arguments.offset or 1, arguments.limit or PAGE_LINES
     view = await context.parts.browser.request(
@@ -91,7 +105,7 @@ async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | Bi
         return BinaryFile(view.path, "binary", view.blob_url or "", view.size, view.mime_type)
     total = view.lines.total_lines
     if total > PAGE_LINES and arguments.offset is None and arguments.limit is None:
-        how = f"Read it in parts: offset=1, limit={PAGE_LINES}, then offset={PAGE_LINES + 1}, and so on."
+        how = f"Read it in parts: offset=1, limit={PAGE_LINES}, then offset={PAGE_LINES + 1}, and so on. Or use find."
         raise TabwrightError("too_large", f"{view.path} has {total} lines. {how}")
     if offset > max(total, 1):
         raise TabwrightError("invalid_arguments", f"offset is past the end: {view.path} has {total} lines.")
@@ -117,6 +131,24 @@ async def opfs_delete(arguments: DeleteArguments, context: Context) -> dict[str,
     await context.parts.workspace.require_browser()
     await context.parts.browser.request(DeleteEntry(arguments.path))
     return {"success": True}
+
+
+async def _find_in_file(find: str, arguments: ReadArguments, context: Context) -> FoundInFile:
+    if arguments.mode == "blob" or (arguments.offset or 1) > 1 or arguments.limit or arguments.column:
+        raise TabwrightError(
+            "invalid_arguments", "find searches the whole file as text. Leave out mode, offset, limit and column."
+        )
+    most = MAX_SEARCHED_LENGTH
+    view = await context.parts.browser.request(ViewFile(arguments.path, arguments.mode, 1, most, 0, most))
+    if (lines := view.lines) is None:
+        raise TabwrightError("unreadable", f"find searches only text, and {view.path} is binary ({view.mime_type}).")
+    if lines.end_line < lines.total_lines or lines.next_column is not None:
+        raise TabwrightError("too_large", f"find searches {most:,} characters at most. Read {view.path} in parts.")
+    is_prose = view.path.lower().endswith(PROSE_SUFFIXES)
+    found = await best_passages(lines.content, find, context, numbered=True, has_headings=is_prose)
+    return FoundInFile(
+        view.path, "text", found.content, view.mime_type, lines.total_lines, found.truncated, found.warning
+    )
 
 
 def _as_bytes(content: str) -> bytes:
