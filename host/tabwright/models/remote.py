@@ -12,17 +12,19 @@ from msgspec.structs import replace
 
 from tabwright.bridge.protocol.models import ListedModel
 from tabwright.errors import TabwrightError
-from tabwright.events import Emit, Retracted, Status
+from tabwright.events import Emit, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import STATED_WINDOW, Failure
 from tabwright.models.history import fingerprint, sendable
 from tabwright.models.providers import PROVIDERS, Api
+from tabwright.models.slips.repair import repair, separate_thinking
+from tabwright.models.turn import Looping, Turn, encodable
 from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.messages import Messages
 from tabwright.models.wires.ollama import Ollama
 from tabwright.models.wires.responses import Responses
-from tabwright.models.wires.wire import Turn, Wire, encodable
+from tabwright.models.wires.wire import Wire
 from tabwright.store.messages import AssistantMessage, Message, ToolCall
 from tabwright.store.settings import ModelChoice
 
@@ -63,29 +65,53 @@ class RemoteModel:
         await self.info(emit)
 
     async def complete(self, prompt: Prompt, emit: Emit, retries: int = RETRIES) -> Completion:
+        """`retries` is for failed requests. A reply that is given up emits its own `Usage`."""
+        asked, asked_again = prompt, False
+        while True:
+            turn, info = await self._whole_turn(asked, emit, retries)
+            if not (slip := repair(turn, prompt, asked_again)):
+                # Such fields would bring the slip back, or are signed for a prompt with a note that isn't kept.
+                if self._wire.opaque_is_whole_turn and (turn.is_edited or asked_again):
+                    turn.opaque = None
+                return self._completion(turn, self._origin(info), prompt.messages)
+            _give_up(turn)
+            if asked_again or not slip.note:
+                raise slip.error(info.name)
+            asked, asked_again = replace(prompt, messages=[*prompt.messages, *slip.messages()]), True
+
+    async def _whole_turn(self, prompt: Prompt, emit: Emit, retries: int) -> tuple[Turn, ModelInfo]:
         tries = 0
         while True:
             info = await self.info(emit)
-            origin = f"{type(self._wire).__name__.lower()} {self._address} {info.name}"
-            sent = replace(prompt, messages=sendable(prompt.messages, origin, info.sees_images, self._void))
+            sent = replace(prompt, messages=sendable(prompt.messages, self._origin(info), info.sees_images, self._void))
             body = self._wire.request(sent, info)
             turn = Turn(emit)
             try:
-                async with self._endpoint.stream(self._wire.path, body) as events:
-                    await self._wire.read(events, turn)
-                if not turn.finished:
-                    raise self._endpoint.cut()
-                if not self._adapt_to_reply(turn, info, sent, body):
-                    return self._completion(turn, origin, prompt.messages)
-                if turn.shown:
-                    emit(Retracted())
-                emit(turn.usage)
+                await self._read(body, turn)
             except Failure as failure:
-                if turn.shown:
-                    emit(Retracted())
+                turn.retract()
                 if not self._adapt(failure, info, sent, body):
                     await _wait_or_raise(failure, tries, retries, emit)
                     tries += 1
+            else:
+                if not self._adapt_to_reply(turn, info, sent, body):
+                    return turn, info
+                _give_up(turn)
+
+    async def _read(self, body: Json, turn: Turn) -> None:
+        try:
+            async with self._endpoint.stream(self._wire.path, body) as events:
+                await self._wire.read(events, turn)
+        except Looping:  # the connection is closed by now, which stops the server
+            turn.cut_loop()
+        else:
+            turn.close()
+        if not turn.finished:
+            raise self._endpoint.cut()
+        separate_thinking(turn)
+
+    def _origin(self, info: ModelInfo) -> str:
+        return f"{type(self._wire).__name__.lower()} {self._address} {info.name}"
 
     async def _discover(self) -> ModelInfo:
         choice, traits = self._choice, self._traits
@@ -160,6 +186,12 @@ class RemoteModel:
         if turn.stop_reason == "refusal":
             message = AssistantMessage(message.text, origin=origin)
         return Completion(message, turn.usage, turn.stop_reason)
+
+
+def _give_up(turn: Turn) -> None:
+    turn.retract()
+    # Added to the next reply's, these tokens would pass for the size of its prompt.
+    turn.emit(turn.usage)
 
 
 async def _wait_or_raise(failure: Failure, tries: int, retries: int, emit: Emit) -> None:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Usage
-from tabwright.models.base import Prompt, ReplyFormat
+from tabwright.models.base import Prompt, ReplyFormat, ToolSpec
 from tabwright.store.messages import UserMessage
 from tests.host.models.replies import APIS, Server, refusal, reply
 
@@ -164,3 +164,9 @@ async def test_a_model_that_thinks_regardless_gets_room_for_it(server, api):
         assert (await model.complete(NARROW, server.emit, retries=0)).message.text == ANSWER
     assert [cap_in(body) for body in server.bodies] == [20, 4116, 4116]
     assert Usage(30, 5) in server.events
+
+
+async def test_ollama_gets_no_boolean_subschema(server):
+    tool = ToolSpec("set", "Set.", {"type": "object", "properties": {"value": True}, "additionalProperties": False})
+    await server.model("ollama", reply("Hello")).complete(Prompt("", FREE.messages, [tool]), server.emit)
+    assert server.bodies[0]["tools"][0]["function"]["parameters"] == tool.parameters | {"properties": {"value": {}}}

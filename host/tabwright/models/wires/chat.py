@@ -11,7 +11,8 @@ from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import with_images_from_user
-from tabwright.models.wires.wire import Turn, Wire, count, data_url, dig
+from tabwright.models.turn import Turn
+from tabwright.models.wires.wire import Wire, count, data_url, dig
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
 
@@ -152,7 +153,6 @@ class _Reply:
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
-        self._content = _Content(turn)
         self._calls: list[_Call] = []
         self._by_index: dict[int | None, _Call] = {}
         self._reasoning: dict[str, list[str]] = {}
@@ -172,7 +172,7 @@ class _Reply:
             elif isinstance(value, dict | list):  # other scalars describe a chunk, not the message
                 self._extra[key] = value
         content = delta.get("content") or ""
-        self._content.add(content if isinstance(content, str) else "".join(part.get("text", "") for part in content))
+        self._turn.say(content if isinstance(content, str) else "".join(part.get("text", "") for part in content))
         if delta.get("refusal"):
             self._turn.say(delta["refusal"])
             self._turn.stop_reason = "refusal"
@@ -180,7 +180,6 @@ class _Reply:
             self._add_call(piece)
 
     def close(self) -> None:
-        self._content.close()
         self._turn.calls = [ToolCall(call.id, call.name, "".join(call.arguments)) for call in self._calls]
         message: Json = self._extra | {key: "".join(pieces) for key, pieces in self._reasoning.items()}
         if self._details:
@@ -209,39 +208,6 @@ class _Reply:
             last |= {name: value for name, value in detail.items() if value} | {key: joined}
         else:
             self._details.append(dict(detail))
-
-
-class _Content:
-    """Text, less the `<think>` block with which some servers let a reasoning model begin it."""
-
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
-        self._held = ""
-        self._place = "start"
-
-    def add(self, delta: str) -> None:
-        text, self._held = self._held + delta, ""
-        if self._place == "start":
-            if text.lstrip().startswith("<think>"):
-                text, self._place = text.lstrip().removeprefix("<think>"), "thinking"
-            elif "<think>".startswith(text.lstrip()):
-                self._held = text
-                return
-            else:
-                self._place = "text"
-        if self._place == "thinking":
-            thought, end, text = text.partition("</think>")
-            if end:
-                self._place = "gap"
-            elif (start := thought.rfind("<")) >= 0 and "</think>".startswith(thought[start:]):
-                thought, self._held = thought[:start], thought[start:]
-            self._turn.think(thought)
-        if self._place == "gap" and (text := text.lstrip()):
-            self._place = "text"
-        self._turn.say(text)
-
-    def close(self) -> None:
-        (self._turn.say if self._place == "start" else self._turn.think)(self._held)
 
 
 def _is_json(pieces: list[str]) -> bool:

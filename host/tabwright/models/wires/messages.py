@@ -9,7 +9,8 @@ from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Endpoint, Json
-from tabwright.models.wires.wire import Turn, Wire, count, dig, entries
+from tabwright.models.turn import Turn
+from tabwright.models.wires.wire import Wire, count, dig, entries
 from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
 
@@ -27,6 +28,7 @@ DELTA_FIELDS = {
 class Messages(Wire):
     path = "messages"
     headers = {"anthropic-version": "2026-10-21"}
+    opaque_is_whole_turn = True
     _max_tokens = MAX_OUTPUT_TOKENS
 
     def __init__(self, provider: Provider) -> None:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Json
 from tabwright.models.failures import BAD_SCHEMA
 from tabwright.models.history import fingerprint
+from tabwright.models.wires.schemas import simplified
 from tabwright.store.messages import Message, UserMessage
 
 THINKING_TOKENS = 4096
@@ -48,7 +48,7 @@ class NarrowDialect:
             return None
         if fingerprint(reply.schema) in self._refused_schemas:
             return None
-        return _without(self.refused.intersection(OPTIONAL_KEYWORDS), reply.schema)
+        return simplified(reply.schema, without=self.refused.intersection(OPTIONAL_KEYWORDS))
 
     def max_tokens(self, reply: ReplyFormat, model: ModelInfo) -> int:
         """Every API counts thinking towards the cap."""
@@ -78,15 +78,3 @@ class NarrowDialect:
 
 def _named(names: Collection[str], complaint: str) -> list[str]:
     return [name for name in names if re.search(rf"\b{name}\b", complaint, re.I)]
-
-
-def _without(keywords: Collection[str], schema: Json) -> Json:
-    """Walks only into subschemas, since a property or an option may be named like a keyword."""
-    kept: dict[str, Any] = {key: value for key, value in schema.items() if key not in keywords}
-    if "properties" in kept:
-        kept["properties"] = {name: _without(keywords, one) for name, one in kept["properties"].items()}
-    if "anyOf" in kept:
-        kept["anyOf"] = [_without(keywords, one) for one in kept["anyOf"]]
-    if "items" in kept:
-        kept["items"] = _without(keywords, kept["items"])
-    return kept

@@ -8,8 +8,10 @@ from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.history import with_images_from_user
+from tabwright.models.turn import Turn
 from tabwright.models.wires.chat import function_tools
-from tabwright.models.wires.wire import Turn, Wire, count, dig, entries
+from tabwright.models.wires.schemas import simplified
+from tabwright.models.wires.wire import Wire, count, dig, entries
 from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
 
 
@@ -38,6 +40,8 @@ class Ollama(Wire):
         }
         if prompt.tools:
             body["tools"] = function_tools(prompt)
+            for tool in body["tools"]:
+                tool["function"]["parameters"] = simplified(tool["function"]["parameters"])
         if prompt.reply:
             body["options"] |= {"num_predict": self.narrow.max_tokens(prompt.reply, model), "temperature": 0}
             body |= self.narrow.accepted({"think": False})

@@ -7,7 +7,8 @@ from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import fingerprint
-from tabwright.models.wires.wire import Turn, Wire, count, data_url, dig
+from tabwright.models.turn import Turn
+from tabwright.models.wires.wire import Wire, count, data_url, dig
 from tabwright.store.messages import Image, Message, ToolCall, ToolMessage, UserMessage
 
 MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
@@ -15,6 +16,7 @@ MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
 
 class Responses(Wire):
     path = "responses"
+    opaque_is_whole_turn = True
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         items = [item for message in self.narrow.messages(prompt) for item in _items(message)]
@@ -60,7 +62,7 @@ class Responses(Wire):
                     turn.stop_reason = "refusal"
                 case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
                     turn.think(event["delta"])
-                case "response.output_item.added" if dig(event, "item", "type") == "message" and turn.text:
+                case "response.output_item.added" if dig(event, "item", "type") == "message" and turn.has_content:
                     turn.say("\n\n")
                 case "response.output_item.done":
                     items.append(event["item"])
@@ -77,7 +79,7 @@ def _finish(turn: Turn, response: Json, items: list[Json]) -> None:
     turn.has_thought |= count(usage, "output_tokens_details", "reasoning_tokens") > 0
     if response.get("status") == "incomplete":
         turn.stop_reason = "refusal" if dig(response, "incomplete_details", "reason") == "content_filter" else "length"
-    if not turn.text:
+    if not turn.has_content:
         for item in items:
             for part in item.get("content") or [] if item["type"] == "message" else []:
                 turn.say(part.get("text"))

@@ -1,48 +1,23 @@
-"""What a wire protocol has to provide, and the turn that it fills in as the reply streams."""
+"""What a wire protocol has to provide."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from tabwright.bridge.protocol.models import ListedModel
-from tabwright.events import Emit, Text, Thinking, Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import wrong_address
+from tabwright.models.turn import Turn as Turn
 from tabwright.models.wires.narrow import NarrowDialect
-from tabwright.store.messages import Image, ToolCall
+from tabwright.store.messages import Image
 from tabwright.store.settings import Provider
-
-
-@dataclass
-class Turn:
-    emit: Emit
-    text: list[str] = field(default_factory=list)
-    calls: list[ToolCall] = field(default_factory=list)
-    opaque: Any = None
-    usage: Usage = field(default_factory=Usage)
-    stop_reason: Literal["end", "length", "refusal"] = "end"
-    finished: bool = False  # the server said so; without that, the stream was cut
-    shown: bool = False
-    has_thought: bool = False  # also where the server hides the thinking
-
-    def say(self, delta: str | None) -> None:
-        if delta:
-            self.shown = True
-            self.text.append(delta := encodable(delta))
-            self.emit(Text(delta))
-
-    def think(self, delta: str | None) -> None:
-        if delta:
-            self.shown = True
-            self.has_thought |= not delta.isspace()
-            self.emit(Thinking(encodable(delta)))
 
 
 class Wire(ABC):
     path: ClassVar[str]
     headers: ClassVar[dict[str, str]] = {}
+    opaque_is_whole_turn: ClassVar[bool] = False  # it is sent back in place of the text and the calls
 
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
@@ -89,11 +64,6 @@ def count(value: Any, *keys: str) -> int:
 
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.base64}"
-
-
-def encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _listed(entry: Json) -> ListedModel:
