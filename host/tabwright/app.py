@@ -11,6 +11,7 @@ from tabwright.agent.toolbox import Toolbox
 from tabwright.bridge.lending import BorrowedBrowser, Lender
 from tabwright.bridge.link import BrowserLink, OwnBrowser
 from tabwright.bridge.peer import Answer, Peer
+from tabwright.models.embedded.shelf import ranking_model
 from tabwright.models.factory import Models
 from tabwright.plugins.catalog import Plugins
 from tabwright.ranking.ranker import Ranker
@@ -33,7 +34,7 @@ async def open_app(paths: Paths, browser: BrowserLink) -> AsyncIterator[App]:
         web = await stack.enter_async_context(aclosing(Web(config, secrets, browser)))
         runtimes = await stack.enter_async_context(aclosing(Runtimes(config, paths)))
         workspace = await stack.enter_async_context(aclosing(Workspace(paths, browser)))
-        ranker = await stack.enter_async_context(aclosing(Ranker()))
+        ranker = await stack.enter_async_context(aclosing(Ranker(ranking_model)))
         parts = Parts(paths, config, secrets, browser, models, web, runtimes, workspace, ranker)
         plugins = await stack.enter_async_context(aclosing(Plugins(parts)))
         toolbox = Toolbox(parts, plugins)

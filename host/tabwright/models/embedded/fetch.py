@@ -5,6 +5,8 @@ import shutil
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +16,7 @@ from filelock import FileLock, Timeout
 from tabwright.bridge.protocol.models import EmbeddedState
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.embedded import hub
-from tabwright.models.embedded.shelf import HubName, parse_name, shelf
+from tabwright.models.embedded.shelf import HubName, parse_name, ranking_folder, ranking_model, shelf
 from tabwright.models.embedded.weights import Report, size_text
 
 REPORT_SECS = 0.25
@@ -22,58 +24,97 @@ CONVERTED_SHARE = 0.55  # the most that a converted model takes of its 16-bit we
 
 
 class Fetch:
-    def __init__(self, typed: str, name: HubName) -> None:
-        self._typed, self._name = typed, name
-        self._files = hub.choose_files(name)
-        self._converts = not self._files[0].name.endswith(".gguf")
-        self._folder = name.folder / "weights" if self._converts else name.folder
-        self._total = sum(file.size for file in self._files)
+    """What is missing of a chat model, and of the ranking model that comes with it."""
+
+    def __init__(self, typed: str, name: Path | HubName) -> None:
+        self._typed = typed
+        self._name = name if isinstance(name, HubName) and not name.file() else None
+        self._files = hub.choose_files(self._name) if self._name else []
+        self._converts = bool(self._files) and not self._files[0].name.endswith(".gguf")
+        self._home = self._name.folder if self._name else ranking_folder()
+        self._folder = self._home / "weights" if self._converts else self._home
+        self._ranking_files: list[hub.HubFile] = []
+        if not ranking_model():
+            with self._optional():
+                self._ranking_files = hub.ranking_files()
         self._reported = ("", 0.0)
 
     def say_size(self) -> None:
         _print(Report(EmbeddedState(self._typed, "absent", self._total, self._have())))
 
     def run(self) -> None:
-        self._name.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._name.folder / "fetch.lock")
-        while not lock.is_locked:  # another browser's host may be at it
-            self._report("downloading", self._have() / self._total)
-            try:
-                lock.acquire(REPORT_SECS)
-            except Timeout:
-                continue
-        if self._name.file():
+        # The ranking model comes first, since the chat model's record is what says that all is done.
+        if self._ranking_files:
+            with self._optional(), self._locked(ranking_folder()):
+                for file in self._ranking_files:
+                    self._download(file, ranking_folder())
+        if self._name:
+            with self._locked(self._home):
+                self._fetch_chat_model(self._name)
+
+    def _fetch_chat_model(self, name: HubName) -> None:
+        if name.file():
             return
         self._check_space()
         self._folder.mkdir(exist_ok=True)
-        paths = {file.name: self._download(file) for file in self._files}
-        self._name.mark_ready(self._convert(paths) if self._converts else paths[self._files[0].name])
+        paths = {file.name: self._download(file, self._folder) for file in self._files}
+        name.mark_ready(self._convert(name, paths) if self._converts else paths[self._files[0].name])
         if self._converts:
             shutil.rmtree(self._folder)
 
-    def _download(self, file: hub.HubFile) -> Path:
-        others = self._have() - file.have(self._folder)
-        return hub.download(file, self._folder, lambda done: self._report("downloading", (others + done) / self._total))
+    @contextmanager
+    def _optional(self) -> Iterator[None]:
+        """A chat model is of use without the ranking model, so only a fetch of that alone fails with it."""
+        try:
+            yield
+        except (TabwrightError, OSError):
+            if not self._name:
+                raise
+            self._ranking_files = []
 
-    def _convert(self, paths: dict[str, Path]) -> Path:
+    @contextmanager
+    def _locked(self, folder: Path) -> Iterator[None]:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / "fetch.lock")
+        while not lock.is_locked:  # another browser's host may be at it
+            self._report("downloading", self._have() / self._total)
+            with suppress(Timeout):
+                lock.acquire(REPORT_SECS)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _download(self, file: hub.HubFile, folder: Path) -> Path:
+        others = self._have() - file.have(folder)
+        return hub.download(file, folder, lambda done: self._report("downloading", (others + done) / self._total))
+
+    def _convert(self, name: HubName, paths: dict[str, Path]) -> Path:
         from tabwright.models.embedded.convert import convert
 
         draft = self._folder / "converted.part"
         convert(paths, draft, lambda fraction: self._report("converting", fraction))
-        return draft.replace(self._name.folder / f"{self._name.repo.partition('/')[2]}.gguf")
+        return draft.replace(name.folder / f"{name.repo.partition('/')[2]}.gguf")
 
     def _check_space(self) -> None:
         (self._folder / "converted.part").unlink(missing_ok=True)
-        needed = self._total - self._have() + int(self._total * CONVERTED_SHARE * self._converts)
-        if needed > (free := shutil.disk_usage(self._name.folder).free):
+        needed = self._total - self._have()
+        if self._converts:
+            needed += int(sum(file.size for file in self._files) * CONVERTED_SHARE)
+        if needed > (free := shutil.disk_usage(self._home).free):
             raise TabwrightError(
                 "disk_full",
                 f"{self._typed} needs {size_text(needed)} in {shelf()}, where {size_text(free)} is free. "
                 "Free some space, or set HF_HOME to another disk.",
             )
 
+    @property
+    def _total(self) -> int:
+        return sum(file.size for file in [*self._files, *self._ranking_files])
+
     def _have(self) -> int:
-        return sum(file.have(self._folder) for file in self._files)
+        ranking = sum(file.have(ranking_folder()) for file in self._ranking_files)
+        return ranking + sum(file.have(self._folder) for file in self._files)
 
     def _report(self, phase: Literal["downloading", "converting"], fraction: float) -> None:
         if phase != self._reported[0] or time.monotonic() > self._reported[1] + REPORT_SECS:
@@ -93,9 +134,7 @@ def _end_with_parent() -> None:
 
 def main(job: str, typed: str) -> None:
     try:
-        name = parse_name(typed)
-        assert isinstance(name, HubName)
-        fetch = Fetch(typed, name)
+        fetch = Fetch(typed, parse_name(typed))
         if job == "size":
             return fetch.say_size()
         # On Windows, a thread that waits on stdin blocks the import of NumPy.

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx
@@ -14,7 +14,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from tabwright.errors import TabwrightError
-from tabwright.models.embedded.shelf import HubName
+from tabwright.models.embedded.shelf import RANKING_FILES, RANKING_MODEL, HubName
 
 READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM[23]?-[\w.-]+", re.I)
@@ -47,12 +47,23 @@ class HubFile:
 
 def choose_files(name: HubName) -> list[HubFile]:
     """A GGUF's parts, or else the weights to convert."""
-    for repo in filter(None, (READY_MADE.get(name.repo), name.repo)):
+    repos = [READY_MADE[name.repo], name.repo] if name.repo in READY_MADE else [name.repo]
+    return _look_up(repos, lambda repo, listed: _wanted(repo, name.part, listed))
+
+
+def ranking_files() -> list[HubFile]:
+    """They must lie side by side, so a copy in the hub's own cache is not used."""
+    return [replace(file, cached=None) for file in _look_up([RANKING_MODEL], lambda repo, listed: [*RANKING_FILES])]
+
+
+def _look_up(repos: list[str], choose: Callable[[str, list[str]], list[str]]) -> list[HubFile]:
+    """From the first repository that may be downloaded."""
+    for repo in repos:
         try:
             info = huggingface_hub.model_info(repo, timeout=LOOKUP_SECS)
             listed = sorted(one.rfilename for one in info.siblings or [])
             with ThreadPoolExecutor(4) as pool:
-                names = _wanted(repo, name.part, listed)
+                names = choose(repo, listed)
                 return list(pool.map(_described, [repo] * len(names), [info.sha] * len(names), names))
         except HfHubHTTPError as error:
             if (status := error.response.status_code) not in REFUSED:
@@ -62,7 +73,7 @@ def choose_files(name: HubName) -> list[HubFile]:
         except Exception:  # which HTTP library raises here depends on the client's version
             raise _unreachable() from None
     raise TabwrightError(
-        "model_name", f"Hugging Face has no model {name.repo} that you may download: check model.name, or set HF_TOKEN."
+        "model_name", f"Hugging Face has no model {repos[-1]} that you may download: check model.name, or set HF_TOKEN."
     )
 
 

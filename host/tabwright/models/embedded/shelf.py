@@ -16,6 +16,8 @@ HUB_NAME = re.compile(
     re.ASCII,
 )
 RECORD = "model.json"
+RANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+RANKING_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 class HubName(Struct, frozen=True):
@@ -48,6 +50,17 @@ def shelf() -> Path:
     """Our folder in the Hugging Face cache. That library is too heavy to import for one path."""
     home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
     return Path(os.environ.get("HF_ASSETS_CACHE") or Path(home) / "assets").expanduser() / "tabwright"
+
+
+def ranking_folder() -> Path:
+    """Of the model that ranks passages. It lies a level deeper than the chat models, so it is never listed as one."""
+    return shelf() / "ranking" / RANKING_MODEL.replace("/", "--")
+
+
+def ranking_model() -> Path | None:
+    """Its folder, once that is whole."""
+    folder = ranking_folder()
+    return folder if all((folder / name).is_file() for name in RANKING_FILES) else None
 
 
 def downloaded_names() -> list[str]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tabwright.bridge.protocol.models import EmbeddedState
 from tabwright.errors import TabwrightError, as_known
 from tabwright.events import Emit, Notice, Status
-from tabwright.models.embedded.shelf import parse_name, shelf
+from tabwright.models.embedded.shelf import RANKING_MODEL, parse_name, ranking_model, shelf
 
 SIZE_SECS = 45
 
@@ -112,6 +112,16 @@ class Weights:
             return file
         failure = None if fetch.cancelled() else fetch.result()
         raise failure or TabwrightError("model_download", "The model's download was paused. Try again to resume it.")
+
+    async def fetch_missing(self, emit: Emit) -> Path:
+        """Like `obtain`, but a model that is here without the ranking model gets that. For when the user asks."""
+        if (file := self.file()) and not ranking_model():
+            emit(Status(f"Downloading {RANKING_MODEL}, which picks the passages that answer a question"))
+            try:
+                await self._run_child("fetch")
+            finally:
+                self._change(phase="absent", total_bytes=None, done_bytes=0, fraction=None)
+        return file or await self.obtain(emit)
 
     def measured(self, read_per_sec: float, written_per_sec: float) -> None:
         self._change(read_tokens_per_sec=read_per_sec, written_tokens_per_sec=written_per_sec)
