@@ -27,6 +27,7 @@ export interface HostCalls {
   "mcp.test": { call: { name: string }; reply: Array<string> };
   "models.download": { call: { name?: string | null }; reply: null };
   "models.embedded": { call: { name?: string | null }; reply: EmbeddedState };
+  "models.embedded_options": { call: Record<never, never>; reply: Array<EmbeddedOption> };
   "models.list": { call: { choice?: ModelChoice | null }; reply: Array<ListedModel> };
   "models.pause_download": { call: { name?: string | null }; reply: null };
   "models.providers": { call: Record<never, never>; reply: Array<ProviderInfo> };
@@ -236,6 +237,15 @@ export interface Drag {
   action: "drag";
   to: Target | null;
   by: Array<number>;
+}
+export interface EmbeddedOption {
+  name: string;
+  label: string;
+  tier: "light" | "standard" | "strong";
+  download_bytes: number;
+  tested: boolean;
+  recommended: boolean;
+  downloaded: boolean;
 }
 export interface EmbeddedState {
   name: string;

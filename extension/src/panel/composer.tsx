@@ -8,12 +8,11 @@ import { Attachments, attachFiles } from "./attachments";
 import type { Chat } from "./conversation";
 import { change, draft, isDraftEmpty, send } from "./draft";
 import { MENTION, type Mention, Mentions, useMentions } from "./mentions";
+import { noteTyping } from "./warming";
 
 const MODES = ["read", "ask", "auto"] as const;
 // The key code of a press that an input method takes.
 const COMPOSING = 229;
-
-const warmed = new Set<string>();
 
 export function Composer({ chat }: { chat: Chat }) {
   const { text, replaces } = draft.value;
@@ -37,8 +36,7 @@ export function Composer({ chat }: { chat: Chat }) {
     setActive(0);
     setDismissed(false);
     box.current?.focus();
-    if (!warmed.has(chat.id)) askHost("chat.warm", { conversation: chat.id }).catch(() => undefined);
-    warmed.add(chat.id);
+    noteTyping();
   }
 
   function choose(mention: Mention) {

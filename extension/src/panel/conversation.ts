@@ -44,6 +44,8 @@ export class Chat {
   }
 
   private apply(event: Event): void {
+    // Outside a run, a status comes from warming, and no later event would take it away.
+    if (event.type === "status" && !this.running.value) return;
     this.timeline.add(event);
     if (event.type === "user_message") this.title.value ||= event.text.slice(0, 80);
     if (event.type === "done" || event.type === "error") this.running.value = false;

@@ -25,6 +25,7 @@ export const isDraftEmpty = computed(() => {
 export const frontTab = signal<PageRef | undefined>(undefined);
 /** The user took this tab's chip away. */
 export const withheldTab = signal<number | undefined>(undefined);
+export const sendingTab = computed(() => (frontTab.value?.id === withheldTab.value ? undefined : frontTab.value?.id));
 
 draft.subscribe(({ text }) => localStorage.setItem("draft", text.slice(0, 100_000)));
 
@@ -42,9 +43,8 @@ export function edit({ id, text, files, images }: UserSaid): void {
 
 export async function send(): Promise<void> {
   const message = draft.value;
-  const front = frontTab.value?.id;
   discard();
-  await deliver(message, front === withheldTab.value ? undefined : front).catch((error) => {
+  await deliver(message, sendingTab.value).catch((error) => {
     draft.value = { ...message, text: [message.text, draft.value.text].filter(Boolean).join("\n") };
     throw error;
   });

@@ -5,6 +5,7 @@ import type { UserSaid } from "../protocol";
 import { Banner, Button, CopyButton, IconButton, t, toastError } from "../ui";
 import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
+import { ModelOffer } from "./model-offer";
 import type { Item } from "./timeline";
 
 export function UserMessage({ said, chat }: { said: UserSaid; chat: Chat }) {
@@ -71,6 +72,7 @@ export function Ending({
       </Button>
     </div>
   );
+  if (event.type === "error" && event.code === "model_absent") return isOpen ? <ModelOffer>{resume}</ModelOffer> : null;
   if (event.type === "error" || event.reason !== "finished") {
     return (
       <Banner tone={event.type === "error" ? "danger" : "info"}>

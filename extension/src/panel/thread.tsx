@@ -1,9 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Spinner, t } from "../ui";
 import { Asking } from "./asking";
+import { CitationView } from "./citation";
 import type { Chat } from "./conversation";
 import { Markdown } from "./markdown";
 import { Ending, Thinking, UserMessage } from "./messages";
+import { SummaryModelOffer } from "./model-offer";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
 
@@ -65,11 +67,16 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
           {item.message}
         </p>
       );
+    case "citation":
+      return <CitationView citation={item.event} />;
     case "tool":
       return (
-        <ToolCard item={item} conversation={chat.id}>
-          {item.agent && <Items chat={chat} timeline={item.agent} />}
-        </ToolCard>
+        <>
+          <ToolCard item={item} conversation={chat.id}>
+            {item.agent && <Items chat={chat} timeline={item.agent} />}
+          </ToolCard>
+          {(item.finished.value?.result as { code?: string } | null)?.code === "model_absent" && <SummaryModelOffer />}
+        </>
       );
     case "asking":
       return <Asking item={item} conversation={chat.id} />;

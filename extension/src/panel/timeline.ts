@@ -1,6 +1,6 @@
 /** A stream of events, as the things that the chat shows. Each holds signals, so an event redraws only its own. */
 import { type Signal, signal } from "@preact/signals";
-import type { Approval, Done, Failed, Notifications, Question, Status, Task, UserSaid } from "../protocol";
+import type { Approval, Citation, Done, Failed, Notifications, Question, Status, Task, UserSaid } from "../protocol";
 
 export type Event = Notifications["chat.event"]["event"];
 
@@ -26,6 +26,7 @@ export type Item =
   | { kind: "user"; event: UserSaid }
   | { kind: "text" | "thinking"; text: Signal<string> }
   | { kind: "notice"; message: string }
+  | { kind: "citation"; event: Citation }
   | { kind: "ending"; event: Done | Failed; sources: Source[] }
   | ToolItem
   | AskingItem;
@@ -112,6 +113,13 @@ export class Timeline {
         break;
       case "notice":
         this.items.push({ kind: "notice", message: event.message });
+        break;
+      case "citation":
+        this.items.push({ kind: "citation", event });
+        if (event.url) {
+          this.givenUrls.add(event.url);
+          this.sources.delete(event.url); // the quote names it already
+        }
         break;
       case "question":
       case "approval":

@@ -2,7 +2,8 @@
 import { Cloud, Cpu, Server } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Button, saveSettings, settings, t, toastError } from "../ui";
-import { EmbeddedStatus, useEmbedded } from "../ui/embedded";
+import { useEmbedded } from "../ui/embedded";
+import { EmbeddedChooser } from "../ui/embedded-chooser";
 import { ModelForm } from "../ui/model-form";
 import { change } from "./draft";
 
@@ -11,7 +12,7 @@ const IDEAS = ["ideaSummarise", "ideaTable", "ideaResearch"];
 export function Welcome() {
   const [isChoosing, setChoosing] = useState(false);
   const isLocal = settings.value?.model.provider === "local";
-  const embedded = useEmbedded(isLocal);
+  const { state: embedded } = useEmbedded(isLocal);
   const needsModel = isLocal && embedded?.phase !== "ready";
   async function choose(provider: string) {
     await saveSettings({ "model.provider": provider, "model.name": null, "model.base_url": null });
@@ -34,7 +35,8 @@ export function Welcome() {
             <strong class="row">
               <Cpu /> {t("provider_local")}
             </strong>
-            <EmbeddedStatus state={embedded} />
+            <p class="hint">{t("embeddedHint")}</p>
+            <EmbeddedChooser />
           </div>
           {(
             [

@@ -1,7 +1,8 @@
 /** The embedded model's download and speed. */
-import { Download, Pause } from "lucide-preact";
+import { Download, Pause, RotateCcw } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { askHost, onNotification } from "../bridge/client";
+import { asKnown } from "../bridge/errors";
 import type { EmbeddedState } from "../protocol";
 import { Button } from "./button";
 import { formatBytes } from "./format";
@@ -11,20 +12,37 @@ import { settings } from "./settings";
 import { Banner, Loading } from "./surfaces";
 import { toastError } from "./toast";
 
-export function useEmbedded(isWanted: boolean): EmbeddedState | undefined {
-  const [latest, setLatest] = useState<EmbeddedState>();
-  const loaded = useLoad(
-    async () => (isWanted ? askHost("models.embedded", {}) : undefined),
-    [isWanted, settings.value?.model.name],
-  );
-  useEffect(() => onNotification("models.embedded_changed", ({ state }) => setLatest(state)), []);
-  if (loaded.error) return { name: "", phase: "absent", error: loaded.error, done_bytes: 0 } as EmbeddedState;
-  return latest?.name === loaded.value?.name ? latest : loaded.value;
+interface Embedded {
+  state?: EmbeddedState;
+  reload(): void;
 }
 
-export function EmbeddedStatus({ state }: { state?: EmbeddedState }) {
+/** Follows the model with this name, or else the one in the settings. */
+export function useEmbedded(isWanted: boolean, name = settings.value?.model.name ?? ""): Embedded {
+  const [changed, setChanged] = useState<Record<string, EmbeddedState>>({});
+  const { value, reload } = useLoad(async () => {
+    if (!isWanted) return undefined;
+    const state = await askHost("models.embedded", { name }).catch(
+      (error) => ({ name, phase: "absent", error: asKnown(error).message, done_bytes: 0 }) as EmbeddedState,
+    );
+    setChanged((last) => ({ ...last, [state.name]: state }));
+    return { asked: name, answered: state.name };
+  }, [isWanted, name]);
+  useEffect(
+    () =>
+      onNotification("models.embedded_changed", ({ state }) =>
+        setChanged((last) => ({ ...last, [state.name]: state })),
+      ),
+    [],
+  );
+  // Until the host answers, `value` is still that of the model before.
+  return { state: value?.asked === name ? changed[value.answered] : undefined, reload };
+}
+
+export function EmbeddedStatus({ state, reload, beforeDownload }: Embedded & { beforeDownload?(): Promise<void> }) {
   if (!state) return <Loading />;
   const {
+    name,
     phase,
     total_bytes: total,
     done_bytes: done,
@@ -37,13 +55,23 @@ export function EmbeddedStatus({ state }: { state?: EmbeddedState }) {
     return <p class="hint">{`${t("embeddedReady", { size })} ${speed}`}</p>;
   }
   if (phase === "absent") {
+    const download = async () => {
+      await beforeDownload?.();
+      await askHost("models.download", { name });
+    };
+    // No download is offered without its size.
     return (
       <>
-        <p class="hint">{t("embeddedHint")}</p>
         {state.error && <Banner tone="warning">{state.error}</Banner>}
-        <Button kind="primary" icon={Download} onClick={() => askHost("models.download", {}).catch(toastError)}>
-          {total ? t(done ? "resumeDownload" : "downloadSize", { size: formatBytes(total - done) }) : t("download")}
-        </Button>
+        {total ? (
+          <Button kind="primary" name="download-model" icon={Download} onClick={() => download().catch(toastError)}>
+            {t(done ? "resumeDownload" : "downloadSize", { size: formatBytes(total - done) })}
+          </Button>
+        ) : (
+          <Button icon={RotateCcw} onClick={reload}>
+            {t("retry")}
+          </Button>
+        )}
       </>
     );
   }
@@ -52,7 +80,7 @@ export function EmbeddedStatus({ state }: { state?: EmbeddedState }) {
     <>
       <p class="hint">{doing}</p>
       <progress aria-label={doing} value={state.fraction ?? 0} />
-      <Button icon={Pause} onClick={() => askHost("models.pause_download", {}).catch(toastError)}>
+      <Button icon={Pause} onClick={() => askHost("models.pause_download", { name }).catch(toastError)}>
         {t("pause")}
       </Button>
     </>

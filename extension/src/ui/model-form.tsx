@@ -1,7 +1,7 @@
 /** The provider, its key and the model, saved as they are changed. */
 import { askHost } from "../bridge/client";
 import { Button } from "./button";
-import { EmbeddedStatus, useEmbedded } from "./embedded";
+import { EmbeddedChooser } from "./embedded-chooser";
 import { SelectField } from "./fields";
 import { useAction, useLoad } from "./hooks";
 import { t } from "./i18n";
@@ -14,7 +14,7 @@ import { Banner } from "./surfaces";
 const OWN_KEYS = ["name", "base_url", "api", "context_tokens", "vision", "small"];
 
 export function ModelForm() {
-  const { provider = "local", base_url, name } = settings.value?.model ?? {};
+  const { provider = "local", base_url } = settings.value?.model ?? {};
   const providers = useLoad(() => askHost("models.providers", {})).value ?? [];
   const info = providers.find((one) => one.provider === provider);
   const key = info?.secret ? secrets.value?.places[info.secret] : undefined;
@@ -23,7 +23,6 @@ export function ModelForm() {
     async (abort) => (canList ? askHost("models.list", {}, abort) : []),
     [provider, base_url, canList, secrets.value],
   );
-  const embedded = useEmbedded(provider === "local");
   const test = useAction(() => askHost("models.test", {}));
   const choose = useAction((next: string) =>
     saveSettings({ "model.provider": next, ...Object.fromEntries(OWN_KEYS.map((own) => [`model.${own}`, null])) }),
@@ -52,18 +51,18 @@ export function ModelForm() {
       {info?.secret && (
         <SecretField key={info.secret} name={info.secret} label={t(info.needs_key ? "apiKey" : "apiKeyOptional")} />
       )}
-      <TextSetting
-        code
-        path="model.name"
-        label={t("model")}
-        placeholder={info?.model ?? names[0]}
-        suggestions={names}
-        hint={
-          listed.error ??
-          (provider === "local" ? t("embeddedNameHint") : canList && t("modelsListed", { count: names.length }))
-        }
-      />
-      {provider === "local" && <EmbeddedStatus key={name} state={embedded} />}
+      {provider === "local" ? (
+        <EmbeddedChooser otherNames={names} />
+      ) : (
+        <TextSetting
+          code
+          path="model.name"
+          label={t("model")}
+          placeholder={info?.model ?? names[0]}
+          suggestions={names}
+          hint={listed.error ?? (canList && t("modelsListed", { count: names.length }))}
+        />
+      )}
       <div class="row">
         <Button name="test-model" busy={test.busy} onClick={test.run}>
           {t("test")}

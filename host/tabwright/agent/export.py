@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import quote
 
 import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tabwright.errors import is_error
-from tabwright.events import Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
+from tabwright.events import Citation, Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
 
 FORMAT_VERSION = 1
 ARGUMENT_CHARS = 300
+URL_PUNCTUATION = "%/:?#@!$&*+,;=[]"  # without parentheses, which would end a link
 
 
 def as_json(title: str, events: Sequence[Event]) -> str:
@@ -28,6 +30,8 @@ def as_markdown(title: str, events: Sequence[Event]) -> str:
                 blocks += ["## You", _literal(event.text).replace("\n", "  \n"), "## Tabwright"]
             case Text():
                 blocks.append(_inert(event.delta))
+            case Citation():
+                blocks.append(f"> “{_literal(' '.join(event.passage.split()))}”\n>\n> — {_source(event)}")
             case ToolCalled():
                 blocks.append(_code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}"))
             case ToolFinished() if is_error(event.result):
@@ -35,6 +39,13 @@ def as_markdown(title: str, events: Sequence[Event]) -> str:
             case Failed():
                 blocks.append(f"> {_literal(' '.join(event.message.split()))}")
     return "\n\n".join(blocks) + "\n"
+
+
+def _source(citation: Citation) -> str:
+    name = _literal(" ".join((citation.path or citation.title or citation.url or "").split()))
+    if citation.path or not citation.url or not citation.url.startswith(("http://", "https://")):
+        return name
+    return f"[{name}]({quote(citation.url, safe=URL_PUNCTUATION)})"
 
 
 def _literal(text: str) -> str:

@@ -63,6 +63,10 @@ class Display:
                 self.line(f"{indent}(That turn broke off, and is void.)", dim=True)
             case events.Notice():
                 self.line(indent + event.message, dim=True)
+            case events.Citation():
+                self.line(f"{indent}  > {' '.join(event.passage.split())}", dim=True)
+                source = dict.fromkeys(filter(None, (event.title, event.path or event.url)))
+                self.line(f"{indent}    {' '.join(', '.join(source).split())}", dim=True)
             case events.Failed():
                 self.line(f"{indent}Error: {event.message}", fg="red")
             case events.Done() if not indent:

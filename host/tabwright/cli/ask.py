@@ -9,6 +9,7 @@ import click
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.user_input import from_terminal
 from tabwright.app import command_line_app
+from tabwright.cli._download_offer import offer_download
 from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError
@@ -41,6 +42,11 @@ async def chat_in_terminal(
     display = Display()
     show = print_json if as_json else display.show
     keyboard = Keyboard(display)
+
+    async def run(text: str) -> int:
+        await offer_download(app, display, keyboard)
+        return await _run(app, conversation, text)
+
     async with command_line_app(browser_name) as app:
         warn_about(app.parts.config)
         try:
@@ -48,12 +54,12 @@ async def chat_in_terminal(
             conversation.listeners.append(show)
             attend(conversation, keyboard)
             if prompt is not None:
-                return await _run(app, conversation, prompt)
+                return await run(prompt)
             if sys.stdin.isatty():
                 display.line("Ask Tabwright. Ctrl+C stops a run, and Ctrl+D leaves.", dim=True)
             code = 0
             while (line := await keyboard.read("You: ")) is not None:
-                code = await _run(app, conversation, line) if line else code
+                code = await run(line) if line else code
             return code
         except TabwrightError as error:
             show(Failed(error.message, error.code))

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from tabwright.bridge.protocol.models import EmbeddedState, ListedModel, ModelTested
-from tabwright.errors import TabwrightError
+from tabwright.bridge.protocol.models import EmbeddedOption, EmbeddedState, ListedModel, ModelTested
 from tabwright.models.base import Model, Prompt, ToolSpec
 from tabwright.models.providers import (
     EMBEDDED_MODEL,
@@ -24,6 +23,7 @@ from tabwright.store.secrets import Secrets
 from tabwright.store.settings import ModelChoice
 
 if TYPE_CHECKING:
+    from tabwright.models.embedded.machine import Machine
     from tabwright.models.embedded.model import EmbeddedModel
     from tabwright.models.embedded.weights import Weights
     from tabwright.models.endpoint import Clients
@@ -42,6 +42,7 @@ class Models:
         self._remote: dict[tuple[object, ...], RemoteModel] = {}
         self._embedded: dict[tuple[object, ...], EmbeddedModel] = {}
         self._weights: dict[str, Weights] = {}
+        self._machine: Machine | None = None
         self.on_change: Callable[[EmbeddedState], None] = lambda state: None
 
     async def main(self) -> Model:
@@ -58,11 +59,21 @@ class Models:
             return [ListedModel(name) for name in dict.fromkeys([EMBEDDED_MODEL, *downloaded_names()])]
         return await self.remote(choice).models()
 
+    async def embedded_options(self) -> list[EmbeddedOption]:
+        from tabwright.models.embedded.catalog import options_for
+        from tabwright.models.embedded.machine import examine
+
+        self._machine = self._machine or await examine()
+        return [
+            structs.replace(option, downloaded=bool(self.weights(option.name).file()))
+            for option in options_for(self._machine)
+        ]
+
     async def test(self, choice: ModelChoice | None = None) -> ModelTested:
         """One real call, which is neither tried again nor a reason to download."""
         choice = choice or main_choice(self._config.settings.model)
-        if choice.provider == "local" and not self.weights(choice.name or EMBEDDED_MODEL).file():
-            raise TabwrightError("model_absent", "The embedded model is not downloaded yet.")
+        if choice.provider == "local" and not (weights := self.weights(choice.name or EMBEDDED_MODEL)).file():
+            raise weights.absent()
         model = self._embedded_model(choice) if choice.provider == "local" else self.remote(choice)
         started = time.monotonic()
         completion = await model.complete(TEST_PROMPT, lambda event: None, retries=0)

@@ -59,7 +59,9 @@ async def _tried(name: str, check: Awaitable[str], if_not: Status, fix: str) -> 
     try:
         return Finding(name, "ok", await check)
     except TabwrightError as error:
-        return Finding(name, "warning" if error.code == "model_absent" else if_not, error.message, fix)
+        if error.code == "model_absent":  # only a warning, since a chat offers the download
+            return Finding(name, "warning", error.message, "Run `tabwright model download`, or choose in the panel.")
+        return Finding(name, if_not, error.message, fix)
 
 
 async def _browsers(app: App) -> list[Finding]:
@@ -92,7 +94,7 @@ async def _model(app: App) -> str:
         if (state := await models.weights().sized()).error:
             raise TabwrightError("unavailable", state.error)
         size = size_text(state.total_bytes or 0)
-        raise TabwrightError("model_absent", f"{state.name} will be downloaded on first use: {size}.")
+        raise TabwrightError("model_absent", f"{state.name} is not downloaded yet: {size}.")
     tested = await models.test()
     return f"{tested.name} answered in {tested.seconds:.1f} s."
 

@@ -2,9 +2,11 @@
 
 from tabwright.bridge.protocol.models import (
     EmbeddedChanged,
+    EmbeddedOption,
     EmbeddedState,
     GetEmbedded,
     ListedModel,
+    ListEmbeddedOptions,
     ListModels,
     ListProviders,
     ModelTested,
@@ -33,6 +35,11 @@ async def list_models(call: ListModels, app: App) -> list[ListedModel]:
 @handler
 async def try_model(call: TryModel, app: App) -> ModelTested:
     return await app.parts.models.test(call.choice)
+
+
+@handler
+async def list_embedded_options(call: ListEmbeddedOptions, app: App) -> list[EmbeddedOption]:
+    return await app.parts.models.embedded_options()
 
 
 @handler

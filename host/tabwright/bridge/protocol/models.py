@@ -43,6 +43,18 @@ class EmbeddedState(Struct):
     written_tokens_per_sec: float | None = None
 
 
+class EmbeddedOption(Struct, frozen=True):
+    """A model of the catalog."""
+
+    name: str  # for `model.name`
+    label: str
+    tier: Literal["light", "standard", "strong"]
+    download_bytes: int  # as published; `models.embedded` asks the hub
+    tested: bool = False  # Tabwright's developers have run it
+    recommended: bool = False
+    downloaded: bool = False
+
+
 class ListProviders(HostCall[list[ProviderInfo]], tag="models.providers"):
     pass
 
@@ -55,6 +67,10 @@ class TryModel(HostCall[ModelTested], tag="models.test"):
     """Makes one real call, with the stored key."""
 
     choice: ModelChoice | None = None
+
+
+class ListEmbeddedOptions(HostCall[list[EmbeddedOption]], tag="models.embedded_options"):
+    """Those that suit this machine, the recommended one first."""
 
 
 class GetEmbedded(HostCall[EmbeddedState], tag="models.embedded"):
