@@ -1,9 +1,13 @@
 """SmolLM2-135M, fetched and converted by the product, on a real xllamacpp server."""
 
+import json
+
+import jsonschema
 import pytest
+from msgspec.structs import replace
 
 from tabwright.events import Status, Text
-from tabwright.models.base import Prompt, ToolSpec
+from tabwright.models.base import Prompt, ReplyFormat, ToolSpec
 from tabwright.models.embedded.sharing import Lease
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import ModelChoice
@@ -22,6 +26,14 @@ WITH_TOOLS = Prompt(
     ],
     [ToolSpec("look_up", "Look a topic up.", {"type": "object", "properties": {"topic": {"type": "string"}}})],
 )
+FIELDS = {
+    'The "city", é': {"enum": ["Paris", "Rome"]},
+    "Is sure": {"anyOf": [{"type": "boolean"}, {"type": "null"}]},
+    "Also": {"type": "array", "items": {"enum": ["a", "b"]}, "maxItems": 1},
+}
+SCHEMA = {"type": "object", "properties": FIELDS, "required": list(FIELDS), "additionalProperties": False}
+NARROW = Prompt("", QUESTION.messages, reply=ReplyFormat(120, SCHEMA))
+STORY = Prompt("", [UserMessage("Tell a story.")], reply=ReplyFormat(16))
 
 
 def servers():
@@ -46,6 +58,15 @@ async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):
             assert plain.usage.output_tokens > 1
             with_tools = await model.complete(WITH_TOOLS, lambda event: None)
             assert with_tools.usage.input_tokens > plain.usage.input_tokens > 10, api
+            capped = await model.complete(STORY, lambda event: None)
+            assert capped.usage.output_tokens == 16, api
+            if api == "chat":
+                filled = json.loads((await model.complete(NARROW, lambda event: None)).message.text)
+                assert list(filled) == list(FIELDS)
+                jsonschema.validate(filled, SCHEMA)
+            else:  # llama.cpp ignores the schema on these, so it has to be told in words
+                told = await model.complete(replace(NARROW, reply=ReplyFormat(16, SCHEMA)), lambda event: None)
+                assert told.usage.input_tokens > plain.usage.input_tokens + 50, api
     finally:
         lease.release()
 

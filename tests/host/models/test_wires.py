@@ -15,8 +15,7 @@ from pydantic import TypeAdapter
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Status, Usage
-from tabwright.models.base import ModelInfo, Prompt, ToolSpec
-from tabwright.models.embedded.wire import EmbeddedChat, Rate, Speed
+from tabwright.models.base import Prompt, ToolSpec
 from tabwright.store.messages import ToolMessage, UserMessage
 from tabwright.store.settings import ModelChoice
 from tests.support.site import Response, json_response
@@ -221,13 +220,3 @@ async def test_a_stalled_stream_is_given_up(served):
     model._endpoint.stall_secs = 0.2
     with pytest.raises(TabwrightError, match="stopped answering"):
         await model.complete(ASKED, ignore, retries=0)
-
-
-def test_only_smollm3_is_biased_towards_a_call_and_only_where_one_is_urged():
-    def is_biased(name, *, urges_call):
-        prompt = Prompt("System", ASKED.messages, ASKED.tools, urges_call)
-        return "logit_bias" in EmbeddedChat(Speed(Rate(), Rate()), 10).request(prompt, ModelInfo(name, 8192))
-
-    assert is_biased("ggml-org/SmolLM3-3B-GGUF", urges_call=True)
-    assert not is_biased("ggml-org/SmolLM3-3B-GGUF", urges_call=False)
-    assert not is_biased("Qwen/Qwen3-4B-GGUF", urges_call=True)

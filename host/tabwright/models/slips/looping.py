@@ -45,8 +45,9 @@ class LoopWatch:
             self._in_row = piece.lstrip().startswith("|")
         self._at_line_start = piece.endswith("\n")
         is_data = self._in_fence or self._in_row or not LETTER.search(piece)
+        words = piece.removeprefix(" ")  # which follows the sentence before
         for period, earlier in enumerate(self._recent, 1):
-            if piece != earlier:
+            if words != earlier:
                 self._runs.pop(period, None)
                 continue
             run = self._runs.setdefault(period, _Run(self._length))
@@ -55,5 +56,5 @@ class LoopWatch:
             if run.pieces >= MIN_ROUNDS * period and run.weight >= MIN_CHARS:
                 self.loop_start = run.start
                 return
-        self._recent.appendleft(piece)
+        self._recent.appendleft(words)
         self._length += len(piece)

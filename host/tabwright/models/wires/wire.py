@@ -8,7 +8,7 @@ from tabwright.bridge.protocol.models import ListedModel
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import wrong_address
-from tabwright.models.turn import Turn as Turn
+from tabwright.models.turn import Turn
 from tabwright.models.wires.narrow import NarrowDialect
 from tabwright.store.messages import Image
 from tabwright.store.settings import Provider
