@@ -1,7 +1,7 @@
 import pytest
 
 from tabwright.ranking.passages import Passage, split_passages
-from tabwright.ranking.ranker import matches
+from tabwright.ranking.ranker import Ranker, matches
 
 TEXTS = [
     "What is on the menu is what the cook found at the market.",
@@ -31,19 +31,19 @@ TEXTS = [
         ("what is", 0),
     ],
 )
-async def test_words_match_in_their_other_forms(app, query, best):
-    ranking = await app.parts.ranker.rank(query, [Passage(text, text) for text in TEXTS])
+async def test_words_match_in_their_other_forms(query, best):
+    ranking = await Ranker().rank(query, [Passage(text, text) for text in TEXTS])
     assert len(ranking) == len(TEXTS)
     assert [one.passage.text for one in matches(ranking)] == [TEXTS[best]]
 
 
 @pytest.mark.parametrize(("query", "texts"), [("zebra", TEXTS), ("?!", TEXTS), ("zebra", ["…"]), ("zebra", [])])
-async def test_nothing_matches(app, query, texts):
-    assert matches(await app.parts.ranker.rank(query, [Passage(text, text) for text in texts])) == []
+async def test_nothing_matches(query, texts):
+    assert matches(await Ranker().rank(query, [Passage(text, text) for text in texts])) == []
 
 
-async def test_a_menu_ranks_below_text_and_a_heading_counts(app):
+async def test_a_menu_ranks_below_text_and_a_heading_counts():
     page = "Refunds {[w1]} Shop {[w2]}\n# Terms\nWe give refunds for two weeks.\n# Parking\nBehind the hall."
-    ranker, passages = app.parts.ranker, split_passages(page)
+    ranker, passages = Ranker(), split_passages(page)
     assert (await ranker.rank("refund", passages))[0].passage.headings == ("Terms",)
     assert (await ranker.rank("parking", passages))[0].passage.plain == "Behind the hall."

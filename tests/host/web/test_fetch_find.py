@@ -15,6 +15,11 @@ GUIDE = "\n\n".join(
 )
 
 
+@pytest.fixture(autouse=True)
+def no_ranking_model(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+
+
 @pytest.fixture
 def fetch(use, site):
     return lambda text, **arguments: use("web_fetch", url=site.add("/a", Response(text, "text/plain")), **arguments)
