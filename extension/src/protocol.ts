@@ -181,7 +181,8 @@ export interface Control {
   tag: string;
   type: string;
   name: string;
-  hint: string;
+  placeholder: string;
+  markup_name: string;
   value: string;
   options: Array<string>;
   states: Array<string>;

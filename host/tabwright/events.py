@@ -145,11 +145,14 @@ class Failed(BaseEvent, tag="error"):
     code: str
 
 
+Ending = Literal["finished", "stopped", "step_limit", "budget", "repeating", "length"]
+
+
 class Done(BaseEvent, tag="done"):
     """Ends a run. For any reason but `finished`, it can be continued."""
 
     text: str
-    reason: Literal["finished", "stopped", "step_limit", "budget", "repeating", "length"] = "finished"
+    reason: Ending = "finished"
 
 
 Event = (

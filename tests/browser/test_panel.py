@@ -243,17 +243,3 @@ def test_a_command_shows_its_output_live_and_how_it_is_isolated(browser, model):
     panel.press("Stop")
     panel.press("Continue")
     panel.sees("Sandbox", ".tool .badge")
-
-
-def test_a_small_model_reads_before_it_acts(browser, show, model, home):
-    home.configure({"model.small": True, "permissions.mode": "auto"})
-    page = show("<button onclick='this.append(`!`)'>Go</button>", active=True)
-    model.will(call("click", selector="#made-up"), call("click", selector="button"), "Done")
-    panel = Panel(browser)
-    panel.sees("Test", ".current-tab")
-    panel.say("Press it")
-    panel.sees("Done", ".markdown")
-    *_, read, reminder = model.prompts[1]["messages"]
-    assert read["content"].startswith('button "Go" {')
-    assert reminder["content"].startswith("Press it\n")
-    assert 'button "Go!"' in page.read()

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
+from tabwright.agent.agent import Agent
 from tabwright.agent.batch import UNKNOWN_OUTCOME
+from tabwright.agent.drivers import driver_for, run_agent
 from tabwright.agent.journal import Journal
-from tabwright.agent.loop import Agent
 from tabwright.agent.permissions.guard import ModelGuard
 from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.questions import Questions
@@ -65,6 +66,8 @@ class Conversation:
         self.sub_agents = SubAgents(self.agent)
         self.agent.caller.delegate = self.sub_agents.run
         self._run: asyncio.Task[Done] | None = None
+        self._warming: asyncio.Task[None] | None = None
+        self._draft: UserInput | None = None
         self._ended = asyncio.Event()
         self._ending: Done | Failed = Done("")
         self._in_run = False  # by the events: one began, here or in another process, and none has ended it
@@ -143,12 +146,27 @@ class Conversation:
 
     async def aclose(self) -> None:
         self._closing = True
+        self._stop_warming()
         await self.stop()
 
-    async def warm(self) -> None:
-        if not self.running and not self.agent.transcript.messages:
-            model = await self._parts.models.main()
-            await model.warm(await self.agent.prefix(await model.info(self.emit)), self.emit)
+    async def warm(self, draft: UserInput | None = None) -> None:
+        """Has the model read ahead while the user types. A run, or a newer draft, takes over from it."""
+
+        async def read_ahead() -> None:
+            with suppress(TabwrightError):  # the run will say what is wrong
+                await (await driver_for(self.agent)).warm(for_model(draft, self.agent.guard) if draft else None)
+
+        self._draft = draft
+        while self._warming and not self._warming.done():
+            await asyncio.wait([self._warming])
+        if not self.running and not self._closing and self._draft is draft:
+            self._warming = asyncio.create_task(read_ahead())
+            await asyncio.wait([self._warming])
+
+    def _stop_warming(self) -> None:
+        self._draft = None
+        if self._warming:
+            self._warming.cancel()
 
     def emit(self, event: Event) -> None:
         inner = event.event if isinstance(event, SubAgentEvent) else event
@@ -164,7 +182,7 @@ class Conversation:
 
     def _start(self, prepare: Callable[[], None], script: Script | None = None) -> None:
         async def run() -> Done:
-            return (await script() if script else None) or await self.agent.run()
+            return (await script() if script else None) or await run_agent(self.agent)
 
         if not (lock := self._lock()):
             raise TabwrightError("busy", "This conversation is running in another browser or terminal.")
@@ -173,6 +191,7 @@ class Conversation:
             prepare()
             self.journal.try_save()
             held = lock.pop_all()
+        self._stop_warming()
         self._tokens = 0
         self._ended.clear()
         self._run = asyncio.create_task(run())

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
 
 import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tabwright.agent.markdown import link, literal
 from tabwright.errors import is_error
 from tabwright.events import Citation, Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
 
 FORMAT_VERSION = 1
 ARGUMENT_CHARS = 300
-URL_PUNCTUATION = "%/:?#@!$&*+,;=[]"  # without parentheses, which would end a link
 
 
 def as_json(title: str, events: Sequence[Event]) -> str:
@@ -23,33 +22,29 @@ def as_json(title: str, events: Sequence[Event]) -> str:
 
 def as_markdown(title: str, events: Sequence[Event]) -> str:
     """Only the model's text is Markdown, and in it no image or HTML loads anything when the file is viewed."""
-    blocks = [f"# {_literal(title)}"]
+    blocks = [f"# {literal(title)}"]
     for event in events:
         match event:
             case UserSaid():
-                blocks += ["## You", _literal(event.text).replace("\n", "  \n"), "## Tabwright"]
+                blocks += ["## You", literal(event.text).replace("\n", "  \n"), "## Tabwright"]
             case Text():
                 blocks.append(_inert(event.delta))
             case Citation():
-                blocks.append(f"> “{_literal(' '.join(event.passage.split()))}”\n>\n> — {_source(event)}")
+                blocks.append(f"> “{literal(' '.join(event.passage.split()))}”\n>\n> — {_source(event)}")
             case ToolCalled():
                 blocks.append(_code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}"))
             case ToolFinished() if is_error(event.result):
-                blocks.append(f"> {_literal(' '.join(str(event.result['error']).split()))}")
+                blocks.append(f"> {literal(' '.join(str(event.result['error']).split()))}")
             case Failed():
-                blocks.append(f"> {_literal(' '.join(event.message.split()))}")
+                blocks.append(f"> {literal(' '.join(event.message.split()))}")
     return "\n\n".join(blocks) + "\n"
 
 
 def _source(citation: Citation) -> str:
-    name = _literal(" ".join((citation.path or citation.title or citation.url or "").split()))
+    name = " ".join((citation.path or citation.title or citation.url or "").split())
     if citation.path or not citation.url or not citation.url.startswith(("http://", "https://")):
-        return name
-    return f"[{name}]({quote(citation.url, safe=URL_PUNCTUATION)})"
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
+        return literal(name)
+    return link(name, citation.url)
 
 
 def _code(text: str) -> str:

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
+from tabwright.agent.agent import Agent
 from tabwright.agent.compaction import Window
-from tabwright.agent.loop import Agent
+from tabwright.agent.drivers import run_agent
 from tabwright.agent.prompts import SUB_AGENT, with_surroundings
 from tabwright.agent.transcript import Transcript
 from tabwright.errors import as_known
@@ -52,7 +53,7 @@ class SubAgents:
         )
         tab = None if job.tab_id is None else {"id": job.tab_id}
         agent.transcript.enqueue(UserMessage(with_surroundings(job.prompt, tab, [], [])))
-        task = self._running[context.call_id] = asyncio.create_task(agent.run())
+        task = self._running[context.call_id] = asyncio.create_task(run_agent(agent))
         ending: Done | Failed = Done("", "stopped")
         try:
             async with asyncio.timeout(context.timeout(TIMEOUT_SECS)) as context.deadline:

@@ -17,8 +17,8 @@ class Transcript:
     def enqueue(self, message: UserMessage) -> None:
         self._change(Queued(message))
 
-    def note(self, text: str) -> None:
-        self.enqueue(UserMessage(f"[Tabwright: {text}]", from_host=True))
+    def note(self, text: str, job: str = "") -> None:
+        self.enqueue(UserMessage(f"[Tabwright: {text}]", from_host=True, job=job))
 
     def deliver(self) -> None:
         if self.queue:

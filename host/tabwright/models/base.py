@@ -27,7 +27,6 @@ class Prompt(Struct):
     system: str
     messages: list[Message]
     tools: list[ToolSpec] = []
-    urges_call: bool = False  # a small model is in the middle of a job
     reply: ReplyFormat | None = None
     examples: int = 0  # this many messages at the start are, like `system`, the same in every such prompt
 
@@ -42,14 +41,17 @@ class ModelInfo(Struct):
     name: str
     context_tokens: int
     sees_images: bool = False
-    small: bool = False  # gets a short prompt, few tools and short results
+    small: bool = False  # is led by the host, instead of calling tools freely
 
 
 class Model(Protocol):
     async def info(self, emit: Emit) -> ModelInfo: ...
 
     async def complete(self, prompt: Prompt, emit: Emit) -> Completion:
-        """One turn, with retries. Emits `Text`, `Thinking`, `Retracted`, `Status` and `Notice` on the way."""
+        """One turn, with retries. Emits `Text`, `Thinking`, `Retracted`, `Status` and `Notice` on the way.
+
+        A reply that is given up emits its own `Usage`.
+        """
 
     async def warm(self, prompt: Prompt, emit: Emit) -> None:
-        """Reads a prompt's constant prefix ahead of time, where that helps. Never starts a download."""
+        """Reads a prompt ahead of time, where that helps. Never starts a download."""

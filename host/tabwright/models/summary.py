@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from tabwright.errors import TabwrightError
-from tabwright.events import Emit, Event, Notice, Status
+from tabwright.events import Emit, Event, Notice, Status, Usage
 from tabwright.models.base import CONTEXT_OVERFLOW, Model, Prompt
 from tabwright.store.messages import UserMessage
 
@@ -28,7 +28,7 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
     """Reads a text that exceeds the model's window in parts, then answers from the notes on those."""
 
     def quietly(event: Event) -> None:
-        if isinstance(event, Status | Notice):
+        if isinstance(event, Status | Notice | Usage):
             emit(event)
 
     info = await model.info(quietly)

@@ -139,8 +139,19 @@ class Replay:
         self.conversation.agent.transcript.note(
             f"the routine's first {done} steps are done, in tabs {list(self._tabs.values())}. {self._misfit} Read the "
             f"page and do what the remaining steps mean: {left}. A value in double braces is a secret, which the user "
-            f"must type. The routine was recorded, with other inputs, for this request: {self._routine.goal!r}"
+            f"must type. The routine was recorded, with other inputs, for this request: {self._routine.goal!r}",
+            job="\n".join(_in_words(step, self._values) for step in self._routine.steps[done:]),
         )
+
+
+def _in_words(step: RoutineStep, values: Mapping[str, str]) -> str:
+    target = " ".join(f'{sought.role} "{sought.name}"' for sought in step.find) or "the element"
+    if step.tool != "fill":
+        return str(_filled(f"{step.tool.replace('_', ' ').capitalize()} {target}.", values))
+    value = _filled(step.arguments["value"], values)
+    if PLACEHOLDER.search(str(value)):  # a secret, which the user must type
+        return ""
+    return f'Set {_filled(target, values)} to "{value}"{", and submit" if step.arguments.get("submit") else ""}.'
 
 
 def _filled(value: Any, values: Mapping[str, str]) -> Any:

@@ -84,8 +84,9 @@ async def set_mode(call: chat.SetMode, app: App) -> None:
 
 @handler
 async def warm(call: chat.Warm, app: App) -> None:
-    with suppress(TabwrightError):  # the run will say what is wrong
-        await app.conversations.get(call.conversation).warm()
+    with suppress(TabwrightError):  # sending it will say what is wrong
+        draft = await from_panel(app.parts.browser, call.text, call.tab_id) if call.text.strip() else None
+        await app.conversations.get(call.conversation).warm(draft)
 
 
 @handler

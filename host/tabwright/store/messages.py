@@ -20,6 +20,7 @@ class UserMessage(Struct, tag_field="role", tag="user", omit_defaults=True):
     text: str
     images: list[Image] = []
     from_host: bool = False  # a note of Tabwright's, not the user's words
+    job: str = ""  # with a note that hands work over: that work, in words that a small model can follow
 
 
 class AssistantMessage(Struct, tag_field="role", tag="assistant", omit_defaults=True):

@@ -12,7 +12,7 @@ from tabwright.errors import TabwrightError
 from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
 from tabwright.tools.definition import tool
-from tabwright.tools.excerpt import MaxLength, Offset, SummaryPrompt, excerpt
+from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
 from tabwright.web import urls
 from tabwright.web.pdf import pdf_text
 
@@ -48,6 +48,7 @@ class ReadArguments(Struct):
     max_length: MaxLength | None = None
     offset: Offset = 0
     include_links: bool = False
+    find: Find | None = None
 
 
 class TabContent(Struct, kw_only=True, omit_defaults=True):
@@ -143,13 +144,20 @@ async def get_tab_content(arguments: ReadArguments, context: Context) -> TabCont
     """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
     tab = await context.tab(arguments.tab_id)
     page = await context.parts.browser.request(
-        ReadPage(checked(tab, context), arguments.selector or None, arguments.include_links, context.caller.lists_controls)
+        ReadPage(
+            checked(tab, context), arguments.selector or None, arguments.include_links, context.caller.lists_controls
+        )
     )
     context.controls = page.controls
     context.guard.saw_links(page.links, page.tab)
     text = page.text if page.pdf is None else await pdf_text(page.pdf)
     part = await excerpt(
-        text, context, prompt=arguments.prompt, offset=arguments.offset, max_length=arguments.max_length
+        text,
+        context,
+        prompt=arguments.prompt,
+        offset=arguments.offset,
+        max_length=arguments.max_length,
+        find=arguments.find,
     )
     about = {"tab_id": tab.id, "url": page.tab.url, "title": page.tab.title, "used_selector": page.root}
     return msgspec.convert(about | msgspec.structs.asdict(part), TabContent)

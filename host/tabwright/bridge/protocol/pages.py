@@ -25,7 +25,8 @@ class Control(Struct):
     tag: str
     type: str  # of an input or a button
     name: str  # empty for a field without a label
-    hint: str  # a field's placeholder, or else its name in the markup
+    placeholder: str
+    markup_name: str
     value: str
     options: list[str]
     states: list[str]

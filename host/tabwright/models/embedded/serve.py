@@ -1,4 +1,4 @@
-"""The child process `serve FOLDER MODEL CONTEXT_TOKENS`: llama.cpp's server, for as long as it has a user."""
+"""The child process `serve FOLDER MODEL CONTEXT_TOKENS PREFIXES`: llama.cpp's server, for as long as it has a user."""
 
 import os
 import secrets
@@ -29,6 +29,7 @@ def parameters(model: Path, context_tokens: int, key: str) -> xllamacpp.CommonPa
     chosen.hostnames, chosen.port, chosen.api_keys = ["127.0.0.1"], 0, [key]
     chosen.ui = chosen.endpoint_slots = chosen.warmup = False
     chosen.verbosity = 1  # errors only, since the rest can quote a prompt
+    chosen.slot_prompt_similarity = 1  # so that it looks in its memory for a better start than the slot's
     chosen.n_ctx, chosen.cache_ram_mib = context_tokens, PROMPT_CACHE_MIB
     gpu = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_GPU
     has_gpu = any(device["type"] == gpu for device in xllamacpp.get_device_info())
@@ -54,7 +55,7 @@ def end_with_last_user(place: Place) -> None:
                 os._exit(0)  # an orderly exit would wait for the request under way
 
 
-def main(folder: str, model: str, context_tokens: str) -> None:
+def main(folder: str, model: str, context_tokens: str, prefixes: str) -> None:
     place = Place(Path(folder))
     running = place.lock("server")
     try:
@@ -64,7 +65,9 @@ def main(folder: str, model: str, context_tokens: str) -> None:
     watch = threading.Thread(target=end_with_last_user, args=[place], daemon=True)
     watch.start()
     key = secrets.token_urlsafe(32)
-    server = xllamacpp.Server(parameters(Path(model), int(context_tokens), key))
+    chosen = parameters(Path(model), int(context_tokens), key)
+    chosen.slot_save_path = prefixes + os.sep
+    server = xllamacpp.Server(chosen)
     write_atomically(place.address_file, msgspec.json.encode(Address(1, os.getpid(), server.listening_address, key)))
     watch.join()
 

@@ -62,6 +62,10 @@ class Lease:
     def __init__(self, paths: Paths, model: Path, context_tokens: int) -> None:
         identity = fingerprint([str(model), context_tokens])[:16]
         self._place = Place(private_folder(paths.private("models") / identity))
+        # By the file's size and time too, since a state is only of use with the weights that made it.
+        facts = model.stat()
+        weights = fingerprint([str(model), facts.st_size, facts.st_mtime_ns])[:16]
+        self.prefixes = private_folder(private_folder(paths.cache / "prefixes") / weights)
         self._log = private_folder(paths.logs) / "model-server.log"
         self._model, self._context_tokens = model, context_tokens
         self._user = self._place.lock(f"user-{secrets.token_hex(8)}")
@@ -94,7 +98,7 @@ class Lease:
 
     def _start(self) -> None:
         self._place.address_file.unlink(missing_ok=True)
-        arguments = map(str, (self._place.folder, self._model, self._context_tokens))
+        arguments = map(str, (self._place.folder, self._model, self._context_tokens, self.prefixes))
         with self._log.open("wb") as log:
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tabwright.models.embedded.serve", *arguments],

@@ -1,0 +1,1 @@
+"""Running a small model: the host leads, and the model answers narrow questions."""

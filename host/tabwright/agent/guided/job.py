@@ -1,0 +1,213 @@
+"""A job on a page: read it, have the model choose steps, run them, and look at what they did."""
+
+from collections.abc import Sequence
+
+from tabwright.agent.guided.focus import focus
+from tabwright.agent.guided.grounding import is_grounded
+from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
+from tabwright.agent.guided.planning import Plan, Planner
+from tabwright.agent.guided.progress import Progress
+from tabwright.agent.guided.request import Request
+from tabwright.agent.guided.session import OutOfSteps, Session, result_of, shorten
+from tabwright.agent.guided.showing import show
+from tabwright.agent.guided.sources import MAX_SOURCE_CHARS
+from tabwright.errors import is_error
+from tabwright.events import Done, Ending
+
+MAX_ROUNDS = 6
+MAX_REQUEST_CHARS = 4000
+MAX_EARLIER_CHARS = 300
+MAX_REMINDER_CHARS = 200
+MAX_ERROR_CHARS = 160
+MAX_ASKED_OPTIONS = 12
+# The model could do no better after these.
+FINAL_ERRORS = ("denied", "no_browser", "timeout", "unavailable", "internal")
+REFUSED = "Invalid field"
+
+
+class Stopped(Exception):
+    """The job can't go on. `Progress` holds why."""
+
+
+class Job:
+    def __init__(self, request: Request, tab_id: int, session: Session, instructions: str) -> None:
+        self._tab_id, self._session = tab_id, session
+        self._request = shorten(request.text, MAX_REQUEST_CHARS)
+        earlier = [shorten(exchange.said, MAX_EARLIER_CHARS) for exchange in request.earlier[-2:]]
+        self._background = "\n".join(filter(None, [instructions, *(f"Said earlier: {text}" for text in earlier)]))
+        self._said = f"{self._background}\n{self._request}".strip()
+        self._progress = Progress(session.wording, request.calls)
+        self._planner = Planner(session, self._request)
+        self._page = Page("", [], set())
+        self._shown: set[str] = set()  # the selectors that the model has seen
+        self._shown_text = ""
+        self._news: list[str] = []  # for the model, since its last plan
+        self._asked: set[str] = set()
+
+    async def run(self) -> Done:
+        try:
+            ending = await self._work()
+        except Stopped:
+            ending = "finished"
+        except OutOfSteps as limit:
+            ending = limit.reason
+        return self._session.say(self._progress.report(is_complete=ending == "finished"), ending)
+
+    async def _work(self) -> Ending:
+        await self._read()
+        page = await self._show(self._page.lines)
+        news = "\n".join(filter(None, [f"Page:\n{page}", self._background, f"Request: {self._request}"]))
+        for _ in range(MAX_ROUNDS):
+            offered = [one for one in self._page.widgets if one.selector in self._shown and self._progress.is_open(one)]
+            plan = await self._planner.plan(news, offered, may_be_done=self._progress.may_be_done)
+            if plan.is_done:
+                return "finished"
+            if self._progress.repeats(plan):
+                return "finished" if self._progress.may_be_done else "repeating"
+            is_whole = await self._follow(plan, offered)
+            if not self._progress.has_steps and not self._news:
+                return "finished"
+            fresh = await self._read()
+            self._progress.saw(fresh)
+            if is_whole and not fresh and not self._news:
+                return "finished"
+            news = await self._tell(fresh)
+        return "step_limit"
+
+    async def _read(self) -> list[Line]:
+        """Gives the lines that the page didn't have before."""
+        for _ in range(2):  # a click's navigation may end during the first
+            outcome = await self._session.call("get_tab_content", tab_id=self._tab_id, max_length=MAX_SOURCE_CHARS)
+            if not is_error(outcome.result) or outcome.result["code"] != "stale":
+                break
+        if is_error(outcome.result) and self._progress.has_steps:
+            self._progress.stop(outcome.result["error"])
+            raise Stopped
+        read = result_of(outcome)
+        before, self._page = self._page, page_of(read["url"], read["content"], outcome.controls)
+        selectors = {widget.selector for widget in before.widgets}
+        # A site's menus and boxes come again on its next page. A form that the model has seen is news there.
+        unseen = {line.labels for line in before.lines if self._shown.isdisjoint(one.selector for one in line.widgets)}
+        known = {line.labels for line in before.lines if line.widgets}
+        return [
+            line
+            for line in self._page.lines
+            if line.labels not in unseen
+            and not (line.labels in known and selectors.issuperset(one.selector for one in line.widgets))
+        ]
+
+    async def _show(self, lines: Sequence[Line]) -> str:
+        # What the request says already needn't be read twice.
+        lines = [
+            line for line in lines if line.widgets or len(line.words.split()) < 3 or line.words not in self._request
+        ]
+        lines = await focus(lines, self._request, self._session)
+        self._shown |= {widget.selector for line in lines for widget in line.widgets}
+        self._shown_text += "\n".join(["", *(part for line in lines for part in line.parts if isinstance(part, str))])
+        return show(lines, self._request)
+
+    async def _tell(self, fresh: Sequence[Line]) -> str:
+        told, self._news = self._news, []
+        if fresh:
+            told.append(f"Now: {await self._show(fresh)}")
+        if len(self._request) <= MAX_REMINDER_CHARS:
+            told.append(f"Request: {self._request}")
+        return "\n".join(told)
+
+    async def _follow(self, plan: Plan, offered: Sequence[Widget]) -> bool:
+        """False if it broke off, so that the model must look again."""
+        made_up = []
+        has_grown = False
+        for widget, value in plan.values.items():
+            if value == widget.value:
+                continue
+            if not await is_grounded(widget, value, self._said, self._shown_text, self._session):
+                made_up.append(widget)
+                continue
+            if (changes := await self._fill(widget, value)) is None:
+                return False
+            if widget.kind == "text" and self._suggests(changes, value):
+                return False
+            has_grown |= widget.kind != "text" and bool(self._new_lines(changes))
+        if has_grown or not await self._has_all_values(plan, offered, made_up):
+            return False
+        for position, widget in enumerate(plan.clicks):
+            if self._progress.blocks(widget, self._page.widgets):
+                raise Stopped
+            changes = await self._click(widget)
+            if changes is None or (self._new_lines(changes) and position < len(plan.clicks) - 1):
+                self._news += [f"Not clicked yet: {one.name}" for one in plan.clicks[position + 1 :]]
+                return False
+        return True
+
+    async def _has_all_values(self, plan: Plan, offered: Sequence[Widget], made_up: Sequence[Widget]) -> bool:
+        """Asks the user for those that are lacking."""
+        sent_forms = {one.control.form for one in plan.clicks if one.control.type == "submit"}
+        lacking = []
+        for widget in (one for one in offered if one.is_field and not self._progress.has_filled(one)):
+            is_needed = widget.is_required and widget.is_empty and widget.control.form in sent_forms
+            if is_needed or (widget in made_up and (not plan.clicks or self._progress.has_left(widget))):
+                lacking.append(widget)
+            elif widget in made_up:
+                self._progress.leave(widget)
+        for widget in lacking:
+            await self._ask(widget)
+        return not lacking
+
+    async def _ask(self, widget: Widget) -> None:
+        wording = self._session.wording
+        answer = None
+        if not widget.control.secret and widget.name not in self._asked:
+            self._asked.add(widget.name)
+            question = wording.ask_value.format(field=widget.name)
+            options = ["true", "false"] if widget.kind == "box" else widget.options[:MAX_ASKED_OPTIONS]
+            answer = (await self._session.call("ask_user", question=question, options=options)).result.get("answer")
+        if not answer:
+            self._progress.lacks(widget)
+            raise Stopped
+        self._said += f"\n{widget.name}: {answer}"
+        self._news.append(f"Nothing was clicked yet. The user adds: {widget.name}: {answer}")
+
+    async def _fill(self, widget: Widget, value: str) -> str | None:
+        selector, typed = (widget.radios[value].selector, "true") if widget.radios else (widget.selector, value)
+        changes = await self._act(widget, "fill", selector=selector, value=typed)
+        if changes is not None:
+            self._progress.filled(widget, value)
+        return changes
+
+    async def _click(self, widget: Widget) -> str | None:
+        changes = await self._act(widget, "click", selector=widget.selector)
+        if changes is None:
+            return None
+        if refusals := [line for line in changes.splitlines() if line.startswith(REFUSED)]:
+            self._failed(widget, " ".join(refusals))
+            self._progress.reopen_fields()
+            return None
+        self._progress.clicked(widget)
+        if widget.is_showing:
+            self._news.append(f"{widget.name} was open already.")
+        return changes
+
+    async def _act(self, widget: Widget, tool: str, **arguments: object) -> str | None:
+        """What changed, or None after a failure."""
+        result = (await self._session.call(tool, **arguments, tab_id=self._tab_id)).result
+        if not is_error(result):
+            return str(result["changes"])
+        self._failed(widget, ANNOTATION.sub("", result["error"]))
+        if result["code"] in FINAL_ERRORS:
+            raise Stopped
+        return None
+
+    def _failed(self, widget: Widget, cause: str) -> None:
+        self._progress.failed(widget, cause)
+        self._news.append(f"{widget.name} failed: {shorten(cause, MAX_ERROR_CHARS)}")
+
+    def _new_lines(self, changes: str) -> list[str]:
+        """Those with a control that the plan didn't know of."""
+        return [line for line in changes.splitlines() if set(ANNOTATION.findall(line)) - self._page.selectors]
+
+    def _suggests(self, changes: str, typed: str) -> bool:
+        if not any(typed.casefold() in line.casefold() for line in self._new_lines(changes)):
+            return False
+        self._news.append("Nothing was clicked yet. The field offers suggestions.")
+        return True

@@ -1,0 +1,58 @@
+"""What the user asked for, as the transcript tells it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tabwright.agent.prompts import Surroundings, without_surroundings
+from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, UserMessage
+
+MAX_EXCHANGES = 3
+
+
+@dataclass(frozen=True)
+class Exchange:
+    said: str
+    answer: str
+
+
+@dataclass
+class Request:
+    text: str
+    surroundings: Surroundings
+    images: list[Image] = field(default_factory=list)
+    earlier: list[Exchange] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)  # already made for it, by a run that was stopped or steered
+    is_job: bool = False  # known without asking the model
+
+
+def request_in(messages: Sequence[Message], *, steered: int = 0) -> Request:
+    """The last request. The user wrote its last `steered` messages while it was being worked on."""
+    positions = [at for at, one in enumerate(messages) if isinstance(one, UserMessage) and _is_request(one)]
+    own = positions[-1 - steered :]
+    said = [one for at in own if isinstance(one := messages[at], UserMessage)]
+    if not said:
+        return Request("", Surroundings())
+    parts = [without_surroundings(one.job or one.text) for one in said]
+    attached = next((around for _, around in reversed(parts) if around.attached or around.files), Surroundings())
+    return Request(
+        text="\n".join(text for text, _ in parts).strip(),
+        surroundings=Surroundings(parts[-1][1].current, attached.attached, attached.files),
+        images=[image for one in said for image in one.images],
+        earlier=[] if said[0].job else _exchanges(messages[: own[0]])[-MAX_EXCHANGES:],
+        calls=[call for one in messages[own[0] :] if isinstance(one, AssistantMessage) for call in one.tool_calls],
+        is_job=bool(said[0].job),
+    )
+
+
+def _is_request(message: UserMessage) -> bool:
+    return not message.from_host or bool(message.job)
+
+
+def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
+    exchanges: list[Exchange] = []
+    for message in messages:
+        if isinstance(message, UserMessage) and not message.from_host:
+            exchanges.append(Exchange(without_surroundings(message.text)[0], ""))
+        elif isinstance(message, AssistantMessage) and message.text and exchanges:
+            exchanges[-1] = Exchange(exchanges[-1].said, message.text)
+    return exchanges

@@ -1,0 +1,146 @@
+"""What every guided step is made of: a narrow question to the model, a tool call, or words for the user."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tabwright.agent.agent import Agent
+from tabwright.agent.guided.wording import Wording
+from tabwright.agent.toolbox import Outcome
+from tabwright.errors import TabwrightError, is_error
+from tabwright.events import Done, Emit, Ending, Event, Notice, Status, Text, Usage
+from tabwright.models.base import Completion, Model, ModelInfo, Prompt, ReplyFormat
+from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
+
+Schema = dict[str, Any]
+
+
+class Steered(Exception):
+    """The user wrote again, so the request is no longer what it was."""
+
+
+class OutOfSteps(Exception):
+    def __init__(self, reason: Ending) -> None:
+        self.reason: Ending = reason
+
+
+@dataclass(frozen=True)
+class Primer:
+    """The constant start of one kind of question, which a local model reads only once."""
+
+    system: str
+    examples: Sequence[tuple[str, object]] = ()  # a reply is text, or else a JSON value
+
+    def prompt(self, messages: Sequence[Message] = (), reply: ReplyFormat | None = None) -> Prompt:
+        shown: list[Message] = []
+        for question, answer in self.examples:
+            shown += [UserMessage(question), AssistantMessage(answer if isinstance(answer, str) else as_json(answer))]
+        return Prompt(self.system, [*shown, *messages], reply=reply or ReplyFormat(1), examples=len(shown))
+
+    def following(self, instructions: str) -> "Primer":
+        return Primer(f"{self.system}\n\n{instructions}".strip(), self.examples)
+
+
+class Session:
+    def __init__(self, agent: Agent, model: Model, info: ModelInfo) -> None:
+        self.agent, self.model, self.info = agent, model, info
+        self.emit = agent.caller.emit
+        self.wording = Wording.for_text("")
+        self._steps_left = agent.parts.config.settings.agent.max_steps
+
+    async def choose(self, primer: Primer, messages: Sequence[Message], schema: Schema, max_tokens: int) -> Any:
+        """The model's reply, which fits `schema` also where its server didn't see to that."""
+
+        def quietly(event: Event) -> None:
+            if isinstance(event, Status | Notice | Usage):
+                self.emit(event)
+
+        self._take_step()
+        prompt = primer.prompt(messages, ReplyFormat(max_tokens, schema))
+        for _ in range(2):
+            completion = await self.model.complete(prompt, quietly)
+            self.emit(completion.usage)
+            if (reply := _fitting(completion.message.text, schema)) is not None:
+                return reply
+            if completion.stop_reason != "end":
+                break
+            again = UserMessage(f"Reply with nothing but JSON that fits this schema: {as_json(schema)}")
+            prompt = replace(prompt, messages=[*prompt.messages, AssistantMessage(completion.message.text), again])
+        raise TabwrightError(
+            "model_format",
+            f"{self.info.name} did not reply in the form that it was asked for. Try again in other words, or choose "
+            "another model.",
+        )
+
+    async def speak(
+        self, primer: Primer, messages: Sequence[Message], max_tokens: int, show: Emit | None = None
+    ) -> Completion:
+        """A reply that the user sees as it is written."""
+        self._take_step()
+        return await self.agent.stream(self.model, primer.prompt(messages, ReplyFormat(max_tokens)), show or self.emit)
+
+    async def call(self, tool: str, **arguments: object) -> Outcome:
+        return (await self.call_together([(tool, arguments)]))[0]
+
+    async def call_together(self, calls: Sequence[tuple[str, dict[str, object]]]) -> list[Outcome]:
+        """Each goes the way of a model's own call: the same events, history and permission check."""
+        self._notice_steering()
+        made = [ToolCall(secrets.token_hex(5)[:9], tool, as_json(arguments)) for tool, arguments in calls]
+        self.agent.transcript.add(AssistantMessage(tool_calls=made))
+        return await self.agent.run_calls(made)
+
+    def say(self, text: str, reason: Ending = "finished") -> Done:
+        """Ends the run with the host's own words."""
+        self.emit(Text(text))
+        return self.end(text, reason)
+
+    def end(self, shown: str, reason: Ending = "finished") -> Done:
+        self.agent.transcript.add(AssistantMessage(shown))
+        return Done(shown, reason)
+
+    def _take_step(self) -> None:
+        self._notice_steering()
+        if self.agent.over_budget():
+            raise OutOfSteps("budget")
+        if not self._steps_left:
+            raise OutOfSteps("step_limit")
+        self._steps_left -= 1
+        self.agent.save()
+
+    def _notice_steering(self) -> None:
+        if self.agent.transcript.queue:
+            raise Steered
+
+
+def result_of(outcome: Outcome) -> Any:
+    """Raises the failure of a call that nothing can go on without."""
+    if is_error(outcome.result):
+        raise TabwrightError(outcome.result["code"], outcome.result["error"])
+    return outcome.result
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def record(properties: dict[str, Schema]) -> Schema:
+    """An object with exactly these keys, in this order."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def shorten(text: str, max_chars: int) -> str:
+    return text if len(text) <= max_chars else f"{text[: max_chars - 1].rstrip()}…"
+
+
+def _fitting(text: str, schema: Schema) -> Any:
+    import jsonschema
+
+    try:
+        reply = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1])
+    except msgspec.DecodeError:
+        return None
+    return reply if jsonschema.Draft202012Validator(schema).is_valid(reply) else None

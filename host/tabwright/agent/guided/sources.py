@@ -1,0 +1,103 @@
+"""Reading the tabs, files and web pages that a request is about, whole."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tabwright.agent.guided.intent import address_in
+from tabwright.agent.guided.request import Request
+from tabwright.agent.guided.session import Session, result_of
+from tabwright.agent.toolbox import Outcome
+from tabwright.errors import TabwrightError, is_error
+from tabwright.events import Citation, Notice
+from tabwright.ranking.passages import Passage, split_passages
+
+MAX_SOURCE_CHARS = 1_000_000
+MAX_FILE_READS = 30
+SEARCH_RESULTS = 5
+FETCHED_RESULTS = 3
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    passages: list[Passage]
+    url: str | None = None
+    tab_id: int | None = None
+    path: str | None = None
+
+    def citation(self, passage: str) -> Citation:
+        return Citation(passage, self.title, self.url, self.tab_id, self.path)
+
+
+async def sources_of(request: Request, session: Session, *, files_first: bool = False) -> list[Source]:
+    """With `files_first`, attached files stand in place of the tab that the user happened to be on."""
+    around = request.surroundings
+    calls: list[tuple[str, dict[str, object]]] = []
+    tab_ids = [tab.id for tab in around.attached]
+    address = address_in(request.text)
+    if address and not (around.current and address == around.current.url):
+        calls.append(("web_fetch", {"url": address, "max_length": MAX_SOURCE_CHARS}))
+    elif session.agent.caller.default_tab is not None and not (files_first and around.files):
+        tab_ids.insert(0, session.agent.caller.default_tab)
+    calls += [("get_tab_content", {"tab_id": one, "max_length": MAX_SOURCE_CHARS}) for one in dict.fromkeys(tab_ids)]
+    sources: list[Source] = []
+    failures: list[TabwrightError] = []
+    for outcome in await session.call_together(calls) if calls else []:
+        try:
+            sources.append(await _page(outcome, session))
+        except TabwrightError as error:
+            failures.append(error)
+    for path in around.files:
+        try:
+            sources.append(await _file(path, session))
+        except TabwrightError as error:
+            failures.append(error)
+    if failures and not sources:
+        raise failures[0]
+    for failure in failures:
+        session.emit(Notice(session.wording.left_out.format(cause=failure.message)))
+    return sources
+
+
+async def search_results(query: str, session: Session) -> list[Source]:
+    """The best results' pages, and the snippet of each other result."""
+    found = result_of(await session.call("web_search", query=query, max_results=SEARCH_RESULTS))
+    if not found:
+        return []
+    fetches: Sequence[tuple[str, dict[str, object]]] = [
+        ("web_fetch", {"url": one["url"], "max_length": MAX_SOURCE_CHARS}) for one in found[:FETCHED_RESULTS]
+    ]
+    outcomes = await session.call_together(fetches)
+    sources = []
+    for position, one in enumerate(found):
+        is_fetched = position < len(outcomes) and not is_error(outcomes[position].result)
+        passages = (await _page(outcomes[position], session)).passages if is_fetched else []
+        sources.append(Source(one["title"], passages or split_passages(one["snippet"]), one["url"]))
+    return sources
+
+
+async def _page(outcome: Outcome, session: Session) -> Source:
+    page = result_of(outcome)
+    url = page.get("final_url") or page["url"]
+    title = page.get("title") or url
+    if page["truncated"]:
+        session.emit(Notice(session.wording.only_start.format(title=title)))
+    return Source(title, await asyncio.to_thread(split_passages, page["content"]), url, page.get("tab_id"))
+
+
+async def _file(path: str, session: Session) -> Source:
+    pieces: list[str] = []
+    place = {"offset": 1}
+    for _ in range(MAX_FILE_READS):
+        part = result_of(await session.call("opfs_read", path=path, limit=MAX_SOURCE_CHARS, **place))
+        if part["type"] != "text":
+            raise TabwrightError("unavailable", f"{path} is not a text file, so it can't be read here.")
+        is_mid_line = part.get("next_column") is not None
+        pieces.append(part["content"] if is_mid_line else part["content"].removesuffix("\n") + "\n")
+        if not part.get("truncated"):
+            break
+        place = {"offset": part["next_offset"], "column": part.get("next_column") or 0}
+    else:
+        session.emit(Notice(session.wording.only_start.format(title=path)))
+    return Source(path, await asyncio.to_thread(split_passages, "".join(pieces)), path=path)

@@ -1,0 +1,120 @@
+"""What the host says in a small model's place, in the panel's three languages."""
+
+import re
+from dataclasses import dataclass
+
+_ARABIC = re.compile(r"[\u0600-\u06ff]")
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_LATIN_WORD = re.compile(r"[A-Za-z]+")
+
+
+@dataclass(frozen=True)
+class Wording:
+    no_page: str
+    no_images: str
+    no_text: str
+    no_answer: str
+    no_results: str
+    unsupported: str
+    left_out: str
+    only_start: str
+    abridged: str
+    opened: str
+    ask_value: str
+    did: str
+    filled: str
+    clicked: str
+    page_says: str
+    page_silent: str
+    nothing_done: str
+    unfinished: str
+    failed: str
+    left_empty: str
+    needs_value: str
+    needs_secret: str
+
+    @staticmethod
+    def for_text(text: str) -> "Wording":
+        latin_words = len(_LATIN_WORD.findall(text))
+        if len(_ARABIC.findall(text)) > 2 * latin_words:
+            return ARABIC
+        if len(_HAN.findall(text)) > latin_words and not _KANA.search(text):
+            return CHINESE
+        return ENGLISH
+
+
+ENGLISH = Wording(
+    no_page="There is no page to work with. Open one in a tab, or ask me to search the web.",
+    no_images="This model can't see images. Choose one that can in Settings.",
+    no_text="There is no text here to summarise.",
+    no_answer="I couldn't find that in {source}. You can ask me to search the web for it.",
+    no_results="I couldn't find an answer in the search's results.",
+    unsupported="I couldn't find a sure answer. This passage comes closest.",
+    left_out="One source is left out. {cause}",
+    only_start="{title} is so long that only its start was read.",
+    abridged="The model read {read} of about {total} words: key sentences from every part of the text.",
+    opened="I opened {url}.",
+    ask_value="What should “{field}” be?",
+    did="What I did:",
+    filled="Set “{field}” to “{value}”",
+    clicked="Clicked “{name}”",
+    page_says="The page now says:",
+    page_silent="The page shows nothing new, so check whether it had its effect.",
+    nothing_done="I did nothing, as I found no way to do that on this page.",
+    unfinished="I couldn't finish this.",
+    failed="“{name}” failed: {cause}",
+    left_empty="I left “{field}” as it was, since you gave no value for it.",
+    needs_value="I stopped, because “{field}” needs a value that I don't have.",
+    needs_secret="I stopped at “{field}”. Type that into the page yourself.",
+)
+
+ARABIC = Wording(
+    no_page="لا توجد صفحة أعمل عليها. افتح صفحة في تبويب، أو اطلب مني البحث في الويب.",
+    no_images="هذا النموذج لا يرى الصور. اختر من الإعدادات نموذجًا يراها.",
+    no_text="لا يوجد هنا نص ألخّصه.",
+    no_answer="لم أجد ذلك في {source}. يمكنك أن تطلب مني البحث عنه في الويب.",
+    no_results="لم أجد جوابًا في نتائج البحث.",
+    unsupported="لم أجد جوابًا مؤكدًا. هذه الفقرة هي الأقرب.",
+    left_out="تُرك أحد المصادر. {cause}",
+    only_start="{title} طويل جدًا، فلم تُقرأ إلا بدايته.",
+    abridged="قرأ النموذج {read} من نحو {total} كلمة: الجمل الأساسية من كل أجزاء النص.",
+    opened="فتحت {url}.",
+    ask_value="ماذا أضع في «{field}»؟",
+    did="ما فعلته:",
+    filled="ضبطت «{field}» على «{value}»",
+    clicked="نقرت «{name}»",
+    page_says="تقول الصفحة الآن:",
+    page_silent="لا تعرض الصفحة شيئًا جديدًا، فتحقق من النتيجة.",
+    nothing_done="لم أفعل شيئًا، إذ لم أجد طريقة لذلك في هذه الصفحة.",
+    unfinished="لم أستطع إتمام ذلك.",
+    failed="فشل «{name}»: {cause}",
+    left_empty="تركت «{field}» كما هو، لأنك لم تذكر قيمة له.",
+    needs_value="توقفت، لأن «{field}» يحتاج قيمة ليست عندي.",
+    needs_secret="توقفت عند «{field}». اكتبه في الصفحة بنفسك.",
+)
+
+CHINESE = Wording(
+    no_page="没有可用的页面。请在标签页中打开一个页面，或让我搜索网络。",
+    no_images="此模型看不到图片。请在设置中选择支持图片的模型。",
+    no_text="这里没有可总结的文字。",
+    no_answer="我在{source}中没有找到答案。你可以让我搜索网络。",
+    no_results="我在搜索结果中没有找到答案。",
+    unsupported="我没有找到确切的答案。这一段最接近。",
+    left_out="有一个来源未被读取。{cause}",
+    only_start="{title} 太长，只读取了开头部分。",
+    abridged="模型读了约 {total} 词中的 {read} 词：取自全文各部分的关键句。",
+    opened="已打开 {url}。",
+    ask_value="“{field}”应该填什么？",
+    did="我做了这些：",
+    filled="将“{field}”设为“{value}”",
+    clicked="点击了“{name}”",
+    page_says="页面现在显示：",
+    page_silent="页面没有显示新内容，请检查是否已生效。",
+    nothing_done="我没有进行任何操作，因为在此页面上找不到办法。",
+    unfinished="我没能完成这项任务。",
+    failed="“{name}”失败：{cause}",
+    left_empty="你没有提供“{field}”的值，所以我没有改动它。",
+    needs_value="我停下了，因为“{field}”需要一个我没有的值。",
+    needs_secret="我在“{field}”处停下了。请自己在页面中输入。",
+)
