@@ -55,8 +55,8 @@ async function reveal(tabId: number, passage: string): Promise<Outcome> {
   const [best] = frames.sort((one, other) => (other.result ?? 0) - (one.result ?? 0) || one.frameId - other.frameId);
   if (!best?.result) return "gone";
   const target = { tabId, frameIds: [best.frameId] };
-  // A user's style sheet reaches into shadow roots, and is no part of the document.
-  await chrome.scripting.insertCSS({ target, css: STYLE, origin: "USER" });
+  // An injected sheet is no part of the DOM. With this origin, each browser paints inside shadow roots too.
+  await chrome.scripting.insertCSS({ target, css: STYLE, origin: BROWSER === "firefox" ? "USER" : "AUTHOR" });
   await chrome.scripting.executeScript({
     target,
     injectImmediately: true,

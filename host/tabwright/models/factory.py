@@ -107,7 +107,7 @@ class Models:
         for model in self._embedded.values():
             await model.aclose()
         for weights in self._weights.values():
-            await weights.pause()
+            await weights.aclose()
         if self._clients:
             await self._clients.aclose()
 

@@ -32,6 +32,7 @@ class Weights:
         self._on_change = on_change
         self._waiters: list[Callable[[], None]] = []
         self._fetch: asyncio.Task[TabwrightError | None] | None = None
+        self._sizing: asyncio.Task[None] | None = None
         self._in_background = False
 
     def file(self) -> Path | None:
@@ -47,13 +48,9 @@ class Weights:
 
     async def sized(self) -> EmbeddedState:
         if self.state.total_bytes is None and not self._fetch:
-            try:
-                async with asyncio.timeout(SIZE_SECS):
-                    await self._run_child("size")
-            except TimeoutError:
-                self._change(error="Hugging Face doesn't answer. Check the connection.")
-            except TabwrightError as error:
-                self._change(error=error.message)
+            if not self._sizing or self._sizing.done():  # several parts of a screen ask at once
+                self._sizing = asyncio.create_task(self._ask_size())
+            await asyncio.wait([self._sizing])
         return self.state
 
     def start(self) -> None:
@@ -66,6 +63,12 @@ class Weights:
         if fetch := self._fetch:
             fetch.cancel()
             await asyncio.wait([fetch])
+
+    async def aclose(self) -> None:
+        if self._sizing:
+            self._sizing.cancel()
+            await asyncio.wait([self._sizing])
+        await self.pause()
 
     async def ready(self, emit: Emit, *, chosen: bool) -> Path:
         """The file, for a run. A download begins only if the user has `chosen` this model, by naming it."""
@@ -125,6 +128,15 @@ class Weights:
 
     def measured(self, read_per_sec: float, written_per_sec: float) -> None:
         self._change(read_tokens_per_sec=read_per_sec, written_tokens_per_sec=written_per_sec)
+
+    async def _ask_size(self) -> None:
+        try:
+            async with asyncio.timeout(SIZE_SECS):
+                await self._run_child("size")
+        except TimeoutError:
+            self._change(error="Hugging Face doesn't answer. Check the connection.")
+        except Exception as error:
+            self._change(error=as_known(error).message)
 
     def _fetching(self) -> asyncio.Task[TabwrightError | None]:
         async def fetch() -> TabwrightError | None:
