@@ -232,7 +232,7 @@ export interface DockerSettings {
 export interface Done {
   type: "done";
   text: string;
-  reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped";
+  reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped" | "unfinished";
 }
 export interface Drag {
   action: "drag";

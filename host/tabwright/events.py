@@ -145,7 +145,7 @@ class Failed(BaseEvent, tag="error"):
     code: str
 
 
-Ending = Literal["finished", "stopped", "step_limit", "budget", "repeating", "length"]
+Ending = Literal["finished", "stopped", "step_limit", "budget", "repeating", "length", "unfinished"]
 
 
 class Done(BaseEvent, tag="done"):

@@ -87,7 +87,7 @@ def shown(chat):
 
 async def test_talk_calls_no_tool_and_remembers(chat, show, model):
     page = show(ARTICLE)
-    model.will(kind("talk"), "Hello!", kind("talk"), "Bonjour !")
+    model.will(kind("chat"), "Hello!", kind("chat"), "Bonjour !")
     await chat.say("Say hello", page.id)
     assert await chat.say("In French", page.id) == Done("Bonjour !")
     assert not tools(chat)
@@ -96,7 +96,7 @@ async def test_talk_calls_no_tool_and_remembers(chat, show, model):
 
 async def test_an_answer_rests_on_a_passage_from_the_end_of_a_long_page(chat, show, model):
     page = show(ARTICLE)
-    model.will(kind("read"), ["The ", "ferry leaves from pier 42."])
+    model.will(kind("question"), ["The ", "ferry leaves from pier 42."])
     ending = await chat.say("Where does the last ferry leave from?", page.id)
     assert ending.text == shown(chat) == "The ferry leaves from pier 42."
     assert "pier 42" in asked(model.prompts[-1]) and len(asked(model.prompts[-1])) < 2000
@@ -113,7 +113,7 @@ async def test_an_answer_rests_on_a_passage_from_the_end_of_a_long_page(chat, sh
     ],
 )
 async def test_no_answer_and_a_made_up_figure_are_said_to_be_none(chat, show, model, question, written, told):
-    model.will(kind("read"), written)
+    model.will(kind("question"), written)
     ending = await chat.say(question, show(ARTICLE).id)
     assert told in ending.text and ending.text == shown(chat)
 
@@ -130,7 +130,7 @@ async def test_a_summary_draws_on_every_part_within_its_budget(chat, show, model
 
 async def test_attached_tabs_and_files_are_read_too(chat, show, model, browser):
     browser.call("opfs_write", path="notes.txt", content="Nothing here.\n" * 3000 + "The gate code is 7731.\n")
-    model.will(kind("read"), "It is 7731.")
+    model.will(kind("question"), "It is 7731.")
     other = show("<p>The gate is green.")
     await chat.say("What is the gate code?", show(ARTICLE).id, attached_ids=[other.id], files=["notes.txt"])
     assert "The gate is green." in asked(model.prompts[-1])
@@ -152,7 +152,7 @@ async def test_a_form_is_chosen_filled_and_sent_with_one_approval(chat, show, si
     site.add("/sent", f"{MENU}<h1>Thanks</h1><p>Order *17* is in.")
     chat.conversation.set_mode("ask")
     chat.otherwise = "conversation"
-    model.will(kind("act"), reply({"part": 2}), plan(VALUES, "Order"), DONE)
+    model.will(kind("action"), reply({"part": 2}), plan(VALUES, "Order"), DONE)
     ending = await chat.say(ORDER, show(MENU + FORM).id)
     assert sent(site) == [RECEIVED]
     assert len(chat.of(Approval)) == 1
@@ -166,7 +166,7 @@ async def test_a_made_up_value_is_never_typed_and_a_needed_one_is_asked_for(chat
     site.add("/sent", "Thanks")
     chat.answers.append("king@example.org")
     rest = {"Email": "king@example.org", "Phone": None}
-    model.will(kind("act"), plan(VALUES | {"Phone": "555 0100"}, "Order"), plan(rest, "Order"), DONE)
+    model.will(kind("action"), plan(VALUES | {"Phone": "555 0100"}, "Order"), plan(rest, "Order"), DONE)
     ending = await chat.say(ORDER.removesuffix(", ada@example.org"), show(FORM).id)
     assert [one.question for one in chat.of(Question)] == ["What should “Email” be?"]
     assert sent(site) == [RECEIVED | {"email": "king@example.org"}]
@@ -175,21 +175,21 @@ async def test_a_made_up_value_is_never_typed_and_a_needed_one_is_asked_for(chat
 
 async def test_a_password_is_not_asked_for_in_the_chat(chat, show, site, model):
     page = show("<form method=post action=/sent><input aria-label=Password type=password required><button>In</button>")
-    model.will(kind("act"), plan({"Password": "hunter2"}, "In"))
+    model.will(kind("action"), plan({"Password": "hunter2"}, "In"))
     assert "Type that into the page yourself" in (await chat.say("Log in", page.id)).text
     assert tools(chat) == ["get_tab_content"]
 
 
 async def test_a_form_that_comes_back_empty_is_not_sent_again(chat, show, site, model):
     site.add("/sent", f"<p>Thanks.{FORM}")
-    model.will(kind("act"), plan(VALUES, "Order"), plan(VALUES, "Name"))
+    model.will(kind("action"), plan(VALUES, "Order"), plan(VALUES, "Name"))
     await chat.say(ORDER, show(FORM).id)
     assert sent(site) == [RECEIVED] and tools(chat).count("fill") == 5
 
 
 async def test_a_refused_value_sends_nothing_and_is_not_reported_as_done(chat, show, site, model):
     page = show("<form method=post action=/sent><input aria-label=Code name=code maxlength=3><button>Go</button>")
-    model.will(kind("act"), plan({"Code": "12345"}, "Go"), plan({"Code": "12345"}, "Go"), plan(None, "Go"))
+    model.will(kind("action"), plan({"Code": "12345"}, "Go"), plan({"Code": "12345"}, "Go"), plan(None, "Go"))
     ending = await chat.say("Send code 12345", page.id)
     assert "at most 3 characters" in asked(model.prompts[2])
     assert not sent(site)
@@ -198,7 +198,7 @@ async def test_a_refused_value_sends_nothing_and_is_not_reported_as_done(chat, s
 
 async def test_a_denial_ends_the_job(chat, show, site, model):
     chat.conversation.set_mode("ask")
-    model.will(kind("act"), plan(VALUES, "Order"))
+    model.will(kind("action"), plan(VALUES, "Order"))
     ending = await chat.say(ORDER, show(FORM).id)
     assert tools(chat) == ["get_tab_content", "fill"] and len(chat.of(Approval)) == 1
     assert ending.text.startswith("I couldn't finish this.")
@@ -208,7 +208,7 @@ async def test_a_page_that_never_ends_is_left_after_a_few_rounds(chat, show, mod
     page = show(
         "<script>let n = 0; onclick = () => document.body.innerHTML = `<button>Step ${++n}</button>`</script><button>Step 0</button>"
     )
-    model.will(kind("act"), *(plan(None, f"Step {number}") for number in range(20)))
+    model.will(kind("action"), *(plan(None, f"Step {number}") for number in range(20)))
     ending = await chat.say("Press on to the end", page.id)
     assert ending.reason == "step_limit" and page.run("return n") == 6
 
@@ -218,13 +218,13 @@ async def test_namesakes_are_told_apart_by_their_rows(chat, show, model):
         f"<tr><td>{name}<td><button onclick='window.gone=`{name}`'>Cancel</button>" for name in ("Home", "Trial")
     )
     page = show(f"<table>{rows}</table>")
-    model.will(kind("act"), plan(None, "Cancel (Trial)"))
+    model.will(kind("action"), plan(None, "Cancel (Trial)"))
     assert "shows nothing new" in (await chat.say("Cancel the trial", page.id)).text
     assert page.run("return gone") == "Trial"
 
 
 async def test_a_reply_that_names_no_real_control_runs_nothing(chat, show, model):
-    model.will(kind("act"), *['{"click": ["Delete all"]}'] * 2)
+    model.will(kind("action"), *['{"click": ["Delete all"]}'] * 2)
     ending = await chat.say("Press it", show("<button>Go</button>").id)
     assert isinstance(ending, Failed) and ending.code == "model_format"
     assert tools(chat) == ["get_tab_content"]

@@ -11,6 +11,7 @@ from tabwright.store.paths import Paths
 from tabwright.store.secrets import is_secret_variable
 
 MODEL_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
+PREFIXES = Path(__file__).parents[2] / "dist/prefixes"
 FOREIGN = (
     "DISPLAY",
     "WAYLAND_",
@@ -49,6 +50,13 @@ class Home:
     def configure(self, changes):
         """By dotted key: `{"permissions.mode": "auto"}`."""
         self.config.update(changes)
+
+    def keep_prefixes(self):
+        """Shares what the embedded model has read with other runs, since reading it anew takes minutes."""
+        PREFIXES.mkdir(parents=True, exist_ok=True)
+        self.paths.cache.mkdir(exist_ok=True)
+        if not (link := self.paths.cache / "prefixes").exists():
+            link.symlink_to(PREFIXES)
 
     def run(self, *arguments, input="", timeout=120):
         """The `tabwright` command, to its end."""

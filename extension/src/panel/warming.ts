@@ -15,6 +15,11 @@ export function noteTyping(): void {
   if (currentTurn() !== lastTurn) warm();
 }
 
+/** A model that has just arrived reads its prompts now, before the first message has to wait for that. */
+export function warmNewModel(): void {
+  if (chat.value) askHost("chat.warm", { conversation: chat.value.id }).catch(() => undefined);
+}
+
 const currentTurn = () => `${chat.value?.id} ${chat.value?.timeline.count.value}`;
 
 function warm(): void {

@@ -1,11 +1,12 @@
 /** An empty conversation: the choice of a model at first, and afterwards some things to try. */
 import { Cloud, Cpu, Server } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button, saveSettings, settings, t, toastError } from "../ui";
 import { useEmbedded } from "../ui/embedded";
 import { EmbeddedChooser } from "../ui/embedded-chooser";
 import { ModelForm } from "../ui/model-form";
 import { change } from "./draft";
+import { warmNewModel } from "./warming";
 
 const IDEAS = ["ideaSummarise", "ideaTable", "ideaResearch"];
 
@@ -14,6 +15,11 @@ export function Welcome() {
   const isLocal = settings.value?.model.provider === "local";
   const { state: embedded } = useEmbedded(isLocal);
   const needsModel = isLocal && embedded?.phase !== "ready";
+  const wasArriving = useRef(false);
+  useEffect(() => {
+    if (wasArriving.current && embedded?.phase === "ready") warmNewModel();
+    wasArriving.current = embedded?.phase === "downloading" || embedded?.phase === "converting";
+  }, [embedded?.phase]);
   async function choose(provider: string) {
     await saveSettings({ "model.provider": provider, "model.name": null, "model.base_url": null });
     setChoosing(true);

@@ -17,7 +17,7 @@ class Transcript:
     def enqueue(self, message: UserMessage) -> None:
         self._change(Queued(message))
 
-    def note(self, text: str, job: str = "") -> None:
+    def note(self, text: str, job: str | None = None) -> None:
         self.enqueue(UserMessage(f"[Tabwright: {text}]", from_host=True, job=job))
 
     def deliver(self) -> None:

@@ -28,6 +28,7 @@ ENDINGS = {
     "step_limit": "The step limit was reached.",
     "budget": "The token budget was used up.",
     "repeating": "The model kept repeating itself.",
+    "unfinished": "The job is not finished.",
     "length": "The model's answer was cut at its length limit.",
 }
 

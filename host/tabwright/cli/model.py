@@ -56,7 +56,7 @@ async def _download(name: str | None, use: bool) -> None:
     async with command_line_app() as app:
         weights, saved = app.parts.models.weights(name), app.parts.config.settings.model
         try:
-            file = await weights.obtain(display.show)
+            file = await weights.fetch_missing(display.show)
         finally:
             display.line("")
         click.echo(f"{weights.name} is ready: {file}")

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -140,18 +140,21 @@ class Replay:
             f"the routine's first {done} steps are done, in tabs {list(self._tabs.values())}. {self._misfit} Read the "
             f"page and do what the remaining steps mean: {left}. A value in double braces is a secret, which the user "
             f"must type. The routine was recorded, with other inputs, for this request: {self._routine.goal!r}",
-            job="\n".join(_in_words(step, self._values) for step in self._routine.steps[done:]),
+            job=_in_words(self._routine.steps[done:], self._values),
         )
 
 
-def _in_words(step: RoutineStep, values: Mapping[str, str]) -> str:
-    target = " ".join(f'{sought.role} "{sought.name}"' for sought in step.find) or "the element"
-    if step.tool != "fill":
-        return str(_filled(f"{step.tool.replace('_', ' ').capitalize()} {target}.", values))
-    value = _filled(step.arguments["value"], values)
-    if PLACEHOLDER.search(str(value)):  # a secret, which the user must type
-        return ""
-    return f'Set {_filled(target, values)} to "{value}"{", and submit" if step.arguments.get("submit") else ""}.'
+def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:
+    """Empty unless all are plain clicks and fills, since a job with a step left out is another job."""
+    lines = []
+    for step in steps:
+        if step.tool not in ("click", "fill") or not step.find or step.arguments.keys() - {"value"}:
+            return ""
+        sought = step.find[0]
+        target = f'"{sought.name}" ({sought.context})' if sought.context else f'"{sought.name}"'
+        lines.append(f'Set {target} to "{step.arguments["value"]}".' if step.tool == "fill" else f"Click {target}.")
+    text: str = _filled("\n".join(lines), values)
+    return "" if PLACEHOLDER.search(text) else text  # a secret, which the user must type
 
 
 def _filled(value: Any, values: Mapping[str, str]) -> Any:

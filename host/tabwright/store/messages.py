@@ -20,7 +20,8 @@ class UserMessage(Struct, tag_field="role", tag="user", omit_defaults=True):
     text: str
     images: list[Image] = []
     from_host: bool = False  # a note of Tabwright's, not the user's words
-    job: str = ""  # with a note that hands work over: that work, in words that a small model can follow
+    # With a note that hands work over: that work, in words that a small model can follow. Empty if there are none.
+    job: str | None = None
 
 
 class AssistantMessage(Struct, tag_field="role", tag="assistant", omit_defaults=True):

@@ -20,7 +20,7 @@ class ModelChoice(Struct):
     # The wire protocol, for a server that speaks another one than its provider usually does.
     api: Literal["chat", "responses", "messages", "ollama"] | None = None
     vision: bool | None = None
-    # The short prompt and compact tool set, which the embedded model has by default.
+    # Whether the host leads the model through narrow questions, as it does the embedded one by default.
     small: bool | None = None
 
 

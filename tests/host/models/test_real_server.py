@@ -82,3 +82,29 @@ async def test_the_embedded_model_is_shared_and_ends_with_its_last_user(app, hom
     assert servers() == [server]
     await app.parts.models.aclose()
     wait(lambda: not servers())
+
+
+async def test_a_prompts_constant_start_is_read_once_and_outlasts_the_server(app, home):
+    home.configure({"model.name": SMALL, "model.context_tokens": 1024})
+
+    def prompt(topic, question):
+        examples = [UserMessage(f"Name a {topic}. " * 20), AssistantMessage("No.")]
+        return Prompt(f"You know each {topic}.", [*examples, UserMessage(question)], reply=ReplyFormat(4), examples=2)
+
+    async def new_tokens(asked):
+        events = []
+        usage = (await (await app.parts.models.main()).complete(asked, events.append)).usage
+        assert usage.input_tokens > 100
+        has_read_start = any(isinstance(one, Status) and one.fraction is not None for one in events)
+        return usage.input_tokens if has_read_start else usage.input_tokens - usage.cached_tokens
+
+    assert await new_tokens(prompt("river", "A secret question?")) > 100
+    assert await new_tokens(prompt("tree", "Which?")) > 100
+    assert await new_tokens(prompt("river", "And now?")) < 20
+    await app.parts.models.aclose()
+    wait(lambda: not servers())
+    damaged, whole = sorted((home.paths.cache / "prefixes").glob("*/*"), key=lambda file: file.stat().st_mtime_ns)
+    damaged.write_bytes(damaged.read_bytes()[:5000])
+    assert await new_tokens(prompt("tree", "After a restart?")) < 20
+    assert await new_tokens(prompt("river", "With its file damaged?")) > 100
+    assert damaged.stat().st_size > whole.stat().st_size / 2

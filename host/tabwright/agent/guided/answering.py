@@ -7,22 +7,27 @@ from dataclasses import dataclass
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Primer, Session, shorten
 from tabwright.agent.guided.sources import Source
-from tabwright.agent.guided.text import estimate_tokens, numbers_in, words_in
+from tabwright.agent.guided.text import ends_of, estimate_tokens, numbers_in, words_in
 from tabwright.agent.markdown import link, literal
 from tabwright.events import Done, Emit, Event, Retracted, Text
 from tabwright.ranking.passages import Passage
+from tabwright.ranking.ranker import RELEVANCE_MARGIN
 from tabwright.store.messages import UserMessage
 
 PASSAGE_TOKENS = 340
 MAX_REPLY_TOKENS = 120
-MAX_QUESTION_CHARS = 1000
+MAX_QUESTION_CHARS = 400
 MAX_EARLIER_CHARS = 200
 MAX_HEADING_CHARS = 60
 MAX_CITATIONS = 2
-FOLLOW_UP_WORDS = 7  # a question this short may lean on the one before it
+FOLLOW_UP_WORDS = 8
+# A question with one of these may lean on the one before it.
+LEANING_WORDS = frozenset(
+    words_in("he she they him her them his their it its that those there and هو هي ذلك 他她它那呢")
+)
 NO_ANSWER = "The text doesn't say."
 _DECLINES = re.compile(
-    r"\b(?:text|passages?|page|article)\b[^.]{0,20}\b(?:does not|doesn['’]t|do not|don['’]t) "
+    r"^(?:the|this) (?:text|passages?|page|article) (?:does not|doesn['’]t|do not|don['’]t) (?:\w+ly )?"
     r"(?:say|mention|specify|provide|state|give|contain|include|tell)",
     re.I,
 )
@@ -68,7 +73,7 @@ async def answer(
     wording = session.wording
     where = ", ".join(f"“{literal(shorten(source.title, MAX_HEADING_CHARS))}”" for source in sources)
     nothing = wording.no_results if query else wording.no_answer.format(source=where)
-    question = shorten(request.text, MAX_QUESTION_CHARS)
+    question = ends_of(request.text, MAX_QUESTION_CHARS)
     best = await _best(query or _with_context(request, question), sources, session)
     if not best:
         return session.say(nothing)
@@ -89,7 +94,7 @@ async def answer(
         text += f"\n{links}"
     shown.end_with(text)
     session.emit(completion.usage)
-    for one in cited:
+    for one in (one for one in cited if one.source.url or one.source.path):
         session.emit(one.source.citation(one.passage.plain))
     return session.end(text, "length" if cited and completion.stop_reason == "length" else "finished")
 
@@ -101,6 +106,8 @@ async def _best(query: str, sources: Sequence[Source], session: Session) -> list
     best: list[Evidence] = []
     room = PASSAGE_TOKENS
     for ranked in ranking:
+        if ranked.relevance is not None and ranked.score < ranking[0].score - RELEVANCE_MARGIN:
+            break
         if any(one.passage.plain == ranked.passage.plain for one in best):
             continue
         room -= estimate_tokens(ranked.passage.plain)
@@ -111,13 +118,18 @@ async def _best(query: str, sources: Sequence[Source], session: Session) -> list
 
 
 def _with_context(request: Request, question: str) -> str:
-    if request.earlier and len(words_in(question)) <= FOLLOW_UP_WORDS:
+    if request.earlier and _leans(question):
         return f"{shorten(request.earlier[-1].said, MAX_EARLIER_CHARS)} {question}"
     return question
 
 
+def _leans(question: str) -> bool:
+    words = words_in(question)
+    return len(words) <= FOLLOW_UP_WORDS and not LEANING_WORDS.isdisjoint(words)
+
+
 def _earlier(request: Request) -> str:
-    if not request.earlier:
+    if not request.earlier or not _leans(request.text):
         return ""
     return f"Earlier question, already answered: {shorten(request.earlier[-1].said, MAX_EARLIER_CHARS)}\n"
 

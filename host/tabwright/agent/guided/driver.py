@@ -6,19 +6,29 @@ from tabwright.agent.agent import Agent
 from tabwright.agent.guided import answering, focus, grounding, intent, planning, summarising, talk
 from tabwright.agent.guided.job import Job
 from tabwright.agent.guided.request import Request, request_in
-from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of
+from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of, shorten
 from tabwright.agent.guided.sources import search_results, sources_of
-from tabwright.agent.guided.text import words_in
 from tabwright.agent.guided.wording import Wording
 from tabwright.agent.markdown import literal
 from tabwright.agent.prompts import Surroundings, TabRef, standing_instructions
+from tabwright.errors import TabwrightError
 from tabwright.events import Done
 from tabwright.models.base import Model, ModelInfo
 from tabwright.store.messages import UserMessage
 
-TOOLS = ("get_tab_content", "open_tab", "click", "fill", "web_search", "web_fetch", "opfs_read", "ask_user")
+TOOLS = (
+    "get_tab_content",
+    "open_tab",
+    "click",
+    "fill",
+    "press_key",
+    "web_search",
+    "web_fetch",
+    "opfs_read",
+    "ask_user",
+)
 MAX_KEPT_RESULT_CHARS = 4000  # only a model that the user turns to later reads the transcript's results
-OPENING_WORDS = 5  # "please open … in a tab" asks for nothing more
+MAX_QUERY_CHARS = 200
 
 
 class GuidedDriver:
@@ -36,6 +46,9 @@ class GuidedDriver:
             messages += sum(not one.from_host for one in transcript.queue)
             transcript.deliver()
             request = request_in(transcript.messages, steered=max(messages - 1, 0))
+            # The user may have written again from another tab, or the host restarted.
+            if (current := request.surroundings.current) and (messages > 1 or agent.caller.default_tab is None):
+                agent.caller.turn_to(current.id)
             messages = max(messages, 1)
             self._session.wording = Wording.for_text(request.text)
             try:
@@ -68,16 +81,22 @@ class GuidedDriver:
             case "talk":
                 return await talk.talk(request, session, self._instructions)
             case "search":
-                query = wanted.query.strip() or request.text
+                query = wanted.query.strip() or shorten(request.text, MAX_QUERY_CHARS)
                 sources = await search_results(query, session)
                 return await answering.answer(request, sources, session, self._instructions, query=query)
             case "open":
                 return await self._open(request)
+            case "act" if intent.names_other_place(request):
+                return await self._open(request)
+            case "act" if not request.text:
+                raise TabwrightError(
+                    "unavailable", "A small model can take over only clicks and fills without a secret."
+                )
             case "act" if tab_id is not None:
                 return await Job(request, tab_id, session, self._instructions).run()
             case "read" if sources := await sources_of(request, session):
                 return await answering.answer(request, sources, session, self._instructions)
-            case "summary" if sources := await sources_of(request, session, files_first=True):
+            case "summary" if sources := await sources_of(request, session, given_first=True):
                 return await summarising.summarise(request, sources, session, self._instructions)
         return session.say(session.wording.no_page)
 
@@ -86,9 +105,11 @@ class GuidedDriver:
         session = self._session
         address = intent.address_in(request.text, bare=True) or ""
         tab = result_of(await session.call("open_tab", url=address))
-        rest = request.text.replace(address, "this page", 1)
-        if len(words_in(request.text.replace(address, ""))) > OPENING_WORDS:
-            there = replace(request, text=rest, surroundings=Surroundings(TabRef(tab["id"], tab["title"], tab["url"])))
-            if (wanted := await intent.intent_of(there, session)).kind in ("read", "summary", "act"):
+        if intent.asks_more_than_opening(request.text.replace(address, " ")):
+            opened = Surroundings(TabRef(tab["id"], tab["title"], tab["url"]))
+            there = replace(request, text=request.text.replace(address, " this page "), surroundings=opened)
+            wanted = await intent.intent_of(there, session)
+            if wanted.kind in ("read", "summary", "act") and not intent.names_other_place(there):
                 return await self._carry_out(there, wanted)
+            return session.say(session.wording.opened.format(url=literal(tab["url"])), "unfinished")
         return session.say(session.wording.opened.format(url=literal(tab["url"])))

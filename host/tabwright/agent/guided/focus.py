@@ -14,6 +14,7 @@ FORM_TOKENS = 600
 MATCH_TOKENS = 160
 LINES_AROUND = 3
 MAX_FORMS = 6
+MAX_FIELDS = 40
 MAX_LISTED_FIELDS = 4
 MAX_LISTED_CHARS = 24
 MAX_REQUEST_CHARS = 300
@@ -47,7 +48,7 @@ async def focus(lines: Sequence[Line], request: str, session: Session) -> list[L
         schema = record({"part": {"enum": list(range(1, len(listed) + 1))}})
         number = (await session.choose(PRIMER, [question], schema, MAX_REPLY_TOKENS))["part"]
         if number <= len(parts):
-            return parts[number - 1]
+            return await _within_limit(parts[number - 1], request, session)
     return await _matching(lines, request, session)
 
 
@@ -66,12 +67,12 @@ def _place(widget: Widget) -> tuple[str, str, bool]:
 def _lines_of(fields: Sequence[Widget], lines: Sequence[Line], request: str) -> list[Line]:
     """A form's fields with the text between them, its heading, and its buttons."""
     place = _place(fields[0])
-    numbers = [number for number, line in enumerate(lines) if any(one in fields for one in line.widgets)]
+    own_fields = set(fields)
+    numbers = [number for number, line in enumerate(lines) if not own_fields.isdisjoint(line.widgets)]
     first, last = numbers[0], numbers[-1]
     for number in range(last + 1, len(lines)):
-        if number > last + LINES_AROUND:
-            break
-        if any(_place(one) == place and one.control.role == "button" for one in lines[number].widgets):
+        buttons = [one for one in lines[number].widgets if _place(one) == place and one.control.role == "button"]
+        if buttons and (number <= last + LINES_AROUND or any(one.submits for one in buttons)):
             last = number
     before = [line for line in lines[max(first - LINES_AROUND, 0) : first] if line.words.startswith("#")]
     own = [
@@ -84,6 +85,23 @@ def _lines_of(fields: Sequence[Widget], lines: Sequence[Line], request: str) -> 
     return shown
 
 
+async def _within_limit(form: list[Line], request: str, session: Session) -> list[Line]:
+    """Of a form with very many fields, those that match the request best, and its last buttons."""
+    with_fields = [line for line in form if any(one.is_field for one in line.widgets)]
+    if sum(one.is_field for line in with_fields for one in line.widgets) <= MAX_FIELDS:
+        return form
+    singles = [Line([one]) for line in form for one in line.widgets]
+    fields = [line for line in singles if line.widgets[0].is_field]
+    buttons = [line for line in singles if line.widgets[0].control.role == "button"]
+    kept = {*(await _ranked(fields, request, session))[:MAX_FIELDS], *buttons[-LINES_AROUND:]}
+    return [line for line in singles if line in kept]
+
+
+async def _ranked(singles: Sequence[Line], request: str, session: Session) -> list[Line]:
+    passages = [Passage(line.words, line.widgets[0].name, start=number) for number, line in enumerate(singles)]
+    return [singles[one.passage.start] for one in await session.agent.parts.ranker.rank(request, passages)]
+
+
 def _outline(part: Sequence[Line]) -> str:
     widgets = [widget for line in part for widget in line.widgets]
     names = [shorten(one.label, MAX_LISTED_CHARS) for one in widgets if one.is_field]
@@ -94,9 +112,8 @@ def _outline(part: Sequence[Line]) -> str:
 
 async def _matching(lines: Sequence[Line], request: str, session: Session) -> list[Line]:
     """The links and buttons that match best, and those of a dialog, in the page's order."""
-    singles = [Line([one]) for line in lines for one in line.widgets if not one.is_field]
-    passages = [Passage(line.words, line.widgets[0].name, start=number) for number, line in enumerate(singles)]
-    ranked = [singles[one.passage.start] for one in await session.agent.parts.ranker.rank(request, passages)]
+    singles = [Line([one]) for line in lines for one in line.widgets if not one.is_field and not one.is_enter_key]
+    ranked = await _ranked(singles, request, session)
     in_dialog = [line for line in singles if line.widgets[0].control.dialog][:LINES_AROUND]
     chosen: set[Line] = set()
     room = MATCH_TOKENS

@@ -1,6 +1,7 @@
 """Telling a value that the user gave, or asked for, from one that the model made up."""
 
 import calendar
+import datetime
 import re
 
 from tabwright.agent.guided.page import Widget
@@ -11,11 +12,21 @@ from tabwright.store.messages import UserMessage
 MAX_REQUEST_CHARS = 600
 MAX_VALUE_CHARS = 80
 MAX_REPLY_TOKENS = 10
-MIN_STEM_CHARS = 4
+MIN_WORD_CHARS = 4
+STEM_CHARS = 5
+QUOTES = "\"'“”‘’«»`"
 # Nobody can work these out: they are the user's to give.
 PERSONAL = ("email", "tel", "url", "password", "date", "month", "datetime-local")
+# Without one of these, an English request calls for no text but its own.
+_CALLS_FOR_WORK = re.compile(
+    r"\b(?:writ|compos|draft|repl(?:y|ies)|answer|ask|tell|say|thank|explain|describ|mention|note|translat|summar"
+    r"|solv|calculat|comput|work out|add|sum|total|count|convert|guess|make up|any|random|letters)",
+    re.I,
+)
 _DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?")
 _TIME = re.compile(r"(\d\d?):(\d\d)")
+_DIGIT_GROUPS = re.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d|,\d{3})*")  # a phone number, a card, or 1,200
+_LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
 
 PRIMER = Primer(
     "A form was filled in for a request. Say whether the request calls for the value, or whether it was made up.",
@@ -35,10 +46,14 @@ async def is_grounded(widget: Widget, value: str, said: str, page_text: str, ses
     """`said` is all that the user wrote. The model is asked only where the words themselves don't tell."""
     if _is_in_words(widget, value, said):
         return True
-    if widget.control.secret or widget.control.type in PERSONAL or "@" in value:
-        return not widget.control.secret and _is_copied(value, page_text)
-    if widget.kind == "text" and _is_copied(value, page_text):
+    is_on_page = widget.kind == "text" and is_copied(value, page_text)
+    is_personal = widget.control.type in PERSONAL or "@" in value
+    if widget.control.secret or (is_personal and not is_on_page):
+        return False
+    if is_on_page and not is_personal:
         return True
+    if widget.kind == "text" and not is_on_page and said.isascii() and not _CALLS_FOR_WORK.search(said):
+        return False
     shown = {"true": "ticked", "false": "unticked"}[value] if widget.kind == "box" else value
     question = f"Request: {said[-MAX_REQUEST_CHARS:]}\n{widget.name}: {shorten(shown, MAX_VALUE_CHARS)}"
     schema = record({"made up": {"type": "boolean"}})
@@ -47,40 +62,52 @@ async def is_grounded(widget: Widget, value: str, said: str, page_text: str, ses
 
 def _is_in_words(widget: Widget, value: str, said: str) -> bool:
     if widget.kind == "box":
-        return _shares_a_word(widget.label, said)
+        return _share_named(widget.label, said) == 1
+    if widget.is_multiple:
+        return all(_share_named(one, f"{said} {widget.value}") == 1 for one in value.split(", "))
     if widget.kind == "choice":
-        return _shares_a_word(value, said) or bool(numbers_in(value) & numbers_in(said, spelt_out=True))
-    if widget.control.secret:
-        return value in said
-    if _is_copied(value, said):
+        share = _share_named(value, said)
+        return share == 1 or all(share > _share_named(other, said) for other in widget.options if other != value)
+    if widget.control.type == "password":
+        return bool(re.search(rf"(?<![^\s:=：{QUOTES}]){re.escape(value)}[.,;。，]?(?![^\s{QUOTES}])", said))
+    if is_copied(value, said):
         return True
     numbers = numbers_in(said, spelt_out=True)
     if date := _DATE.match(value):
         year, month, day = (int(part or 0) for part in date.groups())
-        return {year, day or year} <= numbers and (month in numbers or _names_month(said, month))
+        has_year = year in numbers or _is_next_one(year, month, day)
+        return has_year and (not day or day in numbers) and (month in numbers or _names_month(said, month))
     if time := _TIME.fullmatch(value):
         hour, minute = map(int, time.groups())
         return bool({hour, hour % 12 or 12} & numbers) and (not minute or minute in numbers)
-    return value.isdecimal() and numbers_in(value) <= numbers
+    if _DIGIT_GROUPS.fullmatch(value) and _digits(value) in map(_digits, _DIGIT_GROUPS.findall(said)):
+        return True
+    return value.isdecimal() and numbers_in(value) <= numbers - numbers_in(said)  # spelt out
 
 
-def _is_copied(value: str, text: str) -> bool:
-    """Whatever the letter case, the spaces and the punctuation."""
-    wanted, words = "".join(words_in(value)), words_in(text)
-    if not wanted:
-        return value in text
-    joined, edges = "", {0}
-    for word in words:
-        joined += word
-        edges.add(len(joined))
-    return any(joined.startswith(wanted, start) and start + len(wanted) in edges for start in edges)
+def is_copied(value: str, text: str) -> bool:
+    """Whatever the letter case and the spaces, but whole: 50 is not in 12.50, nor Ada in Adam."""
+    wanted, whole = (" ".join(one.casefold().split()) for one in (value.rstrip(".") or value, text))
+    return bool(re.search(rf"(?<!{_LETTER})(?<!{_LETTER}[.@]){re.escape(wanted)}(?![.@]?{_LETTER})", whole))
 
 
-def _shares_a_word(label: str, said: str) -> bool:
-    """A short word, such as "the", counts only with the whole label."""
-    stems = {word[: MIN_STEM_CHARS + 1] for word in words_in(said)}
-    long_words = [word for word in words_in(label) if len(word) >= MIN_STEM_CHARS]
-    return _is_copied(label, said) or any(word[: MIN_STEM_CHARS + 1] in stems for word in long_words)
+def _digits(text: str) -> str:
+    return "".join(str(int(character)) for character in text if character.isdecimal())
+
+
+def _share_named(label: str, said: str) -> float:
+    """How much of a label the user's words hold. A short word, such as "the", counts only with the whole label."""
+    if is_copied(label, said):
+        return 1
+    stems = {word[:STEM_CHARS] for word in words_in(said)} | set(map(str, numbers_in(said, spelt_out=True)))
+    telling = [word for word in words_in(label) if len(word) >= MIN_WORD_CHARS or word.isdecimal()]
+    return sum(word[:STEM_CHARS] in stems for word in telling) / max(len(telling), 1)
+
+
+def _is_next_one(year: int, month: int, day: int) -> bool:
+    """Whether it is what a day without a year means."""
+    today = datetime.date.today()
+    return year == today.year + ((month, day or today.day) < (today.month, today.day))
 
 
 def _names_month(said: str, month: int) -> bool:

@@ -5,38 +5,72 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tabwright.agent.guided.request import Request
-from tabwright.agent.guided.session import Primer, Session, record, shorten
+from tabwright.agent.guided.session import Primer, Session, record
+from tabwright.agent.guided.text import ends_of, words_in
 from tabwright.store.messages import UserMessage
 
 Kind = Literal["talk", "read", "summary", "search", "act", "open"]
 
 MAX_MESSAGE_CHARS = 400
-MAX_TITLE_CHARS = 60
-MAX_EARLIER_CHARS = 100
 MAX_REPLY_TOKENS = 48
-_URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”，。]+", re.I)
-_HOST = re.compile(r"(?<![\w@./-])(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|dev|[a-z]{2})(?:/\S*)?(?![\w@-])", re.I)
+_URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”\u3000-\u9fff\uff00-\uffef]+", re.I | re.A)
+_HOST = re.compile(
+    r"(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|dev|[a-z]{2})(?:/[!-~]*)?(?![\w@-]|\.\w|[\w.]*@)",
+    re.I | re.A,
+)
+_BEFORE_A_PLACE = frozenset(words_in("on at open visit في على افتح 在 开 到"))
+_OPENING_WORDS = frozenset(
+    words_in(
+        "can could you please open go to visit load show me the site page in a new tab for "
+        "من فضلك افتح اذهب إلى موقع في تبويب جديد 请帮我在新标签页中打开访问去一下网站"
+    )
+)
 
+# English wording that rules kinds out. In other languages the model chooses among them all.
+_LEAD_IN = r"(?:^|[.,!]\s+|\band\s+|\b(?:page|site|form|here):\s*)(?:(?:please|now|then|just|(?:can|could) you)\s+)*"
+_COMMAND = re.compile(rf"{_LEAD_IN}(?:click|press|tap|tick|untick|submit|fill (?:in|out|this|the))\b", re.I)
+_MILD_COMMAND = re.compile(
+    rf"{_LEAD_IN}(?:type|enter|select|choose|pick|set|check|expand|close|use|focus|find|open|switch)\b", re.I
+)
+_CONTROL = re.compile(r"\b(?:buttons?|links?|fields?|\w*box(?:es)?|form|menu|dropdown|dialog)\b", re.I)
+_THE_PAGE = re.compile(r"\b(?:this|the) (?:web ?)?(?:page|article|site|tab|post|thread|file|document|form)\b", re.I)
+_QUESTION = re.compile(r"^\W*(?:who|whose|what|which|when|where|why|how|is|are|was|were|does|did|has)\b", re.I)
+_GIVES_TEXT = re.compile(r"^\W*(?:write|rewrite|translate|summari[sz]e|explain|tell|say|make this|fix the)\b", re.I)
+_SUMMARY = re.compile(r"\b(?:summar|about|gist|main|key|page|article)", re.I)
+_SMALL_TALK = re.compile(r"\b(?:you|your|going|what.?s up)\b", re.I)
+_DATA = re.compile(r"\w@\w|\d{4}")
+
+# The model's words for the kinds. With one word for all talk, it takes questions about the page for talk too.
+KINDS: dict[str, Kind] = {
+    "chat": "talk",
+    "writing": "talk",
+    "school": "talk",
+    "question": "read",
+    "summary": "summary",
+    "action": "act",
+    "open": "open",
+}
 PRIMER = Primer(
-    "Sort the user's message.\n"
-    "talk: chat, or something to write, translate, work out or explain without the page\n"
-    "read: a question that the page may answer\n"
+    "The user has a web page open, and writes to you. Say what kind of message it is.\n"
+    "chat: small talk, or a question about you\n"
+    "writing: asks you to write, reword, translate or think up something\n"
+    "school: a sum, a word's meaning, or a fact that every child learns\n"
+    "question: any other question\n"
     "summary: asks for the gist of the page\n"
-    "search: asks to search the web, or for today's news, weather or prices\n"
-    "act: tells you to click, type, choose, find, fill in or send something on the page\n"
-    "open: tells you to go to a web address",
+    "action: wants something done on the page, such as filling in a form\n"
+    "search: asks to search the web, or for today's news or weather",
     [
-        ("Page: Bees in winter\nMessage: hi there, how are you?", {"kind": "talk"}),
-        ("Page: Council backs tram line\nMessage: who voted against it", {"kind": "read"}),
-        ("Page: Luigi's\nMessage: I'm Jo Park, we'd like a table for two at 7pm", {"kind": "act"}),
-        ("Page: Choosing a tent\nMessage: Write two lines about rain", {"kind": "talk"}),
-        ("Page: Q3 report\nMessage: tl;dr please", {"kind": "summary"}),
-        ("Page: Inbox\nMessage: look up train times to Leeds", {"kind": "search", "query": "train times to Leeds"}),
-        ("Page: Sourdough basics\nMessage: How long should dough rest?", {"kind": "read"}),
-        ("Page: Accounts\nMessage: Find Lena's phone number and enter it in the box", {"kind": "act"}),
-        ("Page: Sourdough basics\nMessage: What's the capital of Peru?", {"kind": "talk"}),
-        ("Page: Shop\nMessage: Search this shop for lamps and press the first one", {"kind": "act"}),
-        ("Page: Acme X2 review\nMessage: any downsides? what's the battery like", {"kind": "read"}),
+        ("who set up Northwind?", {"kind": "question"}),
+        ("hey, what are you good at?", {"kind": "chat"}),
+        ("I'm Jo Park, we'd like a table for two at 7pm", {"kind": "action"}),
+        ("How many days are in two weeks?", {"kind": "school"}),
+        ("What port does the server listen on by default?", {"kind": "question"}),
+        ("Make this shorter: please book me in for Monday", {"kind": "writing"}),
+        ("tl;dr please", {"kind": "summary"}),
+        ("look up train times to Leeds", {"kind": "search", "query": "train times to Leeds"}),
+        ("What's the capital of Peru?", {"kind": "school"}),
+        ("My parcel came broken, and I want a refund", {"kind": "action"}),
+        ("how big is it, and what does it cost?", {"kind": "question"}),
     ],
 )
 
@@ -48,31 +82,67 @@ class Intent:
 
 
 async def intent_of(request: Request, session: Session) -> Intent:
-    if request.is_job:
-        return Intent("act")
-    if request.images:
-        return Intent("talk")
-    if not request.text:
-        return Intent("summary")  # attachments alone
-    kinds = ["talk", "read", "summary", "act"]
-    if address_in(request.text, bare=True):
-        kinds.append("open")
+    if kind := _evident_kind(request):
+        return Intent(kind)
+    names = [name for name in KINDS if _is_possible(name, request)]
     search = record({"kind": {"enum": ["search"]}, "query": {"type": "string"}})
-    schema = {"anyOf": [record({"kind": {"enum": kinds}}), search]}
-    return Intent(**await session.choose(PRIMER, [question(request)], schema, MAX_REPLY_TOKENS))
+    schema = {"anyOf": [record({"kind": {"enum": names}}), search]}
+    reply = await session.choose(PRIMER, [question(request)], schema, MAX_REPLY_TOKENS)
+    return Intent("search", reply["query"]) if reply["kind"] == "search" else Intent(KINDS[reply["kind"]])
 
 
 def question(request: Request) -> UserMessage:
-    around = request.surroundings
-    titles = [*around.files, *(tab.title for tab in (around.current, *around.attached) if tab)]
-    title = shorten(" ".join(", ".join(filter(None, titles)).split()), MAX_TITLE_CHARS)
-    lines = [f"Page: {title or ('untitled' if titles else 'none')}"]
-    if request.earlier:
-        lines.append(f"Earlier: {shorten(request.earlier[-1].said, MAX_EARLIER_CHARS)}")
+    return UserMessage(ends_of(request.text, MAX_MESSAGE_CHARS))
+
+
+def _evident_kind(request: Request) -> Kind | None:
     text = request.text
-    if len(text) > MAX_MESSAGE_CHARS:  # what to do with a long text is said before it or after it
-        text = f"{text[: MAX_MESSAGE_CHARS // 2]} … {text[-MAX_MESSAGE_CHARS // 2 :]}"
-    return UserMessage("\n".join([*lines, f"Message: {text}"]))
+    if request.is_job:
+        return "act"
+    if request.images:
+        return "talk"
+    if not text:
+        return "summary"  # attachments alone
+    if _QUESTION.match(text) or _GIVES_TEXT.match(text) or len(text) > MAX_MESSAGE_CHARS:
+        return None
+    if names_other_place(request) and not asks_more_than_opening(text.replace(address_in(text, bare=True) or "", " ")):
+        return "open"
+    is_about_page = _CONTROL.search(text) or _THE_PAGE.search(text)
+    return "act" if _COMMAND.search(text) or (_MILD_COMMAND.search(text) and is_about_page) else None
+
+
+def _is_possible(name: str, request: Request) -> bool:
+    text, around = request.text, request.surroundings
+    has_source = bool(around.current or around.attached or around.files or address_in(text))
+    names_page = bool(_THE_PAGE.search(text)) and len(text) <= MAX_MESSAGE_CHARS
+    is_question = bool(_QUESTION.match(text))
+    if KINDS[name] == "talk" and (names_page or not has_source):
+        return not names_page
+    match name:
+        case "chat":
+            return bool(_SMALL_TALK.search(text)) if is_question else not _DATA.search(text)
+        case "question":
+            return has_source or names_page
+        case "summary":
+            return bool(_SUMMARY.search(text)) or not _GIVES_TEXT.match(text)
+        case "action":
+            return not is_question and not _GIVES_TEXT.match(text)
+        case "open":
+            return names_other_place(request)
+    return True
+
+
+def names_other_place(request: Request) -> bool:
+    """Whether a job is to be done at an address that the tab is not on. Any other address is a value to type."""
+    address, current = address_in(request.text, bare=True), request.surroundings.current
+    if not address or (current and address.partition("://")[2 if "://" in address else 0] in current.url):
+        return False
+    before = words_in(request.text.partition(address)[0])
+    return not before or before[-1] in _BEFORE_A_PLACE or before[-2:] == ["go", "to"]
+
+
+def asks_more_than_opening(text: str) -> bool:
+    return len([word for word in words_in(text) if word not in _OPENING_WORDS]) > 1
 
 
 def address_in(text: str, *, bare: bool = False) -> str | None:

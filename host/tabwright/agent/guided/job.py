@@ -1,17 +1,20 @@
 """A job on a page: read it, have the model choose steps, run them, and look at what they did."""
 
+import datetime
+import re
 from collections.abc import Sequence
 
 from tabwright.agent.guided.focus import focus
 from tabwright.agent.guided.grounding import is_grounded
+from tabwright.agent.guided.naming import dictated_clicks, is_named, sought_controls, without_strays
 from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
 from tabwright.agent.guided.planning import Plan, Planner
 from tabwright.agent.guided.progress import Progress
 from tabwright.agent.guided.request import Request
-from tabwright.agent.guided.session import OutOfSteps, Session, result_of, shorten
+from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of, shorten
 from tabwright.agent.guided.showing import show
 from tabwright.agent.guided.sources import MAX_SOURCE_CHARS
-from tabwright.errors import is_error
+from tabwright.errors import TabwrightError, is_error
 from tabwright.events import Done, Ending
 
 MAX_ROUNDS = 6
@@ -23,6 +26,15 @@ MAX_ASKED_OPTIONS = 12
 # The model could do no better after these.
 FINAL_ERRORS = ("denied", "no_browser", "timeout", "unavailable", "internal")
 REFUSED = "Invalid field"
+TURNED_LINES = 2  # with this many gone, it is another page; one may be a counter
+CLICK_VERB = re.compile(r"\b(?:click|press|tap)\b", re.I)
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+DONT_SEND = re.compile(
+    r"\b(?:don['’]?t|do not|never|without|not to) (?:\w+ )?"
+    r"(?:submit|send(?:ing)? (?:it|this|the form|yet|anything)|send\W*$)"
+    r"|(?:لا|دون|بدون) (?:ترسل|إرسال)|(?:不要|别|不用|勿)(?:提交|发送)",
+    re.I,
+)
 
 
 class Stopped(Exception):
@@ -36,7 +48,9 @@ class Job:
         earlier = [shorten(exchange.said, MAX_EARLIER_CHARS) for exchange in request.earlier[-2:]]
         self._background = "\n".join(filter(None, [instructions, *(f"Said earlier: {text}" for text in earlier)]))
         self._said = f"{self._background}\n{self._request}".strip()
-        self._progress = Progress(session.wording, request.calls)
+        self._progress = Progress(session.wording)
+        self._may_have_clicked = request.may_have_clicked
+        self._may_send = not DONT_SEND.search(request.text)
         self._planner = Planner(session, self._request)
         self._page = Page("", [], set())
         self._shown: set[str] = set()  # the selectors that the model has seen
@@ -45,34 +59,80 @@ class Job:
         self._asked: set[str] = set()
 
     async def run(self) -> Done:
+        progress = self._progress
+        ending: Ending = "unfinished"
         try:
             ending = await self._work()
-        except Stopped:
-            ending = "finished"
         except OutOfSteps as limit:
             ending = limit.reason
-        return self._session.say(self._progress.report(is_complete=ending == "finished"), ending)
+        except (Stopped, Steered, TabwrightError) as cause:
+            if not progress.has_steps and not isinstance(cause, Stopped):
+                raise
+            if isinstance(cause, TabwrightError):  # whatever went wrong, the user must learn what was done
+                progress.stop(cause.message)
+        report = progress.report(is_complete=ending == "finished")
+        return self._session.say(report, "unfinished" if ending == "finished" and progress.fell_short else ending)
 
     async def _work(self) -> Ending:
-        await self._read()
-        page = await self._show(self._page.lines)
-        news = "\n".join(filter(None, [f"Page:\n{page}", self._background, f"Request: {self._request}"]))
-        for _ in range(MAX_ROUNDS):
-            offered = [one for one in self._page.widgets if one.selector in self._shown and self._progress.is_open(one)]
-            plan = await self._planner.plan(news, offered, may_be_done=self._progress.may_be_done)
+        wording = self._session.wording
+        if self._may_have_clicked and await self._ask_user(wording.ask_again, [wording.yes, wording.no]) != wording.yes:
+            raise Stopped
+        fresh = await self._read()
+        if clicks := dictated_clicks(self._request, self._page.widgets):
+            await self._follow(Plan(clicks=clicks), [])
+            self._progress.saw(await self._read())
+            return "finished" if self._progress.clicks == len(clicks) else "unfinished"
+        for number in range(MAX_ROUNDS):
+            shown, offered = await self._offer(fresh)
+            is_open_ended = self._progress.clicks >= len(CLICK_VERB.findall(self._request))
+            may_be_done = self._progress.may_be_done and is_open_ended
+            plan = await self._planner.plan(self._tell(shown, is_first=not number), offered, may_be_done=may_be_done)
             if plan.is_done:
                 return "finished"
             if self._progress.repeats(plan):
                 return "finished" if self._progress.may_be_done else "repeating"
+            plan.clicks = without_strays(self._request, plan.clicks)
             is_whole = await self._follow(plan, offered)
             if not self._progress.has_steps and not self._news:
                 return "finished"
             fresh = await self._read()
             self._progress.saw(fresh)
-            if is_whole and not fresh and not self._news:
+            # After values alone, new text is no reason to go on: a counter may have changed.
+            has_news = bool(fresh) if plan.clicks else any(line.widgets for line in fresh)
+            if is_whole and not has_news and not self._news:
                 return "finished"
-            news = await self._tell(fresh)
         return "step_limit"
+
+    async def _offer(self, fresh: Sequence[Line]) -> tuple[str, list[Widget]]:
+        """What the model is shown of these lines, and all that it may choose from."""
+        # What the request says already needn't be read twice.
+        lines = [one for one in fresh if one.widgets or len(one.words.split()) < 3 or one.words not in self._request]
+        lines = await focus(lines, self._request, self._session) if lines else []
+        self._shown |= {widget.selector for line in lines for widget in line.widgets}
+        self._shown_text += "\n".join(["", *(text for line in lines for text in line.texts)])
+        usable = [
+            one
+            for one in self._page.widgets
+            if one.selector in self._shown and self._progress.is_open(one) and (self._may_send or not one.submits)
+        ]
+        if sought := sought_controls(self._request, usable):
+            return show([Line([one]) for one in sought], self._request), sought
+        offered = [one for one in usable if not one.is_showing or is_named(one, self._request)]
+        return show(lines, self._request), offered
+
+    def _tell(self, shown: str, *, is_first: bool) -> str:
+        told, self._news = self._news, []
+        if is_first:
+            told += [f"Page:\n{shown}", self._today(), self._background]
+        elif shown:
+            told.append(f"Now: {shown}")
+        if is_first or len(self._request) <= MAX_REMINDER_CHARS:
+            told.append(f"Request: {self._request}")
+        return "\n".join(filter(None, told))
+
+    def _today(self) -> str:
+        has_date = any(one.control.type == "date" and one.selector in self._shown for one in self._page.widgets)
+        return f"Today: {datetime.date.today():%A %Y-%m-%d}" if has_date and not YEAR.search(self._request) else ""
 
     async def _read(self) -> list[Line]:
         """Gives the lines that the page didn't have before."""
@@ -80,11 +140,10 @@ class Job:
             outcome = await self._session.call("get_tab_content", tab_id=self._tab_id, max_length=MAX_SOURCE_CHARS)
             if not is_error(outcome.result) or outcome.result["code"] != "stale":
                 break
-        if is_error(outcome.result) and self._progress.has_steps:
-            self._progress.stop(outcome.result["error"])
-            raise Stopped
         read = result_of(outcome)
         before, self._page = self._page, page_of(read["url"], read["content"], outcome.controls)
+        if len({line.labels for line in before.lines} - {line.labels for line in self._page.lines}) >= TURNED_LINES:
+            self._progress.turned_page()
         selectors = {widget.selector for widget in before.widgets}
         # A site's menus and boxes come again on its next page. A form that the model has seen is news there.
         unseen = {line.labels for line in before.lines if self._shown.isdisjoint(one.selector for one in line.widgets)}
@@ -96,33 +155,15 @@ class Job:
             and not (line.labels in known and selectors.issuperset(one.selector for one in line.widgets))
         ]
 
-    async def _show(self, lines: Sequence[Line]) -> str:
-        # What the request says already needn't be read twice.
-        lines = [
-            line for line in lines if line.widgets or len(line.words.split()) < 3 or line.words not in self._request
-        ]
-        lines = await focus(lines, self._request, self._session)
-        self._shown |= {widget.selector for line in lines for widget in line.widgets}
-        self._shown_text += "\n".join(["", *(part for line in lines for part in line.parts if isinstance(part, str))])
-        return show(lines, self._request)
-
-    async def _tell(self, fresh: Sequence[Line]) -> str:
-        told, self._news = self._news, []
-        if fresh:
-            told.append(f"Now: {await self._show(fresh)}")
-        if len(self._request) <= MAX_REMINDER_CHARS:
-            told.append(f"Request: {self._request}")
-        return "\n".join(told)
-
     async def _follow(self, plan: Plan, offered: Sequence[Widget]) -> bool:
         """False if it broke off, so that the model must look again."""
-        made_up = []
+        made_up = {}
         has_grown = False
         for widget, value in plan.values.items():
             if value == widget.value:
                 continue
             if not await is_grounded(widget, value, self._said, self._shown_text, self._session):
-                made_up.append(widget)
+                made_up[widget] = value
                 continue
             if (changes := await self._fill(widget, value)) is None:
                 return False
@@ -135,38 +176,51 @@ class Job:
             if self._progress.blocks(widget, self._page.widgets):
                 raise Stopped
             changes = await self._click(widget)
-            if changes is None or (self._new_lines(changes) and position < len(plan.clicks) - 1):
-                self._news += [f"Not clicked yet: {one.name}" for one in plan.clicks[position + 1 :]]
+            rest = plan.clicks[position + 1 :]
+            if changes is None or (rest and self._new_lines(changes)):
+                self._news += [f"Not clicked yet: {one.name}" for one in rest if is_named(one, self._request)]
                 return False
         return True
 
-    async def _has_all_values(self, plan: Plan, offered: Sequence[Widget], made_up: Sequence[Widget]) -> bool:
+    async def _has_all_values(self, plan: Plan, offered: Sequence[Widget], made_up: dict[Widget, str]) -> bool:
         """Asks the user for those that are lacking."""
-        sent_forms = {one.control.form for one in plan.clicks if one.control.type == "submit"}
+        sent_forms = {one.control.form for one in plan.clicks if one.submits}
         lacking = []
         for widget in (one for one in offered if one.is_field and not self._progress.has_filled(one)):
             is_needed = widget.is_required and widget.is_empty and widget.control.form in sent_forms
-            if is_needed or (widget in made_up and (not plan.clicks or self._progress.has_left(widget))):
+            # Left alone, such a field would be sent with a value that the user may have asked to change.
+            may_be_wrong = widget.kind == "text" and (not widget.is_empty or widget.control.type == "date")
+            if is_needed or (
+                widget in made_up and (may_be_wrong or not plan.clicks or self._progress.has_left(widget))
+            ):
                 lacking.append(widget)
             elif widget in made_up:
                 self._progress.leave(widget)
         for widget in lacking:
-            await self._ask(widget)
+            await self._ask(widget, made_up.get(widget))
         return not lacking
 
-    async def _ask(self, widget: Widget) -> None:
+    async def _ask(self, widget: Widget, guess: str | None) -> None:
         wording = self._session.wording
         answer = None
         if not widget.control.secret and widget.name not in self._asked:
             self._asked.add(widget.name)
             question = wording.ask_value.format(field=widget.name)
-            options = ["true", "false"] if widget.kind == "box" else widget.options[:MAX_ASKED_OPTIONS]
-            answer = (await self._session.call("ask_user", question=question, options=options)).result.get("answer")
+            options = [wording.yes, wording.no] if widget.kind == "box" else widget.options[:MAX_ASKED_OPTIONS]
+            if guess and widget.control.type == "date":  # such as for "next Friday"
+                options = [guess]
+            answer = await self._ask_user(question, options)
         if not answer:
             self._progress.lacks(widget)
             raise Stopped
         self._said += f"\n{widget.name}: {answer}"
         self._news.append(f"Nothing was clicked yet. The user adds: {widget.name}: {answer}")
+
+    async def _ask_user(self, question: str, options: list[str]) -> str | None:
+        answer: str | None = (await self._session.call("ask_user", question=question, options=options)).result.get(
+            "answer"
+        )
+        return answer
 
     async def _fill(self, widget: Widget, value: str) -> str | None:
         selector, typed = (widget.radios[value].selector, "true") if widget.radios else (widget.selector, value)
@@ -176,7 +230,10 @@ class Job:
         return changes
 
     async def _click(self, widget: Widget) -> str | None:
-        changes = await self._act(widget, "click", selector=widget.selector)
+        if widget.is_enter_key:
+            changes = await self._act(widget, "press_key", selector=widget.selector, key="Enter")
+        else:
+            changes = await self._act(widget, "click", selector=widget.selector)
         if changes is None:
             return None
         if refusals := [line for line in changes.splitlines() if line.startswith(REFUSED)]:

@@ -1,7 +1,7 @@
 """A page as a small model sees it: lines of text without selectors, and controls that have unique names."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -32,6 +32,7 @@ class Widget:
     control: Control
     label: str  # which others may have too
     name: str = ""  # unique on the page
+    is_enter_key: bool = False  # stands for pressing Enter in `control`
     radios: dict[str, Control] = field(default_factory=dict)
 
     @property
@@ -47,12 +48,20 @@ class Widget:
         return list(self.radios) or list(dict.fromkeys(filter(None, self.control.options)))
 
     @property
+    def is_multiple(self) -> bool:
+        return self.kind == "choice" and "multiple" in self.control.states
+
+    @property
+    def submits(self) -> bool:
+        return self.is_enter_key or (self.control.type == "submit" and bool(self.control.form))
+
+    @property
     def value(self) -> str:
         if self.radios:
             return next((name for name, radio in self.radios.items() if "checked" in radio.states), "")
         if self.kind == "box":
             return "true" if "checked" in self.control.states else "false"
-        if self.kind == "choice" and self.control.value not in self.control.options:
+        if self.kind == "choice" and not self.is_multiple and self.control.value not in self.control.options:
             return ""  # "Please choose"
         return self.control.value
 
@@ -64,6 +73,13 @@ class Widget:
     def is_showing(self) -> bool:
         """For a tab or a section: its content is on the page already."""
         return not self.is_field and not {"selected", "expanded"}.isdisjoint(self.control.states)
+
+    @property
+    def is_closed(self) -> bool:
+        is_other_tab = self.control.role == "tab" and not self.is_showing
+        return not self.is_field and (
+            is_other_tab or "collapsed" in self.control.states or "expand" in self.label.lower()
+        )
 
     @property
     def is_required(self) -> bool:
@@ -78,6 +94,11 @@ class Line:
     @property
     def widgets(self) -> list[Widget]:
         return [part for part in self.parts if isinstance(part, Widget)]
+
+    @property
+    def texts(self) -> list[str]:
+        """What could be copied from it: its text, and its fields' values."""
+        return [part if isinstance(part, str) else part.value for part in self.parts]
 
     @property
     def words(self) -> str:
@@ -108,6 +129,7 @@ def page_of(url: str, content: str, controls: Sequence[Control]) -> Page:
     _drop_wrappers(lines)
     _label_nameless(lines)
     _group_radios(lines)
+    _add_enter_keys(lines)
     lines = [line for line in lines if line.parts]
     _name_uniquely(lines)
     return Page(url, lines, set(ANNOTATION.findall(content)))
@@ -212,13 +234,14 @@ def _is_label(line: Line) -> bool:
 def _group_radios(lines: Sequence[Line]) -> None:
     """The first radio button of a group stands for the whole group, as a choice."""
     groups: dict[tuple[str, str], Widget] = {}
+    names: defaultdict[Widget, _Names] = defaultdict(_Names)
     for number, line in enumerate(lines):
         for widget in line.widgets:
             control = widget.control
             if control.role != "radio":
                 continue
             group = groups.setdefault((control.form, control.group or control.legend or control.selector), widget)
-            group.radios[_unused(shorten(widget.label, MAX_NAME_CHARS), group.radios)] = control
+            group.radios[names[group].unique(shorten(widget.label, MAX_NAME_CHARS))] = control
             if group is not widget:
                 line.parts.remove(widget)
                 continue
@@ -229,16 +252,27 @@ def _group_radios(lines: Sequence[Line]) -> None:
             widget.label = title or "radio"
 
 
+def _add_enter_keys(lines: Sequence[Line]) -> None:
+    """For a search box or a form that has no button."""
+    with_buttons = {one.control.form for line in lines for one in line.widgets if one.control.role == "button"}
+    last_fields: dict[str, tuple[Line, Control]] = {}
+    for line in lines:
+        for control in (one.control for one in line.widgets if one.kind == "text" and one.control.tag == "input"):
+            if control.form not in with_buttons if control.form else control.role == "searchbox":
+                last_fields[control.form or control.selector] = line, control
+    for line, control in last_fields.values():
+        line.parts.append(Widget("button", control, "Enter key", is_enter_key=True))
+
+
 def _name_uniquely(lines: Sequence[Line]) -> None:
     counts = Counter(widget.label for line in lines for widget in line.widgets)
-    taken: dict[str, Widget] = {}
+    names = _Names()
     for number, line in enumerate(lines):
         for widget in line.widgets:
-            name = shorten(widget.label.rstrip(" :：*") or widget.label, MAX_NAME_CHARS)
+            name = shorten(widget.label.rstrip(" :：*=") or widget.label, MAX_NAME_CHARS)
             if counts[widget.label] > 1 and (context := _context(widget, lines, number, counts)):
                 name = f"{name} ({shorten(context, MAX_CONTEXT_CHARS)})"
-            widget.name = _unused(name, taken)
-            taken[widget.name] = widget
+            widget.name = names.unique(name)
 
 
 def _context(widget: Widget, lines: Sequence[Line], number: int, counts: Counter[str]) -> str:
@@ -246,7 +280,8 @@ def _context(widget: Widget, lines: Sequence[Line], number: int, counts: Counter
     if widget.control.legend:
         return widget.control.legend
     if widget.is_field:
-        return ""
+        cells = (cell.strip() for part in lines[number].parts if isinstance(part, str) for cell in part.split("|"))
+        return next(filter(None, cells), "")
     nearest_text = ""
     for line in reversed(lines[max(number - NEARBY_LINES, 0) : number + 1]):
         first = line.parts[0]
@@ -261,7 +296,11 @@ def _context(widget: Widget, lines: Sequence[Line], number: int, counts: Counter
     return nearest_text
 
 
-def _unused(name: str, taken: dict[str, Widget] | dict[str, Control]) -> str:
-    if name not in taken:
-        return name
-    return next(numbered for number in range(2, len(taken) + 2) if (numbered := f"{name} {number}") not in taken)
+class _Names:
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def unique(self, name: str) -> str:
+        """The name itself at first, and then with a number."""
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else self.unique(f"{name} {self._uses[name]}")

@@ -7,8 +7,6 @@ from tabwright.agent.guided.planning import Plan
 from tabwright.agent.guided.session import shorten
 from tabwright.agent.guided.wording import Wording
 from tabwright.agent.markdown import literal
-from tabwright.store.messages import ToolCall
-from tabwright.tools.schema import parse_arguments
 
 MAX_VALUE_CHARS = 100
 MAX_CAUSE_CHARS = 300
@@ -18,15 +16,14 @@ HIDDEN_VALUE = "••••"
 
 
 class Progress:
-    def __init__(self, wording: Wording, earlier_calls: Sequence[ToolCall]) -> None:
-        """`earlier_calls` were made for the same request, before a stop."""
+    def __init__(self, wording: Wording) -> None:
         self._wording = wording
+        self.clicks = 0
         self._steps: list[str] = []
         self._values: set[tuple[str, str]] = set()  # by the field's name, which outlasts a reload
         self._filled: set[str] = set()
-        self._clicked = {
-            parse_arguments(call.arguments).get("selector") for call in earlier_calls if call.name == "click"
-        }
+        self._clicked: set[str] = set()
+        self._was_sent = False  # a button was pressed after a value was set
         self._pressed: set[str] = set()  # the names of buttons, since the last new value
         self._failures: dict[str, list[str]] = {}
         self._left: list[str] = []
@@ -39,12 +36,18 @@ class Progress:
 
     @property
     def may_be_done(self) -> bool:
-        return (self._page_says is not None or bool(self._clicked)) and not self._failures
+        return self.has_steps and not self._failures
+
+    @property
+    def fell_short(self) -> bool:
+        return bool(self._stop or self._failures) or not self.has_steps
 
     def blocks(self, button: Widget, fields: Sequence[Widget]) -> bool:
         """A form is not sent while one of its fields has refused its value."""
         refused = (one for one in fields if one.is_field and one.name in self._failures)
-        return button.control.role == "button" and any(one.control.form == button.control.form for one in refused)
+        return (button.submits or button.control.role == "button") and any(
+            one.control.form == button.control.form for one in refused
+        )
 
     def is_open(self, widget: Widget) -> bool:
         """Whether the model may still choose it."""
@@ -63,7 +66,9 @@ class Progress:
     def repeats(self, plan: Plan) -> bool:
         """A form that is shown empty again after it was sent must not be sent twice."""
         values = {(widget.name, value) for widget, value in plan.values.items() if value != widget.value}
-        return bool(values) and values <= self._values
+        names = {name for name, _ in self._values}
+        is_correction = any(name in names for name, _ in values - self._values)
+        return self._was_sent and not is_correction and 2 * len(values & self._values) > len(values)
 
     def filled(self, widget: Widget, value: str) -> None:
         if (widget.name, value) not in self._values:
@@ -77,13 +82,20 @@ class Progress:
         self._steps.append(self._wording.filled.format(field=literal(widget.name), value=literal(shown)))
 
     def clicked(self, widget: Widget) -> None:
-        if widget.control.role == "button":
+        self.clicks += 1
+        self._was_sent |= bool(self._values)
+        if widget.control.role == "button" or widget.is_enter_key:
             self._pressed.add(widget.name)
         else:
             self._clicked.add(widget.selector)
         self._failures.pop(widget.name, None)
         self._page_says = ""
         self._steps.append(self._wording.clicked.format(name=literal(widget.name)))
+
+    def turned_page(self) -> None:
+        """A button such as Next means something else now, unless it may have sent values."""
+        if not self._values:
+            self._pressed.clear()
 
     def failed(self, widget: Widget, cause: str) -> None:
         self._failures.setdefault(widget.name, []).append(cause)
@@ -122,4 +134,6 @@ class Progress:
             blocks.append(f"{wording.page_says}\n> {literal(self._page_says)}")
         elif self._page_says is not None:
             blocks.append(wording.page_silent)
+        elif self._steps and not self.clicks:
+            blocks.append(wording.nothing_clicked)
         return "\n\n".join(blocks) or wording.nothing_done

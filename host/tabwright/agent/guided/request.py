@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tabwright.agent.prompts import Surroundings, without_surroundings
-from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, UserMessage
+from tabwright.store.messages import AssistantMessage, Image, Message, ToolMessage, UserMessage
+from tabwright.tools.schema import parse_arguments
 
 MAX_EXCHANGES = 3
+UNKNOWN_OUTCOMES = ("aborted", "interrupted", "timeout")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Request:
     surroundings: Surroundings
     images: list[Image] = field(default_factory=list)
     earlier: list[Exchange] = field(default_factory=list)
-    calls: list[ToolCall] = field(default_factory=list)  # already made for it, by a run that was stopped or steered
+    may_have_clicked: bool = False  # for this request, in a run that ended early
     is_job: bool = False  # known without asking the model
 
 
@@ -32,20 +34,27 @@ def request_in(messages: Sequence[Message], *, steered: int = 0) -> Request:
     said = [one for at in own if isinstance(one := messages[at], UserMessage)]
     if not said:
         return Request("", Surroundings())
-    parts = [without_surroundings(one.job or one.text) for one in said]
+    parts = [without_surroundings(one.text if one.job is None else one.job) for one in said]
     attached = next((around for _, around in reversed(parts) if around.attached or around.files), Surroundings())
+    is_job = said[0].job is not None
     return Request(
         text="\n".join(text for text, _ in parts).strip(),
-        surroundings=Surroundings(parts[-1][1].current, attached.attached, attached.files),
+        surroundings=Surroundings(parts[0][1].current, attached.attached, attached.files),
         images=[image for one in said for image in one.images],
-        earlier=[] if said[0].job else _exchanges(messages[: own[0]])[-MAX_EXCHANGES:],
-        calls=[call for one in messages[own[0] :] if isinstance(one, AssistantMessage) for call in one.tool_calls],
-        is_job=bool(said[0].job),
+        earlier=[] if is_job else _exchanges(messages[: own[0]])[-MAX_EXCHANGES:],
+        may_have_clicked=not is_job and any(map(_may_be_a_click, messages[own[0] :])),
+        is_job=is_job,
     )
 
 
 def _is_request(message: UserMessage) -> bool:
-    return not message.from_host or bool(message.job)
+    return not message.from_host or message.job is not None
+
+
+def _may_be_a_click(message: Message) -> bool:
+    if not isinstance(message, ToolMessage) or message.name not in ("click", "press_key"):
+        return False
+    return not message.is_error or parse_arguments(message.content)["code"] in UNKNOWN_OUTCOMES
 
 
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:

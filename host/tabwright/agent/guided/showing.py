@@ -24,11 +24,14 @@ def show_line(line: Line, request: str) -> str:
 
 def _widget(widget: Widget, request: str) -> str:
     if widget.kind == "button":
-        return f"[{widget.name}] (open)" if widget.is_showing else f"[{widget.name}]"
+        state = " (open)" if widget.is_showing else " (closed)" if "collapsed" in widget.control.states else ""
+        return f"[{widget.name}]{state}"
     if widget.kind == "box":
-        return f"{widget.name}: {'unticked' if widget.is_empty else 'ticked'}"
+        return f"{'[ ]' if widget.is_empty else '[x]'} {widget.name}"
     if widget.kind == "choice":
-        return f"{widget.name}: {' / '.join(_likely_options(widget, request))}"
+        is_usual = widget.is_empty or (widget.value == widget.options[0] and not widget.is_multiple)
+        now = "" if is_usual else f" (now {shorten(widget.value, MAX_VALUE_CHARS)})"
+        return f"{widget.name}: {' / '.join(_likely_options(widget, request))}{now}"
     held = "" if widget.is_empty else f'"{shorten(widget.value or "…", MAX_VALUE_CHARS)}"'
     return f"{widget.name}: {held or FORMATS.get(widget.control.type, '___')}"
 

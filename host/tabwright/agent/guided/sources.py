@@ -13,6 +13,7 @@ from tabwright.events import Citation, Notice
 from tabwright.ranking.passages import Passage, split_passages
 
 MAX_SOURCE_CHARS = 1_000_000
+PASTED_CHARS = 300  # a message this long brings a text of its own
 MAX_FILE_READS = 30
 SEARCH_RESULTS = 5
 FETCHED_RESULTS = 3
@@ -30,18 +31,21 @@ class Source:
         return Citation(passage, self.title, self.url, self.tab_id, self.path)
 
 
-async def sources_of(request: Request, session: Session, *, files_first: bool = False) -> list[Source]:
-    """With `files_first`, attached files stand in place of the tab that the user happened to be on."""
+async def sources_of(request: Request, session: Session, *, given_first: bool = False) -> list[Source]:
+    """With `given_first`, attached files or a pasted text stand in place of the tab that the user happened to be on."""
     around = request.surroundings
     calls: list[tuple[str, dict[str, object]]] = []
     tab_ids = [tab.id for tab in around.attached]
-    address = address_in(request.text)
+    is_pasted = len(request.text) > PASTED_CHARS
+    address = None if is_pasted else address_in(request.text)  # a pasted text's links are not the user's to follow
     if address and not (around.current and address == around.current.url):
         calls.append(("web_fetch", {"url": address, "max_length": MAX_SOURCE_CHARS}))
-    elif session.agent.caller.default_tab is not None and not (files_first and around.files):
+    elif session.agent.caller.default_tab is not None and not (given_first and (around.files or is_pasted)):
         tab_ids.insert(0, session.agent.caller.default_tab)
     calls += [("get_tab_content", {"tab_id": one, "max_length": MAX_SOURCE_CHARS}) for one in dict.fromkeys(tab_ids)]
     sources: list[Source] = []
+    if is_pasted:
+        sources.append(Source(session.wording.your_message, await asyncio.to_thread(split_passages, request.text)))
     failures: list[TabwrightError] = []
     for outcome in await session.call_together(calls) if calls else []:
         try:

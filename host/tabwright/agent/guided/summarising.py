@@ -9,7 +9,7 @@ from math import log
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Primer, Session, shorten
 from tabwright.agent.guided.sources import Source
-from tabwright.agent.guided.text import estimate_tokens, words_in
+from tabwright.agent.guided.text import ends_of, estimate_tokens, words_in
 from tabwright.events import Done, Notice
 from tabwright.store.messages import UserMessage
 
@@ -41,7 +41,7 @@ async def summarise(request: Request, sources: Sequence[Source], session: Sessio
     if not total:
         return session.say(session.wording.no_text)
     text = "\n\n".join(blocks)
-    asked = f"Text:\n{text}\n\nRequest: {shorten(request.text, MAX_REQUEST_CHARS) or 'Summarise this.'}"
+    asked = f"Text:\n{text}\n\nRequest: {ends_of(request.text, MAX_REQUEST_CHARS) or 'Summarise this.'}"
     completion = await session.speak(PRIMER.following(instructions), [UserMessage(asked)], MAX_REPLY_TOKENS)
     session.emit(completion.usage)
     if read < total:

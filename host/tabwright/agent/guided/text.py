@@ -31,6 +31,11 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def ends_of(text: str, max_chars: int) -> str:
+    """What to do with a long text is said before it or after it."""
+    return text if len(text) <= max_chars else f"{text[: max_chars // 2]} … {text[-max_chars // 2 :]}"
+
+
 def numbers_in(text: str, *, spelt_out: bool = False) -> set[int]:
     """Whole numbers, in any script's digits. A decimal counts as its two parts."""
     numbers = {int(re.sub(r"\D", "", found)[:MAX_DIGITS]) for found in _NUMBER.findall(text)}

@@ -33,6 +33,11 @@ class Wording:
     left_empty: str
     needs_value: str
     needs_secret: str
+    nothing_clicked: str
+    your_message: str
+    ask_again: str
+    yes: str
+    no: str
 
     @staticmethod
     def for_text(text: str) -> "Wording":
@@ -64,9 +69,14 @@ ENGLISH = Wording(
     nothing_done="I did nothing, as I found no way to do that on this page.",
     unfinished="I couldn't finish this.",
     failed="“{name}” failed: {cause}",
-    left_empty="I left “{field}” as it was, since you gave no value for it.",
+    left_empty="I left “{field}” as it was, since I found no value for it in your words.",
     needs_value="I stopped, because “{field}” needs a value that I don't have.",
     needs_secret="I stopped at “{field}”. Type that into the page yourself.",
+    nothing_clicked="I pressed no button.",
+    your_message="your message",
+    ask_again="I may have pressed a button for this already, so going on could do it twice. Go on?",
+    yes="Yes",
+    no="No",
 )
 
 ARABIC = Wording(
@@ -92,6 +102,11 @@ ARABIC = Wording(
     left_empty="تركت «{field}» كما هو، لأنك لم تذكر قيمة له.",
     needs_value="توقفت، لأن «{field}» يحتاج قيمة ليست عندي.",
     needs_secret="توقفت عند «{field}». اكتبه في الصفحة بنفسك.",
+    nothing_clicked="لم أضغط أي زر.",
+    your_message="رسالتك",
+    ask_again="ربما ضغطت زرًا لهذا الطلب من قبل، فقد تكرره المتابعة. هل أتابع؟",
+    yes="نعم",
+    no="لا",
 )
 
 CHINESE = Wording(
@@ -117,4 +132,9 @@ CHINESE = Wording(
     left_empty="你没有提供“{field}”的值，所以我没有改动它。",
     needs_value="我停下了，因为“{field}”需要一个我没有的值。",
     needs_secret="我在“{field}”处停下了。请自己在页面中输入。",
+    nothing_clicked="我没有点击任何按钮。",
+    your_message="你的消息",
+    ask_again="我可能已经为此点击过按钮，继续可能会重复操作。要继续吗？",
+    yes="是",
+    no="否",
 )

@@ -2,8 +2,11 @@
 
 import json
 import math
+import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,7 @@ from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 
 from tabwright.errors import TabwrightError
+from tabwright.models.embedded.quantise import can_write_k, quantise
 
 # By `model_type`: llama.cpp's architecture, and its name for the rule that splits text before tokenising.
 FAMILY = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe")}
@@ -62,17 +66,24 @@ def convert(files: dict[str, Path], target: Path, progress: Callable[[float], No
 
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     done = 0
-    for tensor, kind in zip(tensors, kinds, strict=True):
-        pieces = tensor.values(heads.get(tensor.name.split(".")[-2]))
-        writer.write_tensor_data(np.concatenate([gguf.quantize(piece, kind) for piece in pieces]))
-        progress((done := done + math.prod(tensor.shape)) / total)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for tensor, kind in zip(tensors, kinds, strict=True):
+            pieces = tensor.values(heads.get(tensor.name.split(".")[-2]))
+            writer.write_tensor_data(np.concatenate(list(pool.map(quantise, pieces, repeat(kind)))))
+            progress((done := done + math.prod(tensor.shape)) / total)
     writer.close()
 
 
 def _kind(tensor: Tensor, parameters: int) -> Kind:
     if len(tensor.shape) == 1:
         return Kind.F32
-    return Kind.Q4_0 if parameters >= FOUR_BITS_FROM and ".layers." in tensor.name else Kind.Q8_0
+    if parameters < FOUR_BITS_FROM:
+        return Kind.Q8_0
+    is_in_layer = ".layers." in tensor.name
+    if not can_write_k(tensor.shape[-1]):
+        return Kind.Q4_0 if is_in_layer else Kind.Q8_0
+    # Q4_K has the size of Q4_0, and is closer to the weights. The values' matrix is small, and loses most in four bits.
+    return Kind.Q4_K if is_in_layer and ".v_proj." not in tensor.name else Kind.Q6_K
 
 
 def _tensors(path: Path) -> Iterator[Tensor]:

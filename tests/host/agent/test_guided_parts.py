@@ -1,0 +1,120 @@
+import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tabwright.agent.guided.grounding import is_grounded
+from tabwright.agent.guided.intent import address_in
+from tabwright.agent.guided.page import page_of
+from tabwright.agent.guided.request import request_in
+from tabwright.agent.guided.summarising import key_sentences
+from tabwright.agent.guided.text import estimate_tokens
+from tabwright.agent.prompts import with_surroundings, without_surroundings
+from tabwright.bridge.protocol.pages import Control
+from tabwright.store.messages import AssistantMessage, ToolMessage, UserMessage
+
+
+def control(number, role="textbox", name="", **fields):
+    plain = {"written": role, "tag": "input", "type": "text", "options": [], "states": [], "secret": False}
+    empty = dict.fromkeys(["placeholder", "markup_name", "value", "group", "legend", "form", "dialog"], "")
+    return Control(selector=f"[w{number}]", role=role, name=name, in_menu=False, **plain | empty | fields)
+
+
+def names(content, *controls):
+    return [widget.name for widget in page_of("", content, controls).widgets]
+
+
+class Sceptic:
+    """A model that takes every value that it is asked about for made up."""
+
+    async def choose(self, *question):
+        return {"made up": True}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "said", "is_given"),
+    [
+        ("text", "Ada King", "i'm ada king", True),
+        ("text", "Ada", "I'm Adam", False),
+        ("tel", "07700900123", "call 07700 900123", True),
+        ("tel", "07700900124", "call 07700 900123", False),
+        ("email", "ada@example.org", "I'm Ada", False),
+        ("date", "2027-03-03", "on 3 March 2027", True),
+        ("date", "2027-05-03", "on 3 March 2027", False),
+        ("date", "1999-03-03", "on 3 March", False),
+        ("date", f"{datetime.date.today().year}-12-31", "on 31 December", True),
+        ("text", "1250", "pay 12.50", False),
+        ("text", "50", "pay 12.50", False),
+        ("number", "1200", "pay 1,200", True),
+        ("email", "adaking@example.org", "ada.king@example.org", False),
+        ("email", "king@example.org", "ada.king@example.org", False),
+        ("password", "Tr0ub4dor", "it is Tr0ub4dor&3", False),
+        ("password", "Tr0ub4dor&3", 'it is "Tr0ub4dor&3".', True),
+        ("date", "2027-03-04", "2027年3月4日", True),
+        ("time", "19:30", "at 7:30pm", True),
+        ("time", "19:30", "at 7pm", False),
+        ("number", "4", "a table for four", True),
+        ("number", "12", "الكمية ١٢", True),
+        ("text", "谢小伟", "我叫谢小伟，请帮我报名", True),
+    ],
+)
+async def test_a_value_counts_as_given_in_any_spelling_of_it(kind, value, said, is_given):
+    [widget] = page_of("", "textbox {[w1]}", [control(1, type=kind)]).widgets
+    assert await is_grounded(widget, value, said, "", Sceptic()) is is_given
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "From: textbox {[w1]} To: textbox {[w2]}",
+        "From\ntextbox {[w1]}\nTo\ntextbox {[w2]}",
+        "textbox {[w1]}\nFrom\ntextbox {[w2]}\nTo",
+        "|From|textbox {[w1]}|\n|To|textbox {[w2]}|",
+    ],
+)
+def test_a_field_without_a_label_is_named_by_the_words_beside_it(content):
+    assert names(content, control(1), control(2)) == ["From", "To"]
+
+
+def test_namesakes_get_their_groups_title_or_else_a_number():
+    content = "\n".join(f"textbox {{[w{number}]}}" for number in range(1, 5))
+    cities = [
+        control(number, name="City", legend=legend) for number, legend in enumerate(["Billing", "Delivery", "", ""], 1)
+    ]
+    assert names(content, *cities) == ["City (Billing)", "City (Delivery)", "City", "City 2"]
+
+
+@given(st.text(), st.text())
+def test_a_message_comes_out_of_its_surroundings_whole(text, title):
+    said, around = without_surroundings(with_surroundings(text, {"id": 3, "title": title}, [{"id": 4}], ["a.txt"]))
+    assert (said, around.current.title, around.attached[0].id, around.files) == (text, title, 4, ["a.txt"])
+
+
+def test_a_request_holds_what_steered_it_and_what_was_done_for_it():
+    click = ToolMessage("1", "click", "{}")
+    messages = [UserMessage("Hi"), AssistantMessage("Hello"), UserMessage("Order tea"), click]
+    request = request_in([*messages, UserMessage("Green"), UserMessage("Go on", from_host=True)], steered=1)
+    assert (request.text, request.may_have_clicked) == ("Order tea\nGreen", True)
+    assert [(one.said, one.answer) for one in request.earlier] == [("Hi", "Hello")]
+
+
+@given(st.lists(st.text("abc 字", min_size=1, max_size=400), min_size=1, max_size=300))
+def test_key_sentences_keep_to_their_budget(sentences):
+    kept = key_sentences(sentences, 300)
+    assert kept and sum(map(estimate_tokens, kept)) <= 300
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("Open example.org.", "example.org"),
+        ("see (https://example.org/a?b=1), please", "https://example.org/a?b=1"),
+        ("打开https://example.org然后告诉我价格", "https://example.org"),
+        ("打开example.org", "example.org"),
+        ("I'm ada.li@example.org", None),
+        ("total customers.csv", None),
+    ],
+)
+def test_an_address_is_told_from_an_email_and_a_file(text, address):
+    assert address_in(text, bare=True) == address
