@@ -1,12 +1,26 @@
 """A small model's runs, with its replies scripted. Outcomes are judged by the server and the page."""
 
+import asyncio
 import json
 from urllib.parse import parse_qsl
 
 import jsonschema
 import pytest
 
-from tabwright.events import Approval, Citation, Done, Failed, Notice, Question, Retracted, Text, ToolCalled
+from tabwright.agent.user_input import UserInput
+from tabwright.events import (
+    Approval,
+    Citation,
+    Done,
+    Failed,
+    Notice,
+    Question,
+    Retracted,
+    Text,
+    ToolCalled,
+    ToolFinished,
+    UserSaid,
+)
 from tests.support.chat import Chat
 from tests.support.site import json_response
 
@@ -22,10 +36,9 @@ ORDER = "Order a large one by van, gift wrapped. I'm Ada King, ada@example.org"
 VALUES = {
     "Name": "Ada King",
     "Email": "ada@example.org",
-    "Phone": None,
+    "Phone": "",
     "Size": "Large, tall",
     "Delivery": "Van",
-    "Gift wrap": True,
 }
 RECEIVED = {"name": "Ada King", "email": "ada@example.org", "size": "Large, tall", "by": "van", "gift": "on"}
 FILLER = "".join(
@@ -55,8 +68,12 @@ def kind(name):
     return reply({"kind": name})
 
 
-def plan(values=None, *clicks):
-    return reply({"fill": values, "click": list(clicks)} if values else {"click": list(clicks)})
+def plan(values=None, *clicks, **boxes):
+    return reply(({"fill": values} if values else {}) | boxes | {"click": list(clicks)})
+
+
+def order(values, *clicks):
+    return plan(values, *clicks, tick=["Gift wrap"])
 
 
 DONE = reply({"done": True})
@@ -152,21 +169,21 @@ async def test_a_form_is_chosen_filled_and_sent_with_one_approval(chat, show, si
     site.add("/sent", f"{MENU}<h1>Thanks</h1><p>Order *17* is in.")
     chat.conversation.set_mode("ask")
     chat.otherwise = "conversation"
-    model.will(kind("action"), reply({"part": 2}), plan(VALUES, "Order"), DONE)
+    model.will(kind("action"), order(VALUES, "Order"), DONE)
     ending = await chat.say(ORDER, show(MENU + FORM).id)
     assert sent(site) == [RECEIVED]
     assert len(chat.of(Approval)) == 1
     assert ending.text.endswith("- Clicked “Order”\n\nThe page now says:\n> Thanks Order \\*17\\* is in.")
-    offered = schema_of(model.prompts[2])["properties"]
-    assert offered["fill"]["properties"]["Size"] == {"enum": ["Small", "Large, tall", None]}
+    offered = schema_of(model.prompts[1])["properties"]
+    assert offered["fill"]["properties"]["Size"] == {"enum": ["Small", "Large, tall", ""]}
     assert offered["click"]["items"]["enum"] == ["Name", "Email", "Phone", "Order"]
 
 
 async def test_a_made_up_value_is_never_typed_and_a_needed_one_is_asked_for(chat, show, site, model):
     site.add("/sent", "Thanks")
     chat.answers.append("king@example.org")
-    rest = {"Email": "king@example.org", "Phone": None}
-    model.will(kind("action"), plan(VALUES | {"Phone": "555 0100"}, "Order"), plan(rest, "Order"), DONE)
+    rest = {"Email": "king@example.org", "Phone": ""}
+    model.will(kind("action"), order(VALUES | {"Phone": "555 0100"}, "Order"), plan(rest, "Order"), DONE)
     ending = await chat.say(ORDER.removesuffix(", ada@example.org"), show(FORM).id)
     assert [one.question for one in chat.of(Question)] == ["What should “Email” be?"]
     assert sent(site) == [RECEIVED | {"email": "king@example.org"}]
@@ -182,7 +199,7 @@ async def test_a_password_is_not_asked_for_in_the_chat(chat, show, site, model):
 
 async def test_a_form_that_comes_back_empty_is_not_sent_again(chat, show, site, model):
     site.add("/sent", f"<p>Thanks.{FORM}")
-    model.will(kind("action"), plan(VALUES, "Order"), plan(VALUES, "Name"))
+    model.will(kind("action"), order(VALUES, "Order"), order(VALUES, "Name"))
     await chat.say(ORDER, show(FORM).id)
     assert sent(site) == [RECEIVED] and tools(chat).count("fill") == 5
 
@@ -193,12 +210,12 @@ async def test_a_refused_value_sends_nothing_and_is_not_reported_as_done(chat, s
     ending = await chat.say("Send code 12345", page.id)
     assert "at most 3 characters" in asked(model.prompts[2])
     assert not sent(site)
-    assert ending.text.startswith("I couldn't finish this.") and "at most 3 characters" in ending.text
+    assert ending.reason == "unfinished" and "at most 3 characters" in ending.text
 
 
 async def test_a_denial_ends_the_job(chat, show, site, model):
     chat.conversation.set_mode("ask")
-    model.will(kind("action"), plan(VALUES, "Order"))
+    model.will(kind("action"), order(VALUES, "Order"))
     ending = await chat.say(ORDER, show(FORM).id)
     assert tools(chat) == ["get_tab_content", "fill"] and len(chat.of(Approval)) == 1
     assert ending.text.startswith("I couldn't finish this.")
@@ -208,7 +225,7 @@ async def test_a_page_that_never_ends_is_left_after_a_few_rounds(chat, show, mod
     page = show(
         "<script>let n = 0; onclick = () => document.body.innerHTML = `<button>Step ${++n}</button>`</script><button>Step 0</button>"
     )
-    model.will(kind("action"), *(plan(None, f"Step {number}") for number in range(20)))
+    model.will(*(plan(None, f"Step {number}") for number in range(20)))
     ending = await chat.say("Press on to the end", page.id)
     assert ending.reason == "step_limit" and page.run("return n") == 6
 
@@ -224,7 +241,84 @@ async def test_namesakes_are_told_apart_by_their_rows(chat, show, model):
 
 
 async def test_a_reply_that_names_no_real_control_runs_nothing(chat, show, model):
-    model.will(kind("action"), *['{"click": ["Delete all"]}'] * 2)
+    model.will(*['{"click": ["Delete all"]}'] * 2)
     ending = await chat.say("Press it", show("<button>Go</button>").id)
     assert isinstance(ending, Failed) and ending.code == "model_format"
     assert tools(chat) == ["get_tab_content"]
+
+
+async def test_dictated_clicks_need_no_model(chat, show, model):
+    page = show(
+        "<script>said = []</script>"
+        + "".join(f"<button onclick='said.push(this.innerText)'>{name}</button>" for name in ("Ok", "ok", "Go on"))
+    )
+    ending = await chat.say('Click on the "ok" button, then press go on.', page.id)
+    assert (page.run("return said"), model.prompts, ending.reason) == (["ok", "Go on"], [], "finished")
+
+
+async def test_a_form_that_is_not_to_be_sent_offers_no_way_to_send_it(chat, show, site, model):
+    model.will(order(VALUES))
+    ending = await chat.say(f"Fill this in, but do NOT submit it. {ORDER}", show(FORM).id)
+    assert "Order" not in schema_of(model.prompts[0])["properties"]["click"]["items"]["enum"]
+    assert not sent(site) and ending.text.endswith("I pressed no button.")
+
+
+async def test_a_message_during_a_job_and_continue_send_nothing_again(chat, show, site, model):
+    site.add("/sent", f"<p>Thanks.{FORM}")
+    page = show(FORM)
+
+    def after_the_click(then):
+        def listen(event):
+            if isinstance(event, ToolFinished) and event.name == "click":
+                chat.conversation.listeners.remove(listen)
+                then()
+
+        chat.conversation.listeners.append(listen)
+
+    after_the_click(lambda: chat.conversation.send(UserInput(UserSaid("steer", "thanks"))))
+    model.will(kind("action"), order(VALUES, "Order"), kind("chat"), "You're welcome.")
+    assert (await chat.say(ORDER, page.id)).text == "You're welcome."
+    assert len(sent(site)) == 1 and "Clicked “Order”" in shown(chat)
+
+    stops = []
+    after_the_click(lambda: stops.append(asyncio.create_task(chat.conversation.stop())))
+    model.will(kind("action"), order(VALUES, "Order"), kind("action"))
+    assert (await chat.say(ORDER, page.id)).reason == "stopped"
+    chat.answers.append("No")
+    chat.conversation.resume()
+    assert (await chat.conversation.ended()).reason == "unfinished"
+    assert len(sent(site)) == 2 and "twice" in chat.of(Question)[0].question
+
+
+async def test_a_failure_after_the_form_was_sent_still_says_that_it_was(chat, show, site, model):
+    site.add("/sent", "Thanks <button>More</button>")
+    model.will(kind("action"), order(VALUES, "Order"), "{}", "{}")
+    ending = await chat.say(ORDER, show(FORM).id)
+    assert ending.reason == "unfinished" and "Clicked “Order”" in ending.text and sent(site) == [RECEIVED]
+
+
+async def test_a_job_for_another_address_is_done_there(chat, show, site, model):
+    site.add("/sent", "Thanks")
+    here = show(FORM.replace("/sent", "/wrong"))
+    model.will(kind("action"), kind("action"), order(VALUES, "Order"), DONE)
+    await chat.say(f"On {site.add('/shop', FORM)} : {ORDER}", here.id)
+    assert sent(site) == [RECEIVED] and 'textbox "Name" required' in here.read()
+
+
+async def test_a_pasted_text_is_the_source_and_its_links_are_left_alone(chat, show, site, model):
+    model.will(kind("summary"), "About fees.")
+    pasted = (
+        f"{'Our fees will rise in the spring. ' * 10}The middle matters. {'Call us. ' * 30} Leave: {site.origin}/leave"
+    )
+    await chat.say(f"Summarise this email: {pasted}", show(ARTICLE).id)
+    assert not tools(chat) and "The middle matters." in asked(model.prompts[-1])
+
+
+async def test_a_search_box_without_a_button_and_a_list_of_several_choices(chat, show, site, model):
+    site.add("/sent", "Found")
+    colours = "<select multiple name=c aria-label=Colours><option selected>Red<option>Blue<option>Green</select>"
+    page = show(f"<form method=post action=/sent>{colours}<input type=search name=q aria-label=Find></form>")
+    model.will(kind("action"), plan({"Colours": ["Red", "Green"], "Find": "lamps"}, "Enter key"), DONE)
+    await chat.say("Look here for lamps, in green too", page.id)
+    assert "(now Red)" in asked(model.prompts[1])
+    assert [one.body for one in site.requests if one.path == "/sent"] == [b"c=Red&c=Green&q=lamps"]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tabwright.agent.agent import Agent
-from tabwright.agent.guided import answering, focus, grounding, intent, planning, summarising, talk
+from tabwright.agent.guided import answering, grounding, intent, planning, summarising, talk
 from tabwright.agent.guided.job import Job
 from tabwright.agent.guided.request import Request, request_in
 from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of, shorten
@@ -68,7 +68,7 @@ class GuidedDriver:
         await self._agent.parts.ranker.warm()
         for primer in spoken:
             await model.warm(primer.following(self._instructions).prompt(), emit)
-        for primer in (planning.PRIMER, focus.PRIMER, grounding.PRIMER):
+        for primer in (planning.PRIMER, grounding.PRIMER):
             await model.warm(primer.prompt(), emit)
         if draft:
             request = request_in([*self._agent.transcript.messages, draft])

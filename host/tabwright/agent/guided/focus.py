@@ -1,55 +1,61 @@
 """Choosing the part of a large page that fits a request: one form, or the links and buttons that match."""
 
+import re
 from collections.abc import Sequence
+from operator import itemgetter
 
 from tabwright.agent.guided.page import Line, Widget
-from tabwright.agent.guided.session import Primer, Session, record, shorten
+from tabwright.agent.guided.session import Session
 from tabwright.agent.guided.showing import show, show_line
-from tabwright.agent.guided.text import estimate_tokens
+from tabwright.agent.guided.text import estimate_tokens, stems_in, words_in
 from tabwright.ranking.passages import Passage
-from tabwright.store.messages import UserMessage
 
 WHOLE_PAGE_TOKENS = 260
 FORM_TOKENS = 600
 MATCH_TOKENS = 160
 LINES_AROUND = 3
-MAX_FORMS = 6
+MAX_FORMS = 20
 MAX_FIELDS = 40
-MAX_LISTED_FIELDS = 4
-MAX_LISTED_CHARS = 24
-MAX_REQUEST_CHARS = 300
-MAX_REPLY_TOKENS = 12
-LINKS = "links and buttons, with nothing to type"
-
-PRIMER = Primer(
-    "Choose the part of the page that the request is for.",
-    [
-        (
-            "Request: I'm Ben Ito, ben@ito.jp. Ask them for a quote for 40 chairs.\n1. Search [Go]\n"
-            f"2. Name, Email, Details [Get a quote]\n3. Email [Subscribe]\n4. {LINKS}",
-            {"part": 2},
-        ),
-        (f"Request: Go to the returns policy\n1. Search [Search]\n2. User, Password [Log in]\n3. {LINKS}", {"part": 3}),
-        (f"Request: look for desk lamps here\n1. Find a product [Go]\n2. Email [Join]\n3. {LINKS}", {"part": 1}),
-    ],
-)
+MAX_SIZE_POINTS = 8
+SEARCH_POINTS = 10
+SHORT_REQUEST_WORDS = 10
+_SEARCH = re.compile(r"\b(?:search|look (?:\w+ )?(?:for|up)|find)\b|بحث|搜|查找", re.I)
+_FOR_A_FORM = re.compile(r"\w@\w|\b(?:form|fill)\b|نموذج|表单|填", re.I)
 
 
 async def focus(lines: Sequence[Line], request: str, session: Session) -> list[Line]:
+    """The host chooses, since a small model asked to pick among forms takes the first."""
     forms = _forms(lines)
     has_menu_field = any(widget.control.in_menu for fields in forms for widget in fields)
     if len(forms) <= 1 and not has_menu_field and estimate_tokens(show(lines, request)) <= WHOLE_PAGE_TOKENS:
         return list(lines)
     largest = sorted(forms, key=len, reverse=True)[:MAX_FORMS]
-    parts = [_lines_of(fields, lines, request) for fields in forms if fields in largest]
-    if parts:
-        listed = [f"{number}. {text}" for number, text in enumerate([*map(_outline, parts), LINKS], 1)]
-        question = UserMessage("\n".join([f"Request: {shorten(request, MAX_REQUEST_CHARS)}", *listed]))
-        schema = record({"part": {"enum": list(range(1, len(listed) + 1))}})
-        number = (await session.choose(PRIMER, [question], schema, MAX_REPLY_TOKENS))["part"]
-        if number <= len(parts):
-            return await _within_limit(parts[number - 1], request, session)
+    parts = [_lines_of(fields, lines, request) for fields in largest]
+    points, best = max(((_points(part, request), part) for part in parts), key=itemgetter(0), default=(0, []))
+    if points > _points_of_links(lines, request):
+        return await _within_limit(best, request, session)
     return await _matching(lines, request, session)
+
+
+def _points(form: Sequence[Line], request: str) -> int:
+    """Two for each of the request's words in the form and, if the request brings values, one for each field."""
+    widgets = [widget for line in form for widget in line.widgets]
+    fields = [widget for widget in widgets if widget.is_field]
+    if len(fields) == 1 and any(one.control.role == "searchbox" or _SEARCH.search(one.label) for one in widgets):
+        return SEARCH_POINTS if _SEARCH.search(request) and not _FOR_A_FORM.search(request) else 0
+    texts = [*(line.words for line in form), *(text for one in fields for text in (one.label, *one.options))]
+    has_values = len(words_in(request)) >= SHORT_REQUEST_WORDS or _FOR_A_FORM.search(request)
+    size = min(len(fields), MAX_SIZE_POINTS) if has_values else 0
+    return size + 2 * len(stems_in(request) & stems_in(" ".join(texts)))
+
+
+def _points_of_links(lines: Sequence[Line], request: str) -> int:
+    """For a link or a button outside any form that a request without values names."""
+    if _FOR_A_FORM.search(request):
+        return 0
+    outside = (one for line in lines for one in line.widgets if not one.is_field and not one.control.form)
+    said = stems_in(request)
+    return max((2 * len(stems) for one in outside if (stems := stems_in(one.label)) <= said), default=0)
 
 
 def _forms(lines: Sequence[Line]) -> list[list[Widget]]:
@@ -100,14 +106,6 @@ async def _within_limit(form: list[Line], request: str, session: Session) -> lis
 async def _ranked(singles: Sequence[Line], request: str, session: Session) -> list[Line]:
     passages = [Passage(line.words, line.widgets[0].name, start=number) for number, line in enumerate(singles)]
     return [singles[one.passage.start] for one in await session.agent.parts.ranker.rank(request, passages)]
-
-
-def _outline(part: Sequence[Line]) -> str:
-    widgets = [widget for line in part for widget in line.widgets]
-    names = [shorten(one.label, MAX_LISTED_CHARS) for one in widgets if one.is_field]
-    buttons = [shorten(one.label, MAX_LISTED_CHARS) for one in widgets if one.control.type == "submit"]
-    more = ", …" if len(names) > MAX_LISTED_FIELDS else ""
-    return ", ".join(names[:MAX_LISTED_FIELDS]) + more + "".join(f" [{button}]" for button in buttons[:1])
 
 
 async def _matching(lines: Sequence[Line], request: str, session: Session) -> list[Line]:

@@ -1,19 +1,18 @@
 """Telling a value that the user gave, or asked for, from one that the model made up."""
 
-import calendar
-import datetime
 import re
+from collections.abc import Mapping
+from itertools import takewhile
 
+from tabwright.agent.guided.dates import dates_in
 from tabwright.agent.guided.page import Widget
 from tabwright.agent.guided.session import Primer, Session, record, shorten
-from tabwright.agent.guided.text import numbers_in, words_in
+from tabwright.agent.guided.text import numbers_in, stems_in
 from tabwright.store.messages import UserMessage
 
 MAX_REQUEST_CHARS = 600
 MAX_VALUE_CHARS = 80
 MAX_REPLY_TOKENS = 10
-MIN_WORD_CHARS = 4
-STEM_CHARS = 5
 QUOTES = "\"'“”‘’«»`"
 # Nobody can work these out: they are the user's to give.
 PERSONAL = ("email", "tel", "url", "password", "date", "month", "datetime-local")
@@ -23,7 +22,8 @@ _CALLS_FOR_WORK = re.compile(
     r"|solv|calculat|comput|work out|add|sum|total|count|convert|guess|make up|any|random|letters)",
     re.I,
 )
-_DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?")
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T|$)|$)")
+_SHAPES = {"email": re.compile("@"), "tel": re.compile(r"^\W*\d")}
 _TIME = re.compile(r"(\d\d?):(\d\d)")
 _DIGIT_GROUPS = re.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d|,\d{3})*")  # a phone number, a card, or 1,200
 _LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
@@ -44,6 +44,8 @@ PRIMER = Primer(
 
 async def is_grounded(widget: Widget, value: str, said: str, page_text: str, session: Session) -> bool:
     """`said` is all that the user wrote. The model is asked only where the words themselves don't tell."""
+    if widget.control.type in _SHAPES and not _SHAPES[widget.control.type].search(value):
+        return False  # the user's words, but for another field
     if _is_in_words(widget, value, said):
         return True
     is_on_page = widget.kind == "text" and is_copied(value, page_text)
@@ -73,10 +75,8 @@ def _is_in_words(widget: Widget, value: str, said: str) -> bool:
     if is_copied(value, said):
         return True
     numbers = numbers_in(said, spelt_out=True)
-    if date := _DATE.match(value):
-        year, month, day = (int(part or 0) for part in date.groups())
-        has_year = year in numbers or _is_next_one(year, month, day)
-        return has_year and (not day or day in numbers) and (month in numbers or _names_month(said, month))
+    if _DATE.match(value):
+        return any(date[: len(value)] == value[: len(date)] for date in dates_in(said))
     if time := _TIME.fullmatch(value):
         hour, minute = map(int, time.groups())
         return bool({hour, hour % 12 or 12} & numbers) and (not minute or minute in numbers)
@@ -99,20 +99,18 @@ def _share_named(label: str, said: str) -> float:
     """How much of a label the user's words hold. A short word, such as "the", counts only with the whole label."""
     if is_copied(label, said):
         return 1
-    stems = {word[:STEM_CHARS] for word in words_in(said)} | set(map(str, numbers_in(said, spelt_out=True)))
-    telling = [word for word in words_in(label) if len(word) >= MIN_WORD_CHARS or word.isdecimal()]
-    return sum(word[:STEM_CHARS] in stems for word in telling) / max(len(telling), 1)
+    stems, telling = stems_in(said) | set(map(str, numbers_in(said, spelt_out=True))), stems_in(label)
+    return len(telling & stems) / max(len(telling), 1)
 
 
-def _is_next_one(year: int, month: int, day: int) -> bool:
-    """Whether it is what a day without a year means."""
-    today = datetime.date.today()
-    return year == today.year + ((month, day or today.day) < (today.month, today.day))
-
-
-def _names_month(said: str, month: int) -> bool:
-    """Only English names are known here, so in another script the day and the year have to do."""
-    if not 1 <= month <= 12:
+def is_borrowed(widget: Widget, value: str, values: Mapping[Widget, str]) -> bool:
+    """Whether it only repeats an unlike field's text, as a model does that has nothing for a required field."""
+    if widget.kind != "text" or not widget.is_required or value.isdecimal():
         return False
-    words = words_in(said)
-    return any(word.startswith(calendar.month_abbr[month].lower()) or not word.isascii() for word in words)
+    earlier = takewhile(lambda one: one is not widget, values)
+    same = (one for one in earlier if one.kind == "text" and values[one] == value)
+    is_alike = [
+        stems_in(one.label) & stems_in(widget.label) or one.control.type == widget.control.type != "text"
+        for one in same
+    ]
+    return bool(is_alike) and not any(is_alike)

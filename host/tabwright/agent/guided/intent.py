@@ -13,6 +13,7 @@ Kind = Literal["talk", "read", "summary", "search", "act", "open"]
 
 MAX_MESSAGE_CHARS = 400
 MAX_REPLY_TOKENS = 48
+MIN_FORM_WORDS = 10
 _URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”\u3000-\u9fff\uff00-\uffef]+", re.I | re.A)
 _HOST = re.compile(
     r"(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|dev|[a-z]{2})(?:/[!-~]*)?(?![\w@-]|\.\w|[\w.]*@)",
@@ -35,8 +36,14 @@ _MILD_COMMAND = re.compile(
 _CONTROL = re.compile(r"\b(?:buttons?|links?|fields?|\w*box(?:es)?|form|menu|dropdown|dialog)\b", re.I)
 _THE_PAGE = re.compile(r"\b(?:this|the) (?:web ?)?(?:page|article|site|tab|post|thread|file|document|form)\b", re.I)
 _QUESTION = re.compile(r"^\W*(?:who|whose|what|which|when|where|why|how|is|are|was|were|does|did|has)\b", re.I)
-_GIVES_TEXT = re.compile(r"^\W*(?:write|rewrite|translate|summari[sz]e|explain|tell|say|make this|fix the)\b", re.I)
-_SUMMARY = re.compile(r"\b(?:summar|about|gist|main|key|page|article)", re.I)
+_ASKS_FOR_TEXT = re.compile(r"^\W*(?:please )?(?:write|summari[sz]e|explain|tell me|give me|list|name)\b", re.I)
+_WORDPLAY = re.compile(
+    r"^\W*(?:please )?(?:re(?:write|phrase|word)|translate|proofread|shorten|correct|make (?:this|it)|fix|say)\b"
+    r"|\b(?:how do (?:you|I) (?:say|spell)|opposite of|synonyms?|another word for|rhymes? with)\b"
+    r"|\ba (?:joke|poem|haiku)\b",
+    re.I,
+)
+_SUMMARY = re.compile(r"\b(?:summar|gist|main|key|page|article)", re.I)
 _SMALL_TALK = re.compile(r"\b(?:you|your|going|what.?s up)\b", re.I)
 _DATA = re.compile(r"\w@\w|\d{4}")
 
@@ -103,11 +110,13 @@ def _evident_kind(request: Request) -> Kind | None:
         return "talk"
     if not text:
         return "summary"  # attachments alone
-    if _QUESTION.match(text) or _GIVES_TEXT.match(text) or len(text) > MAX_MESSAGE_CHARS:
+    is_about_page = _CONTROL.search(text) or _THE_PAGE.search(text)
+    if _WORDPLAY.search(text) and not is_about_page and not _SUMMARY.search(text.partition(":")[0]):
+        return "talk"
+    if _QUESTION.match(text) or _ASKS_FOR_TEXT.match(text) or len(text) > MAX_MESSAGE_CHARS:
         return None
     if names_other_place(request) and not asks_more_than_opening(text.replace(address_in(text, bare=True) or "", " ")):
         return "open"
-    is_about_page = _CONTROL.search(text) or _THE_PAGE.search(text)
     return "act" if _COMMAND.search(text) or (_MILD_COMMAND.search(text) and is_about_page) else None
 
 
@@ -118,15 +127,18 @@ def _is_possible(name: str, request: Request) -> bool:
     is_question = bool(_QUESTION.match(text))
     if KINDS[name] == "talk" and (names_page or not has_source):
         return not names_page
+    asks_for_text = bool(_ASKS_FOR_TEXT.match(text)) and not _CONTROL.search(text)
+    if KINDS[name] == "talk" and _DATA.search(text) and not is_question and not asks_for_text:
+        return len(words_in(text)) < MIN_FORM_WORDS  # with an address or a number, a long one is for a form
     match name:
         case "chat":
-            return bool(_SMALL_TALK.search(text)) if is_question else not _DATA.search(text)
+            return not is_question or bool(_SMALL_TALK.search(text))
         case "question":
             return has_source or names_page
         case "summary":
-            return bool(_SUMMARY.search(text)) or not _GIVES_TEXT.match(text)
+            return not asks_for_text or bool(_SUMMARY.search(text)) or "about" in text
         case "action":
-            return not is_question and not _GIVES_TEXT.match(text)
+            return not is_question and not asks_for_text
         case "open":
             return names_other_place(request)
     return True

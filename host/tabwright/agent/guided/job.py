@@ -4,8 +4,9 @@ import datetime
 import re
 from collections.abc import Sequence
 
+from tabwright.agent.guided.dates import dates_in
 from tabwright.agent.guided.focus import focus
-from tabwright.agent.guided.grounding import is_grounded
+from tabwright.agent.guided.grounding import is_borrowed, is_grounded
 from tabwright.agent.guided.naming import dictated_clicks, is_named, sought_controls, without_strays
 from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
 from tabwright.agent.guided.planning import Plan, Planner
@@ -28,7 +29,6 @@ FINAL_ERRORS = ("denied", "no_browser", "timeout", "unavailable", "internal")
 REFUSED = "Invalid field"
 TURNED_LINES = 2  # with this many gone, it is another page; one may be a counter
 CLICK_VERB = re.compile(r"\b(?:click|press|tap)\b", re.I)
-YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 DONT_SEND = re.compile(
     r"\b(?:don['’]?t|do not|never|without|not to) (?:\w+ )?"
     r"(?:submit|send(?:ing)? (?:it|this|the form|yet|anything)|send\W*$)"
@@ -86,7 +86,9 @@ class Job:
             shown, offered = await self._offer(fresh)
             is_open_ended = self._progress.clicks >= len(CLICK_VERB.findall(self._request))
             may_be_done = self._progress.may_be_done and is_open_ended
-            plan = await self._planner.plan(self._tell(shown, is_first=not number), offered, may_be_done=may_be_done)
+            plan = await self._planner.plan(
+                self._tell(shown, is_first=not number), offered, dates_in(self._said), may_be_done=may_be_done
+            )
             if plan.is_done:
                 return "finished"
             if self._progress.repeats(plan):
@@ -132,7 +134,7 @@ class Job:
 
     def _today(self) -> str:
         has_date = any(one.control.type == "date" and one.selector in self._shown for one in self._page.widgets)
-        return f"Today: {datetime.date.today():%A %Y-%m-%d}" if has_date and not YEAR.search(self._request) else ""
+        return f"Today: {datetime.date.today():%A %Y-%m-%d}" if has_date and not dates_in(self._request) else ""
 
     async def _read(self) -> list[Line]:
         """Gives the lines that the page didn't have before."""
@@ -148,12 +150,18 @@ class Job:
         # A site's menus and boxes come again on its next page. A form that the model has seen is news there.
         unseen = {line.labels for line in before.lines if self._shown.isdisjoint(one.selector for one in line.widgets)}
         known = {line.labels for line in before.lines if line.widgets}
+        has_navigated = bool(before.lines) and before.url != self._page.url
         return [
             line
             for line in self._page.lines
             if line.labels not in unseen
+            and not (has_navigated and self._is_unnamed_menu(line))
             and not (line.labels in known and selectors.issuperset(one.selector for one in line.widgets))
         ]
+
+    def _is_unnamed_menu(self, line: Line) -> bool:
+        widgets = line.widgets
+        return bool(widgets) and all(one.control.in_menu and not is_named(one, self._request) for one in widgets)
 
     async def _follow(self, plan: Plan, offered: Sequence[Widget]) -> bool:
         """False if it broke off, so that the model must look again."""
@@ -162,7 +170,9 @@ class Job:
         for widget, value in plan.values.items():
             if value == widget.value:
                 continue
-            if not await is_grounded(widget, value, self._said, self._shown_text, self._session):
+            if is_borrowed(widget, value, plan.values) or not await is_grounded(
+                widget, value, self._said, self._shown_text, self._session
+            ):
                 made_up[widget] = value
                 continue
             if (changes := await self._fill(widget, value)) is None:
@@ -173,7 +183,7 @@ class Job:
         if has_grown or not await self._has_all_values(plan, offered, made_up):
             return False
         for position, widget in enumerate(plan.clicks):
-            if self._progress.blocks(widget, self._page.widgets):
+            if self._progress.blocks(widget, self._page.widgets) or self._would_send_nothing(widget):
                 raise Stopped
             changes = await self._click(widget)
             rest = plan.clicks[position + 1 :]
@@ -181,6 +191,11 @@ class Job:
                 self._news += [f"Not clicked yet: {one.name}" for one in rest if is_named(one, self._request)]
                 return False
         return True
+
+    def _would_send_nothing(self, button: Widget) -> bool:
+        fields = [one for one in self._page.widgets if one.is_field and one.control.form == button.control.form]
+        is_blank = bool(fields) and all(one.is_empty and not self._progress.has_filled(one) for one in fields)
+        return button.submits and is_blank and not is_named(button, self._request)
 
     async def _has_all_values(self, plan: Plan, offered: Sequence[Widget], made_up: dict[Widget, str]) -> bool:
         """Asks the user for those that are lacking."""
@@ -191,7 +206,8 @@ class Job:
             # Left alone, such a field would be sent with a value that the user may have asked to change.
             may_be_wrong = widget.kind == "text" and (not widget.is_empty or widget.control.type == "date")
             if is_needed or (
-                widget in made_up and (may_be_wrong or not plan.clicks or self._progress.has_left(widget))
+                widget in made_up
+                and (may_be_wrong or not plan.values.keys() - made_up or self._progress.has_left(widget))
             ):
                 lacking.append(widget)
             elif widget in made_up:
@@ -214,7 +230,7 @@ class Job:
             self._progress.lacks(widget)
             raise Stopped
         self._said += f"\n{widget.name}: {answer}"
-        self._news.append(f"Nothing was clicked yet. The user adds: {widget.name}: {answer}")
+        self._news.append(f"The user adds: {widget.name}: {answer}")
 
     async def _ask_user(self, question: str, options: list[str]) -> str | None:
         answer: str | None = (await self._session.call("ask_user", question=question, options=options)).result.get(
