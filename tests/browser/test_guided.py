@@ -148,9 +148,9 @@ async def test_a_summary_draws_on_every_part_within_its_budget(chat, show, model
 async def test_attached_tabs_and_files_are_read_too(chat, show, model, browser):
     browser.call("opfs_write", path="notes.txt", content="Nothing here.\n" * 3000 + "The gate code is 7731.\n")
     model.will(kind("question"), "It is 7731.")
-    other = show("<p>The gate is green.")
+    other = show("<p>The gate code is changed each week.")
     await chat.say("What is the gate code?", show(ARTICLE).id, attached_ids=[other.id], files=["notes.txt"])
-    assert "The gate is green." in asked(model.prompts[-1])
+    assert "The gate code is changed each week." in asked(model.prompts[-1])
     assert [one.path for one in chat.of(Citation)] == ["notes.txt"]
 
 
@@ -245,6 +245,14 @@ async def test_a_reply_that_names_no_real_control_runs_nothing(chat, show, model
     ending = await chat.say("Press it", show("<button>Go</button>").id)
     assert isinstance(ending, Failed) and ending.code == "model_format"
     assert tools(chat) == ["get_tab_content"]
+
+
+async def test_a_stray_click_after_the_forms_button_is_dropped(chat, show, model):
+    form = "<form onsubmit='window.done = 1; return false'><input aria-label=Name><button>Join</button></form>"
+    page = show(f"{form}<button onclick='window.done = 2'>Leave</button>")
+    model.will(kind("action"), plan({"Name": "Ada"}, "Join", "Leave"))
+    await chat.say("Sign up Ada", page.id)
+    assert page.run("return done") == 1
 
 
 async def test_dictated_clicks_need_no_model(chat, show, model):

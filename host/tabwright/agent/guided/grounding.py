@@ -25,7 +25,7 @@ _CALLS_FOR_WORK = re.compile(
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T|$)|$)")
 _SHAPES = {"email": re.compile("@"), "tel": re.compile(r"^\W*\d")}
 _TIME = re.compile(r"(\d\d?):(\d\d)")
-_DIGIT_GROUPS = re.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d|,\d{3})*")  # a phone number, a card, or 1,200
+_DIGIT_GROUPS = re.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d|,\d{3})*+(?:\.\d+)?")  # a phone number, a card, or 1,200.50
 _LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
 
 PRIMER = Primer(
@@ -92,7 +92,7 @@ def is_copied(value: str, text: str) -> bool:
 
 
 def _digits(text: str) -> str:
-    return "".join(str(int(character)) for character in text if character.isdecimal())
+    return "".join(str(int(one)) if one.isdecimal() else one for one in text if one.isdecimal() or one == ".")
 
 
 def _share_named(label: str, said: str) -> float:

@@ -119,7 +119,8 @@ class Job:
         ]
         if sought := sought_controls(self._request, usable):
             return show([Line([one]) for one in sought], self._request), sought
-        offered = [one for one in usable if not one.is_showing or is_named(one, self._request)]
+        unwanted = {one for one in usable if one.is_showing or one.control.type == "reset"}
+        offered = [one for one in usable if one not in unwanted or is_named(one, self._request)]
         return show(lines, self._request), offered
 
     def _tell(self, shown: str, *, is_first: bool) -> str:

@@ -46,11 +46,12 @@ def sought_controls(request: str, widgets: Sequence[Widget]) -> list[Widget]:
 
 
 def without_strays(request: str, clicks: Sequence[Widget]) -> list[Widget]:
-    """Once a named link is clicked, other links that the model lists are its noise."""
+    """What the model lists after a form's button or a named link is its noise, unless the request names that too."""
     kept: list[Widget] = []
     for widget in clicks:
         is_link = widget.control.role in ("link", "clickable")
-        if not is_link or is_named(widget, request) or not any(is_named(one, request) for one in kept):
+        is_over = any(one.submits or (is_link and is_named(one, request)) for one in kept)
+        if is_named(widget, request) or not is_over:
             kept.append(widget)
     return kept
 

@@ -4,8 +4,7 @@ import re
 import unicodedata
 
 BYTES_PER_TOKEN = 4.4
-MIN_WORD_CHARS = 4
-STEM_CHARS = 5
+STEM_CHARS = 4
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
 _NUMBER = re.compile(r"\d+(?:[,٬]\d{3}(?!\d))*")
 _NUMBER_WORDS = {
@@ -36,9 +35,7 @@ def words_in(text: str) -> list[str]:
 def stems_in(text: str) -> set[str]:
     """The starts of its telling words: not "the" or "for", but any number or Chinese character."""
     words = words_in(text)
-    return {
-        word[:STEM_CHARS] for word in words if len(word) >= MIN_WORD_CHARS or not (word.isascii() and word.isalpha())
-    }
+    return {word[:STEM_CHARS] for word in words if len(word) >= STEM_CHARS or not (word.isascii() and word.isalpha())}
 
 
 def ends_of(text: str, max_chars: int) -> str:
