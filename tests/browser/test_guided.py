@@ -136,7 +136,7 @@ async def test_no_answer_and_a_made_up_figure_are_said_to_be_none(chat, show, mo
 
 
 async def test_a_summary_draws_on_every_part_within_its_budget(chat, show, model):
-    model.will(kind("summary"), "Gardens.")
+    model.will("Gardens.")
     assert (await chat.say("Summarise", show(ARTICLE).id)).text == "Gardens."
     text = asked(model.prompts[-1])
     assert len(text) < 4000 and "Shop" not in text
@@ -314,7 +314,7 @@ async def test_a_job_for_another_address_is_done_there(chat, show, site, model):
 
 
 async def test_a_pasted_text_is_the_source_and_its_links_are_left_alone(chat, show, site, model):
-    model.will(kind("summary"), "About fees.")
+    model.will("About fees.")
     pasted = (
         f"{'Our fees will rise in the spring. ' * 10}The middle matters. {'Call us. ' * 30} Leave: {site.origin}/leave"
     )

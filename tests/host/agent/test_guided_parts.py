@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabwright.agent.guided.grounding import is_grounded
-from tabwright.agent.guided.intent import address_in
+from tabwright.agent.guided.intent import address_in, intent_of, names_other_place
 from tabwright.agent.guided.page import page_of
-from tabwright.agent.guided.request import request_in
+from tabwright.agent.guided.request import Request, request_in
 from tabwright.agent.guided.summarising import key_sentences
 from tabwright.agent.guided.text import estimate_tokens
-from tabwright.agent.prompts import with_surroundings, without_surroundings
+from tabwright.agent.prompts import Surroundings, TabRef, with_surroundings, without_surroundings
 from tabwright.bridge.protocol.pages import Control
 from tabwright.store.messages import AssistantMessage, ToolMessage, UserMessage
 
@@ -123,3 +123,45 @@ def test_key_sentences_keep_to_their_budget(sentences):
 )
 def test_an_address_is_told_from_an_email_and_a_file(text, address):
     assert address_in(text, bare=True) == address
+
+
+def on_a_page(text):
+    return Request(text, Surroundings(TabRef(1, "Shop", "https://shop.example/")))
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("Please tick the box and go on", "act"),
+        ("Make this more polite: click here and submit", "talk"),
+        ("Summarise this", "summary"),
+        ("open example.org in a new tab", "open"),
+        ("Find the price on this page", ["question", "summary", "action"]),
+        ("Which button should I click?", ["writing", "school", "question", "summary"]),
+        ("Sign my son up for the library, and use ada@example.org for that", ["question", "summary", "action"]),
+        ("كم السعر؟", ["chat", "writing", "school", "question", "summary", "action"]),
+    ],
+)
+async def test_wording_settles_the_kind_or_narrows_the_models_choice(text, kinds):
+    offered = []
+
+    class Recorder:
+        async def choose(self, primer, messages, schema, max_tokens):
+            offered.extend(schema["anyOf"][0]["properties"]["kind"]["enum"])
+            return {"kind": "question"}
+
+    intent = await intent_of(on_a_page(text), Recorder())
+    assert (offered or intent.kind) == kinds
+
+
+@pytest.mark.parametrize(
+    ("text", "is_elsewhere"),
+    [
+        ("Order a lamp on lamps.example.org", True),
+        ("On https://shop.example/ order a lamp", False),
+        ("Sign me up, my site is at https://ada.example.org", False),
+        ("Website: https://ada.example.org", False),
+    ],
+)
+def test_a_jobs_place_is_told_from_an_address_to_type(text, is_elsewhere):
+    assert names_other_place(on_a_page(text)) is is_elsewhere

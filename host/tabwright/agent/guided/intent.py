@@ -14,12 +14,14 @@ Kind = Literal["talk", "read", "summary", "search", "act", "open"]
 MAX_MESSAGE_CHARS = 400
 MAX_REPLY_TOKENS = 48
 MIN_FORM_WORDS = 10
+OWN_WORDS_APART = 3
 _URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”\u3000-\u9fff\uff00-\uffef]+", re.I | re.A)
 _HOST = re.compile(
     r"(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|dev|[a-z]{2})(?:/[!-~]*)?(?![\w@-]|\.\w|[\w.]*@)",
     re.I | re.A,
 )
 _BEFORE_A_PLACE = frozenset(words_in("on at open visit في على افتح 在 开 到"))
+_OWN_WORDS = frozenset(words_in("me my us our is"))
 _OPENING_WORDS = frozenset(
     words_in(
         "can could you please open go to visit load show me the site page in a new tab for "
@@ -30,19 +32,19 @@ _OPENING_WORDS = frozenset(
 # English wording that rules kinds out. In other languages the model chooses among them all.
 _LEAD_IN = r"(?:^|[.,!]\s+|\band\s+|\b(?:page|site|form|here):\s*)(?:(?:please|now|then|just|(?:can|could) you)\s+)*"
 _COMMAND = re.compile(rf"{_LEAD_IN}(?:click|press|tap|tick|untick|submit|fill (?:in|out|this|the))\b", re.I)
-_MILD_COMMAND = re.compile(
-    rf"{_LEAD_IN}(?:type|enter|select|choose|pick|set|check|expand|close|use|focus|find|open|switch)\b", re.I
-)
+_MILD_COMMAND = re.compile(rf"{_LEAD_IN}(?:type|enter|select|choose|pick|set|expand|close|focus|switch)\b", re.I)
+_VAGUE_COMMAND = re.compile(rf"{_LEAD_IN}(?:check|use|find|open)\b", re.I)  # "find the price" is a question
 _CONTROL = re.compile(r"\b(?:buttons?|links?|fields?|\w*box(?:es)?|form|menu|dropdown|dialog)\b", re.I)
 _THE_PAGE = re.compile(r"\b(?:this|the) (?:web ?)?(?:page|article|site|tab|post|thread|file|document|form)\b", re.I)
 _QUESTION = re.compile(r"^\W*(?:who|whose|what|which|when|where|why|how|is|are|was|were|does|did|has)\b", re.I)
-_ASKS_FOR_TEXT = re.compile(r"^\W*(?:please )?(?:write|summari[sz]e|explain|tell me|give me|list|name)\b", re.I)
+_ASKS_FOR_TEXT = re.compile(r"^\W*(?:please )?(?:write|explain|tell me|give me|list|name)\b", re.I)
 _WORDPLAY = re.compile(
     r"^\W*(?:please )?(?:re(?:write|phrase|word)|translate|proofread|shorten|correct|make (?:this|it)|fix|say)\b"
     r"|\b(?:how do (?:you|I) (?:say|spell)|opposite of|synonyms?|another word for|rhymes? with)\b"
     r"|\ba (?:joke|poem|haiku)\b",
     re.I,
 )
+_SUMMARISE = re.compile(r"^\W*(?:please )?(?:summari[sz]e|tl;?dr)\b", re.I)
 _SUMMARY = re.compile(r"\b(?:summar|gist|main|key|page|article)", re.I)
 _SMALL_TALK = re.compile(r"\b(?:you|your|going|what.?s up)\b", re.I)
 _DATA = re.compile(r"\w@\w|\d{4}")
@@ -108,8 +110,8 @@ def _evident_kind(request: Request) -> Kind | None:
         return "act"
     if request.images:
         return "talk"
-    if not text:
-        return "summary"  # attachments alone
+    if not text or _SUMMARISE.match(text):  # no text means attachments alone
+        return "summary"
     is_about_page = _CONTROL.search(text) or _THE_PAGE.search(text)
     if _WORDPLAY.search(text) and not is_about_page and not _SUMMARY.search(text.partition(":")[0]):
         return "talk"
@@ -117,7 +119,8 @@ def _evident_kind(request: Request) -> Kind | None:
         return None
     if names_other_place(request) and not asks_more_than_opening(text.replace(address_in(text, bare=True) or "", " ")):
         return "open"
-    return "act" if _COMMAND.search(text) or (_MILD_COMMAND.search(text) and is_about_page) else None
+    is_command = _COMMAND.search(text) or (_MILD_COMMAND.search(text) and is_about_page)
+    return "act" if is_command or (_VAGUE_COMMAND.search(text) and _CONTROL.search(text)) else None
 
 
 def _is_possible(name: str, request: Request) -> bool:
@@ -150,6 +153,8 @@ def names_other_place(request: Request) -> bool:
     if not address or (current and address.partition("://")[2 if "://" in address else 0] in current.url):
         return False
     before = words_in(request.text.partition(address)[0])
+    if not _OWN_WORDS.isdisjoint(before[-OWN_WORDS_APART:]):  # "my site is at…"
+        return False
     return not before or before[-1] in _BEFORE_A_PLACE or before[-2:] == ["go", "to"]
 
 
