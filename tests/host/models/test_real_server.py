@@ -101,7 +101,7 @@ async def test_a_prompts_constant_start_is_read_once_and_outlasts_the_server(app
     assert await new_tokens(prompt("river", "A secret question?")) > 100
     assert await new_tokens(prompt("tree", "Which?")) > 100
     assert await new_tokens(prompt("river", "And now?")) < 20
-    await app.parts.models.aclose()
+    (await app.parts.models.main()).rest()
     wait(lambda: not servers())
     damaged, whole = sorted((home.paths.cache / "prefixes").glob("*/*"), key=lambda file: file.stat().st_mtime_ns)
     damaged.write_bytes(damaged.read_bytes()[:5000])

@@ -58,7 +58,8 @@ class Prefixes:
             return 0
         try:
             reply = await self._server.ask("slots/0", {"filename": name}, action="restore")
-        except TabwrightError:  # damaged, or of another llama.cpp: it is made anew
+        except TabwrightError:  # damaged, or of another llama.cpp, which can even end the server
+            file.unlink(missing_ok=True)
             return 0
         with suppress(OSError):
             file.touch()
