@@ -173,7 +173,7 @@ async def test_a_form_is_chosen_filled_and_sent_with_one_approval(chat, show, si
     ending = await chat.say(ORDER, show(MENU + FORM).id)
     assert sent(site) == [RECEIVED]
     assert len(chat.of(Approval)) == 1
-    assert ending.text.endswith("- Clicked “Order”\n\nThe page now says:\n> Thanks Order \\*17\\* is in.")
+    assert ending.text.endswith("- Clicked “Order”\n\nThe page now says:\n> Thanks / Order \\*17\\* is in.")
     offered = schema_of(model.prompts[1])["properties"]
     assert offered["fill"]["properties"]["Size"] == {"enum": ["Small", "Large, tall", ""]}
     assert offered["click"]["items"]["enum"] == ["Name", "Email", "Phone", "Order"]

@@ -165,3 +165,27 @@ async def test_wording_settles_the_kind_or_narrows_the_models_choice(text, kinds
 )
 def test_a_jobs_place_is_told_from_an_address_to_type(text, is_elsewhere):
     assert names_other_place(on_a_page(text)) is is_elsewhere
+
+
+class Credulous:
+    async def choose(self, *question):
+        return {"made up": False}
+
+
+@pytest.mark.parametrize(
+    ("fields", "value", "said", "is_given"),
+    [
+        ({"role": "checkbox", "name": "Roof box"}, "true", "With snow chains but no roof box", False),
+        ({"role": "checkbox", "name": "Snow chains"}, "true", "No roof box but snow chains", True),
+        ({"role": "checkbox", "name": "Do not call me"}, "true", "Do not call me", True),
+        ({"role": "select", "options": ["1-9", "10-99"]}, "1-9", "We are 40 people", False),
+        ({"role": "select", "options": ["1-9", "10-99"]}, "10-99", "We are 40 people", True),
+        ({"name": "Name"}, "j.doe", "Tell them it leaks. j.doe@example.org", False),
+        ({"name": "Total"}, "57", "Add up the prices", True),
+        ({"name": "Note", "tag": "textarea"}, "Thank you!", "Write a kind note", True),
+    ],
+)
+async def test_some_wrong_values_are_caught_whatever_the_model_thinks(fields, value, said, is_given):
+    one = control(1, **fields)
+    [widget] = page_of("", f"{one.role} {{[w1]}}", [one]).widgets
+    assert await is_grounded(widget, value, said, "", Credulous()) is is_given

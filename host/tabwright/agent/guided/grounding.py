@@ -22,6 +22,9 @@ _CALLS_FOR_WORK = re.compile(
     r"|solv|calculat|comput|work out|add|sum|total|count|convert|guess|make up|any|random|letters)",
     re.I,
 )
+_NOT = re.compile(r"\b(?:no|not|without|never|\w+n['’]t)\b", re.I)
+_REFUSAL = re.compile(rf"{_NOT.pattern}((?: (?!but\b|and\b)[\w-]+){{1,5}})", re.I)
+_RANGE = re.compile(r"(?<![\d:])(\d{1,9}) ?(?:[-–]|to) ?(\d{1,9})(?![\d:-])")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T|$)|$)")
 _SHAPES = {"email": re.compile("@"), "tel": re.compile(r"^\W*\d")}
 _TIME = re.compile(r"(\d\d?):(\d\d)")
@@ -46,6 +49,8 @@ async def is_grounded(widget: Widget, value: str, said: str, page_text: str, ses
     """`said` is all that the user wrote. The model is asked only where the words themselves don't tell."""
     if widget.control.type in _SHAPES and not _SHAPES[widget.control.type].search(value):
         return False  # the user's words, but for another field
+    if _is_contradicted(widget, value, said):
+        return False
     if _is_in_words(widget, value, said):
         return True
     is_on_page = widget.kind == "text" and is_copied(value, page_text)
@@ -54,12 +59,30 @@ async def is_grounded(widget: Widget, value: str, said: str, page_text: str, ses
         return False
     if is_on_page and not is_personal:
         return True
-    if widget.kind == "text" and not is_on_page and said.isascii() and not _CALLS_FOR_WORK.search(said):
+    if widget.kind == "text" and not is_on_page and not _may_be_worked_out(widget, value, said):
         return False
     shown = {"true": "ticked", "false": "unticked"}[value] if widget.kind == "box" else value
     question = f"Request: {said[-MAX_REQUEST_CHARS:]}\n{widget.name}: {shorten(shown, MAX_VALUE_CHARS)}"
     schema = record({"made up": {"type": "boolean"}})
     return not (await session.choose(PRIMER, [UserMessage(question)], schema, MAX_REPLY_TOKENS))["made up"]
+
+
+def _is_contradicted(widget: Widget, value: str, said: str) -> bool:
+    """A box that the user turned down, or a range that holds none of their numbers. The model passes both."""
+    if widget.kind == "box" and value == "true":
+        refused, wanted = " ".join(_REFUSAL.findall(said)), _REFUSAL.sub(" ", said)
+        share = _share_named(widget.label, refused)
+        return share > 0 and share >= _share_named(widget.label, wanted) and not _NOT.search(widget.label)
+    if widget.kind == "choice" and (bounds := _RANGE.search(value.replace(",", ""))) and not is_copied(value, said):
+        return not any(int(bounds[1]) <= number <= int(bounds[2]) for number in numbers_in(said, spelt_out=True))
+    return False
+
+
+def _may_be_worked_out(widget: Widget, value: str, said: str) -> bool:
+    """A figure or a longer text can be. A name or the like in a one-line field can only be guessed."""
+    is_figure = not any(character.isalpha() for character in value)
+    is_called_for = not said.isascii() or bool(_CALLS_FOR_WORK.search(said))
+    return is_called_for and (is_figure or widget.control.tag != "input")
 
 
 def _is_in_words(widget: Widget, value: str, said: str) -> bool:

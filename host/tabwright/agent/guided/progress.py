@@ -116,7 +116,7 @@ class Progress:
     def saw(self, fresh: Sequence[Line]) -> None:
         if self._page_says is not None and fresh:
             prose = (line.words.lstrip("# ") for line in fresh if any(isinstance(part, str) for part in line.parts))
-            self._page_says = shorten(" ".join(prose), MAX_QUOTED_CHARS)
+            self._page_says = shorten(" / ".join(prose), MAX_QUOTED_CHARS)
 
     def report(self, *, is_complete: bool) -> str:
         """Facts alone: the steps that ran, those that failed, and what the page said to them."""
