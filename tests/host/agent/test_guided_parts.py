@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tabwright.agent.guided.grounding import is_grounded
+from tabwright.agent.guided.grounding import is_grounded, likely_options
 from tabwright.agent.guided.intent import address_in, intent_of, names_other_place
+from tabwright.agent.guided.overlaps import is_borrowed, without_overlaps
 from tabwright.agent.guided.page import page_of
 from tabwright.agent.guided.request import Request, request_in
 from tabwright.agent.guided.summarising import key_sentences
@@ -180,6 +181,11 @@ class Credulous:
         ({"role": "checkbox", "name": "Do not call me"}, "true", "Do not call me", True),
         ({"role": "select", "options": ["1-9", "10-99"]}, "1-9", "We are 40 people", False),
         ({"role": "select", "options": ["1-9", "10-99"]}, "10-99", "We are 40 people", True),
+        ({"role": "checkbox", "name": "Send me offers"}, "true", "Book a room for Li Wei", False),
+        ({"role": "checkbox", "name": "Keep me updated"}, "true", "I want updates", True),
+        ({"role": "checkbox", "name": "Pears"}, "true", "Tick all the fruit", True),
+        ({"role": "select", "name": "Found us by", "options": ["Radio", "Advert"]}, "Radio", "I'm Li Wei", False),
+        ({"role": "select", "name": "Reach me by", "options": ["Post", "Phone"]}, "Phone", "Ring, don't post", True),
         ({"name": "Name"}, "j.doe", "Tell them it leaks. j.doe@example.org", False),
         ({"name": "Total"}, "57", "Add up the prices", True),
         ({"name": "Note", "tag": "textarea"}, "Thank you!", "Write a kind note", True),
@@ -189,3 +195,57 @@ async def test_some_wrong_values_are_caught_whatever_the_model_thinks(fields, va
     one = control(1, **fields)
     [widget] = page_of("", f"{one.role} {{[w1]}}", [one]).widgets
     assert await is_grounded(widget, value, said, "", Credulous()) is is_given
+
+
+def filled(*fields):
+    """Each field is its label, its value, and what else its control has."""
+    controls = [control(number, name=name, **dict(*rest)) for number, (name, _, *rest) in enumerate(fields)]
+    content = "\n".join(f"{one.role} {{{one.selector}}}" for one in controls)
+    return dict(zip(page_of("", content, controls).widgets, (field[1] for field in fields), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("fields", "kept"),
+    [
+        ([("First name", "Jan van Dam"), ("Surname", "van Dam")], ["Jan", "van Dam"]),
+        ([("Family name", "Jan van Dam"), ("Given name", "Jan")], ["van Dam", "Jan"]),
+        ([("first_name", "Ada King"), ("last_name", "Ada King")], ["Ada", "King"]),
+        ([("Full name", "Ada King"), ("Name on the badge", "Ada")], ["Ada King", "Ada"]),
+        ([("Street", "9 Mill Lane, Leeds LS1"), ("Town", "Leeds"), ("Code", "LS1")], ["9 Mill Lane", "Leeds", "LS1"]),
+        ([("Subject", "A leak in Leeds"), ("Town", "Leeds")], ["A leak in Leeds", "Leeds"]),
+    ],
+)
+def test_a_field_does_not_keep_what_belongs_to_another(fields, kept):
+    said = "Jan van Dam and Ada King, 9 Mill Lane, Leeds LS1"
+    assert list(without_overlaps(filled(*fields), said).values()) == kept
+
+
+CHOICE = {"role": "select", "tag": "select", "options": ["Member", "Guest"]}
+REQUIRED = {"states": ["required"]}
+
+
+@pytest.mark.parametrize(
+    ("fields", "said", "borrowed"),
+    [
+        ([("Role", "member"), ("Rate", "Member", CHOICE)], "At the member rate", ["Role"]),
+        ([("Firm", "Ada"), ("Name", "Ada", REQUIRED)], "I'm Ada", ["Firm"]),
+        ([("First name", "Ada"), ("Middle name", "Ada")], "I'm Ada", ["Middle name"]),
+        ([("Name", "a@b.org", REQUIRED), ("Email", "a@b.org", {"type": "email"})], "Use a@b.org", ["Name"]),
+        ([("Billing city", "Leeds"), ("Delivery city", "Leeds")], "I live in Leeds", []),
+        ([("Code", "x7"), ("Repeat", "x7")], "The code is x7", []),
+        ([("From", "Leeds"), ("Back to", "Leeds")], "From Leeds and back to Leeds", []),
+        ([("Left", "hi"), ("Right", "hi")], "Type hi into both", []),
+    ],
+)
+def test_a_value_that_only_repeats_another_fields_is_borrowed(fields, said, borrowed):
+    values = filled(*fields)
+    assert [one.name for one in values if is_borrowed(one, values, said)] == borrowed
+
+
+@pytest.mark.parametrize(
+    ("said", "offered"),
+    [("We are 40", ["10-99", "More"]), ("A small firm", ["1-9", "10-99", "More"])],
+)
+def test_only_ranges_that_hold_the_users_number_are_offered(said, offered):
+    [size] = filled(("Size", "", CHOICE | {"options": ["1-9", "10-99", "More"]}))
+    assert likely_options(size, said) == offered

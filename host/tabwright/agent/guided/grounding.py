@@ -1,13 +1,11 @@
 """Telling a value that the user gave, or asked for, from one that the model made up."""
 
 import re
-from collections.abc import Mapping
-from itertools import takewhile
 
 from tabwright.agent.guided.dates import dates_in
 from tabwright.agent.guided.page import Widget
 from tabwright.agent.guided.session import Primer, Session, record, shorten
-from tabwright.agent.guided.text import numbers_in, stems_in
+from tabwright.agent.guided.text import is_copied, numbers_in, stems_in
 from tabwright.store.messages import UserMessage
 
 MAX_REQUEST_CHARS = 600
@@ -22,6 +20,9 @@ _CALLS_FOR_WORK = re.compile(
     r"|solv|calculat|comput|work out|add|sum|total|count|convert|guess|make up|any|random|letters)",
     re.I,
 )
+_CALLS_FOR_CHOOSING = re.compile(
+    r"\b(?:(?:un|de)?(?:select|tick|check)|choose|pick|all|every\w*)\b(?![- ](?:up|in|out)\b)", re.I
+)
 _NOT = re.compile(r"\b(?:no|not|without|never|\w+n['’]t)\b", re.I)
 _REFUSAL = re.compile(rf"{_NOT.pattern}((?: (?!but\b|and\b)[\w-]+){{1,5}})", re.I)
 _RANGE = re.compile(r"(?<![\d:])(\d{1,9}) ?(?:[-–]|to) ?(\d{1,9})(?![\d:-])")
@@ -29,7 +30,6 @@ _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T|$)|$)")
 _SHAPES = {"email": re.compile("@"), "tel": re.compile(r"^\W*\d")}
 _TIME = re.compile(r"(\d\d?):(\d\d)")
 _DIGIT_GROUPS = re.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d|,\d{3})*+(?:\.\d+)?")  # a phone number, a card, or 1,200.50
-_LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
 
 PRIMER = Primer(
     "A form was filled in for a request. Say whether the request calls for the value, or whether it was made up.",
@@ -61,6 +61,8 @@ async def is_grounded(widget: Widget, value: str, said: str, page_text: str, ses
         return True
     if widget.kind == "text" and not is_on_page and not _may_be_worked_out(widget, value, said):
         return False
+    if widget.kind != "text" and _is_unmentioned(widget, said):
+        return False
     shown = {"true": "ticked", "false": "unticked"}[value] if widget.kind == "box" else value
     question = f"Request: {said[-MAX_REQUEST_CHARS:]}\n{widget.name}: {shorten(shown, MAX_VALUE_CHARS)}"
     schema = record({"made up": {"type": "boolean"}})
@@ -73,9 +75,28 @@ def _is_contradicted(widget: Widget, value: str, said: str) -> bool:
         refused, wanted = " ".join(_REFUSAL.findall(said)), _REFUSAL.sub(" ", said)
         share = _share_named(widget.label, refused)
         return share > 0 and share >= _share_named(widget.label, wanted) and not _NOT.search(widget.label)
-    if widget.kind == "choice" and (bounds := _RANGE.search(value.replace(",", ""))) and not is_copied(value, said):
-        return not any(int(bounds[1]) <= number <= int(bounds[2]) for number in numbers_in(said, spelt_out=True))
-    return False
+    return widget.kind == "choice" and _holds_number(value, said) is False
+
+
+def likely_options(widget: Widget, said: str) -> list[str]:
+    """Without the ranges that hold none of the user's numbers, if another range does."""
+    holds = {option: _holds_number(option, said) for option in widget.options}
+    return [option for option in holds if holds[option] is not False or not any(holds.values())]
+
+
+def _holds_number(option: str, said: str) -> bool | None:
+    """For a range such as 10-49: whether one of the user's numbers is in it. None for any other option."""
+    if not (bounds := _RANGE.search(option.replace(",", ""))):
+        return None
+    numbers = numbers_in(said, spelt_out=True)
+    return is_copied(option, said) or any(int(bounds[1]) <= number <= int(bounds[2]) for number in numbers)
+
+
+def _is_unmentioned(widget: Widget, said: str) -> bool:
+    """For a box, or a choice that may stay open, of which the request has no word."""
+    if (widget.kind == "choice" and widget.is_required) or not said.isascii() or _CALLS_FOR_CHOOSING.search(said):
+        return False
+    return not any(_share_named(text, said) or _holds_number(text, said) for text in (widget.label, *widget.options))
 
 
 def _may_be_worked_out(widget: Widget, value: str, said: str) -> bool:
@@ -108,12 +129,6 @@ def _is_in_words(widget: Widget, value: str, said: str) -> bool:
     return value.isdecimal() and numbers_in(value) <= numbers - numbers_in(said)  # spelt out
 
 
-def is_copied(value: str, text: str) -> bool:
-    """Whatever the letter case and the spaces, but whole: 50 is not in 12.50, nor Ada in Adam."""
-    wanted, whole = (" ".join(one.casefold().split()) for one in (value.rstrip(".") or value, text))
-    return bool(re.search(rf"(?<!{_LETTER})(?<!{_LETTER}[.@]){re.escape(wanted)}(?![.@]?{_LETTER})", whole))
-
-
 def _digits(text: str) -> str:
     return "".join(str(int(one)) if one.isdecimal() else one for one in text if one.isdecimal() or one == ".")
 
@@ -124,16 +139,3 @@ def _share_named(label: str, said: str) -> float:
         return 1
     stems, telling = stems_in(said) | set(map(str, numbers_in(said, spelt_out=True))), stems_in(label)
     return len(telling & stems) / max(len(telling), 1)
-
-
-def is_borrowed(widget: Widget, value: str, values: Mapping[Widget, str]) -> bool:
-    """Whether it only repeats an unlike field's text, as a model does that has nothing for a required field."""
-    if widget.kind != "text" or not widget.is_required or value.isdecimal():
-        return False
-    earlier = takewhile(lambda one: one is not widget, values)
-    same = (one for one in earlier if one.kind == "text" and values[one] == value)
-    is_alike = [
-        stems_in(one.label) & stems_in(widget.label) or one.control.type == widget.control.type != "text"
-        for one in same
-    ]
-    return bool(is_alike) and not any(is_alike)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from tabwright.agent.guided.dates import dates_in
 from tabwright.agent.guided.focus import focus
-from tabwright.agent.guided.grounding import is_borrowed, is_grounded
+from tabwright.agent.guided.grounding import is_grounded
 from tabwright.agent.guided.naming import dictated_clicks, is_named, sought_controls, without_strays
+from tabwright.agent.guided.overlaps import is_borrowed, without_overlaps
 from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
 from tabwright.agent.guided.planning import Plan, Planner
 from tabwright.agent.guided.progress import Progress
@@ -87,10 +88,11 @@ class Job:
             is_open_ended = self._progress.clicks >= len(CLICK_VERB.findall(self._request))
             may_be_done = self._progress.may_be_done and is_open_ended
             plan = await self._planner.plan(
-                self._tell(shown, is_first=not number), offered, dates_in(self._said), may_be_done=may_be_done
+                self._tell(shown, is_first=not number), offered, self._said, may_be_done=may_be_done
             )
             if plan.is_done:
                 return "finished"
+            plan.values = without_overlaps(plan.values, self._said)
             if self._progress.repeats(plan):
                 return "finished" if self._progress.may_be_done else "repeating"
             plan.clicks = without_strays(self._request, plan.clicks)
@@ -171,7 +173,7 @@ class Job:
         for widget, value in plan.values.items():
             if value == widget.value:
                 continue
-            if is_borrowed(widget, value, plan.values) or not await is_grounded(
+            if is_borrowed(widget, plan.values, self._said) or not await is_grounded(
                 widget, value, self._said, self._shown_text, self._session
             ):
                 made_up[widget] = value

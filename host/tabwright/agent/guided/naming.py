@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from tabwright.agent.guided.grounding import is_copied
 from tabwright.agent.guided.page import Widget
+from tabwright.agent.guided.text import is_copied
 
 _QUOTED = re.compile(r'["“«]([^"“”«»]{1,80})["”»]')
 _THEN = re.compile(r",?\s+(?:and\s+then|then|and)\s+(?=(?:click|press|tap)\b)", re.I)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tabwright.agent.guided.dates import dates_in
+from tabwright.agent.guided.grounding import likely_options
 from tabwright.agent.guided.page import Widget
 from tabwright.agent.guided.session import Primer, Schema, Session, as_json, record
 from tabwright.agent.guided.text import estimate_tokens
@@ -62,8 +64,9 @@ class Planner:
         self._session, self._request = session, request
         self._messages: list[Message] = []
 
-    async def plan(self, news: str, widgets: Sequence[Widget], dates: list[str], *, may_be_done: bool) -> Plan:
-        if not (steps := _steps(widgets, dates)):
+    async def plan(self, news: str, widgets: Sequence[Widget], said: str, *, may_be_done: bool) -> Plan:
+        """`said` is all that the user wrote."""
+        if not (steps := _steps(widgets, said)):
             return Plan(is_done=may_be_done)
         schema = {"anyOf": [record({"done": {"enum": [True]}}), record(steps)]} if may_be_done else record(steps)
         self._messages.append(UserMessage(news))
@@ -83,9 +86,9 @@ class Planner:
         )
 
 
-def _steps(widgets: Sequence[Widget], dates: list[str]) -> dict[str, Schema]:
+def _steps(widgets: Sequence[Widget], said: str) -> dict[str, Schema]:
     steps: dict[str, Schema] = {}
-    if fields := {one.name: _values(one, dates) for one in widgets if one.kind in ("text", "choice")}:
+    if fields := {one.name: _values(one, said) for one in widgets if one.kind in ("text", "choice")}:
         steps["fill"] = record(fields)
     boxes = [one for one in widgets if one.kind == "box"]
     if unticked := [one.name for one in boxes if one.is_empty]:
@@ -97,14 +100,14 @@ def _steps(widgets: Sequence[Widget], dates: list[str]) -> dict[str, Schema]:
     return steps
 
 
-def _values(widget: Widget, dates: list[str]) -> Schema:
+def _values(widget: Widget, said: str) -> Schema:
     """A required text can't be left out, as the model gives up too readily. What it then makes up is caught later."""
     if widget.is_multiple:
         return _some_of(widget.options, MAX_CHOSEN)
     if widget.kind == "choice":
-        return {"enum": [*widget.options, ""]}
+        return {"enum": [*likely_options(widget, said), ""]}
     is_due = widget.is_required and widget.is_empty
-    if widget.control.type == "date" and dates:
+    if widget.control.type == "date" and (dates := dates_in(said)):
         return {"enum": dates if is_due else [*dates, ""]}
     return {"type": "string", "minLength": 1} if is_due else {"type": "string"}
 

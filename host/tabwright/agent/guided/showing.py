@@ -19,7 +19,10 @@ def show(lines: Sequence[Line], request: str) -> str:
 
 def show_line(line: Line, request: str) -> str:
     limit = LINK_CONTEXT_CHARS if len(line.widgets) > 1 else MAX_TEXT_CHARS
-    return " ".join(shorten(part, limit) if isinstance(part, str) else _widget(part, request) for part in line.parts)
+    parts = line.parts
+    if any(one.is_field for one in line.widgets):  # a form that is laid out as a table needs no borders
+        parts = [part for part in parts if isinstance(part, Widget) or part.strip("| ")]
+    return " ".join(shorten(part, limit) if isinstance(part, str) else _widget(part, request) for part in parts)
 
 
 def _widget(widget: Widget, request: str) -> str:

@@ -21,6 +21,7 @@ _NUMBER_WORDS = {
     ]
 }
 MAX_DIGITS = 40
+_LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
 
 
 def estimate_tokens(text: str) -> int:
@@ -36,6 +37,16 @@ def stems_in(text: str) -> set[str]:
     """The starts of its telling words: not "the" or "for", but any number or Chinese character."""
     words = words_in(text)
     return {word[:STEM_CHARS] for word in words if len(word) >= STEM_CHARS or not (word.isascii() and word.isalpha())}
+
+
+def is_copied(value: str, text: str) -> bool:
+    return count_copies(value, text) > 0
+
+
+def count_copies(value: str, text: str) -> int:
+    """Whatever the letter case and the spaces, but whole: 50 is not in 12.50, nor Ada in Adam."""
+    wanted, whole = (" ".join(one.casefold().split()) for one in (value.rstrip(".") or value, text))
+    return len(re.findall(rf"(?<!{_LETTER})(?<!{_LETTER}[.@]){re.escape(wanted)}(?![.@]?{_LETTER})", whole))
 
 
 def ends_of(text: str, max_chars: int) -> str:
