@@ -139,7 +139,7 @@ def on_a_page(text):
         ("open example.org in a new tab", "open"),
         ("Find the price on this page", ["question", "summary", "action"]),
         ("Which button should I click?", ["writing", "school", "question", "summary"]),
-        ("Sign my son up for the library, and use ada@example.org for that", ["question", "summary", "action"]),
+        ("Sign my son up for the library, and use ada@example.org for that", ["action"]),
         ("كم السعر؟", ["chat", "writing", "school", "question", "summary", "action"]),
     ],
 )
@@ -249,3 +249,18 @@ def test_a_value_that_only_repeats_another_fields_is_borrowed(fields, said, borr
 def test_only_ranges_that_hold_the_users_number_are_offered(said, offered):
     [size] = filled(("Size", "", CHOICE | {"options": ["1-9", "10-99", "More"]}))
     assert likely_options(size, said) == offered
+
+
+@pytest.mark.parametrize(
+    ("said", "offered"), [("we are 120", "51-200"), ("5 of us", "Under 10"), ("2,500", "Over 1,000")]
+)
+def test_a_range_may_be_open_at_one_end(said, offered):
+    [size] = filled(("Size", "", CHOICE | {"options": ["Under 10", "51-200", "Over 1,000", "5000+"]}))
+    assert likely_options(size, said) == [offered]
+
+
+async def test_picking_something_up_is_no_leave_to_choose_extras():
+    [box] = page_of(
+        "", 'checkbox "Sat nav" {[w1]}', [control(1, role="checkbox", type="checkbox", name="Sat nav")]
+    ).widgets
+    assert not await is_grounded(box, "true", "I'll pick it up on Monday", "", None)

@@ -1,5 +1,6 @@
 """Telling a value that the user gave, or asked for, from one that the model made up."""
 
+import math
 import re
 
 from tabwright.agent.guided.dates import dates_in
@@ -21,11 +22,16 @@ _CALLS_FOR_WORK = re.compile(
     re.I,
 )
 _CALLS_FOR_CHOOSING = re.compile(
-    r"\b(?:(?:un|de)?(?:select|tick|check)|choose|pick|all|every\w*)\b(?![- ](?:up|in|out)\b)", re.I
+    r"\b(?:(?:un|de)?(?:select|tick|check)|choose|pick|all|every\w*)\b(?![- ](?:(?:it|them|us|me) )?(?:up|in|out)\b)",
+    re.I,
 )
 _NOT = re.compile(r"\b(?:no|not|without|never|\w+n['’]t)\b", re.I)
 _REFUSAL = re.compile(rf"{_NOT.pattern}((?: (?!but\b|and\b)[\w-]+){{1,5}})", re.I)
 _RANGE = re.compile(r"(?<![\d:])(\d{1,9}) ?(?:[-–]|to) ?(\d{1,9})(?![\d:-])")
+_FROM = re.compile(
+    r"^(?:(?:over|above|more than|>) ?\W?(\d{1,9})|\W?(\d{1,9}) ?(?:\+|or more|and (?:over|above)))", re.I
+)
+_UP_TO = re.compile(r"^(?:under|below|(?:less|fewer) than|up to|<) ?\W?(\d{1,9})", re.I)
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T|$)|$)")
 _SHAPES = {"email": re.compile("@"), "tel": re.compile(r"^\W*\d")}
 _TIME = re.compile(r"(\d\d?):(\d\d)")
@@ -85,11 +91,21 @@ def likely_options(widget: Widget, said: str) -> list[str]:
 
 
 def _holds_number(option: str, said: str) -> bool | None:
-    """For a range such as 10-49: whether one of the user's numbers is in it. None for any other option."""
-    if not (bounds := _RANGE.search(option.replace(",", ""))):
+    """For a range such as 10-49 or 50+: whether one of the user's numbers is in it. None for any other option."""
+    if not (bounds := _bounds(option.replace(",", ""))):
         return None
     numbers = numbers_in(said, spelt_out=True)
-    return is_copied(option, said) or any(int(bounds[1]) <= number <= int(bounds[2]) for number in numbers)
+    return is_copied(option, said) or any(bounds[0] <= number <= bounds[1] for number in numbers)
+
+
+def _bounds(option: str) -> tuple[float, float] | None:
+    if found := _RANGE.search(option):
+        return int(found[1]), int(found[2])
+    if found := _FROM.match(option):
+        return int(found[1] or found[2]), math.inf
+    if found := _UP_TO.match(option):
+        return 0, int(found[1])
+    return None
 
 
 def _is_unmentioned(widget: Widget, said: str) -> bool:

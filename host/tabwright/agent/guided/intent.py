@@ -47,6 +47,8 @@ _WORDPLAY = re.compile(
 _SUMMARISE = re.compile(r"^\W*(?:please )?(?:summari[sz]e|tl;?dr)\b", re.I)
 _SUMMARY = re.compile(r"\b(?:summar|gist|main|key|page|article)", re.I)
 _SMALL_TALK = re.compile(r"\b(?:you|your|going|what.?s up)\b", re.I)
+_EMAIL = re.compile(r"\w@\w")
+_QUESTION_MARK = re.compile("[?؟？]")
 _DATA = re.compile(r"\w@\w|\d{4}")
 
 # The model's words for the kinds. With one word for all talk, it takes questions about the page for talk too.
@@ -133,6 +135,14 @@ def _is_possible(name: str, request: Request) -> bool:
     asks_for_text = bool(_ASKS_FOR_TEXT.match(text)) and not _CONTROL.search(text)
     if KINDS[name] == "talk" and _DATA.search(text) and not is_question and not asks_for_text:
         return len(words_in(text)) < MIN_FORM_WORDS  # with an address or a number, a long one is for a form
+    gives_details = (
+        _EMAIL.search(text)
+        and not _QUESTION_MARK.search(text)
+        and not is_question
+        and len(words_in(text)) >= MIN_FORM_WORDS
+    )
+    if name in ("question", "summary") and gives_details and not asks_for_text and not _SUMMARY.search(text):
+        return False
     match name:
         case "chat":
             return not is_question or bool(_SMALL_TALK.search(text))
