@@ -140,6 +140,7 @@ def on_a_page(text):
         ("Find the price on this page", ["question", "summary", "action"]),
         ("Which button should I click?", ["writing", "school", "question", "summary"]),
         ("Sign my son up for the library, and use ada@example.org for that", ["action"]),
+        ("Enter me for the half marathon, and ring 555 0142 in an emergency", ["question", "action"]),
         ("كم السعر؟", ["chat", "writing", "school", "question", "summary", "action"]),
     ],
 )

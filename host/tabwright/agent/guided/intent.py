@@ -148,6 +148,8 @@ def _is_possible(name: str, request: Request) -> bool:
             return not is_question or bool(_SMALL_TALK.search(text))
         case "question":
             return has_source or names_page
+        case "summary" if text.isascii() and _DATA.search(text) and len(words_in(text)) >= MIN_FORM_WORDS:
+            return bool(_SUMMARY.search(text))
         case "summary":
             return not asks_for_text or bool(_SUMMARY.search(text)) or "about" in text
         case "action":
