@@ -12,7 +12,7 @@ from tabwright.discovery import members
 from tabwright.events import Event
 
 TARGET = Path(__file__).parent.parent / "extension/src/protocol.ts"
-BASES = {"Call", "HostCall", "LentCall", "BrowserCall", "Notification"}
+BASES = {"Call", "HostCall", "SocketCall", "BrowserCall", "Notification"}
 
 
 class Types:

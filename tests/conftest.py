@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tabwright.app import open_app
-from tabwright.bridge.lending import BorrowedBrowser
+from tabwright.bridge.cli_socket import RemoteBrowser
 from tabwright.tools.access import Guard
 from tabwright.tools.context import Caller
 from tests.support.home import Home
@@ -40,7 +40,7 @@ def model(home):
 
 @pytest.fixture
 async def app(home):
-    async with aclosing(BorrowedBrowser(home.paths)) as browser, open_app(home.paths, browser) as app:
+    async with aclosing(RemoteBrowser(home.paths)) as browser, open_app(home.paths, browser) as app:
         yield app
 
 

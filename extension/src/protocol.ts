@@ -57,7 +57,7 @@ export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
-  "page.find": { call: { page: Checked; identity: Identity }; reply: string };
+  "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.survey": { call: { tab_id: number | null; blocked: Array<string>; selectors: Array<string | null>; for_secrets: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
@@ -239,6 +239,12 @@ export interface Drag {
   to: Target | null;
   by: Array<number>;
 }
+export interface ElementDescriptor {
+  role: string;
+  name: string;
+  context?: string;
+  secret?: boolean;
+}
 export interface EmbeddedOption {
   name: string;
   label: string;
@@ -318,12 +324,6 @@ export interface HistorySettings {
 }
 export interface Hover {
   action: "hover";
-}
-export interface Identity {
-  role: string;
-  name: string;
-  context?: string;
-  secret?: boolean;
 }
 export interface ListedModel {
   name: string;
@@ -459,7 +459,7 @@ export interface Routine {
 export interface RoutineStep {
   tool: string;
   arguments?: Record<string, unknown>;
-  find?: Array<Sought>;
+  find?: Array<ElementDescriptor>;
   tab?: number | null;
 }
 export interface Run {
@@ -545,11 +545,6 @@ export interface SkillsView {
   skills: Array<SkillSummary>;
   problems: Array<string>;
 }
-export interface Sought {
-  role: string;
-  name: string;
-  context?: string;
-}
 export interface Status {
   type: "status";
   message: string;
@@ -596,7 +591,7 @@ export interface Target {
   frame_url: string;
   document: string;
   handle: number;
-  identity: Identity;
+  descriptor: ElementDescriptor;
   is_button: boolean;
   near_secret: boolean;
   form_urls: Array<string>;

@@ -1,4 +1,4 @@
-"""The one place that wires the parts together."""
+"""The one place that wires the services together."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
@@ -8,10 +8,10 @@ from msgspec import Raw
 
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.toolbox import Toolbox
-from tabwright.bridge.lending import BorrowedBrowser, Lender
+from tabwright.bridge.cli_socket import RemoteBrowser, SocketServer
 from tabwright.bridge.link import BrowserLink, OwnBrowser
 from tabwright.bridge.peer import Answer, Peer
-from tabwright.models.embedded.shelf import ranking_model
+from tabwright.models.embedded.model_cache import ranking_model
 from tabwright.models.factory import Models
 from tabwright.plugins.catalog import Plugins
 from tabwright.ranking.ranker import Ranker
@@ -21,7 +21,7 @@ from tabwright.store.config import Config
 from tabwright.store.logs import start_log
 from tabwright.store.paths import Paths
 from tabwright.store.secrets import Secrets
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 from tabwright.web.client import Web
 from tabwright.workspace.files import Workspace
 
@@ -35,19 +35,19 @@ async def open_app(paths: Paths, browser: BrowserLink) -> AsyncIterator[App]:
         runtimes = await stack.enter_async_context(aclosing(Runtimes(config, paths)))
         workspace = await stack.enter_async_context(aclosing(Workspace(paths, browser)))
         ranker = await stack.enter_async_context(aclosing(Ranker(ranking_model)))
-        parts = Parts(paths, config, secrets, browser, models, web, runtimes, workspace, ranker)
-        plugins = await stack.enter_async_context(aclosing(Plugins(parts)))
-        toolbox = Toolbox(parts, plugins)
-        conversations = await stack.enter_async_context(aclosing(Conversations(parts, toolbox)))
-        yield App(parts, plugins, toolbox, conversations)
+        services = Services(paths, config, secrets, browser, models, web, runtimes, workspace, ranker)
+        plugins = await stack.enter_async_context(aclosing(Plugins(services)))
+        toolbox = Toolbox(services, plugins)
+        conversations = await stack.enter_async_context(aclosing(Conversations(services, toolbox)))
+        yield App(services, plugins, toolbox, conversations)
 
 
 @asynccontextmanager
 async def command_line_app(browser_name: str | None = None) -> AsyncIterator[App]:
-    """The same agent in a command's own process, which borrows a running browser when a tool needs one."""
+    """The same agent in a command's own process, which uses a running browser when a tool needs one."""
     paths = Paths.from_environment()
     start_log(paths)
-    async with aclosing(BorrowedBrowser(paths, browser_name)) as browser, open_app(paths, browser) as app:
+    async with aclosing(RemoteBrowser(paths, browser_name)) as browser, open_app(paths, browser) as app:
         yield app
 
 
@@ -58,17 +58,19 @@ async def serve_browser(peer: Peer, browser_name: str) -> AsyncIterator[Answer]:
     start_log(paths)
     async with open_app(paths, OwnBrowser(peer)) as app, aclosing(Dispatcher(app)) as dispatcher:
 
-        async def answer_borrower(method: str, call: Raw) -> Any:
-            return await (dispatcher.answer(method, call) if dispatcher.is_lent(method) else peer.request_raw(call))
+        async def answer_client(method: str, call: Raw) -> Any:
+            return await (
+                dispatcher.answer(method, call) if dispatcher.serves_socket(method) else peer.request_raw(call)
+            )
 
         async def answer_extension(method: str, call: Raw) -> Any:
             if method == "focused":
-                lender.focus()
+                server.focus()
                 return None
             return await dispatcher.answer(method, call)
 
-        with closing(Lender(paths, browser_name, answer_borrower)) as lender:
-            app.parts.runtimes.start()
-            app.parts.workspace.start()
+        with closing(SocketServer(paths, browser_name, answer_client)) as server:
+            app.services.runtimes.start()
+            app.services.workspace.start()
             dispatcher.start_jobs()
             yield answer_extension

@@ -9,7 +9,7 @@ from contextlib import aclosing, closing
 from pathlib import Path
 from statistics import median
 
-from tabwright.models.embedded.shelf import ranking_model
+from tabwright.models.embedded.model_cache import ranking_model
 from tabwright.ranking.notation import count_words
 from tabwright.ranking.passages import split_passages
 from tabwright.ranking.ranker import Ranker

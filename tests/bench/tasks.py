@@ -54,8 +54,8 @@ async def run(chosen, options):
         keep_on_loopback(home, site)
         home.keep_prefixes()
         async with command_line_app() as app:
-            if app.parts.config.settings.model.provider == "local":
-                await app.parts.models.weights().fetch_missing(lambda event: None)
+            if app.services.config.settings.model.provider == "local":
+                await app.services.models.weights().fetch_missing(lambda event: None)
             driver = Driver(app, browser, site, verbose=options.verbose)
             report.print_heading()
             for name, cases in chosen.items():

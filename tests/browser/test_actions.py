@@ -166,10 +166,10 @@ def test_wait_for(show):
 async def test_screenshot(show, app):
     page = show("""<body style="background:#00f"><div style="height:2000px"></div>
         <div id=r style="width:60px;height:40px;background:#f00"></div>""")
-    whole = Image.open(io.BytesIO(await app.parts.workspace.read(page.screenshot()["path"])))
+    whole = Image.open(io.BytesIO(await app.services.workspace.read(page.screenshot()["path"])))
     assert whole.convert("RGB").getpixel((200, 200)) == (0, 0, 255)
     assert page.screenshot(selector="#r", path="red.png")["path"] == "red.png"
-    part = Image.open(io.BytesIO(png := await app.parts.workspace.read("red.png")))
+    part = Image.open(io.BytesIO(png := await app.services.workspace.read("red.png")))
     assert (part.size, part.convert("RGB").getcolors()) == ((60, 40), [(2400, (255, 0, 0))]), base64.b64encode(png)
 
 

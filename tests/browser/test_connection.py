@@ -21,7 +21,7 @@ CONNECT = """const port = chrome.runtime.connect({name: "tabwright-page"});
 async def test_20_mb_cross_the_bridge_each_way_while_small_calls_pass(browser, app):
     text = 'مرحبا 你好 😀"\\\n\u2028' * 750_000
     assert len(text.encode()) > 20_000_000
-    assert await app.parts.browser.request(BrowserEcho(text)) == text
+    assert await app.services.browser.request(BrowserEcho(text)) == text
 
 
 def test_only_our_own_pages_command_the_host(browser, show):

@@ -34,9 +34,9 @@ FORM = f"""<title>Book a crossing</title>{MENU}<main><h1>Book a crossing</h1><fo
 async def downloaded(browser, app):
     """As after the download: the model has read each question's constant start, and is no longer loaded."""
     browser.home.keep_prefixes()
-    await app.parts.models.weights().fetch_missing(lambda event: None)
+    await app.services.models.weights().fetch_missing(lambda event: None)
     await app.conversations.new().warm()
-    await app.parts.models.aclose()
+    await app.services.models.aclose()
 
 
 def converse(browser, app, title, message, *, approve=None):

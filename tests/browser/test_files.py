@@ -84,7 +84,7 @@ def test_long_text_is_read_in_lines(browser):
 async def test_50_mb_come_back_byte_for_byte(browser, app):
     content = random.Random(1).randbytes(50_000_000)
     assert browser.call("opfs_write", path="big.bin", content=data_url(content))["size"] == len(content)
-    assert await app.parts.workspace.read("big.bin") == content
+    assert await app.services.workspace.read("big.bin") == content
 
 
 def test_a_download_is_saved(browser, site):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tabwright.bridge.lending import offers
+from tabwright.bridge.cli_socket import running_hosts
 from tests.support.scripted_model import call, results
 from tests.support.starting import keep_offline
 from tests.support.waiting import wait
@@ -69,4 +69,4 @@ def test_an_installed_copy_runs_the_main_job_without_node(request, home, site, m
             assert process.stdout.readline() == "It says 42\n"
         finally:
             process.terminate()
-    wait(lambda: not offers(home.paths))
+    wait(lambda: not running_hosts(home.paths))

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tabwright.bridge.lending import offers
+from tabwright.bridge.cli_socket import running_hosts
 from tests.support.browser import KINDS
 from tests.support.processes import descendants
 from tests.support.scripted_model import call, results
@@ -41,7 +41,7 @@ def test_start_runs_until_a_signal_and_its_files_survive(home, site, kind):
         assert not descendants(listens, process.pid)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
-    wait(lambda: not offers(home.paths))
+    wait(lambda: not running_hosts(home.paths))
     with started(home, kind, "--headless"):
         assert "Still here" in home.run("call", "opfs_read", '{"path": "kept.txt"}').stdout
 

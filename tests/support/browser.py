@@ -11,7 +11,7 @@ from unittest import mock
 from selenium import webdriver
 from selenium.common.exceptions import NoAlertPresentException, NoSuchWindowException
 
-from tabwright.bridge.lending import offers
+from tabwright.bridge.cli_socket import running_hosts
 from tabwright.browsers.extension import CHROME_ID, FIREFOX_ID, built
 from tabwright.browsers.firefox_profile import grant_permissions
 from tabwright.browsers.launcher import write_launcher
@@ -61,7 +61,7 @@ class Browser:
         self.downloads.mkdir(exist_ok=True)
         self.profile = Path(tempfile.mkdtemp(prefix=f"{kind}-", dir=home.folder))
         self._calls = None
-        self._other_hosts = {offer.pid for _, offer in offers(home.paths)}
+        self._other_hosts = {host.pid for _, host in running_hosts(home.paths)}
         if registered:
             self.register_host()
         launch = self._firefox if kind == "firefox" else self._chromium
@@ -77,7 +77,7 @@ class Browser:
     @property
     def host_pid(self):
         """None while no host runs."""
-        own = (offer.pid for _, offer in offers(self.home.paths) if offer.browser == self.name)
+        own = (host.pid for _, host in running_hosts(self.home.paths) if host.browser == self.name)
         return next((pid for pid in own if pid not in self._other_hosts and Path(f"/proc/{pid}").exists()), None)
 
     def register_host(self):

@@ -17,7 +17,7 @@ class Chat:
         self.conversation.listeners.append(self._listen)
 
     async def send(self, text, tab=None, **attachments):
-        self.conversation.send(await from_panel(self.app.parts.browser, text, tab, **attachments))
+        self.conversation.send(await from_panel(self.app.services.browser, text, tab, **attachments))
 
     async def say(self, text, tab=None, **attachments):
         """Gives the event that ends the run."""

@@ -1,6 +1,6 @@
 /** What the background can ask of one frame. */
 import { TabwrightError } from "../bridge/errors";
-import type { Identity, Scroll } from "../protocol";
+import type { ElementDescriptor, Scroll } from "../protocol";
 import { activity, watch } from "./activity";
 import { isEditable } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
@@ -9,7 +9,7 @@ import { moveFocus } from "./focus";
 import { destinationsOf, maySubmit } from "./forms";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
-import { describe, identify, matchesOf, onlyMatch, stale } from "./locate";
+import { describe, descriptorOf, matchesOf, onlyMatch, stale } from "./locate";
 import { normalise } from "./normalise";
 import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, touches } from "./reach";
@@ -86,20 +86,20 @@ export const api = {
 
     const control = (element.closest("label")?.control ?? element.closest("button")) || element;
 
-    const identity = identify(element.localName === "label" ? fieldOf(element) : element);
-    identity.secret ||= identify(fieldOf(element)).secret;
+    const descriptor = descriptorOf(element.localName === "label" ? fieldOf(element) : element);
+    descriptor.secret ||= descriptorOf(fieldOf(element)).secret;
     const risks = { is_button: maySubmit(control), near_secret: isNearSecret(control, allInputs) };
-    return { handle: hold(element), identity, ...risks, form_urls: destinationsOf(control) };
+    return { handle: hold(element), descriptor, ...risks, form_urls: destinationsOf(control) };
   },
 
   holdsSecret: () => allInputs().some(isFilledSecret),
 
   /** The annotations of the elements that fit, those in the same context first. */
-  find({ role, name, context }: Identity) {
+  find({ role, name, context = "" }: ElementDescriptor) {
     const { controls } = read(whole());
     const candidates = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
     return [...candidates].flatMap((element) => {
-      const found = identify(element);
+      const found = descriptorOf(element);
       if (found.role !== role || found.name !== name) return [];
       return [{ selector: annotationOf(element), isInContext: found.context === context }];
     });

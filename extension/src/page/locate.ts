@@ -1,6 +1,6 @@
 /** From a selector, or a description, to one element of this frame. */
 import { TabwrightError } from "../bridge/errors";
-import type { Identity } from "../protocol";
+import type { ElementDescriptor } from "../protocol";
 import { iconName, isEditable, isField, nameOf, roleOf } from "./controls";
 import { ancestry, roots, shorten, squash } from "./dom";
 import { clean, numberOf, STAMP } from "./notation";
@@ -45,11 +45,11 @@ export function stale(selector: string): TabwrightError {
 }
 
 export function describe(element: Element): string {
-  const { role, name } = identify(element);
+  const { role, name } = descriptorOf(element);
   return `${role} ${JSON.stringify(shorten(name, 60).replace(/[{}]/g, ""))} {${annotationOf(element)}}`;
 }
 
-export function identify(element: Element): Identity {
+export function descriptorOf(element: Element): ElementDescriptor {
   const text = squash((element as HTMLElement).innerText ?? element.textContent).slice(0, MAX_CONTEXT * 2);
   const name =
     isField(element) || isEditable(element) ? nameOf(element) || textBefore(element) : text || iconName(element);

@@ -17,13 +17,13 @@ from tabwright.store.entries import Entry, Step
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage
 from tabwright.tools.access import Guard
 from tabwright.tools.context import Caller
-from tabwright.tools.parts import Parts
 from tabwright.tools.schema import parse_arguments
+from tabwright.tools.services import Services
 
 
 @dataclass
 class Agent:
-    parts: Parts
+    services: Services
     toolbox: Toolbox
     transcript: Transcript
     caller: Caller

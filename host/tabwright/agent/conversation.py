@@ -32,12 +32,12 @@ from tabwright.events import (
     UserSaid,
 )
 from tabwright.store.entries import Fact, Shown
+from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
-from tabwright.store.ledger import Ledger
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 Script = Callable[[], Awaitable[Done | None]]
 
@@ -45,20 +45,22 @@ INTERRUPTED = "Tabwright or its browser stopped during this run. Every finished 
 
 
 class Conversation:
-    def __init__(self, parts: Parts, toolbox: Toolbox, history: History, ledger: Ledger, heading: Heading) -> None:
-        self._parts, self._history = parts, history
+    def __init__(
+        self, services: Services, toolbox: Toolbox, history: History, grants: GrantStore, heading: Heading
+    ) -> None:
+        self._services, self._history = services, history
         self.id = heading.id
         self.listeners: list[Emit] = []
         self.sequence = 0
         self.journal = Journal(history, heading)
         self.questions = Questions(self.emit)
-        self.scope = Scope(heading.id, heading.mode, parts.config, ledger, self.journal.record)
+        self.scope = Scope(heading.id, heading.mode, services.config, grants, self.journal.record)
         self.agent = Agent(
-            parts,
+            services,
             toolbox,
             Transcript(self.journal.record),
             Caller(self.emit, ask=self.questions.ask),
-            ModelGuard(self.scope, self.questions.approve, parts.secrets.redact),
+            ModelGuard(self.scope, self.questions.approve, services.secrets.redact),
             self._over_budget,
             record=self.journal.record,
             save=self.journal.save,
@@ -110,7 +112,7 @@ class Conversation:
         """Starts a run or, during one, steers it at its next step. `script` goes first, and may end the run."""
 
         def add() -> None:
-            _ = self._parts.config.settings  # a broken file refuses the message before any of it is kept
+            _ = self._services.config.settings  # a broken file refuses the message before any of it is kept
             self.journal.heading.title = self.journal.heading.title or title_of(message)
             self.emit(message.said)
             self.scope.user_wrote(message.said.text, (tab.url for tab in message.said.tabs))
@@ -202,7 +204,7 @@ class Conversation:
             self._ending = Failed(INTERRUPTED, "interrupted") if self._closing else Done("", "stopped")
         elif isinstance(error := run.exception(), Exception):
             known = as_known(error)
-            self._ending = Failed(self._parts.secrets.redact(known.message), known.code)
+            self._ending = Failed(self._services.secrets.redact(known.message), known.code)
         else:
             self._ending = run.result()
         self._run, self._in_run = None, False
@@ -244,13 +246,13 @@ class Conversation:
 
         held = ExitStack()
         try:
-            held.enter_context(FileLock(self._parts.paths.private("locks") / f"{self.id}.lock", blocking=False))
+            held.enter_context(FileLock(self._services.paths.private("locks") / f"{self.id}.lock", blocking=False))
         except Timeout:
             return None
         return held
 
     def _over_budget(self) -> bool:
-        budget = self._parts.config.settings.agent.budget_tokens
+        budget = self._services.config.settings.agent.budget_tokens
         return budget is not None and self._tokens >= budget
 
 

@@ -14,27 +14,27 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Event, UserSaid
 from tabwright.store.database import Database
 from tabwright.store.entries import Entry, Shown
+from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
-from tabwright.store.ledger import Ledger
 from tabwright.store.routines import Runs
 from tabwright.store.settings import Mode
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 MAX_IDLE = 20  # others are read from the history again when they are opened
 
 
 class Conversations:
-    def __init__(self, parts: Parts, toolbox: Toolbox) -> None:
-        self._parts, self._toolbox = parts, toolbox
-        self._database = Database(parts.paths)
-        self.history, self.ledger = History(self._database), Ledger(self._database)
+    def __init__(self, services: Services, toolbox: Toolbox) -> None:
+        self._services, self._toolbox = services, toolbox
+        self._database = Database(services.paths)
+        self.history, self.grants = History(self._database), GrantStore(self._database)
         self.runs = Runs(self._database)
         self.loaded: dict[str, Conversation] = {}
         self.listeners: list[Callable[[Conversation, Event], None]] = []
 
     def new(self, mode: Mode | None = None, title: str = "") -> Conversation:
         """It enters the history with its first message."""
-        return self._load(Heading(uuid.uuid4().hex, title, mode or self._parts.config.settings.permissions.mode))
+        return self._load(Heading(uuid.uuid4().hex, title, mode or self._services.config.settings.permissions.mode))
 
     def get(self, conversation_id: str) -> Conversation:
         if conversation := self.loaded.pop(conversation_id, None):
@@ -61,11 +61,11 @@ class Conversations:
         for conversation_id in conversation_ids:
             if conversation := self.loaded.pop(conversation_id, None):
                 await conversation.stop()
-            (self._parts.paths.private("locks") / f"{conversation_id}.lock").unlink(missing_ok=True)
+            (self._services.paths.private("locks") / f"{conversation_id}.lock").unlink(missing_ok=True)
         self.history.delete(conversation_ids)
 
     async def delete_expired(self) -> None:
-        if (days := self._parts.config.settings.history.keep_days) and (expired := self.history.older_than(days)):
+        if (days := self._services.config.settings.history.keep_days) and (expired := self.history.older_than(days)):
             await self.delete([one for one in expired if one not in self.loaded or not self.loaded[one].running])
 
     def outside(self, client: str) -> Conversation:
@@ -84,17 +84,17 @@ class Conversations:
             yield conversation
         finally:
             self.loaded.pop(conversation.id, None)
-            self.ledger.revoke_all_of(conversation.id)
+            self.grants.revoke_all_of(conversation.id)
 
     @contextmanager
     def outside_guard(self, approve: Approve | None) -> Iterator[ModelGuard]:
         """For a conversation that another program holds, such as an MCP client. Its grants end with it."""
-        config = self._parts.config
-        scope = Scope(uuid.uuid4().hex, config.settings.permissions.mode, config, self.ledger)
+        config = self._services.config
+        scope = Scope(uuid.uuid4().hex, config.settings.permissions.mode, config, self.grants)
         try:
             yield ModelGuard(scope, approve)
         finally:
-            self.ledger.revoke_all_of(scope.conversation)
+            self.grants.revoke_all_of(scope.conversation)
 
     async def aclose(self) -> None:
         await asyncio.gather(*(conversation.aclose() for conversation in self.loaded.values()))
@@ -107,7 +107,7 @@ class Conversations:
 
         for idle in [one for one in self.loaded.values() if one.can_unload][:-MAX_IDLE]:
             del self.loaded[idle.id]
-        conversation = Conversation(self._parts, self._toolbox, self.history, self.ledger, heading)
+        conversation = Conversation(self._services, self._toolbox, self.history, self.grants, heading)
         conversation.listeners.append(tell)
         self.loaded[heading.id] = conversation
         return conversation

@@ -17,7 +17,7 @@ class Driver(Protocol):
 
 
 async def driver_for(agent: Agent) -> Driver:
-    model = await agent.parts.models.main()
+    model = await agent.services.models.main()
     info = await model.info(agent.caller.emit)
     if info.small:
         from tabwright.agent.guided.driver import GuidedDriver

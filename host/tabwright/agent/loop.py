@@ -28,7 +28,7 @@ class FreeLoop:
         prefix = await self._prefix()
         repeats = repetition.Repetition()
         text = ""
-        for _ in range(agent.parts.config.settings.agent.max_steps):
+        for _ in range(agent.services.config.settings.agent.max_steps):
             if agent.over_budget():
                 return Done(text, "budget")
             transcript.deliver()
@@ -69,7 +69,7 @@ class FreeLoop:
         extras = [
             await agent.toolbox.skills_prompt() if "load_skill" in tools else "",
             agent.extra_prompt,
-            standing_instructions(agent.parts.config.settings.agent.instructions),
+            standing_instructions(agent.services.config.settings.agent.instructions),
         ]
         return Prompt(system_prompt(tools, extras), [], specs)
 
@@ -92,7 +92,7 @@ class FreeLoop:
         agent = self.agent
 
         async def summarise_old(text: str, request: str) -> str:
-            return await summarise(await agent.parts.models.summary(), text, request, agent.caller.emit)
+            return await summarise(await agent.services.models.summary(), text, request, agent.caller.emit)
 
         prompt = Prompt(prefix.system, list(agent.transcript.messages), prefix.tools)
         if agent.window.size(prompt) > (limit := agent.window.limit(self.info.context_tokens)):

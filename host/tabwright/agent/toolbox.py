@@ -20,8 +20,8 @@ from tabwright.store.settings import Settings
 from tabwright.tools.access import Access, Effect, Guard
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import Illustrated, Tool
-from tabwright.tools.parts import Parts
 from tabwright.tools.schema import parameters, read_arguments
+from tabwright.tools.services import Services
 
 
 @dataclass
@@ -50,8 +50,8 @@ def misnamed_tools(settings: Settings) -> list[str]:
 
 
 class Toolbox:
-    def __init__(self, parts: Parts, plugins: Plugins) -> None:
-        self._parts, self._plugins = parts, plugins
+    def __init__(self, services: Services, plugins: Plugins) -> None:
+        self._services, self._plugins = services, plugins
 
     async def all(self) -> dict[str, Tool]:
         """Those that are switched off too. Nothing that the user adds replaces a built-in tool."""
@@ -59,7 +59,7 @@ class Toolbox:
         return built_in | {one.name: one for one in await self._plugins.tools() if one.name not in built_in}
 
     async def enabled(self) -> dict[str, Tool]:
-        settings = self._parts.config.settings
+        settings = self._services.config.settings
         return {name: one for name, one in (await self.all()).items() if settings.tool(name).enabled}
 
     async def skills_prompt(self) -> str:
@@ -69,7 +69,7 @@ class Toolbox:
         """The tools as a model gets them."""
         specs = []
         for tool in tools.values():
-            context = Context(self._parts, Caller(tool_names=tools), Guard(), tool.name)
+            context = Context(self._services, Caller(tool_names=tools), Guard(), tool.name)
             description = await tool.describe(context) if tool.describe else tool.description
             specs.append(ToolSpec(tool.name, description, parameters(tool)))
         return specs
@@ -79,14 +79,14 @@ class Toolbox:
 
         `guard` is this call's own, from `Guard.for_call`.
         """
-        context = Context(self._parts, caller, guard, name, call_id)
+        context = Context(self._services, caller, guard, name, call_id)
         try:
             tool = await self._find(name, caller)
             result = await self._run(tool, read_arguments(tool, arguments), context)
             result, images = (result.result, result.images) if isinstance(result, Illustrated) else (result, [])
             result = msgspec.to_builtins(result)
             tab_id = result.get("tab_id", result.get("id")) if isinstance(result, dict) else None
-            target = msgspec.to_builtins(context.target)
+            target = context.target
             url = context.checked_tab.url if context.checked_tab else None
             return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None, url, context.controls)
         except Exception as error:
@@ -94,7 +94,7 @@ class Toolbox:
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or (await self.all()).get(name)
-        if tool and not self._parts.config.settings.tool(name).enabled:
+        if tool and not self._services.config.settings.tool(name).enabled:
             raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
         if tool and name in caller.tool_names:
             return tool

@@ -3,11 +3,11 @@
 from typing import Protocol
 
 from tabwright.bridge.peer import Peer
-from tabwright.bridge.protocol.base import BrowserCall, LentCall, Notification, R
+from tabwright.bridge.protocol.base import BrowserCall, Notification, R, SocketCall
 
 
 class BrowserLink(Protocol):
-    async def request(self, call: BrowserCall[R] | LentCall[R]) -> R:
+    async def request(self, call: BrowserCall[R] | SocketCall[R]) -> R:
         """Raises `no_browser` if there is none, and the extension's own errors as they are. Can be cancelled."""
 
     async def is_connected(self) -> bool: ...
@@ -22,7 +22,7 @@ class OwnBrowser:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
 
-    async def request(self, call: BrowserCall[R] | LentCall[R]) -> R:
+    async def request(self, call: BrowserCall[R] | SocketCall[R]) -> R:
         return await self._peer.request(call)
 
     async def is_connected(self) -> bool:

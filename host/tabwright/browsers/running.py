@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 
 from filelock import FileLock, Timeout
 
-from tabwright.bridge.lending import BorrowedBrowser, offers
+from tabwright.bridge.cli_socket import RemoteBrowser, running_hosts
 from tabwright.bridge.protocol.base import BrowserEcho
 from tabwright.browsers.catalog import Installed
 from tabwright.browsers.chromium import Chromium
@@ -45,7 +45,7 @@ async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args:
     with lock:
         register_for_start(kind, paths, profile)
         extension = place_extension(paths, kind.family)
-        earlier = {offer.key for _, offer in offers(paths)}
+        earlier = {host.key for _, host in running_hosts(paths)}
         launch = Launch(browser.program, profile, headless, args, private_folder(paths.logs) / f"{kind.name}.log")
         started = Firefox(launch) if kind.family == "firefox" else Chromium(launch)
         try:
@@ -68,12 +68,12 @@ async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args:
 async def _answered(paths: Paths, earlier: set[bytes], process: subprocess.Popen[bytes], launch: Launch) -> str:
     """Gives the browser's name, as it calls itself."""
     while process.poll() is None:
-        for _, offer in offers(paths):
-            if offer.key not in earlier:
-                async with contextlib.aclosing(BorrowedBrowser(paths, offer.browser)) as link:
+        for _, host in running_hosts(paths):
+            if host.key not in earlier:
+                async with contextlib.aclosing(RemoteBrowser(paths, host.browser)) as link:
                     with contextlib.suppress(TabwrightError):
                         await link.request(BrowserEcho("ready"))
-                        return offer.browser
+                        return host.browser
         await asyncio.sleep(0.05)
     raise launch.ended_early()
 

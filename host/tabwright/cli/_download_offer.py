@@ -8,12 +8,12 @@ from tabwright.service.handler import App
 
 async def offer_download(app: App, display: Display, keyboard: Keyboard) -> None:
     """If the user declines or can't be asked, the run that follows fails with the remedy."""
-    saved = app.parts.config.settings.model
+    saved = app.services.config.settings.model
     if saved.provider != "local" or saved.name or not sys.stdin.isatty():
         return
     from tabwright.models.embedded.weights import size_text
 
-    weights = app.parts.models.weights()
+    weights = app.services.models.weights()
     state = await weights.sized()
     if state.phase != "absent":
         return

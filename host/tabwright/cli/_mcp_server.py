@@ -35,7 +35,7 @@ async def serve(app: App) -> None:
 
     async def approve(approval: Approval) -> Choice:
         try:
-            asking = app.parts.browser.request(AskInBrowser("An MCP client", approval))
+            asking = app.services.browser.request(AskInBrowser("An MCP client", approval))
             return cast(Choice, await asyncio.wait_for(asking, APPROVAL_SECS))
         except (TabwrightError, TimeoutError):
             raise TabwrightError("denied", _unanswered(approval)) from None

@@ -48,7 +48,7 @@ async def chat_in_terminal(
         return await _run(app, conversation, text)
 
     async with command_line_app(browser_name) as app:
-        warn_about(app.parts.config)
+        warn_about(app.services.config)
         try:
             conversation = _latest(app, mode) if go_on else app.conversations.new(mode)
             conversation.listeners.append(show)
@@ -76,7 +76,7 @@ def _latest(app: App, mode: Mode | None) -> Conversation:
 
 
 async def _run(app: App, conversation: Conversation, text: str) -> int:
-    conversation.send(await from_terminal(app.parts.browser, text))
+    conversation.send(await from_terminal(app.services.browser, text))
     with _interrupt_stops(conversation):
         return 0 if isinstance(await conversation.ended(), Done) else 1
 

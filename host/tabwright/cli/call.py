@@ -49,7 +49,9 @@ class _Calls:
             self._caller.tool_names = await self._app.toolbox.enabled()
         except TabwrightError as error:
             return error.as_result()
-        return (await self._app.toolbox.call(name, arguments, self._caller, UserGuard(self._app.parts.config))).result
+        return (
+            await self._app.toolbox.call(name, arguments, self._caller, UserGuard(self._app.services.config))
+        ).result
 
     @cached_property
     def _keyboard(self) -> Keyboard:
@@ -58,7 +60,7 @@ class _Calls:
     async def _ask(self, question: Question) -> str:
         if self._has_terminal:
             return await self._keyboard.ask(question)
-        return await self._app.parts.browser.request(AskInBrowser("tabwright call", question))
+        return await self._app.services.browser.request(AskInBrowser("tabwright call", question))
 
     async def _delegate(self, job: Delegation, context: Context) -> str:
         tabs = [] if job.tab_id is None else [await context.tab(job.tab_id)]
@@ -74,7 +76,7 @@ class _Calls:
 async def _run(tool: str, arguments: str, browser: str | None) -> int:
     async with command_line_app(browser) as app:
         call = _Calls(app, has_terminal=tool != "-" and sys.stdin.isatty()).run
-        warn_about(app.parts.config)
+        warn_about(app.services.config)
         if tool != "-":
             print_json(result := await call(tool, arguments))
             return int(is_error(result))

@@ -17,5 +17,5 @@ async def _serve(browser: str | None) -> None:
     from tabwright.cli._mcp_server import serve
 
     async with command_line_app(browser) as app:
-        warn_about(app.parts.config)
+        warn_about(app.services.config)
         await serve(app)

@@ -6,7 +6,7 @@ from tabwright.app import command_line_app
 from tabwright.cli._shared import print_json
 from tabwright.cli._terminal import Display
 from tabwright.models.embedded.catalog import full_name
-from tabwright.models.embedded.shelf import downloaded_names
+from tabwright.models.embedded.model_cache import downloaded_names
 from tabwright.models.embedded.weights import size_text
 from tabwright.models.providers import EMBEDDED_MODEL
 from tabwright.store.settings import ModelChoice
@@ -34,7 +34,7 @@ def download_model(name: str | None, use: bool) -> None:
 
 async def _list(as_json: bool) -> None:
     async with command_line_app() as app:
-        options = await app.parts.models.embedded_options()
+        options = await app.services.models.embedded_options()
     if as_json:
         print_json(options, indent=True)
         return
@@ -54,7 +54,7 @@ async def _list(as_json: bool) -> None:
 async def _download(name: str | None, use: bool) -> None:
     display = Display()
     async with command_line_app() as app:
-        weights, saved = app.parts.models.weights(name), app.parts.config.settings.model
+        weights, saved = app.services.models.weights(name), app.services.config.settings.model
         try:
             file = await weights.fetch_missing(display.show)
         finally:
@@ -67,5 +67,5 @@ async def _download(name: str | None, use: bool) -> None:
             return
         # The other keys described the model that this one replaces.
         cleared = {f"model.{key}": None for key in ModelChoice.__struct_fields__}
-        app.parts.config.update(cleared | {"model.provider": "local", "model.name": weights.name})
+        app.services.config.update(cleared | {"model.provider": "local", "model.name": weights.name})
         click.echo("It is now the model in your settings.")

@@ -27,7 +27,7 @@ def save_routine(name: str) -> None:
         async with command_line_app() as app:
             if not (newest := app.conversations.history.newest(limit=1)):
                 raise TabwrightError("not_found", "There is no conversation to save.")
-            (files := RoutineFiles(app.parts.paths)).create(name, routine_of(app.conversations.get(newest[0].id)))
+            (files := RoutineFiles(app.services.paths)).create(name, routine_of(app.conversations.get(newest[0].id)))
             click.echo(f"Saved {files.path(name)}")
 
     asyncio.run(save())
@@ -57,7 +57,7 @@ def run_routine(name: str, inputs: tuple[str, ...], as_json: bool, browser: str 
 
     async def run() -> bool:
         async with command_line_app(browser) as app:
-            replay, display = Replay(name, app.parts, app.conversations), Display()
+            replay, display = Replay(name, app.services, app.conversations), Display()
             replay.conversation.listeners.append(print_json if as_json else display.show)
             attend(replay.conversation, Keyboard(display))
             return (await (await replay.start(dict(one.split("=", 1) for one in inputs)))).outcome == "failed"

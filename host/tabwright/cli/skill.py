@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tabwright.cli._terminal import printable
-from tabwright.plugins.skill_shelf import SkillShelf
+from tabwright.plugins.skill_store import SkillStore
 from tabwright.store.paths import Paths
 
 
@@ -16,7 +16,7 @@ def command() -> None:
 @click.argument("source", type=Path)
 def add_skill(source: Path) -> None:
     """Install a skill from a folder or a zip."""
-    skill = SkillShelf(Paths.from_environment()).add(source.expanduser().resolve())
+    skill = SkillStore(Paths.from_environment()).add(source.expanduser().resolve())
     click.echo(f"Installed {skill.name}.")
     for warning in skill.warnings():
         click.echo(f"Warning: {printable(warning)}", err=True)
@@ -25,7 +25,7 @@ def add_skill(source: Path) -> None:
 @command.command("list")
 def list_skills() -> None:
     """Show the installed skills."""
-    skills, problems = SkillShelf(Paths.from_environment()).read()
+    skills, problems = SkillStore(Paths.from_environment()).read()
     for skill in skills:
         click.echo(f"{skill.name}\t{printable(skill.description)}")
     for problem in problems:
@@ -36,5 +36,5 @@ def list_skills() -> None:
 @click.argument("name")
 def remove_skill(name: str) -> None:
     """Delete a skill."""
-    SkillShelf(Paths.from_environment()).remove(name)
+    SkillStore(Paths.from_environment()).remove(name)
     click.echo(f"Removed {name}.")

@@ -22,5 +22,5 @@ def command(as_json: bool) -> None:
 
 async def _specs() -> list[ToolSpec]:
     async with command_line_app() as app:
-        warn_about(app.parts.config)
+        warn_about(app.services.config)
         return await app.toolbox.specs(await app.toolbox.enabled())

@@ -54,7 +54,7 @@ class Models:
     async def listed(self, choice: ModelChoice | None = None) -> list[ListedModel]:
         choice = choice or main_choice(self._config.settings.model)
         if choice.provider == "local":
-            from tabwright.models.embedded.shelf import downloaded_names
+            from tabwright.models.embedded.model_cache import downloaded_names
 
             return [ListedModel(name) for name in dict.fromkeys([EMBEDDED_MODEL, *downloaded_names()])]
         return await self.remote(choice).models()

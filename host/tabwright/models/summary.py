@@ -81,7 +81,7 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
 
 
 def split(text: str, max_bytes: int) -> list[str]:
-    """Parts that join to the text, cut at a paragraph, line, sentence or word where one is near."""
+    """Services that join to the text, cut at a paragraph, line, sentence or word where one is near."""
     parts: list[str] = []
     start = 0
     while True:

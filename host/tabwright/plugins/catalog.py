@@ -6,23 +6,23 @@ import re
 from tabwright.errors import TabwrightError
 from tabwright.plugins.custom import custom_tool
 from tabwright.plugins.mcp_server import Server, settings_for
-from tabwright.plugins.skill_shelf import SkillShelf
+from tabwright.plugins.skill_store import SkillStore
 from tabwright.plugins.skill_tools import SKILL_TOOLS
 from tabwright.tools.definition import Tool
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 MAX_DESCRIPTION_CHARS = 1024
 
 
 class Plugins:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._servers: dict[str, Server] = {}
-        self.skills = SkillShelf(parts.paths)
+        self.skills = SkillStore(services.paths)
 
     async def tools(self) -> list[Tool]:
         """Asked before every run and every `call`, so it is quick once it knows."""
-        custom = self._parts.config.settings.custom_tools
+        custom = self._services.config.settings.custom_tools
         tools = [custom_tool(re.sub(r"[^A-Za-z0-9_-]", "_", name), settings) for name, settings in custom.items()]
         if any(self.skills.folder.glob("[!.]*")):
             tools += SKILL_TOOLS
@@ -32,7 +32,7 @@ class Plugins:
 
     async def servers(self) -> dict[str, Server]:
         """The enabled ones. One whose settings have changed is stopped."""
-        settings = self._parts.config.settings
+        settings = self._services.config.settings
         wanted = {name: server for name, server in settings.mcp.servers.items() if server.enabled}
         outdated = [
             self._servers.pop(name)
@@ -40,7 +40,7 @@ class Plugins:
             if one.server != wanted.get(name) or one.settings != settings_for(one.server, settings)
         ]
         self._servers |= {
-            name: Server(name, one, self._parts) for name, one in wanted.items() if name not in self._servers
+            name: Server(name, one, self._services) for name, one in wanted.items() if name not in self._servers
         }
         await asyncio.gather(*(server.aclose() for server in outdated))
         return self._servers

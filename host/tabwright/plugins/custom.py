@@ -26,7 +26,7 @@ def custom_tool(name: str, settings: CustomTool) -> Tool:
         if not program:
             key = "module" if settings.type == "wasm" else "command"
             raise TabwrightError("invalid_config", f"tools.custom.{name} in config.toml needs the key {key}.")
-        runtimes = context.parts.runtimes
+        runtimes = context.services.runtimes
         adapter = await (runtimes.wasm() if settings.type == "wasm" or program.endswith(".wasm") else runtimes.chosen())
         return command_access(adapter, f"{shlex.join(words)}\n{msgspec.json.encode(arguments).decode()}", context)
 

@@ -22,7 +22,7 @@ from tabwright.store.settings import Settings
 from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Illustrated, Tool
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 if TYPE_CHECKING:
     from mcp import ClientSession
@@ -48,11 +48,11 @@ def settings_for(server: McpServer, settings: Settings) -> Settings:
 
 
 class Server:
-    def __init__(self, name: str, server: McpServer, parts: Parts) -> None:
-        self.name, self.server, self._parts = name, server, parts
-        self.settings = settings_for(server, parts.config.settings)
+    def __init__(self, name: str, server: McpServer, services: Services) -> None:
+        self.name, self.server, self._services = name, server, services
+        self.settings = settings_for(server, services.config.settings)
         # What it offered last time, so that it need not start until one of its tools is called.
-        self._listing = parts.paths.cache / "mcp" / f"{hashlib.sha256(msgspec.json.encode(server)).hexdigest()}.json"
+        self._listing = services.paths.cache / "mcp" / f"{hashlib.sha256(msgspec.json.encode(server)).hexdigest()}.json"
         self._specs: list[ToolSpec] | None = None
         self._adapter: RuntimeAdapter | None = None
         self._serving: asyncio.Task[None] | None = None
@@ -87,7 +87,7 @@ class Server:
 
     async def _runtime(self) -> RuntimeAdapter | None:
         if not self.server.url:
-            self._adapter = self._adapter or await create_runtime(self.settings, self._parts.paths)
+            self._adapter = self._adapter or await create_runtime(self.settings, self._services.paths)
         return self._adapter
 
     async def _serve(self, ready: "asyncio.Future[ClientSession]") -> None:
@@ -106,7 +106,7 @@ class Server:
         except Exception as error:
             self._failed_at = time.monotonic()
             cause = last_words.decode(errors="replace").strip() or _cause(error)
-            message = self._parts.secrets.redact(f"The MCP server {self.name} could not start: {cause}")
+            message = self._services.secrets.redact(f"The MCP server {self.name} could not start: {cause}")
             if not ready.done():
                 ready.set_exception(TabwrightError("unavailable", message))
         finally:
@@ -118,7 +118,7 @@ class Server:
         found = {}
         for variable in self.server.secrets:
             name = f"mcp.{self.name}.{variable}"
-            if not (value := await self._parts.secrets.get(name)):
+            if not (value := await self._services.secrets.get(name)):
                 raise TabwrightError("unavailable", f"Store its key with `tabwright secret set {name}`.")
             found[variable] = value
         return found
@@ -164,7 +164,7 @@ class Server:
             return await session.call_tool(name, arguments)
         except Exception as error:
             if isinstance(error, MCPError) and error.error.code != types.CONNECTION_CLOSED:
-                raise TabwrightError("tool_error", self._parts.secrets.redact(_cause(error))) from None
+                raise TabwrightError("tool_error", self._services.secrets.redact(_cause(error))) from None
             await self._disconnect()
             raise TabwrightError(
                 "unavailable",
@@ -175,7 +175,7 @@ class Server:
         texts = [_text_of(part) for part in result.content]
         if not texts and result.structured_content is not None:
             texts = [msgspec.json.encode(result.structured_content).decode()]
-        whole, limit = self._parts.secrets.redact("\n".join(texts)).encode(), self.settings.runtime.max_output_bytes
+        whole, limit = self._services.secrets.redact("\n".join(texts)).encode(), self.settings.runtime.max_output_bytes
         text = whole[:limit].decode(errors="ignore")
         if result.is_error:
             raise TabwrightError("tool_error", text)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from tabwright.bridge.protocol.pages import RunInSandbox
 from tabwright.errors import TabwrightError
 from tabwright.plugins.skill import Script, Skill, read_text
-from tabwright.plugins.skill_shelf import SkillShelf
+from tabwright.plugins.skill_store import SkillStore
 from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
 from tabwright.tools.access import Access, Effect
@@ -42,7 +42,7 @@ class RunScript(Struct):
 @tool(Effect.NONE)
 async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
     """Get a skill's instructions, scripts and references."""
-    skill = SkillShelf(context.parts.paths).get(arguments.skill_name)
+    skill = SkillStore(context.services.paths).get(arguments.skill_name)
     scripts = [
         {"name": one.name, "description": one.description, "parameters": one.parameters} for one in skill.scripts()
     ]
@@ -53,7 +53,7 @@ async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
 @tool(Effect.NONE)
 async def read_reference(arguments: ReadReference, context: Context) -> Excerpt:
     """Read one of a skill's references."""
-    references = SkillShelf(context.parts.paths).get(arguments.skill_name).references()
+    references = SkillStore(context.services.paths).get(arguments.skill_name).references()
     wanted = arguments.reference_name.removeprefix("references/")
     file = references.get(wanted) or next((file for file in references.values() if file.stem == wanted), None)
     if not file:
@@ -66,7 +66,7 @@ async def _access(arguments: RunScript, context: Context) -> Access:
     detail = f"{skill.name}/{script.name}\n{msgspec.json.encode(arguments.params).decode()}"
     if (kind := script.file.suffix.lower()) == ".js":
         return Access(effect=Effect.RUNS_COMMAND, detail=detail, confined=True)
-    runtimes = context.parts.runtimes
+    runtimes = context.services.runtimes
     return command_access(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
 
 
@@ -93,17 +93,19 @@ async def execute_skill_script(arguments: RunScript, context: Context) -> Any:
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:
     as_tool = dataclasses.replace(execute_skill_script, name=script.name, arguments=script.parameters)
     call = RunInSandbox(read_text(script.file), read_arguments(as_tool, params), script.grants)
-    await context.parts.workspace.require_browser()
+    await context.services.workspace.flush_mirror()
     try:
         return {
-            "result": await asyncio.wait_for(context.parts.browser.request(call), context.timeout(script.timeout_secs))
+            "result": await asyncio.wait_for(
+                context.services.browser.request(call), context.timeout(script.timeout_secs)
+            )
         }
     except TimeoutError:
         raise TabwrightError("timeout", f"{script.name} did not finish in time, and was ended.") from None
 
 
 def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
-    skill = SkillShelf(context.parts.paths).get(arguments.skill)
+    skill = SkillStore(context.services.paths).get(arguments.skill)
     scripts, wanted = skill.scripts(), arguments.script.removeprefix("scripts/")
     for script in scripts:
         if wanted in (script.name, script.file.name, script.file.stem):

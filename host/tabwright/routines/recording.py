@@ -9,8 +9,9 @@ from tabwright.agent.permissions.rules import grants_for
 from tabwright.agent.permissions.sites import place
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, UserSaid
+from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Entry, Fact, Shown, Step
-from tabwright.store.routines import Parameter, Permissions, Routine, RoutineStep, Sought
+from tabwright.store.routines import Parameter, Permissions, Routine, RoutineStep
 
 # What these give is only for a model to read.
 UNREPEATED = {
@@ -73,16 +74,14 @@ class _Recorder:
         arguments = {name: value for name, value in step.arguments.items() if value is not None and name != "tab_id"}
         targets = step.target or []
         if step.tool == "press_key" and "selector" not in arguments:
-            if targets and targets[0]["secret"] and len(str(arguments["key"])) == 1:
+            if targets and targets[0].secret and len(str(arguments["key"])) == 1:
                 raise TabwrightError("denied", "A password was typed key by key, so this can't be saved.")
             targets = []
         if step.tool == "wait_for" and STAMP.match(str(arguments.get("selector", ""))):
             return
         # A selector that the model wrote for an element with no name is all that there is to find it by.
-        is_kept = (
-            bool(targets) and not all(one["name"] for one in targets) and not STAMP.match(str(arguments["selector"]))
-        )
-        find = [] if is_kept else [Sought(one["role"], one["name"], one["context"]) for one in targets]
+        is_kept = bool(targets) and not all(one.name for one in targets) and not STAMP.match(str(arguments["selector"]))
+        find = [] if is_kept else [ElementDescriptor(one.role, one.name, one.context) for one in targets]
         for name in SELECTORS[: len(find)]:
             arguments.pop(name, None)
         if step.tool == "fill":
@@ -108,13 +107,13 @@ class _Recorder:
                 self.steps.append(RoutineStep("open_tab", {"url": step.url or "about:blank"}, tab=len(self._tabs)))
         return self._tabs[step.tab_id]
 
-    def _parameter(self, field: dict[str, Any], value: object) -> str:
+    def _parameter(self, field: ElementDescriptor, value: object) -> str:
         text = str(value).lower() if isinstance(value, bool) else str(value)
-        base = re.sub(r"\W+", "_", field["name"].lower()).strip("_")[:40] or "value"
+        base = re.sub(r"\W+", "_", field.name.lower()).strip("_")[:40] or "value"
         names = (base + f"_{number}" * (number > 1) for number in range(1, len(self.parameters) + 2))
-        name = self._fields.get(key := (field["role"], field["name"], field["context"] + text))
+        name = self._fields.get(key := (field.role, field.name, field.context + text))
         name = self._fields[key] = name or next(one for one in names if one not in self.parameters)
-        self.parameters[name] = Parameter(secret=True) if field["secret"] else Parameter(text)
-        if field["secret"] and text:
+        self.parameters[name] = Parameter(secret=True) if field.secret else Parameter(text)
+        if field.secret and text:
             self._secrets[text] = name
         return f"{{{{{name}}}}}"

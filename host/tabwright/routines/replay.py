@@ -13,15 +13,16 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.toolbox import Outcome
 from tabwright.agent.user_input import UserInput
-from tabwright.bridge.protocol.pages import Checked, FindAgain, Identity
+from tabwright.bridge.protocol.pages import Checked, FindAgain
 from tabwright.bridge.protocol.tabs import GetTab
 from tabwright.errors import TabwrightError, is_error
 from tabwright.events import Done, Notice, Text, ToolCalled, UserSaid
 from tabwright.routines.recording import SELECTORS
+from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Fact
 from tabwright.store.messages import AssistantMessage, ToolCall
 from tabwright.store.routines import Routine, RoutineFiles, RoutineStep, Run
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 # The agent could do no better with these.
@@ -29,9 +30,9 @@ FINAL = ("denied", "no_browser", "invalid_config", "disk_full")
 
 
 class Replay:
-    def __init__(self, name: str, parts: Parts, conversations: Conversations) -> None:
-        self._name, self._parts, self._conversations = name, parts, conversations
-        self._routine: Routine = RoutineFiles(parts.paths).read(name)
+    def __init__(self, name: str, services: Services, conversations: Conversations) -> None:
+        self._name, self._services, self._conversations = name, services, conversations
+        self._routine: Routine = RoutineFiles(services.paths).read(name)
         self._values: dict[str, str] = {}
         self._secrets: dict[str, str] = {}
         self._tabs: dict[int, int] = {}
@@ -47,7 +48,7 @@ class Replay:
         for site in permissions.sites:
             scope.learn(Fact("scope", site))
         for grant in permissions.grants:
-            scope.ledger.add(grant, self.conversation.id)
+            scope.grants.add(grant, self.conversation.id)
         given = "".join(f"\n> {name}: {value!r}" for name, value in self._values.items())
         self.conversation.send(
             UserInput(UserSaid(uuid.uuid4().hex, f"Run the routine “{self._name}”.{given}")), self._play
@@ -62,13 +63,13 @@ class Replay:
         for name, parameter in parameters.items():
             secret = re.sub(r"[^\w.-]", "_", f"routine.{self._name}.{name}")
             value = inputs.get(name, parameter.default)
-            value = value or await self._parts.secrets.get(secret) if parameter.secret else value
+            value = value or await self._services.secrets.get(secret) if parameter.secret else value
             if value is None:
                 how = f", or store it with `tabwright secret set {secret}`" * parameter.secret
                 raise TabwrightError("invalid_arguments", f"{self._name} needs the input {name}. Give it{how}.")
             (self._secrets if parameter.secret else self._values)[name] = value
             if parameter.secret:
-                self._parts.secrets.hide(value)
+                self._services.secrets.hide(value)
 
     async def _record(self) -> Run:
         ending = await self.conversation.ended()
@@ -110,11 +111,11 @@ class Replay:
             arguments["tab_id"] = self._tabs[step.tab]
         if step.tool == "open_tab":
             arguments["active"] = not self._in_background and arguments.get("active", True)
-        for name, sought in zip(SELECTORS, step.find, strict=False):
-            tab = await self._parts.browser.request(GetTab(arguments.get("tab_id")))
+        for name, element in zip(SELECTORS, step.find, strict=False):
+            tab = await self._services.browser.request(GetTab(arguments.get("tab_id")))
             page = Checked(tab.id, tab.url, agent.guard.blocked_sites())
-            identity = Identity(*(_filled(part, self._values) for part in msgspec.structs.astuple(sought)))
-            arguments[name] = await self._parts.browser.request(FindAgain(page, identity))
+            wanted = ElementDescriptor(*_filled([element.role, element.name, element.context], self._values))
+            arguments[name] = await self._services.browser.request(FindAgain(page, wanted))
 
         # The history and the model get a secret's placeholder, and only the tool its value.
         call = ToolCall(uuid.uuid4().hex[:9], step.tool, msgspec.json.encode(arguments).decode())
@@ -150,8 +151,8 @@ def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:
     for step in steps:
         if step.tool not in ("click", "fill") or not step.find or step.arguments.keys() - {"value"}:
             return ""
-        sought = step.find[0]
-        target = f'"{sought.name}" ({sought.context})' if sought.context else f'"{sought.name}"'
+        element = step.find[0]
+        target = f'"{element.name}" ({element.context})' if element.context else f'"{element.name}"'
         lines.append(f'Set {target} to "{step.arguments["value"]}".' if step.tool == "fill" else f"Click {target}.")
     text: str = _filled("\n".join(lines), values)
     return "" if PLACEHOLDER.search(text) else text  # a secret, which the user must type

@@ -30,9 +30,9 @@ def waiting(app: App) -> list[chat.ConversationSummary]:
 @Job
 async def relay_events(app: App) -> None:
     def relay(conversation: Conversation, event: Event) -> None:
-        app.parts.browser.notify(chat.ChatEvent(conversation.id, conversation.sequence, event))
+        app.services.browser.notify(chat.ChatEvent(conversation.id, conversation.sequence, event))
         if isinstance(event, Question | Approval | Answered):
-            app.parts.browser.notify(chat.Waiting(waiting(app)))
+            app.services.browser.notify(chat.Waiting(waiting(app)))
 
     app.conversations.listeners.append(relay)
 
@@ -49,7 +49,9 @@ async def open_chat(call: chat.OpenChat, app: App) -> chat.ConversationView:
 
 @handler
 async def send(call: chat.Send, app: App) -> None:
-    message = await from_panel(app.parts.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images)
+    message = await from_panel(
+        app.services.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images
+    )
     app.conversations.get(call.conversation).send(message)
 
 
@@ -85,7 +87,7 @@ async def set_mode(call: chat.SetMode, app: App) -> None:
 @handler
 async def warm(call: chat.Warm, app: App) -> None:
     with suppress(TabwrightError):  # sending it will say what is wrong
-        draft = await from_panel(app.parts.browser, call.text, call.tab_id) if call.text.strip() else None
+        draft = await from_panel(app.services.browser, call.text, call.tab_id) if call.text.strip() else None
         await app.conversations.get(call.conversation).warm(draft)
 
 

@@ -28,7 +28,7 @@ class Finding(Struct):
 
 
 async def diagnose(app: App) -> list[Finding]:
-    config = app.parts.config
+    config = app.services.config
     browsers = await _browsers(app)
     try:
         servers = [name for name, server in config.settings.mcp.servers.items() if server.enabled]
@@ -68,7 +68,7 @@ async def _browsers(app: App) -> list[Finding]:
     async def answering(how: str, launcher: Path) -> str:
         return f"The host answers, version {await talk_to_host(launcher)}, as {how}."
 
-    paths, found = app.parts.paths, catalog.installed()
+    paths, found = app.services.paths, catalog.installed()
     own = write_launcher(paths, "start")
     findings = [await _tried("host", answering("`tabwright start` runs it", own), "failed", "Install Tabwright again.")]
     for browser in found:
@@ -87,8 +87,8 @@ async def _browsers(app: App) -> list[Finding]:
 
 
 async def _model(app: App) -> str:
-    models = app.parts.models
-    if app.parts.config.settings.model.provider == "local" and not models.weights().file():
+    models = app.services.models
+    if app.services.config.settings.model.provider == "local" and not models.weights().file():
         from tabwright.models.embedded.weights import size_text
 
         if (state := await models.weights().sized()).error:
@@ -100,17 +100,17 @@ async def _model(app: App) -> str:
 
 
 async def _keyring(app: App) -> str:
-    if not await app.parts.secrets.has_keyring():
+    if not await app.services.secrets.has_keyring():
         raise TabwrightError("unavailable", "This system has no keyring. On Linux, install and start gnome-keyring.")
-    return f"Keys: {', '.join(await app.parts.secrets.places()) or 'none'}."
+    return f"Keys: {', '.join(await app.services.secrets.places()) or 'none'}."
 
 
 async def _search(app: App) -> str:
-    return f"A test search gave {len(await app.parts.web.searcher.search('weather', 3))} results."
+    return f"A test search gave {len(await app.services.web.searcher.search('weather', 3))} results."
 
 
 async def _runtime(app: App) -> str:
-    report = await app.parts.runtimes.report()
+    report = await app.services.runtimes.report()
     if not report.chosen:
         raise TabwrightError("unavailable", report.reason)
     available = ", ".join(backend.name for backend in report.backends if not backend.problem)

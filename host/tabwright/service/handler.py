@@ -9,11 +9,11 @@ import msgspec
 
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.toolbox import Toolbox
-from tabwright.bridge.protocol.base import HostCall, LentCall
+from tabwright.bridge.protocol.base import HostCall, SocketCall
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.plugins.catalog import Plugins
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 C = TypeVar("C", bound=HostCall[Any])
 
@@ -22,7 +22,7 @@ C = TypeVar("C", bound=HostCall[Any])
 class App:
     """The wired-up product, for a handler or a command to use."""
 
-    parts: Parts
+    services: Services
     plugins: Plugins
     toolbox: Toolbox
     conversations: Conversations
@@ -63,8 +63,8 @@ class Dispatcher:
             raise TabwrightError("invalid_arguments", str(error)) from None
         return await found.answer(decoded, self._app)
 
-    def is_lent(self, method: str) -> bool:
-        return method in self._handlers and issubclass(self._handlers[method].call, LentCall)
+    def serves_socket(self, method: str) -> bool:
+        return method in self._handlers and issubclass(self._handlers[method].call, SocketCall)
 
     def start_jobs(self) -> None:
         self._running = [asyncio.create_task(self._run(job)) for job in self._jobs]

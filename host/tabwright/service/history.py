@@ -47,4 +47,4 @@ async def export(call: chat.Export, app: App) -> str:
 
     conversation = app.conversations.get(call.conversation)
     render = as_json if call.format == "json" else as_markdown
-    return app.parts.secrets.redact(render(conversation.journal.heading.title, conversation.events()))
+    return app.services.secrets.redact(render(conversation.journal.heading.title, conversation.events()))

@@ -29,34 +29,34 @@ async def list_providers(call: ListProviders, app: App) -> list[ProviderInfo]:
 
 @handler
 async def list_models(call: ListModels, app: App) -> list[ListedModel]:
-    return await app.parts.models.listed(call.choice)
+    return await app.services.models.listed(call.choice)
 
 
 @handler
 async def try_model(call: TryModel, app: App) -> ModelTested:
-    return await app.parts.models.test(call.choice)
+    return await app.services.models.test(call.choice)
 
 
 @handler
 async def list_embedded_options(call: ListEmbeddedOptions, app: App) -> list[EmbeddedOption]:
-    return await app.parts.models.embedded_options()
+    return await app.services.models.embedded_options()
 
 
 @handler
 async def get_embedded(call: GetEmbedded, app: App) -> EmbeddedState:
-    return await app.parts.models.weights(call.name).sized()
+    return await app.services.models.weights(call.name).sized()
 
 
 @handler
 async def start_download(call: StartDownload, app: App) -> None:
-    app.parts.models.weights(call.name).start()
+    app.services.models.weights(call.name).start()
 
 
 @handler
 async def pause_download(call: PauseDownload, app: App) -> None:
-    await app.parts.models.weights(call.name).pause()
+    await app.services.models.weights(call.name).pause()
 
 
 @Job
 async def announce_downloads(app: App) -> None:
-    app.parts.models.on_change = lambda state: app.parts.browser.notify(EmbeddedChanged(state))
+    app.services.models.on_change = lambda state: app.services.browser.notify(EmbeddedChanged(state))

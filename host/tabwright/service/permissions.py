@@ -2,19 +2,19 @@
 
 from tabwright.bridge.protocol.permissions import ListActivity, ListGrants, Revoke
 from tabwright.service.handler import App, handler
-from tabwright.store.ledger import Activity, StoredGrant
+from tabwright.store.grants import Activity, StoredGrant
 
 
 @handler
 async def list_grants(call: ListGrants, app: App) -> list[StoredGrant]:
-    return app.conversations.ledger.grants()
+    return app.conversations.grants.all()
 
 
 @handler
 async def revoke(call: Revoke, app: App) -> None:
-    app.conversations.ledger.revoke(call.id)
+    app.conversations.grants.revoke(call.id)
 
 
 @handler
 async def list_activity(call: ListActivity, app: App) -> list[Activity]:
-    return app.conversations.ledger.activity(limit=call.limit)
+    return app.conversations.grants.activity(limit=call.limit)

@@ -14,12 +14,12 @@ from tabwright.tools.context import Caller
 
 @handler
 async def get_runtime(call: plugins.GetRuntime, app: App) -> plugins.RuntimeReport:
-    return await app.parts.runtimes.report()
+    return await app.services.runtimes.report()
 
 
 @handler
 async def try_command(call: plugins.TryCommand, app: App) -> Any:
-    caller, guard = Caller(tool_names=["shell"]), UserGuard(app.parts.config)
+    caller, guard = Caller(tool_names=["shell"]), UserGuard(app.services.config)
     return (await app.toolbox.call("shell", {"command": call.command}, caller, guard)).result
 
 

@@ -19,7 +19,7 @@ _under_way: dict[asyncio.Task[Run], str] = {}
 
 @handler
 async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.ListedRoutine]:
-    files, listed = RoutineFiles(app.parts.paths), []
+    files, listed = RoutineFiles(app.services.paths), []
     for name in files.names():
         one = routines.ListedRoutine(name, "", None, None, app.conversations.runs.of(name))
         try:
@@ -35,25 +35,25 @@ async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.
 
 @handler
 async def save_routine(call: routines.SaveRoutine, app: App) -> None:
-    RoutineFiles(app.parts.paths).create(call.name, routine_of(app.conversations.get(call.conversation)))
+    RoutineFiles(app.services.paths).create(call.name, routine_of(app.conversations.get(call.conversation)))
 
 
 @handler
 async def set_schedule(call: routines.Schedule, app: App) -> None:
     if call.schedule:
         next_after(call.schedule, time.time())
-    RoutineFiles(app.parts.paths).set_schedule(call.name, call.schedule or "")
+    RoutineFiles(app.services.paths).set_schedule(call.name, call.schedule or "")
 
 
 @handler
 async def delete_routine(call: routines.DeleteRoutine, app: App) -> None:
-    RoutineFiles(app.parts.paths).delete(call.name)
+    RoutineFiles(app.services.paths).delete(call.name)
     app.conversations.runs.forget(call.name)
 
 
 @handler
 async def run_routine(call: routines.RunRoutine, app: App) -> str:
-    replay = Replay(call.name, app.parts, app.conversations)
+    replay = Replay(call.name, app.services, app.conversations)
     _keep(await replay.start(call.inputs), call.name)
     return replay.conversation.id
 
@@ -69,7 +69,7 @@ async def run_on_schedule(app: App) -> None:
 
 
 async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run]]:
-    files, started = RoutineFiles(app.parts.paths), []
+    files, started = RoutineFiles(app.services.paths), []
     for name in files.names():
         with suppress(TabwrightError):  # the panel says what is wrong with the file
             if not (schedule := files.read(name).schedule) or (due := next_after(schedule, since)) > now:
@@ -81,10 +81,10 @@ async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run
 
 async def _scheduled(name: str, app: App) -> Run:
     try:
-        run = await (await Replay(name, app.parts, app.conversations).start({}, in_background=True))
+        run = await (await Replay(name, app.services, app.conversations).start({}, in_background=True))
     except TabwrightError as error:
         app.conversations.runs.add(name, run := Run(time.time(), "", "failed", error.message))
-    app.parts.browser.notify(routines.ScheduledRunEnded(name, run))
+    app.services.browser.notify(routines.ScheduledRunEnded(name, run))
     return run
 
 

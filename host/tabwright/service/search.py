@@ -8,4 +8,4 @@ SHOWN_RESULTS = 3
 
 @handler
 async def try_search(call: TrySearch, app: App) -> list[SearchResult]:
-    return await app.parts.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine])
+    return await app.services.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine])

@@ -21,19 +21,19 @@ from tabwright.store.secrets import Secrets
 
 @handler
 async def read_settings(call: ReadSettings, app: App) -> SettingsView:
-    return _settings_view(app.parts.config)
+    return _settings_view(app.services.config)
 
 
 @handler
 async def update_settings(call: UpdateSettings, app: App) -> SettingsView:
     # Another process may hold the file's lock, and a run must not wait for that.
-    await asyncio.to_thread(app.parts.config.update, call.changes)
-    return _settings_view(app.parts.config)
+    await asyncio.to_thread(app.services.config.update, call.changes)
+    return _settings_view(app.services.config)
 
 
 @handler
 async def list_tool_switches(call: ListToolSwitches, app: App) -> list[ToolSwitch]:
-    settings = app.parts.config.settings
+    settings = app.services.config.settings
     return [
         ToolSwitch(name, tool.description, tool.effect.value, settings.tool(name).enabled)
         for name, tool in sorted((await app.toolbox.all()).items())
@@ -42,19 +42,19 @@ async def list_tool_switches(call: ListToolSwitches, app: App) -> list[ToolSwitc
 
 @handler
 async def list_secrets(call: ListSecrets, app: App) -> SecretsView:
-    return await _secrets_view(app.parts.secrets)
+    return await _secrets_view(app.services.secrets)
 
 
 @handler
 async def set_secret(call: SetSecret, app: App) -> SecretsView:
-    await app.parts.secrets.set(call.name, call.value)
-    return await _secrets_view(app.parts.secrets)
+    await app.services.secrets.set(call.name, call.value)
+    return await _secrets_view(app.services.secrets)
 
 
 @handler
 async def delete_secret(call: DeleteSecret, app: App) -> SecretsView:
-    await app.parts.secrets.delete(call.name)
-    return await _secrets_view(app.parts.secrets)
+    await app.services.secrets.delete(call.name)
+    return await _secrets_view(app.services.secrets)
 
 
 def _settings_view(config: Config) -> SettingsView:

@@ -8,4 +8,4 @@ from tabwright.service.handler import App, Job
 
 @Job
 async def update_extension_folder(app: App) -> None:
-    await asyncio.to_thread(refresh_placed, app.parts.paths)
+    await asyncio.to_thread(refresh_placed, app.services.paths)

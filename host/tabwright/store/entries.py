@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tabwright.events import Event
+from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
 
 
@@ -50,7 +51,7 @@ class Step(BaseEntry, frozen=True):
 
     tool: str
     arguments: Any
-    target: Any = None
+    target: list[ElementDescriptor] | None = None
     tab_id: int | None = None
     url: str | None = None  # where that tab was before
 

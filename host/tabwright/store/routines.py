@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.store.database import Database
-from tabwright.store.ledger import Grant
+from tabwright.store.descriptor import ElementDescriptor
+from tabwright.store.grants import Grant
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.settings import Mode
 
@@ -24,18 +25,12 @@ class Parameter(Struct, omit_defaults=True, forbid_unknown_fields=True):
     secret: bool = False  # it has no default: it is given to each run, or kept in the keyring
 
 
-class Sought(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    role: str
-    name: str
-    context: str = ""
-
-
 class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """`{{name}}` in an argument stands for a parameter. `find` gives the elements for `selector` and `to`."""
 
     tool: str
     arguments: dict[str, Any] = {}
-    find: list[Sought] = []
+    find: list[ElementDescriptor] = []
     tab: int | None = None  # numbered within the routine, by the step that opens it
 
 

@@ -22,7 +22,7 @@ class Changed(Struct):
 
 
 @dataclass
-class Aim:
+class ResolvedTarget:
     """The elements that a call means. A failure describes the page, so it waits for the permission check."""
 
     tab: Tab
@@ -40,7 +40,7 @@ class Aim:
     def access(self, effect: Effect, doing: str, *, sends: bool = False, submits: bool = False) -> Access:
         """`doing` has `{}` where the target's description goes."""
         target = self.target
-        described = f'{target.identity.role} "{target.identity.name}"' if target else "the page"
+        described = f'{target.descriptor.role} "{target.descriptor.name}"' if target else "the page"
         return Access(
             effect=effect,
             detail=f"{doing.replace('{}', described, 1)}\non {self.tab.url}",
@@ -52,19 +52,19 @@ class Aim:
         )
 
 
-async def aim_at(context: Context, tab_id: int | None, *selectors: str | None) -> Aim:
+async def resolve_target(context: Context, tab_id: int | None, *selectors: str | None) -> ResolvedTarget:
     """A selector of None is the element that has the focus."""
     survey = await context.survey(tab_id, *selectors)
     failure = TabwrightError(survey.fault.code, survey.fault.message) if survey.fault else None
-    aim = context.prepared = Aim(survey.tab, survey.targets, failure)
-    context.target = [target.identity for target in aim.targets]
+    aim = context.prepared = ResolvedTarget(survey.tab, survey.targets, failure)
+    context.target = [target.descriptor for target in aim.targets]
     return aim
 
 
 async def perform(action: Action, context: Context, *, accept_dialogs: bool = True) -> Changed:
-    aim: Aim = context.prepared
+    aim: ResolvedTarget = context.prepared
     aim.require()
-    acted = await context.parts.browser.request(Act(checked(aim.tab, context), aim.target, action, accept_dialogs))
+    acted = await context.services.browser.request(Act(checked(aim.tab, context), aim.target, action, accept_dialogs))
     for tab in acted.new_tabs:
         context.guard.opened(tab.id)
     if acted.tab.url != aim.tab.url:

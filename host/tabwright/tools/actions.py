@@ -11,7 +11,7 @@ from tabwright.bridge.protocol import pages
 from tabwright.errors import TabwrightError
 from tabwright.store.messages import Image
 from tabwright.tools.access import Access, Effect
-from tabwright.tools.acting import Aim, Changed, aim_at, perform
+from tabwright.tools.acting import Changed, ResolvedTarget, perform, resolve_target
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Illustrated, tool
 from tabwright.tools.tabs import checked
@@ -86,7 +86,7 @@ class Screenshot(Struct):
 
 
 async def _clicks(arguments: Click, context: Context) -> Access:
-    aim = await aim_at(context, arguments.tab_id, arguments.selector)
+    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
     return aim.access(Effect.ACTS, "Click {}", submits=bool(aim.target and aim.target.is_button))
 
 
@@ -97,11 +97,11 @@ async def click(arguments: Click, context: Context) -> Changed:
 
 
 async def _fills(arguments: Fill, context: Context) -> Access:
-    aim = await aim_at(context, arguments.tab_id, arguments.selector)
+    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
     doing = f"Fill {{}}{' and submit' * arguments.submit}: {arguments.value}"
     submits = arguments.submit or bool(aim.target and aim.target.is_button)
     access = aim.access(Effect.ACTS, doing, sends=True, submits=submits)
-    access.submits_secret |= arguments.submit and aim.target is not None and aim.target.identity.secret
+    access.submits_secret |= arguments.submit and aim.target is not None and aim.target.descriptor.secret
     return access
 
 
@@ -112,7 +112,7 @@ async def fill(arguments: Fill, context: Context) -> Changed:
 
 
 async def _presses(arguments: PressKey, context: Context) -> Access:
-    aim = await aim_at(context, arguments.tab_id, arguments.selector or None)
+    aim = await resolve_target(context, arguments.tab_id, arguments.selector or None)
     key = (arguments.key.lower().rpartition("+")[2] or "+").strip()
     activates = key in ("", "space", "spacebar") and bool(aim.target and aim.target.is_button)
     submits = activates or key in ("enter", "return", "numpadenter")
@@ -126,7 +126,7 @@ async def press_key(arguments: PressKey, context: Context) -> Changed:
 
 
 async def _hovers(arguments: Hover, context: Context) -> Access:
-    return (await aim_at(context, arguments.tab_id, arguments.selector)).access(Effect.ACTS, "Hover over {}")
+    return (await resolve_target(context, arguments.tab_id, arguments.selector)).access(Effect.ACTS, "Hover over {}")
 
 
 @tool(Effect.ACTS, access=_hovers)
@@ -137,7 +137,7 @@ async def hover(arguments: Hover, context: Context) -> Changed:
 
 async def _drags(arguments: Drag, context: Context) -> Access:
     destination = [] if OFFSET.fullmatch(arguments.to) else [arguments.to]
-    aim = await aim_at(context, arguments.tab_id, arguments.selector, *destination)
+    aim = await resolve_target(context, arguments.tab_id, arguments.selector, *destination)
     # A short drag on a button is a click.
     return aim.access(Effect.ACTS, f"Drag {{}} to {arguments.to}", submits=bool(aim.target and aim.target.is_button))
 
@@ -145,7 +145,7 @@ async def _drags(arguments: Drag, context: Context) -> Access:
 @tool(Effect.ACTS, access=_drags)
 async def drag(arguments: Drag, context: Context) -> Changed:
     """Drag an element."""
-    aim: Aim = context.prepared
+    aim: ResolvedTarget = context.prepared
     aim.require()
     if offset := OFFSET.fullmatch(arguments.to):
         return await perform(pages.Drag(None, [float(number) for number in offset.groups()]), context)
@@ -155,7 +155,7 @@ async def drag(arguments: Drag, context: Context) -> Changed:
 
 
 async def _looks(arguments: Any, context: Context) -> Access:
-    aim = await aim_at(context, arguments.tab_id, *filter(None, [arguments.selector]))
+    aim = await resolve_target(context, arguments.tab_id, *filter(None, [arguments.selector]))
     return aim.access(Effect.READS, "Look at {}")
 
 
@@ -166,7 +166,7 @@ async def scroll(arguments: Scroll, context: Context) -> Changed:
 
 
 async def _uploads(arguments: UploadFile, context: Context) -> Access:
-    aim = await aim_at(context, arguments.tab_id, arguments.selector)
+    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
     access = aim.access(Effect.ACTS, f"Into {{}}, upload {arguments.path}", sends=True)
     access.reads_workspace = True
     return access
@@ -175,12 +175,12 @@ async def _uploads(arguments: UploadFile, context: Context) -> Access:
 @tool(Effect.ACTS, access=_uploads)
 async def upload_file(arguments: UploadFile, context: Context) -> Changed:
     """Put a workspace file into a file input."""
-    await context.parts.workspace.require_browser()
+    await context.services.workspace.flush_mirror()
     return await perform(pages.Attach(arguments.path), context)
 
 
 async def _navigates(arguments: Navigate, context: Context) -> Access:
-    access = (await aim_at(context, arguments.tab_id)).access(Effect.READS, f"Navigate: {arguments.to}")
+    access = (await resolve_target(context, arguments.tab_id)).access(Effect.READS, f"Navigate: {arguments.to}")
     access.leaves_tab = True
     return access
 
@@ -192,7 +192,7 @@ async def navigate(arguments: Navigate, context: Context) -> Changed:
 
 
 async def _waits(arguments: WaitFor, context: Context) -> Access:
-    return (await aim_at(context, arguments.tab_id)).access(Effect.READS, "Watch {}")
+    return (await resolve_target(context, arguments.tab_id)).access(Effect.READS, "Watch {}")
 
 
 @tool(Effect.READS, access=_waits, timeout_secs=MAX_WAIT_SECS + 30)
@@ -216,10 +216,10 @@ async def _captures(arguments: Screenshot, context: Context) -> Access:
 @tool(Effect.READS, access=_captures)
 async def screenshot(arguments: Screenshot, context: Context) -> Illustrated:
     """Take a PNG of the visible page or an element, and save it in the workspace."""
-    aim: Aim = context.prepared
+    aim: ResolvedTarget = context.prepared
     aim.require()
-    png = await context.parts.browser.request(pages.Capture(checked(aim.tab, context), aim.target))
+    png = await context.services.browser.request(pages.Capture(checked(aim.tab, context), aim.target))
     name = f"screenshots/{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() // 10**6 % 1000:03}.png"
-    path = await context.parts.workspace.write(arguments.path or name, png)
+    path = await context.services.workspace.write(arguments.path or name, png)
     result = {"tab_id": aim.tab.id, "url": aim.tab.url, "changes": f"Saved {path}", "path": path, "size": len(png)}
     return Illustrated(result, [Image("image/png", base64.b64encode(png).decode())])

@@ -57,7 +57,7 @@ async def run_command(
     adapter: RuntimeAdapter = context.prepared
     default = adapter.timeout_secs if isinstance(adapter, WasmRuntime) else adapter.settings.default_timeout_secs
     live = _LiveOutput(context)
-    async with context.parts.workspace.on_disk() as disk:
+    async with context.services.workspace.on_disk() as disk:
         options = replace(options, tool=context.tool_name, workspace=disk.folder, on_output=live.add)
         options = replace(options, on_status=lambda message, fraction: context.caller.emit(Status(message, fraction)))
         folder, seconds = _inside(disk.folder, working_dir), timeout_secs or context.timeout(default)
@@ -66,7 +66,9 @@ async def run_command(
         finally:
             live.close()
     room = context.caller.max_length
-    stdout, stderr = (_both_ends(context.parts.secrets.redact(text), room) for text in (output.stdout, output.stderr))
+    stdout, stderr = (
+        _both_ends(context.services.secrets.redact(text), room) for text in (output.stdout, output.stderr)
+    )
     is_cut = output.truncated or bool(room and max(len(output.stdout), len(output.stderr)) > room // 2)
     warning = " ".join(disk.warnings[:MAX_WARNINGS]) or None
     return CommandResult(
@@ -84,12 +86,12 @@ async def run_command(
 
 async def _access(arguments: Shell, context: Context) -> Access:
     where = f"\n(in {arguments.working_dir})" if arguments.working_dir else ""
-    return command_access(await context.parts.runtimes.chosen(), arguments.command + where, context)
+    return command_access(await context.services.runtimes.chosen(), arguments.command + where, context)
 
 
 async def _describe(context: Context) -> str:
     try:
-        return f"{shell.description} {(await context.parts.runtimes.chosen()).describe('shell')}"
+        return f"{shell.description} {(await context.services.runtimes.chosen()).describe('shell')}"
     except TabwrightError as error:
         return f"{shell.description} It is unavailable now: {error.message}"
 
@@ -122,7 +124,7 @@ class _LiveOutput:
     def _flush(self) -> None:
         text, self._pieces = "".join(self._pieces), []
         if self._is_open:
-            self._context.caller.emit(ToolOutput(self._context.call_id, self._context.parts.secrets.redact(text)))
+            self._context.caller.emit(ToolOutput(self._context.call_id, self._context.services.secrets.redact(text)))
 
 
 def _inside(workspace: Path, wanted: str | None) -> Path:

@@ -10,7 +10,7 @@ from tabwright.bridge.protocol.pages import Control, Survey, SurveyPage
 from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.events import Emit, Event, Question, Task
 from tabwright.tools.access import Guard
-from tabwright.tools.parts import Parts
+from tabwright.tools.services import Services
 
 
 def _ignore(event: Event) -> None:
@@ -51,7 +51,7 @@ class Delegation:
 class Context:
     """One call."""
 
-    parts: Parts
+    services: Services
     caller: Caller
     guard: Guard
     tool_name: str
@@ -68,18 +68,18 @@ class Context:
 
     def timeout(self, default: float) -> float:
         """The user's `timeout_secs` for this tool, or else the default."""
-        return self.parts.config.settings.tool(self.tool_name).timeout_secs or default
+        return self.services.config.settings.tool(self.tool_name).timeout_secs or default
 
     async def tab(self, tab_id: int | None) -> Tab:
         """That tab, or the default one. Looked up once, so the handler gets the address that was checked."""
         if self.checked_tab is None:
-            self.checked_tab = await self.parts.browser.request(GetTab(self._meant(tab_id)))
+            self.checked_tab = await self.services.browser.request(GetTab(self._meant(tab_id)))
         return self.checked_tab
 
     async def survey(self, tab_id: int | None, *selectors: str | None, for_secrets: bool = False) -> Survey:
         """Like `tab`, with a look at its page."""
         call = SurveyPage(self._meant(tab_id), self.guard.blocked_sites(), list(selectors), for_secrets)
-        survey = await self.parts.browser.request(call)
+        survey = await self.services.browser.request(call)
         self.checked_tab = survey.tab
         return survey
 

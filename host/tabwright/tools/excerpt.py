@@ -55,7 +55,7 @@ async def excerpt(
         return plain
     try:
         with context.off_the_clock():
-            model = await context.parts.models.summary()
+            model = await context.services.models.summary()
             answer = await summarise(model, material, prompt, context.caller.emit)
     except TabwrightError as error:
         failure = f"The summary model failed, so this is the plain content. {error.message}"
@@ -88,7 +88,7 @@ async def best_passages(
             "too_large", f"find searches {MAX_SEARCHED_LENGTH:,} characters at most. Read it in parts."
         )
     passages = await asyncio.to_thread(split_passages, text, has_headings=has_headings)
-    found = [one.passage for one in matches(await context.parts.ranker.rank(find, passages))]
+    found = [one.passage for one in matches(await context.services.ranker.rank(find, passages))]
     if not found:
         return Excerpt("", bool(passages), warning="Nothing matches find. Try other words, or read without it.")
     length = _allowed(max_length or DEFAULT_FIND_LENGTH, context)

@@ -51,7 +51,7 @@ async def _access(arguments: WebFetch, context: Context) -> Access:
 @tool(Effect.READS, access=_access)
 async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
     """Fetch a URL without the browser's cookies. Gives a page's main text as Markdown, JSON, or a PDF's text."""
-    recent, key = context.parts.web.recent, (context.prepared, arguments.include_links)
+    recent, key = context.services.web.recent, (context.prepared, arguments.include_links)
     if arguments.offset and not arguments.save_to and (kept := recent.get(key)):
         for hop in kept.hops:
             await _admit(context, *hop)
@@ -64,7 +64,7 @@ async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
     path = None
     if arguments.save_to:
         with context.off_the_clock():
-            path = await context.parts.workspace.write(arguments.save_to, fetched.body)
+            path = await context.services.workspace.write(arguments.save_to, fetched.body)
     try:
         document = await read(fetched, include_links=arguments.include_links)
     except TabwrightError as error:
@@ -100,7 +100,7 @@ async def _download(context: Context) -> tuple["Download", list[Hop]]:
         hops.append((url, addresses))
 
     try:
-        return await download(context.parts.web.transport, context.prepared, admit), hops
+        return await download(context.services.web.transport, context.prepared, admit), hops
     except StatusError as error:
         if error.status not in (401, 403):
             raise

@@ -85,20 +85,20 @@ async def _reads_workspace(arguments: Any, context: Context) -> Access:
 @tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
 async def opfs_write(arguments: WriteArguments, context: Context) -> WrittenFile:
     """Save a file in the workspace, where the user can download it. content is text, or a data: URL for bytes."""
-    await context.parts.workspace.require_browser()
+    await context.services.workspace.flush_mirror()
     content = _as_bytes(arguments.content)
-    return WrittenFile(await context.parts.workspace.write(arguments.path, content), len(content))
+    return WrittenFile(await context.services.workspace.write(arguments.path, content), len(content))
 
 
 @tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
 async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | FoundInFile | BinaryFile:
     """Read a workspace file: text as lines (over 200 need find, offset or limit), anything else as a blob URL."""
-    await context.parts.workspace.require_browser()
+    await context.services.workspace.flush_mirror()
     if arguments.find and arguments.find.strip():
         return await _find_in_file(arguments.find, arguments, context)
     max_length = min(DEFAULT_MAX_LENGTH, context.caller.max_length or DEFAULT_MAX_LENGTH)
     offset, limit = arguments.offset or 1, arguments.limit or PAGE_LINES
-    view = await context.parts.browser.request(
+    view = await context.services.browser.request(
         ViewFile(arguments.path, arguments.mode, offset, limit, arguments.column, max_length)
     )
     if view.lines is None:
@@ -115,8 +115,8 @@ async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | Fo
 @tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
 async def opfs_list(arguments: ListArguments, context: Context) -> list[Any]:
     """List a workspace folder, by default the root."""
-    await context.parts.workspace.require_browser()
-    entries = (await context.parts.browser.request(ListFolder(arguments.path)))[arguments.offset :]
+    await context.services.workspace.flush_mirror()
+    entries = (await context.services.browser.request(ListFolder(arguments.path)))[arguments.offset :]
     room = context.caller.max_length or MAX_LISTING_CHARS
     for count, entry in enumerate(entries):
         room -= len(msgspec.json.encode(entry)) + 1
@@ -128,8 +128,8 @@ async def opfs_list(arguments: ListArguments, context: Context) -> list[Any]:
 @tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
 async def opfs_delete(arguments: DeleteArguments, context: Context) -> dict[str, bool]:
     """Delete a workspace file, or a folder with its contents."""
-    await context.parts.workspace.require_browser()
-    await context.parts.browser.request(DeleteEntry(arguments.path))
+    await context.services.workspace.flush_mirror()
+    await context.services.browser.request(DeleteEntry(arguments.path))
     return {"success": True}
 
 
@@ -139,7 +139,7 @@ async def _find_in_file(find: str, arguments: ReadArguments, context: Context) -
             "invalid_arguments", "find searches the whole file as text. Leave out mode, offset, limit and column."
         )
     most = MAX_SEARCHED_LENGTH
-    view = await context.parts.browser.request(ViewFile(arguments.path, arguments.mode, 1, most, 0, most))
+    view = await context.services.browser.request(ViewFile(arguments.path, arguments.mode, 1, most, 0, most))
     if (lines := view.lines) is None:
         raise TabwrightError("unreadable", f"find searches only text, and {view.path} is binary ({view.mime_type}).")
     if lines.end_line < lines.total_lines or lines.next_column is not None:

@@ -28,7 +28,7 @@ async def _access(arguments: ExecuteScript, context: Context) -> Access:
 @tool(Effect.ACTS, access=_access)
 async def execute_script(arguments: ExecuteScript, context: Context) -> dict[str, Any]:
     """Run the body of an async JavaScript function, and get what it returns. The sandbox has no DOM or network."""
-    browser = context.parts.browser
+    browser = context.services.browser
     if arguments.target == "sandbox":
         return {"result": await browser.request(RunInSandbox(arguments.code)), "target": "sandbox", "tab_id": None}
     tab = await context.tab(arguments.tab_id)

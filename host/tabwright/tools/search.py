@@ -23,6 +23,6 @@ async def web_search(arguments: WebSearch, context: Context) -> list[SearchResul
     """Search the web. Gives titles, URLs and snippets."""
     if not arguments.query.strip():
         raise TabwrightError("invalid_arguments", "The query is empty.")
-    found = await context.parts.web.searcher.search(arguments.query, max(1, min(arguments.max_results, MAX_RESULTS)))
+    found = await context.services.web.searcher.search(arguments.query, max(1, min(arguments.max_results, MAX_RESULTS)))
     context.guard.saw_links(result.url for result in found)
     return found

@@ -76,7 +76,7 @@ async def list_tabs(arguments: TabFilter, context: Context) -> list[Any]:
     """List the open tabs."""
     shown = [
         context.guard.redact(tab) or msgspec.to_builtins(tab)
-        for tab in await context.parts.browser.request(ListTabs())
+        for tab in await context.services.browser.request(ListTabs())
         if tab.active >= arguments.active
         and tab.audible >= arguments.audible
         and arguments.window_id in (None, tab.window_id)
@@ -102,7 +102,7 @@ async def open_tab(arguments: OpenArguments, context: Context) -> dict[str, Any]
     """Open a URL in a new tab, or in the tab tab_id."""
     wait_secs = context.timeout(LOAD_SECS) if arguments.wait_until_loaded else 0
     blocked = context.guard.blocked_sites()
-    tab = await context.parts.browser.request(
+    tab = await context.services.browser.request(
         OpenTab(context.prepared, arguments.tab_id, arguments.active, arguments.window_id, wait_secs, blocked)
     )
     if arguments.tab_id is None:
@@ -120,7 +120,7 @@ async def _closes(arguments: OneTab, context: Context) -> Access:
 @tool(Effect.READS, access=_closes)
 async def close_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
     """Close a tab."""
-    await context.parts.browser.request(CloseTab(arguments.tab_id))
+    await context.services.browser.request(CloseTab(arguments.tab_id))
     if context.caller.default_tab == arguments.tab_id and not context.caller.pinned:
         context.caller.default_tab = None
     return {"success": True, "tab_id": arguments.tab_id}
@@ -129,7 +129,7 @@ async def close_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
 @tool(Effect.NONE)
 async def activate_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
     """Bring a tab to the front."""
-    tab = await context.parts.browser.request(ActivateTab(arguments.tab_id))
+    tab = await context.services.browser.request(ActivateTab(arguments.tab_id))
     context.caller.turn_to(tab.id)
     return context.guard.redact(tab) or _fields(tab, "id", "url", "title", "active", "windowId")
 
@@ -143,7 +143,7 @@ async def _reads(arguments: ReadArguments, context: Context) -> Access:
 async def get_tab_content(arguments: ReadArguments, context: Context) -> TabContent:
     """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
     tab = await context.tab(arguments.tab_id)
-    page = await context.parts.browser.request(
+    page = await context.services.browser.request(
         ReadPage(
             checked(tab, context), arguments.selector or None, arguments.include_links, context.caller.lists_controls
         )

@@ -33,7 +33,7 @@ class Workspace:
         self._turn = asyncio.Lock()
         self._catching_up: set[asyncio.Task[None]] = set()
 
-    async def require_browser(self) -> None:
+    async def flush_mirror(self) -> None:
         """Returns once OPFS has what commands wrote while no browser was there."""
         if any(self._home.glob("*/behind")):
             async with self._locked():
@@ -76,7 +76,7 @@ class Workspace:
 
         async def catch_up() -> None:
             with suppress(TabwrightError):
-                await self.require_browser()
+                await self.flush_mirror()
 
         self._catching_up.add(task := asyncio.create_task(catch_up()))
         task.add_done_callback(self._catching_up.discard)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabwright.bridge import frames
-from tabwright.bridge.lending import offers
+from tabwright.bridge.cli_socket import running_hosts
 from tabwright.bridge.protocol.base import PROTOCOL_VERSION
 from tests.support.native_host import NativeHost
 from tests.support.scripted_model import call
@@ -43,11 +43,11 @@ def test_bad_frames_are_survived_and_the_host_ends_with_its_pipe(home):
         assert host.ask("no.such.method")["code"] == "unknown_method"
         assert host.ask("echo", text=5)["code"] == "invalid_arguments"
         assert host.ask("echo", text="é") == "é"
-        [(file, _)] = offers(home.paths)
+        [(file, _)] = running_hosts(home.paths)
         assert (file.parent.stat().st_mode & 0o777, file.stat().st_mode & 0o777) == (0o700, 0o600)
         host.process.stdin.close()
         assert host.process.wait(30) == 0
-    assert offers(home.paths) == []
+    assert running_hosts(home.paths) == []
 
 
 def test_a_cancelled_request_is_cancelled_at_the_other_end(home, model):

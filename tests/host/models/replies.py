@@ -67,7 +67,7 @@ class Server:
 
         self._site.add(path, answer)
         self._monkeypatch.setenv(f"TABWRIGHT_SECRET_MODEL_{provider.upper().replace('-', '_')}", "the-key")
-        return self._app.parts.models.remote(ModelChoice(provider, "m", self._site.origin))
+        return self._app.services.models.remote(ModelChoice(provider, "m", self._site.origin))
 
 
 def _chat(one):

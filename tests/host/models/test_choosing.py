@@ -36,7 +36,7 @@ def test_the_offer_follows_memory_and_gpu(machine, labels):
 
 
 async def test_a_run_joins_a_download_but_starts_only_a_chosen_one(hub, app):
-    default, named = app.parts.models.weights(), app.parts.models.weights("unsloth/Qwen3-1.7B-GGUF")
+    default, named = app.services.models.weights(), app.services.models.weights("unsloth/Qwen3-1.7B-GGUF")
     with pytest.raises(TabwrightError, match="tabwright model download") as raised:
         await default.ready(print, chosen=False)
     assert (raised.value.code, hub.requests) == ("model_absent", [])

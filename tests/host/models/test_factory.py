@@ -14,7 +14,7 @@ HELLO = Prompt("Be brief.", [UserMessage("Hello")])
 async def test_a_turn_streams_text_and_gives_calls_and_usage(app, model):
     model.will(["Let me ", "look.", call("list_tabs"), call("web_fetch", url="x")])
     events = []
-    completion = await (await app.parts.models.main()).complete(HELLO, events.append)
+    completion = await (await app.services.models.main()).complete(HELLO, events.append)
     assert events == [Text("Let me "), Text("look.")]
     calls = [(one.name, one.arguments) for one in completion.message.tool_calls]
     assert calls == [("list_tabs", "{}"), ("web_fetch", '{"url": "x"}')]
@@ -23,13 +23,13 @@ async def test_a_turn_streams_text_and_gives_calls_and_usage(app, model):
 
 async def test_info_asks_the_server_once(app, model):
     for _ in range(3):
-        assert (await (await app.parts.models.main()).info(print)).name == "scripted"
+        assert (await (await app.services.models.main()).info(print)).name == "scripted"
     assert len(model.requests) == 1
 
 
 async def test_settings_apply_without_a_restart(app, model, home):
     model.otherwise = "Yes"
-    models = app.parts.models
+    models = app.services.models
     assert await models.summary() is await models.main()
     home.configure({"model.name": "large", "model.summary.name": "cheap"})
     await (await models.main()).complete(HELLO, print)

@@ -41,7 +41,7 @@ def servers():
 
 
 async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):
-    lease = Lease(home.paths, await app.parts.models.weights(SMALL).obtain(lambda event: None), 1024)
+    lease = Lease(home.paths, await app.services.models.weights(SMALL).obtain(lambda event: None), 1024)
     address = await lease.acquire()
     try:
         for provider, api in (("openai-compatible", "chat"), ("openai", "responses"), ("anthropic", "messages")):
@@ -49,9 +49,9 @@ async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):
             variable = f"TABWRIGHT_SECRET_MODEL_{provider.upper().replace('-', '_')}"
             monkeypatch.setenv(variable, "wrong")
             with pytest.raises(Exception, match="rejected the API key"):
-                await app.parts.models.remote(choice).complete(QUESTION, lambda event: None)
+                await app.services.models.remote(choice).complete(QUESTION, lambda event: None)
             monkeypatch.setenv(variable, address.key)
-            model, events = app.parts.models.remote(choice), []
+            model, events = app.services.models.remote(choice), []
             plain = await model.complete(QUESTION, events.append)
             deltas = [event.delta for event in events if isinstance(event, Text)]
             assert len(deltas) > 1 and "".join(deltas) == plain.message.text, api
@@ -73,14 +73,14 @@ async def test_three_adapters_stream_from_a_real_server(app, home, monkeypatch):
 
 async def test_the_embedded_model_is_shared_and_ends_with_its_last_user(app, home):
     home.configure({"model.name": SMALL, "model.context_tokens": 1024})
-    model, events = await app.parts.models.main(), []
+    model, events = await app.services.models.main(), []
     assert "Paris" in (await model.complete(QUESTION, events.append)).message.text
     assert any(isinstance(event, Status) for event in events)
     [server] = servers()
     assert {one.laddr.ip for one in server.net_connections() if one.status == "LISTEN"} == {"127.0.0.1"}
     assert home.run("ask", "Say hello.").returncode == 0
     assert servers() == [server]
-    await app.parts.models.aclose()
+    await app.services.models.aclose()
     wait(lambda: not servers())
 
 
@@ -93,7 +93,7 @@ async def test_a_prompts_constant_start_is_read_once_and_outlasts_the_server(app
 
     async def new_tokens(asked):
         events = []
-        usage = (await (await app.parts.models.main()).complete(asked, events.append)).usage
+        usage = (await (await app.services.models.main()).complete(asked, events.append)).usage
         assert usage.input_tokens > 100
         has_read_start = any(isinstance(one, Status) and one.fraction is not None for one in events)
         return usage.input_tokens if has_read_start else usage.input_tokens - usage.cached_tokens
@@ -101,7 +101,7 @@ async def test_a_prompts_constant_start_is_read_once_and_outlasts_the_server(app
     assert await new_tokens(prompt("river", "A secret question?")) > 100
     assert await new_tokens(prompt("tree", "Which?")) > 100
     assert await new_tokens(prompt("river", "And now?")) < 20
-    (await app.parts.models.main()).rest()
+    (await app.services.models.main()).rest()
     wait(lambda: not servers())
     damaged, whole = sorted((home.paths.cache / "prefixes").glob("*/*"), key=lambda file: file.stat().st_mtime_ns)
     damaged.write_bytes(damaged.read_bytes()[:5000])

@@ -122,7 +122,7 @@ def served(app, site):
         queue = [one if isinstance(one, Response) else Response(one, kind) for one in answers or [stream]]
         site.add(path, lambda request: queue.pop(0) if len(queue) > 1 else queue[0])
         os.environ[f"TABWRIGHT_SECRET_MODEL_{provider.upper()}"] = "the-key"
-        return app.parts.models.remote(ModelChoice(provider, "m", site.origin))
+        return app.services.models.remote(ModelChoice(provider, "m", site.origin))
 
     return served
 

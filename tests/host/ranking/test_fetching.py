@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tabwright.errors import TabwrightError
-from tabwright.models.embedded.shelf import RANKING_FILES, RANKING_MODEL, downloaded_names, ranking_model
+from tabwright.models.embedded.model_cache import RANKING_FILES, RANKING_MODEL, downloaded_names, ranking_model
 from tests.support.site import Response, _Handler
 
 CHAT, COMMIT = "owner/chat", "a" * 40
@@ -36,7 +36,7 @@ def weights(app, site, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path))
     monkeypatch.setenv("HF_ENDPOINT", site.origin)
     publish(site, CHAT, {"chat.gguf": b"GGUF".ljust(CHAT_BYTES)})
-    return app.parts.models.weights(CHAT)
+    return app.services.models.weights(CHAT)
 
 
 async def test_it_is_counted_and_fetched_with_the_chat_model(weights, site):
@@ -60,7 +60,7 @@ async def test_its_failure_spares_the_chat_model_and_only_a_request_fetches_it_l
     requests = len(site.requests)
     weights.start()
     await weights.obtain(ignore)
-    await app.parts.ranker.warm()
+    await app.services.ranker.warm()
     assert len(site.requests) == requests
     assert await weights.fetch_missing(ignore) == file
     assert ranking_model() and weights.state.phase == "ready"

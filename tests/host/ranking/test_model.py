@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tabwright.models.embedded.shelf import ranking_model
+from tabwright.models.embedded.model_cache import ranking_model
 from tabwright.ranking import judge
 from tabwright.ranking.encoder import CrossEncoder
 from tabwright.ranking.language import is_english
@@ -30,8 +30,8 @@ def workers():
 @pytest.fixture
 async def ranker(app, tmp_path):
     (chat_model := tmp_path / "chat.gguf").write_bytes(b"GGUF")
-    await app.parts.models.weights(str(chat_model)).fetch_missing(lambda event: None)
-    return app.parts.ranker
+    await app.services.models.weights(str(chat_model)).fetch_missing(lambda event: None)
+    return app.services.ranker
 
 
 async def test_the_scores_are_those_on_the_model_s_card(ranker):

@@ -30,7 +30,7 @@ def stored_bytes(home):
 
 async def test_another_process_opens_a_conversation_whole_but_for_its_tasks(app, home, model, talk):
     first = await talk("Plan a trip", ["Let me ", "see.", call("create_task", subject="Pack")], "Planned")
-    async with open_app(home.paths, app.parts.browser) as other:
+    async with open_app(home.paths, app.services.browser) as other:
         again = other.conversations.get(first.id)
         assert again.events() == [event for event in first.events() if not isinstance(event, TasksChanged)]
         assert Text("Let me see.") in again.events()
@@ -44,7 +44,7 @@ async def test_a_conversation_runs_in_one_process_at_a_time(app, home, model):
     model.will(call("ask_user", question="Which?"))
     await (chat := Chat(app)).send("Choose")
     await chat.until(lambda: chat.conversation.questions.open)
-    async with open_app(home.paths, app.parts.browser) as other:
+    async with open_app(home.paths, app.services.browser) as other:
         second = Chat(other, conversation=other.conversations.get(chat.conversation.id))
         with pytest.raises(TabwrightError, match="another browser or terminal"):
             await second.send("Me too")

@@ -44,7 +44,7 @@ answer("page.survey", async ({ tab_id, blocked, selectors, for_secrets }, signal
   return survey;
 });
 
-answer("page.find", ({ page, identity }, signal) => withPage(page, signal, (one) => one.find(identity)));
+answer("page.find", ({ page, descriptor }, signal) => withPage(page, signal, (one) => one.find(descriptor)));
 
 answer("page.act", (call, signal) => withPage(call.page, signal, (page) => act(page, call)));
 

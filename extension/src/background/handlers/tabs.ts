@@ -1,7 +1,7 @@
 import { answer } from "../host";
 import { open } from "../tabs/loading";
+import { tabSession } from "../tabs/session";
 import { asTab, isOwn, tabById, tabMeant } from "../tabs/tabs";
-import { workedTab } from "../tabs/worked";
 
 answer("tabs.list", async () => (await chrome.tabs.query({})).filter((tab) => !isOwn(tab)).map(asTab));
 
@@ -13,7 +13,7 @@ answer("tabs.close", async ({ tab_id }) => {
   await tabById(tab_id);
   // The last tab would take the browser, and so this conversation, with it.
   if ((await chrome.tabs.query({})).length === 1) await chrome.tabs.create({ url: "about:blank" });
-  const { devtools } = await workedTab(tab_id);
+  const { devtools } = await tabSession(tab_id);
   devtools.acceptsDialogs = true;
   await devtools.attach();
   await chrome.tabs.remove(tab_id);

@@ -1,11 +1,11 @@
 /** One action, from the state before it to the report of what changed. */
 import { TabwrightError } from "../../bridge/errors";
 import type { Acted, BrowserCalls, Tab } from "../../protocol";
-import { Aftermath } from "./aftermath";
 import { changesBetween } from "./changes";
 import { Frame } from "./frame";
 import { Input } from "./input";
 import type { Page } from "./page";
+import { PageSettler } from "./settler";
 import { addressOf, asTab, sleep, tabById, tabJustSeen } from "./tabs";
 
 const NEW_TAB_MS = 3000;
@@ -16,14 +16,14 @@ export async function act(page: Page, call: Call): Promise<Acted> {
   const { tab } = page;
   const { action, target } = call;
   const frame = target ? page.frameOf(target) : page.top;
-  const aftermath = new Aftermath(page);
+  const settler = new PageSettler(page);
   try {
     const [isTrusted, front] = await Promise.all([tab.answerDialogs(call.accept_dialogs, frame.id), frontTab(tab.id)]);
     await takeBaseline(page, call);
-    await perform(new Input(page, frame, aftermath, isTrusted), page, frame, call);
+    await perform(new Input(page, frame, settler, isTrusted), page, frame, call);
     page.follow();
-    await aftermath.settle(new Frame(tab, frame.id));
-    const newTabs = await arrivals(aftermath.seen.newTabs, front);
+    await settler.settle(new Frame(tab, frame.id));
+    const newTabs = await arrivals(settler.seen.newTabs, front);
     const report = await whatChanged(page);
     if (action.action === "hover" && !isTrusted && !report.text) {
       throw new TabwrightError(
@@ -33,7 +33,7 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     }
     return { ...report, notes: tab.notes.splice(0), new_tabs: newTabs };
   } finally {
-    aftermath.close();
+    settler.close();
   }
 }
 

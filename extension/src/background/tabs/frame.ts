@@ -3,8 +3,8 @@ import { TabwrightError } from "../../bridge/errors";
 import type { PageApi } from "../../page/api";
 import { CLICKABLE_EVENT, markClickables } from "../../page/main-world";
 import type { PageCall, PageReply } from "../../page/page.entry";
+import type { TabSession } from "./session";
 import { sleep, tabById } from "./tabs";
-import type { WorkedTab } from "./worked";
 
 const SILENT_MS = 12_000;
 
@@ -18,7 +18,7 @@ export class Frame {
   url = "";
 
   constructor(
-    readonly tab: WorkedTab,
+    readonly tab: TabSession,
     readonly id: number,
     private readonly expected: Pick<PageCall, "origin" | "document"> = {},
   ) {}

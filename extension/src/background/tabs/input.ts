@@ -7,9 +7,9 @@ import type { Point } from "../../page/reach";
 import type { Attach, Click, Drag, Fill, Travel, Wait } from "../../protocol";
 import { identify } from "../../workspace/content";
 import { withFile } from "../../workspace/files";
-import type { Aftermath } from "./aftermath";
 import type { Frame } from "./frame";
 import type { Page } from "./page";
+import type { PageSettler } from "./settler";
 import { sleep, tabById } from "./tabs";
 
 const MAX_UPLOAD_BYTES = 40_000_000;
@@ -22,7 +22,7 @@ export class Input {
   constructor(
     private readonly page: Page,
     private readonly frame: Frame,
-    private readonly aftermath: Aftermath,
+    private readonly settler: PageSettler,
     readonly isTrusted: boolean,
   ) {}
 
@@ -50,7 +50,7 @@ export class Input {
     const { handle, toggle, suggests } = await this.page.patiently(() => this.frame.call("fill", wrapper, value));
     if (toggle) await this.click(handle, { button: "left", count: 1 });
     if (submit) await this.press(handle, "Enter");
-    else if (suggests) this.aftermath.reactionMs = SUGGESTION_MS;
+    else if (suggests) this.settler.reactionMs = SUGGESTION_MS;
   }
 
   async press(handle: number, name: string): Promise<void> {
@@ -64,7 +64,7 @@ export class Input {
     const point = await this.pointAt(handle);
     const onScreen = await this.onScreen(point);
     await (onScreen ? this.devtools.move(onScreen) : this.frame.call("hover", point));
-    this.aftermath.reactionMs = SUGGESTION_MS;
+    this.settler.reactionMs = SUGGESTION_MS;
   }
 
   async drag(handle: number, { to, by: [right = 0, down = 0] }: Drag): Promise<void> {
@@ -100,11 +100,7 @@ export class Input {
         .call("travel", to === "back" ? -1 : 1)
         .catch((error) => (error.code === "unavailable" ? byButton() : undefined));
     }
-    for (
-      const deadline = Date.now() + TRAVEL_MS;
-      !this.aftermath.seen.hasTravelled;
-      await sleep(20, this.page.signal)
-    ) {
+    for (const deadline = Date.now() + TRAVEL_MS; !this.settler.seen.hasTravelled; await sleep(20, this.page.signal)) {
       if (Date.now() < deadline) continue;
       if ((await tabById(id)).status === "loading") return;
       throw new TabwrightError("not_found", `There is no page to go ${to} to.`);
@@ -171,6 +167,6 @@ export class Input {
       windowId,
       index: index + 1,
     });
-    this.aftermath.seen.newTabs.add(opened.id ?? -1);
+    this.settler.seen.newTabs.add(opened.id ?? -1);
   }
 }

@@ -2,8 +2,8 @@
 import { TabwrightError } from "../../bridge/errors";
 import type { BrowserCalls } from "../../protocol";
 import { isBlocked } from "./blocking";
+import { tabSession } from "./session";
 import { addressOf, listen, sleep, tabById } from "./tabs";
-import { workedTab } from "./worked";
 
 const POLL_MS = 15;
 const WAKE_MS = 15_000;
@@ -70,9 +70,9 @@ async function begin({ url, tab_id, active, window_id, blocked }: BrowserCalls["
   const create = () =>
     chrome.tabs.create({ url: blocked.length ? "about:blank" : url, active, windowId: window_id ?? undefined });
   const { id = -1 } = await (tab_id === null ? create() : tabById(tab_id));
-  const worked = await workedTab(id);
-  await worked.begin(blocked);
-  if (tab_id !== null) await worked.answerDialogs(true);
+  const session = await tabSession(id);
+  await session.begin(blocked);
+  if (tab_id !== null) await session.answerDialogs(true);
   if (tab_id !== null || blocked.length) await chrome.tabs.update(id, active ? { url, active } : { url });
   return id;
 }

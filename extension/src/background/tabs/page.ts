@@ -3,12 +3,12 @@ import { TabwrightError } from "../../bridge/errors";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
 import type { Extras } from "../../page/render";
-import type { Checked, Control, Identity, Target } from "../../protocol";
+import type { Checked, Control, ElementDescriptor, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
 import { Frame } from "./frame";
 import { wake } from "./loading";
+import { type TabSession, tabSession } from "./session";
 import { sleep, tabJustSeen } from "./tabs";
-import { type WorkedTab, workedTab } from "./worked";
 
 const MAX_FRAMES = 50;
 const PATIENCE_MS = 2000;
@@ -27,7 +27,7 @@ type FrameInfo = chrome.webNavigation.GetAllFrameResultDetails;
 
 export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (page: Page) => Promise<T>): Promise<T> {
   const browserTab = await tabJustSeen(checked.tab_id);
-  const tab = await workedTab(checked.tab_id);
+  const tab = await tabSession(checked.tab_id);
   return tab.inTurn(checked.blocked, signal, async () => {
     if (isBlocked(checked.url, checked.blocked)) throw new TabwrightError("denied", "That site is blocked.");
     await wake(browserTab, signal);
@@ -39,7 +39,7 @@ export class Page {
   top: Frame;
 
   constructor(
-    readonly tab: WorkedTab,
+    readonly tab: TabSession,
     readonly checked: Checked,
     readonly signal: AbortSignal,
   ) {
@@ -89,13 +89,13 @@ export class Page {
   }
 
   /** A selector for the one element that fits. */
-  find(identity: Identity): Promise<string> {
+  find(descriptor: ElementDescriptor): Promise<string> {
     return this.patiently(async () => {
-      const all = await this.top.call("find", identity);
-      for (const frame of await this.otherFrames()) all.push(...(await frame.call("find", identity).catch(() => [])));
+      const all = await this.top.call("find", descriptor);
+      for (const frame of await this.otherFrames()) all.push(...(await frame.call("find", descriptor).catch(() => [])));
       const [only, another] = all.length > 1 ? all.filter(({ isInContext }) => isInContext) : all;
       if (only && !another) return only.selector;
-      const what = `${identity.role} "${identity.name}"`;
+      const what = `${descriptor.role} "${descriptor.name}"`;
       throw new TabwrightError(
         "not_found",
         all.length ? `The page has several of ${what}.` : `The page has no ${what}.`,

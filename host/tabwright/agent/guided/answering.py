@@ -102,7 +102,7 @@ async def answer(
 async def _best(query: str, sources: Sequence[Source], session: Session) -> list[Evidence]:
     """Best first, and as many as the model reads quickly."""
     source_of = {id(passage): source for source in sources for passage in source.passages}
-    ranking = await session.agent.parts.ranker.rank(query, [one for source in sources for one in source.passages])
+    ranking = await session.agent.services.ranker.rank(query, [one for source in sources for one in source.passages])
     best: list[Evidence] = []
     room = PASSAGE_TOKENS
     for ranked in ranking:

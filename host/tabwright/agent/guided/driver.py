@@ -34,7 +34,7 @@ MAX_QUERY_CHARS = 200
 class GuidedDriver:
     def __init__(self, agent: Agent, model: Model, info: ModelInfo) -> None:
         self._agent, self._session = agent, Session(agent, model, info)
-        self._instructions = standing_instructions(agent.parts.config.settings.agent.instructions)
+        self._instructions = standing_instructions(agent.services.config.settings.agent.instructions)
 
     async def run(self) -> Done:
         agent, transcript = self._agent, self._agent.transcript
@@ -65,7 +65,7 @@ class GuidedDriver:
         model, emit = self._session.model, self._agent.caller.emit
         spoken = (answering.PRIMER, talk.PRIMER, summarising.PRIMER)
         await model.warm(intent.PRIMER.prompt(), emit)
-        await self._agent.parts.ranker.warm()
+        await self._agent.services.ranker.warm()
         for primer in spoken:
             await model.warm(primer.following(self._instructions).prompt(), emit)
         for primer in (planning.PRIMER, grounding.PRIMER):

@@ -105,7 +105,7 @@ async def _within_limit(form: list[Line], request: str, session: Session) -> lis
 
 async def _ranked(singles: Sequence[Line], request: str, session: Session) -> list[Line]:
     passages = [Passage(line.words, line.widgets[0].name, start=number) for number, line in enumerate(singles)]
-    return [singles[one.passage.start] for one in await session.agent.parts.ranker.rank(request, passages)]
+    return [singles[one.passage.start] for one in await session.agent.services.ranker.rank(request, passages)]
 
 
 async def _matching(lines: Sequence[Line], request: str, session: Session) -> list[Line]:

@@ -50,7 +50,7 @@ class Session:
         self.agent, self.model, self.info = agent, model, info
         self.emit = agent.caller.emit
         self.wording = Wording.for_text("")
-        self._steps_left = agent.parts.config.settings.agent.max_steps
+        self._steps_left = agent.services.config.settings.agent.max_steps
 
     async def choose(self, primer: Primer, messages: Sequence[Message], schema: Schema, max_tokens: int) -> Any:
         """The model's reply, which fits `schema` also where its server didn't see to that."""

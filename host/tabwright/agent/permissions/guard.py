@@ -16,7 +16,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Choice, Concern
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
-from tabwright.store.ledger import ALWAYS, Verdict
+from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.tools.access import Access, Effect, Guard
 
 Approve = Callable[[Approval], Awaitable[Choice]]
@@ -165,10 +165,10 @@ class ModelGuard(UserGuard):
             return
         grants = [grant for concern in concerns for grant in rules.grants_for(concern)]
         for grant in [*grants, OPENED_TABS] if choice == "opened_tabs" else grants:
-            self._scope.ledger.add(grant, ALWAYS if choice == "always" else self._scope.conversation)
+            self._scope.grants.add(grant, ALWAYS if choice == "always" else self._scope.conversation)
 
     def _note(self, site: str, verdict: Verdict) -> None:
-        self._scope.ledger.note(self._scope.conversation, self._access.tool, site, verdict)
+        self._scope.grants.note(self._scope.conversation, self._access.tool, site, verdict)
 
 
 def _choices(concerns: list[Concern]) -> list[Choice]:

@@ -6,7 +6,7 @@ from tabwright.agent.permissions.scope import WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Place, embedded_in, place
 from tabwright.errors import TabwrightError
 from tabwright.events import Concern
-from tabwright.store.ledger import Grant
+from tabwright.store.grants import Grant
 from tabwright.tools.access import Access, Effect
 
 REFUSED_IN_READ_MODE = (Effect.WRITES_FILES, Effect.ACTS, Effect.RUNS_COMMAND)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from tabwright.agent.permissions.sites import Place, named_in, pattern, place
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
-from tabwright.store.ledger import Grant, Ledger
+from tabwright.store.grants import Grant, GrantStore
 from tabwright.store.settings import Mode
 
 WORKSPACE = "workspace"
@@ -21,10 +21,10 @@ class Scope:
         conversation: str,
         mode: Mode,
         config: Config,
-        ledger: Ledger,
+        grants: GrantStore,
         remember: Callable[[Fact], None] = lambda fact: None,
     ) -> None:
-        self.conversation, self.mode, self.config, self.ledger = conversation, mode, config, ledger
+        self.conversation, self.mode, self.config, self.grants = conversation, mode, config, grants
         self._remember = remember
         self._facts: set[Fact] = set()
         self.sources: set[str] = set()
@@ -57,7 +57,7 @@ class Scope:
             self._links.update(urls)
 
     def holds(self, grant: Grant) -> bool:
-        return self.ledger.holds(grant, self.conversation)
+        return self.grants.holds(grant, self.conversation)
 
     def covers(self, target: Place, *, own_tab: bool = False) -> bool:
         if target.is_local:

@@ -24,7 +24,7 @@ class HostCall(Call[R]):
     """One of the extension's own pages, or its background, asks and the host answers."""
 
 
-class LentCall(HostCall[R]):
+class SocketCall(HostCall[R]):
     """A host call that the command line may make too, over the per-user socket."""
 
 
@@ -45,7 +45,7 @@ class Hello(HostCall[Versions], tag="hello"):
     browser: str
 
 
-class Echo(LentCall[str], tag="echo"):
+class Echo(SocketCall[str], tag="echo"):
     text: str
 
 

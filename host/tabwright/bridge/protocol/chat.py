@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tabwright.bridge.protocol.base import HostCall, LentCall, Notification
+from tabwright.bridge.protocol.base import HostCall, Notification, SocketCall
 from tabwright.events import Approval, Event, Question
 from tabwright.store.settings import Mode
 
@@ -110,7 +110,7 @@ class ListWaiting(HostCall[list[ConversationSummary]], tag="chat.list_waiting"):
     pass
 
 
-class AskInBrowser(LentCall[str], tag="chat.ask_in_browser"):
+class AskInBrowser(SocketCall[str], tag="chat.ask_in_browser"):
     """Puts another process's question or approval to the user, as a waiting conversation with that client's name."""
 
     client: str

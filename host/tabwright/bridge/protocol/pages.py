@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.base import BrowserCall
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.store.descriptor import ElementDescriptor
 
 
 class Checked(Struct):
@@ -54,15 +55,6 @@ class ReadPage(BrowserCall[PageText], tag="page.read"):
     list_controls: bool = False
 
 
-class Identity(Struct):
-    """An element as a person would describe it, which outlasts ids, classes and order."""
-
-    role: str
-    name: str
-    context: str = ""
-    secret: bool = False  # a password or card field
-
-
 class Target(Struct):
     """One element in one document."""
 
@@ -70,7 +62,7 @@ class Target(Struct):
     frame_url: str
     document: str
     handle: int
-    identity: Identity
+    descriptor: ElementDescriptor
     is_button: bool  # a click on it may submit
     near_secret: bool  # its form holds a password or a card
     form_urls: list[str]  # where its form can be sent
@@ -101,7 +93,7 @@ class FindAgain(BrowserCall[str], tag="page.find"):
     """Gives a selector."""
 
     page: Checked
-    identity: Identity
+    descriptor: ElementDescriptor
 
 
 class BaseAction(Struct, tag_field="action", tag=str.lower):

@@ -1,7 +1,7 @@
 """Grants, and the log of what was done where."""
 
 from tabwright.bridge.protocol.base import HostCall
-from tabwright.store.ledger import Activity, StoredGrant
+from tabwright.store.grants import Activity, StoredGrant
 
 
 class ListGrants(HostCall[list[StoredGrant]], tag="permissions.grants"):

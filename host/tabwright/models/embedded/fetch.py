@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from tabwright.bridge.protocol.models import EmbeddedState
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.embedded import hub
-from tabwright.models.embedded.shelf import HubName, parse_name, ranking_folder, ranking_model, shelf
+from tabwright.models.embedded.model_cache import HubName, cache_folder, parse_name, ranking_folder, ranking_model
 from tabwright.models.embedded.weights import Report, size_text
 
 REPORT_SECS = 0.25
@@ -104,7 +104,7 @@ class Fetch:
         if needed > (free := shutil.disk_usage(self._home).free):
             raise TabwrightError(
                 "disk_full",
-                f"{self._typed} needs {size_text(needed)} in {shelf()}, where {size_text(free)} is free. "
+                f"{self._typed} needs {size_text(needed)} in {cache_folder()}, where {size_text(free)} is free. "
                 "Free some space, or set HF_HOME to another disk.",
             )
 
@@ -143,7 +143,7 @@ def main(job: str, typed: str) -> None:
         threading.Thread(target=_end_with_parent, daemon=True).start()
         fetch.run()
     except PermissionError:
-        message = f"Tabwright may not write to {shelf()}. Change that, or set HF_HOME to another folder."
+        message = f"Tabwright may not write to {cache_folder()}. Change that, or set HF_HOME to another folder."
         _print(Report(EmbeddedState(typed, "absent", error=message), "model_download"))
     except Exception as error:
         known = as_known(error)

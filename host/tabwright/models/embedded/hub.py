@@ -14,7 +14,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from tabwright.errors import TabwrightError
-from tabwright.models.embedded.shelf import RANKING_FILES, RANKING_MODEL, HubName
+from tabwright.models.embedded.model_cache import RANKING_FILES, RANKING_MODEL, HubName
 
 READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM[23]?-[\w.-]+", re.I)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tabwright.bridge.protocol.models import EmbeddedState
 from tabwright.errors import TabwrightError, as_known
 from tabwright.events import Emit, Notice, Status
-from tabwright.models.embedded.shelf import RANKING_MODEL, parse_name, ranking_model, shelf
+from tabwright.models.embedded.model_cache import RANKING_MODEL, cache_folder, parse_name, ranking_model
 
 SIZE_SECS = 45
 
@@ -100,7 +100,11 @@ class Weights:
                 total = size_text(state.total_bytes)
                 if not announced:
                     announced = True
-                    emit(Notice(f"Downloading {self.name} once: {total}, kept in {shelf()}. It resumes if stopped."))
+                    emit(
+                        Notice(
+                            f"Downloading {self.name} once: {total}, kept in {cache_folder()}. It resumes if stopped."
+                        )
+                    )
                 emit(Status(f"Downloading {self.name}: {size_text(state.done_bytes)} of {total}", state.fraction))
 
         emit(Status(f"Looking up {self.name}"))

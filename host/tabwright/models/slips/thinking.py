@@ -23,7 +23,7 @@ TAGS = re.compile(
 
 
 class ThinkBlock:
-    """Parts a stream into the `<think>` block that begins it, if any, and the text."""
+    """Services a stream into the `<think>` block that begins it, if any, and the text."""
 
     def __init__(self) -> None:
         self.found = False

@@ -36,7 +36,7 @@ class Activity(Struct):
     outcome: Verdict
 
 
-class Ledger:
+class GrantStore:
     """Every check reads the file, so that a revoked grant ends at once in every process."""
 
     def __init__(self, database: Database) -> None:
@@ -56,7 +56,7 @@ class Ledger:
             *(grant.kind, grant.subject, grant.source, conversation, time.time()),
         )
 
-    def grants(self) -> list[StoredGrant]:
+    def all(self) -> list[StoredGrant]:
         rows = self._database.rows(
             "SELECT grants.id, kind, subject, source, conversation, title, time FROM grants "
             "LEFT JOIN conversations ON conversations.id = conversation ORDER BY conversation != '', time DESC"

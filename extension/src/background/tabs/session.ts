@@ -9,7 +9,7 @@ const IDLE_MS = 10_000;
 const MAX_NOTES = 20;
 const WORKED_BADGE = "●";
 
-export class WorkedTab {
+export class TabSession {
   /** What was last reported of the page, against which `changes` are told. */
   baseline: { document: string; lines: string[] } | undefined;
   /** Dialogs and downloads that no result has reported yet. */
@@ -126,20 +126,20 @@ export class WorkedTab {
   }
 }
 
-const worked = new Map<number, Promise<WorkedTab>>();
+const sessions = new Map<number, Promise<TabSession>>();
 
-export function workedTab(id: number): Promise<WorkedTab> {
+export function tabSession(id: number): Promise<TabSession> {
   const key = `stamps-${id}`;
   // The count outlasts the background, so that a number is never given out twice.
   const tab =
-    worked.get(id) ?? chrome.storage.session.get(key).then((kept) => new WorkedTab(id, Number(kept[key] ?? 1)));
-  worked.set(id, tab);
+    sessions.get(id) ?? chrome.storage.session.get(key).then((kept) => new TabSession(id, Number(kept[key] ?? 1)));
+  sessions.set(id, tab);
   return tab;
 }
 
 chrome.tabs.onRemoved.addListener(async (id) => {
-  const tab = worked.get(id);
-  worked.delete(id);
+  const tab = sessions.get(id);
+  sessions.delete(id);
   if (!tab) return;
   (await tab).rest();
   await chrome.storage.session.remove(`stamps-${id}`);

@@ -1,4 +1,4 @@
-"""The long-lived parts that tools work with."""
+"""The long-lived services that tools work with."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from tabwright.workspace.files import Workspace
 
 
 @dataclass(frozen=True)
-class Parts:
+class Services:
     paths: Paths
     config: Config
     secrets: Secrets

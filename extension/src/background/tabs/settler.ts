@@ -12,7 +12,7 @@ const MAX_RESTLESS_MS = BROWSER === "firefox" ? 1500 : 1000;
 const MAX_REQUEST_MS = 4000;
 const MAX_NAVIGATION_MS = 15_000;
 
-export class Aftermath {
+export class PageSettler {
   /** How long the page may take to begin its answer. Suggestions, for one, are held back while a person types. */
   reactionMs = 0;
   readonly seen: Traffic;

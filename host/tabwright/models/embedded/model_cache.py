@@ -29,7 +29,7 @@ class HubName(Struct, frozen=True):
 
     @property
     def folder(self) -> Path:
-        return shelf() / re.sub(r"[/:]", "--", str(self))
+        return cache_folder() / re.sub(r"[/:]", "--", str(self))
 
     def file(self) -> Path | None:
         record = _record(self.folder)
@@ -46,7 +46,7 @@ class _Record(Struct):
     file: str
 
 
-def shelf() -> Path:
+def cache_folder() -> Path:
     """Our folder in the Hugging Face cache. That library is too heavy to import for one path."""
     home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
     return Path(os.environ.get("HF_ASSETS_CACHE") or Path(home) / "assets").expanduser() / "tabwright"
@@ -54,7 +54,7 @@ def shelf() -> Path:
 
 def ranking_folder() -> Path:
     """Of the model that ranks passages. It lies a level deeper than the chat models, so it is never listed as one."""
-    return shelf() / "ranking" / RANKING_MODEL.replace("/", "--")
+    return cache_folder() / "ranking" / RANKING_MODEL.replace("/", "--")
 
 
 def ranking_model() -> Path | None:
@@ -64,7 +64,7 @@ def ranking_model() -> Path | None:
 
 
 def downloaded_names() -> list[str]:
-    return [record.name for folder in sorted(shelf().glob("*")) if (record := _record(folder))]
+    return [record.name for folder in sorted(cache_folder().glob("*")) if (record := _record(folder))]
 
 
 def parse_name(name: str) -> Path | HubName:

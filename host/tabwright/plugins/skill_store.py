@@ -17,7 +17,7 @@ MAX_FILES = 10_000
 CLUTTER = ("__MACOSX", ".git", ".DS_Store", "__pycache__")
 
 
-class SkillShelf:
+class SkillStore:
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
         self.folder = paths.data / "skills"

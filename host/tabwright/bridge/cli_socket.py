@@ -1,4 +1,4 @@
-"""The per-user socket (a named pipe on Windows), over which a host lends its browser to the command line."""
+"""The per-user socket (a named pipe on Windows), over which the command line reaches a host's browser."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ MAX_SOCKET_PATH_BYTES = 100
 CONNECT_TIMEOUT_SECS = 5
 
 
-class Offer(msgspec.Struct):
+class HostRecord(msgspec.Struct):
     """A host's file in the sockets folder. Its time of change is when its browser was last focused."""
 
     address: str
@@ -33,16 +33,16 @@ class Offer(msgspec.Struct):
     pid: int
 
 
-class Lender:
+class SocketServer:
     def __init__(self, paths: Paths, browser: str, answer: Answer) -> None:
         self._answer = answer
         self._loop = asyncio.get_running_loop()
-        self._borrowers: set[asyncio.Task[None]] = set()
+        self._clients: set[asyncio.Task[None]] = set()
         self._cleanup = contextlib.ExitStack()
         self._file = paths.private("sockets") / f"{os.getpid()}.json"
-        offer = Offer(self._new_address(), browser, os.urandom(32), os.getpid())
-        self._listener = self._cleanup.enter_context(Listener(offer.address, backlog=16, authkey=offer.key))
-        write_atomically(self._file, msgspec.json.encode(offer))
+        host = HostRecord(self._new_address(), browser, os.urandom(32), os.getpid())
+        self._listener = self._cleanup.enter_context(Listener(host.address, backlog=16, authkey=host.key))
+        write_atomically(self._file, msgspec.json.encode(host))
         self._cleanup.callback(self._file.unlink, missing_ok=True)
         threading.Thread(target=self._accept_all, daemon=True).start()
 
@@ -52,8 +52,8 @@ class Lender:
 
     def close(self) -> None:
         self._cleanup.close()
-        for borrower in self._borrowers:
-            borrower.cancel()
+        for client in self._clients:
+            client.cancel()
 
     def _new_address(self) -> str:
         if sys.platform == "win32":
@@ -71,12 +71,12 @@ class Lender:
                     self._loop.call_soon_threadsafe(self._serve, self._listener.accept())
 
     def _serve(self, connection: Connection) -> None:
-        borrower = asyncio.create_task(Peer(_channel(connection), self._answer).serve())
-        self._borrowers.add(borrower)
-        borrower.add_done_callback(self._borrowers.discard)
+        client = asyncio.create_task(Peer(_channel(connection), self._answer).serve())
+        self._clients.add(client)
+        client.add_done_callback(self._clients.discard)
 
 
-class BorrowedBrowser:
+class RemoteBrowser:
     """The running browser that was last focused, or the named one. Connects on first use, and again if it goes."""
 
     def __init__(self, paths: Paths, name: str | None = None) -> None:
@@ -84,7 +84,7 @@ class BorrowedBrowser:
         self._connecting = asyncio.Lock()
         self._peer: Peer | None = None
         self._serving: asyncio.Task[None] | None = None
-        self.offer: Offer | None = None
+        self.host: HostRecord | None = None
 
     async def request(self, call: Call[R]) -> R:
         if peer := await self._connected():
@@ -111,11 +111,11 @@ class BorrowedBrowser:
         async with self._connecting:
             if self._peer and not self._peer.closed:
                 return self._peer
-            for file, offer in offers(self._paths):
-                if self._name not in (None, offer.browser):
+            for file, host in running_hosts(self._paths):
+                if self._name not in (None, host.browser):
                     continue
                 try:
-                    connecting = asyncio.to_thread(Client, offer.address, authkey=offer.key)
+                    connecting = asyncio.to_thread(Client, host.address, authkey=host.key)
                     connection = await asyncio.wait_for(connecting, CONNECT_TIMEOUT_SECS)
                 except (ConnectionRefusedError, FileNotFoundError):  # a host that was killed left these
                     file.unlink(missing_ok=True)
@@ -123,19 +123,19 @@ class BorrowedBrowser:
                 except (OSError, EOFError, AuthenticationError):
                     continue
                 else:
-                    self._peer, self.offer = Peer(_channel(connection)), offer
+                    self._peer, self.host = Peer(_channel(connection)), host
                     self._serving = asyncio.create_task(self._peer.serve())
                     return self._peer
             return None
 
 
-def offers(paths: Paths) -> list[tuple[Path, Offer]]:
+def running_hosts(paths: Paths) -> list[tuple[Path, HostRecord]]:
     """The hosts that say they are running, the last focused first."""
     found = []
     for file in paths.private("sockets").glob("*.json"):
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            found.append((file.stat().st_mtime_ns, file, msgspec.json.decode(file.read_bytes(), type=Offer)))
-    return [(file, offer) for _, file, offer in sorted(found, key=lambda entry: -entry[0])]
+            found.append((file.stat().st_mtime_ns, file, msgspec.json.decode(file.read_bytes(), type=HostRecord)))
+    return [(file, host) for _, file, host in sorted(found, key=lambda entry: -entry[0])]
 
 
 def _channel(connection: Connection) -> Channel:
