@@ -74,7 +74,9 @@ def _npm_ci(node: Path, everything: bool) -> None:
         # Inside the clone, Node would take this project's "type": "module" for parts of npm.
         npm = shutil.copytree(node / "lib/node_modules/npm", Path(folder, "npm"))
         options = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]
-        run(node_program(node), npm / "bin/npm-cli.js", "ci", *options, *["--omit=dev"] * (not everything))
+        if not everything:
+            options.append("--omit=dev")
+        run(node_program(node), npm / "bin/npm-cli.js", "ci", *options)
 
 
 def _when_changed(stamp: Path, inputs: Iterable[Path], work: Callable[[], None]) -> None:

@@ -56,7 +56,7 @@ class Types:
         lenient = by_extension or struct.cls.__struct_config__.omit_defaults
         tag = [f"{struct.tag_field}: {json.dumps(struct.tag)}"] if tagged and struct.tag else []
         return tag + [
-            f"{field.encode_name}{'?' * (lenient and not field.required)}: {self.of(field.type, by_extension)}"
+            f"{field.encode_name}{'?' if lenient and not field.required else ''}: {self.of(field.type, by_extension)}"
             for field in struct.fields
         ]
 

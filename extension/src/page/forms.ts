@@ -1,7 +1,15 @@
 /** What the permission check must know of a control's form. */
 import { roleOf } from "./controls";
+import { isFilledSecret } from "./secrets";
 
-export const formOf = (element: Element) => (element as HTMLInputElement).form ?? element.closest("form");
+const formOf = (element: Element) => (element as HTMLInputElement).form ?? element.closest("form");
+
+/** Whether submitting from this element would send a password or a card. */
+export function isNearSecret(element: Element, allInputs: () => Element[]): boolean {
+  const form = formOf(element);
+  const fields = form ? [...form.elements] : allInputs().filter((input) => !(input as HTMLInputElement).form);
+  return fields.some(isFilledSecret);
+}
 
 /** Whether using it may submit a form, as far as markup tells. */
 export function maySubmit(control: Element): boolean {

@@ -1,7 +1,5 @@
 /** Password and card fields, whose values never leave the page. */
 
-import { formOf } from "./forms";
-
 const SECRET_PURPOSE = /password|cc-(number|csc|exp)|one-time-code/;
 const SECRET_NAME = /passw(or)?d|card.?(num|no\b)|\bcc.?num|\bc[vs][vc]2?\b|security.?code/i;
 
@@ -17,13 +15,6 @@ export function isSecret(element: Element): element is HTMLInputElement {
   const purpose = element.getAttribute("autocomplete") ?? "";
   if (element.type === "password" || SECRET_PURPOSE.test(purpose) || SECRET_NAME.test(names)) known.add(element);
   return known.has(element) || isCardNumber(element.value);
-}
-
-/** Whether submitting from this element would send a password or a card. */
-export function isNearSecret(element: Element, allInputs: () => Element[]): boolean {
-  const form = formOf(element);
-  const fields = form ? [...form.elements] : allInputs().filter((input) => !(input as HTMLInputElement).form);
-  return fields.some(isFilledSecret);
 }
 
 // A password that the browser filled in reads as empty until the user touches the page.

@@ -13,6 +13,14 @@ from tabwright.tools.schema import parse_arguments
 
 IMAGE_TOKENS = 1500
 MAX_REPLY_RESERVE = 16_000
+# Shares of the room that the constant part of a prompt leaves.
+ENOUGH_FREED = 0.6  # no summary is made if dropping repeated reads gets this far
+RECENT_STEPS = 0.25
+USERS_WORDS = 0.25
+NOTES = 0.15
+AFTER_SUMMARY = 0.85
+MAX_NOTES_TOKENS = 3000
+KEPT_AFTER_OVERFLOW = 0.7
 SUMMARY_REQUEST = (
     "This is the earlier part of an assistant's work. Write the notes that it needs to go on: what the user asked "
     "for and forbade, what was done and must not be repeated, the facts found (with numbers, URLs, tab ids and file "
@@ -47,7 +55,7 @@ class Window:
 
     def overflowed(self, prompt: Prompt) -> None:
         fixed = _fixed_bytes(prompt) / self._bytes_per_token
-        self._proven_limit = fixed + 0.7 * self.tokens(prompt.messages)
+        self._proven_limit = fixed + KEPT_AFTER_OVERFLOW * self.tokens(prompt.messages)
 
     def clip(self, text: str, tokens: float) -> str:
         """The start and the end of a text that is longer than this."""
@@ -65,16 +73,16 @@ async def compact(
     # A signature binds a turn to all that came before it, so none is valid after this.
     messages = [replace(one, opaque=None) if isinstance(one, AssistantMessage) else one for one in prompt.messages]
     messages = _without_stale_reads(messages)
-    if window.tokens(messages) <= 0.6 * room:
+    if window.tokens(messages) <= ENOUGH_FREED * room:
         return messages
 
-    start = _start_of_recent(messages, window, 0.25 * room)
+    start = _start_of_recent(messages, window, RECENT_STEPS * room)
     old, recent = messages[:start], messages[start:]
     if old:
-        spoken = _users_words(old, window, 0.25 * room)
-        notes = await _notes(old, window, min(0.15 * room, 3000), summarise)
+        spoken = _users_words(old, window, USERS_WORDS * room)
+        notes = await _notes(old, window, min(NOTES * room, MAX_NOTES_TOKENS), summarise)
         old = [*spoken, _note(notes, tasks)]
-    recent = _clipped(recent, window, 0.85 * room - window.tokens(old))
+    recent = _clipped(recent, window, AFTER_SUMMARY * room - window.tokens(old))
     if window.tokens(old + recent) > room:
         raise TabwrightError(
             "too_large",

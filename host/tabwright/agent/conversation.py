@@ -109,10 +109,13 @@ class Conversation:
                     self._recover()
 
     def send(self, message: UserInput, script: Script | None = None) -> None:
-        """Starts a run or, during one, steers it at its next step. `script` goes first, and may end the run."""
+        """Starts a run or, during one, steers it at its next step.
+
+        A run begins with `script`, if there is one. The model is asked only if that gives no ending.
+        """
 
         def add() -> None:
-            _ = self._services.config.settings  # a broken file refuses the message before any of it is kept
+            self._services.config.validate()  # a broken file refuses the message before any of it is kept
             self.journal.heading.title = self.journal.heading.title or title_of(message)
             self.emit(message.said)
             self.scope.user_wrote(message.said.text, (tab.url for tab in message.said.tabs))

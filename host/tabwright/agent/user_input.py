@@ -72,7 +72,8 @@ def for_model(message: UserInput, guard: Guard) -> UserMessage:
 def title_of(message: UserInput) -> str:
     said = message.said
     text = " ".join((said.text.strip() or " ".join([*said.files, *(tab.title for tab in said.tabs)]))[:1000].split())
-    return textwrap.wrap(text or "…", TITLE_CHARS)[0] + "…" * (len(text) > TITLE_CHARS)
+    start = textwrap.wrap(text or "…", TITLE_CHARS)[0]
+    return f"{start}…" if len(text) > TITLE_CHARS else start
 
 
 def _check(text: str, *, has_attachments: bool) -> None:

@@ -130,5 +130,5 @@ def install_command() -> list[str] | None:
     for manager, command in INSTALL_COMMANDS.items():
         if shutil.which(manager):
             needs_root = sys.platform == "linux" and manager != "brew" and os.geteuid() != 0
-            return ["sudo"] * needs_root + command.split()
+            return ["sudo", *command.split()] if needs_root else command.split()
     return None

@@ -39,7 +39,8 @@ class Chromium:
         self._received = b""
         (commands, self._commands), (self._replies, replies) = os.pipe(), os.pipe()
         arguments = [str(launch.program), f"--user-data-dir={launch.profile}", *FLAGS, *launch.args]
-        arguments += ["--headless=new", "about:blank"] * launch.headless
+        if launch.headless:
+            arguments += ["--headless=new", "about:blank"]
         if sys.platform == "win32":
             import msvcrt
 
@@ -50,7 +51,8 @@ class Chromium:
             inherited = subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles})
             self.process: subprocess.Popen[bytes] = launch.spawn(arguments, startupinfo=inherited)
         else:
-            arguments += ["--no-sandbox"] * (os.geteuid() == 0)  # it refuses to run as root otherwise
+            if os.geteuid() == 0:
+                arguments.append("--no-sandbox")  # it refuses to run as root otherwise
             wrapper = [sys.executable, "-I", "-c", RENUMBER, str(commands), str(replies)]
             self.process = launch.spawn(wrapper + arguments, pass_fds=(commands, replies))
         os.close(commands)

@@ -22,8 +22,11 @@ class Firefox:
         write_preferences(launch.profile)
         grant_permissions(launch.profile)
         arguments = [str(launch.program), "--no-remote", "--profile", str(launch.profile)]
-        arguments += ["--start-debugger-server", self._address, *["--headless"] * launch.headless]
-        arguments += ["--wait-for-browser"] * (sys.platform == "win32")
+        arguments += ["--start-debugger-server", self._address]
+        if launch.headless:
+            arguments.append("--headless")
+        if sys.platform == "win32":
+            arguments.append("--wait-for-browser")
         self.process = launch.spawn(arguments + launch.args)
 
     def load(self, extension: Path) -> None:

@@ -105,7 +105,8 @@ def _script(file: Path) -> Script:
             name, kind, choices, required, description = parameter.groups()
             options = {"enum": [one.strip() for one in choices.split(",")]} if choices and kind == "string" else {}
             script.parameters["properties"][name] = {"type": kind, "description": description} | options
-            script.parameters["required"] += [name] * bool(required)
+            if required:
+                script.parameters["required"].append(name)
         elif key == "grant" and value in KNOWN_GRANTS:
             script.grants.append(value)
         elif key in ("grant", "require", "param"):

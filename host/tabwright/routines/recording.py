@@ -110,9 +110,11 @@ class _Recorder:
     def _parameter(self, field: ElementDescriptor, value: object) -> str:
         text = str(value).lower() if isinstance(value, bool) else str(value)
         base = re.sub(r"\W+", "_", field.name.lower()).strip("_")[:40] or "value"
-        names = (base + f"_{number}" * (number > 1) for number in range(1, len(self.parameters) + 2))
-        name = self._fields.get(key := (field.role, field.name, field.context + text))
-        name = self._fields[key] = name or next(one for one in names if one not in self.parameters)
+        names = [base, *(f"{base}_{number}" for number in range(2, len(self.parameters) + 2))]
+        key = (field.role, field.name, field.context + text)
+        if key not in self._fields:
+            self._fields[key] = next(one for one in names if one not in self.parameters)
+        name = self._fields[key]
         self.parameters[name] = Parameter(secret=True) if field.secret else Parameter(text)
         if field.secret and text:
             self._secrets[text] = name

@@ -63,13 +63,16 @@ class Replay:
         for name, parameter in parameters.items():
             secret = re.sub(r"[^\w.-]", "_", f"routine.{self._name}.{name}")
             value = inputs.get(name, parameter.default)
-            value = value or await self._services.secrets.get(secret) if parameter.secret else value
+            if parameter.secret and not value:
+                value = await self._services.secrets.get(secret)
             if value is None:
-                how = f", or store it with `tabwright secret set {secret}`" * parameter.secret
+                how = f", or store it with `tabwright secret set {secret}`" if parameter.secret else ""
                 raise TabwrightError("invalid_arguments", f"{self._name} needs the input {name}. Give it{how}.")
-            (self._secrets if parameter.secret else self._values)[name] = value
             if parameter.secret:
+                self._secrets[name] = value
                 self._services.secrets.hide(value)
+            else:
+                self._values[name] = value
 
     async def _record(self) -> Run:
         ending = await self.conversation.ended()

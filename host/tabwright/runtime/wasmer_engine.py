@@ -34,9 +34,12 @@ class WasmerRuntime(WasmRuntime):
                     host = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tabwright-")), "copy")
                     await asyncio.to_thread(shutil.copytree, folder.host, host, ignore=_unplain)
                 words.append(f"--volume={host}:{folder.guest}")
-                words += [f"--cwd={job.working_dir_under(WORKSPACE)}"] * (folder.guest == WORKSPACE)
+                if folder.guest == WORKSPACE:
+                    words.append(f"--cwd={job.working_dir_under(WORKSPACE)}")
+            if self.grants.network:
+                words.append("--net")
             # As its own environment, since other users can read a command line.
-            words += ["--forward-host-env", *["--net"] * self.grants.network, str(module), "--", *job.args]
+            words += ["--forward-host-env", str(module), "--", *job.args]
             process = await Process.start(words, self.environment(job), None, job.options.stdin, stdout, stderr)
             process.cleanup.push(stack.pop_all())
         return process

@@ -26,7 +26,11 @@ class Config:
 
     @property
     def settings(self) -> Settings:
-        """Raises `invalid_config` while the file is broken."""
+        self.validate()
+        return self._settings
+
+    def validate(self) -> None:
+        """Reads the file if it has changed. Raises `invalid_config` while it is broken."""
         try:
             status = self.path.stat()
             stamp = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
@@ -35,7 +39,6 @@ class Config:
         if stamp != self._stamp:
             self._settings, self.warnings = self._parse(self._read())
             self._stamp = stamp
-        return self._settings
 
     def update(self, changes: Changes) -> Settings:
         """Applies changes and keeps comments. Nothing is written if the file is broken or would become so."""

@@ -77,8 +77,8 @@ async def list_tabs(arguments: TabFilter, context: Context) -> list[Any]:
     shown = [
         context.guard.redact(tab) or msgspec.to_builtins(tab)
         for tab in await context.services.browser.request(ListTabs())
-        if tab.active >= arguments.active
-        and tab.audible >= arguments.audible
+        if (tab.active or not arguments.active)
+        and (tab.audible or not arguments.audible)
         and arguments.window_id in (None, tab.window_id)
     ]
     # Only what may be shown is matched, or a pattern could spell out a hidden address letter by letter.

@@ -55,7 +55,7 @@ class Workspace:
             if await self._browser.is_connected():
                 await self._catch_up()
             mirror = self._last_mirror()
-            _ = mirror.record
+            mirror.load()
             self._behind(mirror).touch()  # in case this process dies
         disk = OnDisk(mirror.folder.root)
         try:

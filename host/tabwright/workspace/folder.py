@@ -43,7 +43,8 @@ class Folder:
                 for entry in entries:
                     if entry.is_dir(follow_symlinks=False):
                         found[prefix + entry.name] = FOLDER
-                        waiting += [f"{prefix}{entry.name}/"] * (prefix.count("/") < MAX_DEPTH)
+                        if prefix.count("/") < MAX_DEPTH:
+                            waiting.append(f"{prefix}{entry.name}/")
                     elif entry.is_file(follow_symlinks=False):
                         with contextlib.suppress(FileNotFoundError):
                             found[prefix + entry.name] = stamp_of(entry.stat(follow_symlinks=False))

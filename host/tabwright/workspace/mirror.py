@@ -33,6 +33,11 @@ class Mirror:
 
     @property
     def record(self) -> Record:
+        self.load()
+        return self._record
+
+    def load(self) -> None:
+        """Makes the mirror if there is none, and reads its record if another process has changed that."""
         file = self._home / "record.json"
         if not self.folder.root.exists():  # a mirror that was wiped is a new one, and no mass deletion
             self._record = Record(FORMAT)
@@ -42,7 +47,6 @@ class Mirror:
             self._record, self._read_at = msgspec.json.decode(file.read_bytes(), type=Record), stamp
         if self._record.version > FORMAT:
             raise TabwrightError("unavailable", "A newer Tabwright made this workspace's mirror. Update Tabwright.")
-        return self._record
 
     async def pull(self, news: Changes) -> None:
         """A file that changed on both sides is kept twice."""
@@ -132,7 +136,8 @@ class Mirror:
 
 def _second_name(path: str, taken: dict[str, Stamp]) -> str:
     whole = PurePosixPath(path)
-    names = (
-        f"{whole.stem[:60]} (from a command{f' {number}' * (number > 1)}){whole.suffix}" for number in range(1, 10**6)
-    )
-    return next(name for name in names if str(whole.with_name(name)) not in taken)
+    name, number = f"{whole.stem[:60]} (from a command){whole.suffix}", 1
+    while str(whole.with_name(name)) in taken:
+        number += 1
+        name = f"{whole.stem[:60]} (from a command {number}){whole.suffix}"
+    return name

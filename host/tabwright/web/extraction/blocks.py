@@ -75,6 +75,7 @@ class Page:
         return 0 < len(self.blocks) <= MAX_SECOND_OPINION_BLOCKS
 
 
+MAX_COLSPAN = 50
 CELL_END = Piece(" ")
 
 
@@ -117,7 +118,8 @@ class _Cutter:
         elif tag == "tr" and not element.xpath(LAYOUT_SIGNS):
             for cell in element:
                 self._inside(cell, box, style, depth, is_flat=True)
-                self._pieces += [CELL_END] * min(int(span) if (span := cell.get("colspan", "")).isdecimal() else 1, 50)
+                span = cell.get("colspan", "")
+                self._pieces += [CELL_END] * (min(int(span), MAX_COLSPAN) if span.isdecimal() else 1)
         else:
             self._inside(element, box, style, depth, is_flat=False)
         self._end_block(box)
@@ -134,10 +136,11 @@ class _Cutter:
                 self._add(" ", style) if is_flat or box.tag[0] == "h" else self._end_block(box)
             elif tag in INLINE or is_flat:
                 self._signs |= signs_of(child) if child.text and child.attrib else 0
-                self._add(" " * (tag not in INLINE), style)
+                self._add("" if tag in INLINE else " ", style)
                 self._inside(child, box, _styled(style, child), depth + 1, is_flat=is_flat)
                 # Styles set such neighbours apart, and markup often leaves no space between them.
-                self._add(" " * (tag not in INLINE or _is_beside_its_like(child, box)), style)
+                is_set_apart = tag not in INLINE or _is_beside_its_like(child, box)
+                self._add(" " if is_set_apart else "", style)
             else:
                 self._end_block(box)
                 self.enter(child, box, style, depth + 1)

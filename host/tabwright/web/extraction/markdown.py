@@ -44,7 +44,8 @@ class _Writer:
             return "", f"{'#' * int(box.tag[1])} {text}"
         if items := [one for one in lineage if one.tag == "li"]:
             return "item", "  " * (len(items) - 1) + self._marker(items[0]) + text
-        return "", "> " * any(one.tag == "blockquote" for one in lineage) + text
+        is_quoted = any(one.tag == "blockquote" for one in lineage)
+        return "", f"> {text}" if is_quoted else text
 
     def _marker(self, item: Box) -> str:
         if item in self._begun:

@@ -65,7 +65,7 @@ def signs_of(element: HtmlElement) -> int:
     get = element.attrib.get
     is_unseen = get("hidden") is not None or _UNSEEN.search(get("style", ""))
     names = f"{get('class', '')} {get('id', '')} {get('role', '')} {get('itemprop', '')}"
-    signs = _signs(f"<{element.tag!s}>{'<hidden>' * bool(is_unseen)}")
+    signs = _signs(f"<{element.tag!s}>{'<hidden>' if is_unseen else ''}")
     # Name by name and without numbers, since those repeat far more often than whole attributes do.
     for name in _NUMBER.sub("0", names[:300]).split() if element.tag not in ("html", "body") else ():
         signs |= _signs(name)
