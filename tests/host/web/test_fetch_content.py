@@ -6,7 +6,7 @@ import zlib
 
 import brotli
 import pytest
-import zstandard
+from urllib3.response import zstd
 
 from tests.support.pdf import pdf_with
 from tests.support.site import Response
@@ -19,7 +19,7 @@ PACKERS = {
     "gzip": gzip.compress,
     "deflate": zlib.compress,
     "br": lambda data: brotli.compress(data, quality=1),
-    "zstd": zstandard.compress,
+    "zstd": zstd.compress,
     "gzip, br": lambda data: brotli.compress(gzip.compress(data)),
 }
 
