@@ -1,15 +1,23 @@
-"""Writes extension/src/protocol.ts from the host's message types. With --check, fails if it is out of date."""
+"""Writes extension/src/protocol.ts from the host's message types, error codes and tool cards.
+
+With --check, fails if it is out of date.
+"""
 
 import json
 import sys
 from pathlib import Path
+from typing import get_args
 
+import msgspec
 from msgspec import inspect
 
+from tabwright.agent.toolbox import declared_tools
 from tabwright.bridge import frames
 from tabwright.bridge.protocol import base
 from tabwright.discovery import members
+from tabwright.errors import ErrorCode
 from tabwright.events import Event
+from tabwright.tools.definition import Card
 
 TARGET = Path(__file__).parent.parent / "extension/src/protocol.ts"
 BASES = {"Call", "HostCall", "SocketCall", "BrowserCall", "Notification"}
@@ -30,6 +38,8 @@ class Types:
                 return self._name(kind, by_extension)
             case inspect.UnionType():
                 return " | ".join(dict.fromkeys(self.of(member, by_extension) for member in kind.types))
+            case inspect.LiteralType() if kind == inspect.type_info(ErrorCode):
+                return "ErrorCode"
             case inspect.LiteralType():
                 return " | ".join(map(json.dumps, kind.values))
             case inspect.EnumType():
@@ -91,6 +101,11 @@ def generate() -> str:
         f"export const MAX_MESSAGE_CHARS = {frames.MAX_MESSAGE_CHARS};",
         f"export type Frame = {types.of(inspect.type_info(frames.Frame), False)};",
         f"export type AgentEvent = {types.of(inspect.type_info(Event), False)};",
+        "export type ErrorCode =",
+        *(f"  | {json.dumps(code)}" for code in get_args(ErrorCode)),
+        f"export const TOOL_CARDS = new Map<string, {types.of(inspect.type_info(Card), False)}>([",
+        *(f"  {msgspec.json.encode([name, one.card]).decode()}," for name, one in declared_tools().items() if one.card),
+        "]);",
     ]
     for kind in (base.HostCall, base.BrowserCall, base.Notification):
         lines.append(f"export interface {kind.__name__}s {{")

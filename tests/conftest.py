@@ -7,8 +7,8 @@ from hypothesis import settings
 
 from tabwright.app import open_app
 from tabwright.bridge.cli_socket import RemoteBrowser
-from tabwright.tools.access import Guard
 from tabwright.tools.context import Caller
+from tabwright.tools.guard import Guard
 from tests.support.home import Home
 from tests.support.scripted_model import ScriptedModel
 from tests.support.site import Site
@@ -51,6 +51,6 @@ def use(app):
 
     async def use(tool, /, **arguments):
         caller.tool_names = await app.toolbox.enabled()
-        return (await app.toolbox.call(tool, arguments, caller, Guard())).result
+        return (await app.toolbox.call(tool, arguments, caller, Guard())).value
 
     return use

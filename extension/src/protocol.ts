@@ -1,10 +1,102 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
 export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | NoticeFrame | ChunkFrame;
 export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
+export type ErrorCode =
+  | "aborted"
+  | "ambiguous"
+  | "blocked"
+  | "browser_error"
+  | "busy"
+  | "context_overflow"
+  | "covered"
+  | "denied"
+  | "disabled"
+  | "disk_full"
+  | "hidden"
+  | "history_failed"
+  | "http_error"
+  | "internal"
+  | "interrupted"
+  | "invalid_arguments"
+  | "invalid_config"
+  | "invalid_module"
+  | "invalid_skill"
+  | "keyring_locked"
+  | "model_absent"
+  | "model_address"
+  | "model_broken_call"
+  | "model_cut"
+  | "model_download"
+  | "model_empty"
+  | "model_format"
+  | "model_key"
+  | "model_load"
+  | "model_looping"
+  | "model_name"
+  | "model_quota"
+  | "model_refused"
+  | "model_stalled"
+  | "model_thinking_cut"
+  | "model_thinking_unclosed"
+  | "model_unavailable"
+  | "model_unknown_tool"
+  | "model_unreachable"
+  | "needs_key"
+  | "needs_permission"
+  | "no_browser"
+  | "no_handshake"
+  | "no_host"
+  | "not_built"
+  | "not_found"
+  | "quota"
+  | "script_error"
+  | "skipped"
+  | "stale"
+  | "timeout"
+  | "too_large"
+  | "too_many_redirects"
+  | "tool_error"
+  | "unavailable"
+  | "unknown_method"
+  | "unreadable"
+  | "unsupported_type"
+export const TOOL_CARDS = new Map<string, Card>([
+  ["click",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["fill",{"icon":"pointer","subject":["value","selector"],"typed":"value","file":null,"urls":null,"has_steps":false}],
+  ["press_key",{"icon":"pointer","subject":["key"],"typed":"key","file":null,"urls":null,"has_steps":false}],
+  ["hover",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["drag",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["scroll",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["upload_file",{"icon":"pointer","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["navigate",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["wait_for",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
+  ["shell",{"icon":"terminal","subject":["command"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["agent",{"icon":"agent","subject":["description","prompt"],"typed":null,"file":null,"urls":null,"has_steps":true}],
+  ["web_fetch",{"icon":"globe","subject":["url"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
+  ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
+  ["opfs_read",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["opfs_list",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["opfs_delete",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["web_search",{"icon":"search","subject":["query"],"typed":null,"file":null,"urls":"given","has_steps":false}],
+  ["list_tabs",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":"given","has_steps":false}],
+  ["open_tab",{"icon":"tab","subject":["url"],"typed":null,"file":null,"urls":"given","has_steps":false}],
+  ["close_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["activate_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["get_tab_content",{"icon":"tab","subject":["selector","prompt"],"typed":null,"file":null,"urls":"sources","has_steps":false}],
+  ["create_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["update_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["list_tasks",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["ask_user",{"icon":"question","subject":["question"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["load_skill",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["read_reference",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["execute_skill_script",{"icon":"code","subject":["script"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+]);
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
   "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
@@ -55,11 +147,12 @@ export interface HostCalls {
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
+  "page.frames": { call: { tab_id: number | null }; reply: Frames };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
-  "page.survey": { call: { tab_id: number | null; blocked: Array<string>; selectors: Array<string | null>; for_secrets: boolean }; reply: Survey };
+  "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
   "search.fetch": { call: { url: string; form: string | null }; reply: Answer };
@@ -120,6 +213,7 @@ export interface Approval {
   detail: string;
   concerns: Array<Concern>;
   choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
+  suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs";
 }
 export interface Attach {
   action: "attach";
@@ -136,6 +230,14 @@ export interface CancelFrame {
   kind: "cancel";
   id: number;
 }
+export interface Card {
+  icon: "agent" | "code" | "file" | "globe" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
+  subject: Array<string>;
+  typed: string | null;
+  file: "download" | "image" | null;
+  urls: "given" | "sources" | null;
+  has_steps: boolean;
+}
 export interface Change {
   path: string;
   type: "directory" | "file" | null;
@@ -149,6 +251,7 @@ export interface Checked {
   tab_id: number;
   url: string;
   blocked: Array<string>;
+  sites: Array<string> | null;
 }
 export interface ChunkFrame {
   kind: "chunk";
@@ -270,16 +373,16 @@ export interface EngineSettings {
 export interface Failed {
   type: "error";
   message: string;
-  code: string;
+  code: ErrorCode;
 }
 export interface FailureFrame {
   kind: "failure";
   id: number;
-  code: string;
+  code: ErrorCode;
   message: string;
 }
 export interface Fault {
-  code: string;
+  code: ErrorCode;
   message: string;
 }
 export interface FileLines {
@@ -310,6 +413,15 @@ export interface FolderEntry {
   type: "directory" | "file";
   size: number;
 }
+export interface Follow {
+  action: "follow";
+  url: string;
+  in_new_tab: boolean;
+}
+export interface Frames {
+  tab: Tab;
+  urls: Array<string>;
+}
 export interface GoogleSettings {
   base_url: string | null;
   cse_id: string | null;
@@ -324,6 +436,11 @@ export interface HistorySettings {
 }
 export interface Hover {
   action: "hover";
+}
+export interface Link {
+  url: string;
+  in_new_tab: boolean;
+  leaves_edits: boolean;
 }
 export interface ListedModel {
   name: string;
@@ -571,10 +688,10 @@ export interface SummaryChoice {
   api: "chat" | "messages" | "ollama" | "responses" | null;
 }
 export interface Survey {
-  tab: Tab;
-  targets: Array<Target>;
-  holds_secret: boolean;
-  fault: Fault | null;
+  targets?: Array<Target>;
+  named_frames?: Array<string>;
+  holds_secret?: boolean;
+  fault?: Fault | null;
 }
 export interface Tab {
   id: number;
@@ -595,6 +712,7 @@ export interface Target {
   is_button: boolean;
   near_secret: boolean;
   form_urls: Array<string>;
+  link: Link | null;
 }
 export interface Task {
   id: string;
@@ -625,6 +743,8 @@ export interface ToolFinished {
   id: string;
   name: string;
   result: unknown;
+  is_error: boolean | null;
+  shows_typed_text: boolean | null;
 }
 export interface ToolOutput {
   type: "tool_output";

@@ -3,22 +3,81 @@
 import errno
 import logging
 import traceback
+from typing import Literal
+
+# Programs and stored conversations rely on these, so they are only ever added to.
+ErrorCode = Literal[
+    "aborted",
+    "ambiguous",
+    "blocked",
+    "browser_error",
+    "busy",
+    "context_overflow",
+    "covered",
+    "denied",
+    "disabled",
+    "disk_full",
+    "hidden",
+    "history_failed",
+    "http_error",
+    "internal",
+    "interrupted",
+    "invalid_arguments",
+    "invalid_config",
+    "invalid_module",
+    "invalid_skill",
+    "keyring_locked",
+    "model_absent",
+    "model_address",
+    "model_broken_call",
+    "model_cut",
+    "model_download",
+    "model_empty",
+    "model_format",
+    "model_key",
+    "model_load",
+    "model_looping",
+    "model_name",
+    "model_quota",
+    "model_refused",
+    "model_stalled",
+    "model_thinking_cut",
+    "model_thinking_unclosed",
+    "model_unavailable",
+    "model_unknown_tool",
+    "model_unreachable",
+    "needs_key",
+    "needs_permission",
+    "no_browser",
+    "no_handshake",
+    "no_host",
+    "not_built",
+    "not_found",
+    "quota",
+    "script_error",
+    "skipped",
+    "stale",
+    "timeout",
+    "too_large",
+    "too_many_redirects",
+    "tool_error",
+    "unavailable",
+    "unknown_method",
+    "unreadable",
+    "unsupported_type",
+]
 
 
 class TabwrightError(Exception):
-    """`message` says what happened and what to try. `code` is stable: codes are only ever added."""
+    """`message` says what happened and what to try."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
-        self.code = code
+        self.code: ErrorCode = code
         self.message = message
 
     def as_result(self) -> dict[str, str]:
         return {"error": self.message, "code": self.code}
-
-
-def is_error(result: object) -> bool:
-    return isinstance(result, dict) and result.keys() >= {"error", "code"}
 
 
 def as_known(error: Exception) -> TabwrightError:

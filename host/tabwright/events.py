@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tabwright.errors import ErrorCode
+
 
 class BaseEvent(Struct, tag_field="type"):
     pass
@@ -55,6 +57,12 @@ class ToolFinished(BaseEvent, tag="tool_result"):
     id: str
     name: str
     result: Any
+    is_error: bool | None = None
+    shows_typed_text: bool | None = None  # False if what the call typed may be a password or a card
+
+    def __post_init__(self) -> None:
+        if self.is_error is None:  # stored before events said so
+            self.is_error = isinstance(self.result, dict) and self.result.keys() >= {"error", "code"}
 
 
 class SubAgentEvent(BaseEvent, tag="sub_agent_event"):
@@ -118,6 +126,7 @@ class Approval(BaseEvent, tag="approval"):
     detail: str  # exactly what will run
     concerns: list[Concern]
     choices: list[Choice]
+    suggested: Choice = "once"  # the least that lets the job finish
 
 
 class Answered(BaseEvent, tag="answered"):
@@ -142,7 +151,7 @@ class Failed(BaseEvent, tag="error"):
     """Ends a run, which can be resumed."""
 
     message: str
-    code: str
+    code: ErrorCode
 
 
 Ending = Literal["finished", "stopped", "step_limit", "budget", "repeating", "length", "unfinished"]

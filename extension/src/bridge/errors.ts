@@ -1,7 +1,9 @@
+import type { ErrorCode } from "../protocol";
+
 /** The extension's side of the host's `TabwrightError`. It crosses the bridge with its code. */
 export class TabwrightError extends Error {
   constructor(
-    readonly code: string,
+    readonly code: ErrorCode,
     message: string,
   ) {
     super(message);

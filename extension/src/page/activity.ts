@@ -1,8 +1,10 @@
 /** What the page does in answer to an action. */
+
 import { nameOf } from "./controls";
 import { ancestry } from "./dom";
 import { DIALOG_EVENT } from "./main-world";
 import { TOUCH_ANIMATION } from "./reach";
+import { isSecret } from "./secrets";
 
 const WATCH_MS = 10_000;
 const MAX_DIALOGS = 10;
@@ -35,7 +37,10 @@ addEventListener(
   "invalid",
   ({ target }) => {
     const field = target as HTMLInputElement;
-    if (dialogs.length < MAX_DIALOGS) dialogs.push(["invalid", `${nameOf(field)}: ${field.validationMessage}`]);
+    // The browser's message may give the value's length, or quote it.
+    const hidesValue = isSecret(target as Element) && !field.validity.valueMissing && !field.validity.customError;
+    const cause = hidesValue ? "Its value doesn't have the form that the page asks for." : field.validationMessage;
+    if (dialogs.length < MAX_DIALOGS) dialogs.push(["invalid", `${nameOf(field)}: ${cause}`]);
   },
   true,
 );

@@ -1,14 +1,17 @@
 /** What the background can ask of one frame. */
+
 import { TabwrightError } from "../bridge/errors";
 import type { ElementDescriptor, Scroll } from "../protocol";
 import { activity, watch } from "./activity";
-import { isEditable } from "./controls";
+import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { announce, choose, fieldOf, fill, needsToggle } from "./fill";
+import { type Fingerprint, fingerprintOf, forgetRows, isSame, rowOf } from "./fingerprint";
 import { moveFocus } from "./focus";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
+import { follow, plainLink } from "./links";
 import { describe, descriptorOf, matchesOf, onlyMatch, stale } from "./locate";
 import { normalise } from "./normalise";
 import * as pointer from "./pointer";
@@ -17,31 +20,43 @@ import { type Extras, render } from "./render";
 import { scroll } from "./scroll";
 import { isFilledSecret } from "./secrets";
 import { isShown } from "./sight";
-import { annotationOf } from "./stamps";
+import { annotationOf, controlSelector, noteAction } from "./stamps";
 import { buildTree } from "./tree";
 
 const MAX_HELD = 100;
+const EMBEDDING = "iframe, frame, object, embed";
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
 /** Tells this document from every other that the frame has held. */
 export const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
-const held = new Map<number, WeakRef<Element>>();
+const held = new Map<number, { element: WeakRef<Element>; fingerprint?: Fingerprint }>();
 let lastHandle = 0;
 let shownFrames: Element[] = [];
 let disarm: (() => boolean) | undefined;
 
-function hold(element: Element): number {
-  held.set(++lastHandle, new WeakRef(element));
+function hold(element: Element, fingerprint?: Fingerprint): number {
+  held.set(++lastHandle, { element: new WeakRef(element), fingerprint });
   held.delete(lastHandle - MAX_HELD);
   return lastHandle;
 }
 
+/** The user may take minutes over an approval, in which a list can give the element to another record. */
+function heldElement(handle: number): Element | undefined {
+  const { element: reference, fingerprint } = held.get(handle) ?? {};
+  const element = reference?.deref();
+  return element?.isConnected && (!fingerprint || isSame(fingerprint, fingerprintOf(element))) ? element : undefined;
+}
+
 function elementOf(handle: number): Element {
-  const element = held.get(handle)?.deref();
-  if (!element?.isConnected) throw stale("The element");
+  const element = heldElement(handle);
+  if (!element) throw stale("The element");
   return element;
 }
+
+const isFrame = (element: Element): element is HTMLIFrameElement => /^i?frame$/.test(element.localName);
+
+const placeOf = ({ contentWindow, src }: HTMLIFrameElement) => ({ index: indexAmong(window, contentWindow), url: src });
 
 function indexAmong(parentWindow: Window, child: Window | null): number {
   return Array.from({ length: parentWindow.length }, (_, index) => parentWindow[index]).indexOf(child ?? undefined);
@@ -69,19 +84,42 @@ export const api = {
     const joined = tree && normalise({ kind: "block", element: whole(), children: tree, isBlock: true });
     const { lines, links, listing, frames } = joined ? render(joined, extras) : read(first, extras);
     shownFrames = frames;
-    const seen = frames.map(({ contentWindow, src }) => ({ index: indexAmong(window, contentWindow), url: src }));
+    noteAction();
+    const seen = frames.map(placeOf);
     return { lines, links, listing, frames: seen, isPdf: document.contentType === "application/pdf" };
   },
 
   /** The handle of a frame that the last read showed. */
   frame: (position: number) => hold(shownFrames[position] ?? whole()),
 
+  frameSelector: (position: number) => annotationOf(shownFrames[position] ?? whole()),
+
+  /** The frames that a selector matches or, for null, the one that has the focus. */
+  framesAt: (selector: string | null) =>
+    (selector === null ? [focused()] : matchesOf(selector)).filter(isFrame).map(placeOf),
+
+  /** Whether input at this point, or at the focus, may go on into another site's frame. */
+  entersFrame(point: Point | null): boolean {
+    const hit = point ? elementAt(point.x, point.y) : focused();
+    if (!hit?.matches(EMBEDDING)) return false;
+    const inner = (hit as HTMLIFrameElement).contentDocument;
+    return !inner || inner.querySelector(EMBEDDING) !== null;
+  },
+
+  /** Begins an action on an element that is still what it was. */
+  confirm: (handle: number) => noteAction(elementOf(handle)),
+
+  follow(handle: number, url: string) {
+    watch();
+    follow(elementOf(handle), url);
+  },
+
   isVisible: (selector: string) => matchesOf(selector).some(isShown),
 
   /** Null if nothing here matches, or the focus is in another frame. */
   locate(selector: string | null) {
     const element = selector === null ? focused() : onlyMatch(selector);
-    if (!element || (selector === null && /^i?frame$/.test(element.localName))) return null;
+    if (!element || (selector === null && isFrame(element))) return null;
     if (selector === null && window !== top && element === whole() && !isEditable(element)) return null;
 
     const control = (element.closest("label")?.control ?? element.closest("button")) || element;
@@ -89,7 +127,10 @@ export const api = {
     const descriptor = descriptorOf(element.localName === "label" ? fieldOf(element) : element);
     descriptor.secret ||= descriptorOf(fieldOf(element)).secret;
     const risks = { is_button: maySubmit(control), near_secret: isNearSecret(control, allInputs) };
-    return { handle: hold(element), descriptor, ...risks, form_urls: destinationsOf(control) };
+    // A region's text changes all the time, and says nothing of what it is.
+    const isRegion = !roleOf(element) && !rowOf(element) && element.childElementCount > 0;
+    const handle = hold(element, isRegion || element === whole() ? undefined : fingerprintOf(element));
+    return { handle, descriptor, ...risks, form_urls: destinationsOf(control), link: plainLink(element) };
   },
 
   holdsSecret: () => allInputs().some(isFilledSecret),
@@ -101,7 +142,7 @@ export const api = {
     return [...candidates].flatMap((element) => {
       const found = descriptorOf(element);
       if (found.role !== role || found.name !== name) return [];
-      return [{ selector: annotationOf(element), isInContext: found.context === context }];
+      return [{ selector: controlSelector(element), isInContext: found.context === context }];
     });
   },
 
@@ -145,7 +186,8 @@ export const api = {
     let isMiss: boolean | undefined;
     const check = (event: Event) => {
       const { clientX, clientY } = event as MouseEvent;
-      isMiss ??= !touches(elementAt(clientX, clientY) ?? whole(), element);
+      forgetRows();
+      isMiss ??= !heldElement(handle) || !touches(elementAt(clientX, clientY) ?? whole(), element);
       if (!isMiss) return;
       event.preventDefault();
       event.stopImmediatePropagation();

@@ -64,7 +64,22 @@ export function nameOf(element: Element): string {
   const name =
     squash(computeAccessibleName(element, { hidden: !element.checkVisibility() })) ||
     hints.map((hint) => element.getAttribute(hint)).find(Boolean);
-  return shorten(squash(name), MAX_NAME);
+  return shorten(squash(withoutSecrets(name ?? "", element)), MAX_NAME);
+}
+
+/** A name takes in the value of each field that its label wraps or points to. */
+function withoutSecrets(name: string, element: Element): string {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const pointedTo = (element.getAttribute("aria-labelledby") ?? "")
+    .split(/\s+/)
+    .flatMap((id) => root.getElementById?.(id) ?? []);
+  const holders = [element, ...((isField(element) && element.labels) || []), ...pointedTo];
+  const fields = holders.flatMap((holder) => [holder, ...holder.querySelectorAll("input")]);
+  const values = fields
+    .filter((field) => field !== element || pointedTo.length)
+    .filter(isSecret)
+    .map(({ value }) => squash(value));
+  return values.reduce((rest, value) => (value ? rest.replaceAll(value, "…") : rest), squash(name));
 }
 
 /** For a control that shows only an icon. It is quicker than `nameOf`, and takes any hint. */

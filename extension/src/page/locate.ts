@@ -1,12 +1,14 @@
 /** From a selector, or a description, to one element of this frame. */
+
 import { TabwrightError } from "../bridge/errors";
 import type { ElementDescriptor } from "../protocol";
 import { iconName, isEditable, isField, nameOf, roleOf } from "./controls";
 import { ancestry, roots, shorten, squash } from "./dom";
 import { clean, numberOf, STAMP } from "./notation";
+import { query } from "./query";
 import { isSecret } from "./secrets";
 import { isShown } from "./sight";
-import { annotationOf, stamped } from "./stamps";
+import { annotationOf, controlSelector, isRecycled, stamped } from "./stamps";
 
 const MAX_NAMED = 5;
 const MAX_CONTEXT = 80;
@@ -16,13 +18,13 @@ export function matchesOf(selector: string): Element[] {
   try {
     if (stamp) {
       const element = stamped(numberOf(stamp[1] ?? ""));
-      if (!element?.isConnected) throw stale(selector);
+      if (!element?.isConnected || isRecycled(element)) throw stale(selector);
       const rest = selector.slice(stamp[0].length);
-      return rest ? [...element.querySelectorAll(`:scope${rest}`)] : [element];
+      return rest ? query(element.getRootNode() as Document | ShadowRoot, `:scope${rest}`, element) : [element];
     }
     if (selector.startsWith("text=")) return byText(selector.slice("text=".length).replace(/^(["'])(.*)\1$/, "$2"));
-    const light = [...document.querySelectorAll(selector)];
-    return light.length ? light : [...roots()].flatMap((root) => [...root.querySelectorAll(selector)]);
+    const light = query(document, selector);
+    return light.length ? light : [...roots()].slice(1).flatMap((root) => query(root, selector));
   } catch (error) {
     if (error instanceof TabwrightError) throw error;
     throw new TabwrightError(
@@ -46,7 +48,7 @@ export function stale(selector: string): TabwrightError {
 
 export function describe(element: Element): string {
   const { role, name } = descriptorOf(element);
-  return `${role} ${JSON.stringify(shorten(name, 60).replace(/[{}]/g, ""))} {${annotationOf(element)}}`;
+  return `${role} ${JSON.stringify(shorten(name, 60).replace(/[{}]/g, ""))} {${roleOf(element) ? controlSelector(element) : annotationOf(element)}}`;
 }
 
 export function descriptorOf(element: Element): ElementDescriptor {

@@ -14,8 +14,7 @@ import {
   linkText,
   quoted,
 } from "./notation";
-import { isSecret } from "./secrets";
-import { annotationOf } from "./stamps";
+import { annotationOf, controlSelector } from "./stamps";
 import type { Box, Item } from "./tree";
 
 const MAX_OPTIONS = 12;
@@ -64,7 +63,6 @@ class Lines {
 
 export function render(root: Box, extras: Extras): Rendered {
   const result: Rendered = { lines: [], links: [], frames: [], controls: [], listing: [] };
-  const secrets: string[] = [];
   const pictures = picturesBesideTitles(root);
 
   function linesOf(items: Item[]): string[] {
@@ -169,7 +167,7 @@ export function render(root: Box, extras: Extras): Rendered {
 
   function control(box: Box, role: string, content?: string[]): string[] {
     const { element, target = element } = box;
-    const selector = annotationOf(target);
+    const selector = controlSelector(target);
     const states = statesOf(element).map((state) => ` ${clean(state)}`);
     result.controls.push(target);
     const annotated = (words: string, text = "") => {
@@ -197,7 +195,6 @@ export function render(root: Box, extras: Extras): Rendered {
   }
 
   function field(element: Element): string {
-    if (isSecret(element) && element.value.length > 2) secrets.push(element.value);
     const [name, value] = [nameOf(element), currentValue(element)];
     const said = `${name ? ` ${quoted(name)}` : ""}${value ? ` = ${quoted(value)}` : ""}`;
     if (!(element instanceof HTMLSelectElement)) return said;
@@ -218,15 +215,6 @@ export function render(root: Box, extras: Extras): Rendered {
   result.lines = joinLinks(linesOf([root]).filter(saysSomethingNew)).map((line) =>
     finish(line.startsWith(" ") && hasAnnotation(line) ? line.trim() : line),
   );
-  // A label can take in the value of the field that it wraps.
-  for (const secret of secrets) {
-    const inName = (line: string) => line.replace(/"(?:[^"\\]|\\.)*"/g, (name) => name.replaceAll(secret, "…"));
-    result.lines = result.lines.map((line) => (line.includes(secret) ? inName(line) : line));
-    for (const one of result.listing) {
-      one.written = inName(one.written);
-      one.name = one.name.replaceAll(secret, "…");
-    }
-  }
   return result;
 }
 

@@ -1,4 +1,5 @@
 /** Questions and approvals. */
+import { signal } from "@preact/signals";
 import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
@@ -8,8 +9,18 @@ import type { AskingItem } from "./timeline";
 
 type Reply = (answer: string) => void;
 
+const DOUBLE_CLICK_MS = 500;
+
+/** Right after an answer, since the next card may slide under the pointer before a double click's second half. */
+const isPaused = signal(false);
+
 export function Asking({ item: { event, closed }, conversation }: { item: AskingItem; conversation: string }) {
-  const reply: Reply = (answer) => askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
+  function reply(answer: string): void {
+    if (isPaused.value) return;
+    isPaused.value = true;
+    setTimeout(() => (isPaused.value = false), DOUBLE_CLICK_MS);
+    askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
+  }
   if (closed.value) return <Closed event={event} answer={closed.value.answer} />;
   return event.type === "approval" ? (
     <ApprovalCard approval={event} reply={reply} />
@@ -43,7 +54,8 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
         {approval.choices.map((choice) => (
           <Button
             key={choice}
-            kind={choice === "once" ? "primary" : "plain"}
+            kind={choice === approval.suggested ? "primary" : "plain"}
+            disabled={isPaused.value}
             value={choice}
             onClick={() => reply(choice)}
           >
@@ -76,7 +88,7 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
             <bdi>{option}</bdi>
           </label>
         ) : (
-          <button key={option} type="button" class="option" onClick={() => reply(option)}>
+          <button key={option} type="button" class="option" disabled={isPaused.value} onClick={() => reply(option)}>
             <bdi>{option}</bdi>
           </button>
         ),
@@ -90,7 +102,7 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
           value={typed}
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
-        <Button type="submit" kind="primary">
+        <Button type="submit" kind="primary" disabled={isPaused.value}>
           {t("answer")}
         </Button>
       </div>

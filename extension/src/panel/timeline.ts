@@ -1,6 +1,18 @@
 /** A stream of events, as the things that the chat shows. Each holds signals, so an event redraws only its own. */
 import { type Signal, signal } from "@preact/signals";
-import type { Approval, Citation, Done, Failed, Notifications, Question, Status, Task, UserSaid } from "../protocol";
+import type {
+  Approval,
+  Citation,
+  Done,
+  Failed,
+  Notifications,
+  Question,
+  Status,
+  Task,
+  ToolFinished,
+  UserSaid,
+} from "../protocol";
+import { TOOL_CARDS } from "../protocol";
 
 export type Event = Notifications["chat.event"]["event"];
 
@@ -12,7 +24,7 @@ export interface ToolItem {
   arguments: Record<string, unknown>;
   id: string;
   output: Signal<string>;
-  finished: Signal<{ result: unknown } | undefined>;
+  finished: Signal<ToolFinished | undefined>;
   agent?: Timeline;
 }
 
@@ -81,7 +93,7 @@ export class Timeline {
         const live = {
           output: signal(""),
           finished: signal(undefined),
-          agent: event.name === "agent" ? new Timeline(this) : undefined,
+          agent: TOOL_CARDS.get(event.name)?.has_steps ? new Timeline(this) : undefined,
         };
         const item: ToolItem = {
           kind: "tool",
@@ -101,7 +113,7 @@ export class Timeline {
       }
       case "tool_result": {
         const finished = this.tools.get(event.id)?.finished;
-        if (finished) finished.value = { result: event.result };
+        if (finished) finished.value = event;
         (this.parent ?? this).noteSources(event.name, event.result);
         break;
       }
@@ -152,12 +164,13 @@ export class Timeline {
   }
 
   private noteSources(tool: string, result: unknown): void {
-    if (!/^(web_search|web_fetch|get_tab_content|open_tab|list_tabs)$/.test(tool)) return;
+    const urls = TOOL_CARDS.get(tool)?.urls;
+    if (!urls) return;
     for (const page of [result].flat() as { url?: string; final_url?: string; title?: string }[]) {
       const url = page?.final_url ?? page?.url;
       if (!url || !/^https?:/.test(url)) continue;
       this.givenUrls.add(url);
-      if (tool === "web_fetch" || tool === "get_tab_content") this.sources.set(url, { url, title: page.title ?? "" });
+      if (urls === "sources") this.sources.set(url, { url, title: page.title ?? "" });
     }
   }
 }

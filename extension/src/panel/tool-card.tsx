@@ -21,6 +21,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import { FilePreview } from "../files/preview";
+import { type Card, TOOL_CARDS } from "../protocol";
 import { Badge, CodeBlock, hasText, IconButton, Spinner, t, toastError } from "../ui";
 import { PageScripts } from "../ui/page-scripts";
 import { downloadFile } from "../workspace/files";
@@ -28,34 +29,20 @@ import { Tasks } from "./tasks";
 import type { ToolItem } from "./timeline";
 
 const MAX_SHOWN_CHARS = 20_000;
-const SUBJECTS = [
-  "description",
-  "query",
-  "url",
-  "command",
-  "path",
-  "subject",
-  "question",
-  "value",
-  "key",
-  "to",
-  "text",
-  "selector",
-  "code",
-  "prompt",
-];
-const ICONS: [RegExp, LucideIcon][] = [
-  [/^web_search$/, Search],
-  [/^web_fetch$/, Globe],
-  [/_tab(s|_content)?$/, PanelTop],
-  [/^opfs_/, FileText],
-  [/_tasks?$/, ListChecks],
-  [/^shell$/, Terminal],
-  [/^execute_/, Code],
-  [/^agent$/, Bot],
-  [/^ask_user$/, MessageCircleQuestion],
-  [/^(click|fill|press_key|hover|drag|scroll|upload_file|navigate|wait_for|screenshot)$/, MousePointerClick],
-];
+const MASK = "••••••••";
+const ICONS: Record<Card["icon"], LucideIcon> = {
+  agent: Bot,
+  code: Code,
+  file: FileText,
+  globe: Globe,
+  pointer: MousePointerClick,
+  puzzle: Puzzle,
+  question: MessageCircleQuestion,
+  search: Search,
+  tab: PanelTop,
+  tasks: ListChecks,
+  terminal: Terminal,
+};
 
 type Fields = Record<string, unknown>;
 
@@ -71,9 +58,10 @@ export function ToolCard({
   const [isOpen, setOpen] = useState(false);
   const finished = item.finished.value;
   const result = (finished?.result ?? {}) as Fields;
-  const state = !finished ? "running" : "error" in Object(result) && "code" in result ? "failed" : "done";
-  const Icon = ICONS.find(([pattern]) => pattern.test(item.name))?.[1] ?? Puzzle;
-  const subject = SUBJECTS.map((name) => item.arguments[name]).find(Boolean) ?? result.title ?? "";
+  const state = !finished ? "running" : finished.is_error ? "failed" : "done";
+  const card = TOOL_CARDS.get(item.name);
+  const Icon = ICONS[card?.icon ?? "puzzle"];
+  const subject = subjectOf(item) ?? result.title ?? "";
   const isolation = result.sandbox ?? result.backend;
   const stop = () => askHost("chat.stop", { conversation, agent_id: item.id }).catch(toastError);
   return (
@@ -94,18 +82,32 @@ export function ToolCard({
       </div>
       {isOpen ? <Details item={item}>{children}</Details> : !finished && <Live item={item} />}
       {result.code === "needs_permission" && <PageScripts />}
-      {state === "done" && /^(opfs_write|web_fetch|screenshot)$/.test(item.name) && typeof result.path === "string" && (
-        <WrittenFile path={result.path} isImage={item.name === "screenshot"} />
+      {state === "done" && card?.file && typeof result.path === "string" && (
+        <WrittenFile path={result.path} isImage={card.file === "image"} />
       )}
     </div>
   );
+}
+
+/** What a call types is masked until the host has seen that it is no password or card. */
+function shownArguments({ name, arguments: given, finished }: ToolItem): Fields {
+  const typed = TOOL_CARDS.get(name)?.typed;
+  const isShown = finished.value && finished.value.shows_typed_text !== false;
+  return typed && typed in given && !isShown ? { ...given, [typed]: MASK } : given;
+}
+
+function subjectOf(item: ToolItem): unknown {
+  const given = shownArguments(item);
+  const card = TOOL_CARDS.get(item.name);
+  if (!card) return Object.values(given).find((value) => typeof value === "string");
+  return card.subject.map((name) => given[name]).find((value) => value && value !== MASK);
 }
 
 function Details({ item, children }: { item: ToolItem; children?: ComponentChildren }) {
   const finished = item.finished.value;
   return (
     <div class="tool-body">
-      <CodeBlock text={readable(item.arguments)} />
+      <CodeBlock text={readable(shownArguments(item))} />
       {item.agent && <Tasks tasks={item.agent.tasks.value} />}
       {children}
       {finished ? !item.agent && <CodeBlock text={readable(finished.result)} /> : <Live item={item} />}
@@ -116,7 +118,7 @@ function Details({ item, children }: { item: ToolItem; children?: ComponentChild
 function Live({ item }: { item: ToolItem }) {
   const step = item.agent?.count.value ? item.agent.items.findLast((one) => one.kind === "tool") : undefined;
   const text = step
-    ? `${step.name} ${Object.values(step.arguments)[0] ?? ""}`
+    ? `${step.name} ${subjectOf(step) ?? ""}`
     : item.output.value.trimEnd().split("\n").slice(-8).join("\n");
   return text ? (
     <pre class="tool-live" dir="ltr">

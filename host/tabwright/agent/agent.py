@@ -8,17 +8,23 @@ import msgspec
 
 from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result
-from tabwright.agent.toolbox import Outcome, Toolbox
+from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
-from tabwright.errors import TabwrightError, is_error
+from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
 from tabwright.store.entries import Entry, Step
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage
-from tabwright.tools.access import Guard
 from tabwright.tools.context import Caller
+from tabwright.tools.definition import Users
+from tabwright.tools.guard import Guard
+from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import parse_arguments
 from tabwright.tools.services import Services
+
+# A result may be this much longer than its room, as JSON.
+ESCAPING_FACTOR = 1.5
+OTHER_FIELDS_CHARS = 500
 
 
 @dataclass
@@ -29,12 +35,12 @@ class Agent:
     caller: Caller
     guard: Guard
     over_budget: Callable[[], bool]
-    may_use: Callable[[str], bool] = lambda name: True
+    role: Users = Users.MAIN_AGENT
     extra_prompt: str = ""
     record: Callable[[Entry], None] = lambda entry: None
     save: Callable[[], None] = lambda: None  # raises if the history can't be written, so nothing acts unrecorded
     window: Window = field(default_factory=Window)
-    max_result_length: int | None = None  # of a result as the transcript keeps it
+    max_result_length: int | None = None  # the room for a result's text
 
     async def stream(self, model: Model, prompt: Prompt, show: Emit) -> Completion:
         """A turn that the user watches. After Stop, the transcript keeps as much as was written."""
@@ -58,32 +64,41 @@ class Agent:
                 emit(Retracted())
             raise
 
-    async def run_calls(self, calls: list[ToolCall], *, with_images: bool = False) -> list[Outcome]:
-        """Runs the calls that end the transcript. Gives their outcomes in the same order."""
+    async def run_calls(self, calls: list[ToolCall], *, with_images: bool = False) -> list[ToolResult]:
+        """Runs the calls that end the transcript. Gives their whole results in the same order."""
         arguments = {call.id: parse_arguments(call.arguments) for call in calls}
-        outcomes: dict[str, Outcome] = {}
+        results: dict[str, ToolResult] = {}
         # Made now, so that each is judged by what the model had read when it wrote the call.
-        guards = {call.id: self.guard.for_call() for call in calls}
+        guards = {call.id: guard for call, guard in zip(calls, self.guard.for_calls(len(calls)), strict=True)}
 
-        async def run(call: ToolCall) -> Outcome:
+        async def run(call: ToolCall) -> ToolResult:
             self.save()
             return await self.toolbox.call(call.name, arguments[call.id], self.caller, guards[call.id], call.id)
 
-        def finish(call: ToolCall, outcome: Outcome) -> None:
-            outcomes[call.id] = outcome
-            if not is_error(outcome.result):
-                self.record(Step(call.name, arguments[call.id], outcome.target, outcome.tab_id, outcome.url))
-            self.answer(call, outcome if with_images else Outcome(outcome.result))
+        def finish(call: ToolCall, result: ToolResult) -> None:
+            results[call.id] = result
+            if (plan := result.plan) and not result.error:
+                url = plan.tab.url if plan.tab else None
+                self.record(Step(call.name, arguments[call.id], list(plan.elements), result.tab_id, url))
+            self.answer(call, result, with_images=with_images)
 
         for call in calls:
             self.caller.emit(ToolCalled(call.id, call.name, arguments[call.id]))
-        await run_batch(calls, run, finish)
-        return [outcomes[call.id] for call in calls]
+        await run_batch(calls, self.caller, run, finish)
+        return [results[call.id] for call in calls]
 
-    def answer(self, call: ToolCall, outcome: Outcome) -> None:
-        """Gives a call its result. As JSON, nothing in it can pose as anything but data."""
-        content = msgspec.json.encode(outcome.result).decode()
-        if (limit := self.max_result_length) and len(content) > 1.5 * limit + 500:  # a tool that doesn't cut its own
-            content = as_cut_result(content[:limit])
-        self.transcript.add(ToolMessage(call.id, call.name, content, is_error(outcome.result), outcome.images))
-        self.caller.emit(ToolFinished(call.id, call.name, outcome.result))
+    def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
+        """Gives a call its result. This is the one place that cuts a result to fit a model."""
+        value, room = result.value, self.max_result_length
+        if room and result.cut:
+            value = result.cut.apply(value, room)
+        # As JSON, nothing in it can pose as anything but data.
+        content = msgspec.json.encode(value).decode()
+        if room and len(content) > ESCAPING_FACTOR * room + OTHER_FIELDS_CHARS:
+            content = as_cut_result(content[:room])
+        is_error = result.error is not None
+        self.transcript.add(
+            ToolMessage(call.id, call.name, content, is_error, list(result.images) if with_images else [])
+        )
+        shows_typed_text = result.plan is not None and result.plan.shows_typed_text
+        self.caller.emit(ToolFinished(call.id, call.name, value, is_error, shows_typed_text))

@@ -2,79 +2,117 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
 
-from tabwright.agent.toolbox import Outcome, built_in_tools
+from tabwright.agent.toolbox import declared_tools
 from tabwright.errors import TabwrightError
 from tabwright.store.messages import ToolCall
-from tabwright.tools.schema import parameters, parse_arguments
+from tabwright.tools.context import Caller
+from tabwright.tools.definition import Touches
+from tabwright.tools.result import ToolResult
+from tabwright.tools.schema import parse_arguments, read_arguments
 
 MAX_CALLS = 64
 MAX_PARALLEL = 8
-ANY_TAB = "tab"
 UNKNOWN_OUTCOME = "so whether it took effect is unknown. Check before you repeat it."
+
+
+@dataclass
+class _Job:
+    call: ToolCall
+    touches: Touches
+    is_step: bool
+    tab_id: int | None = None  # once it has started, if that is known
+    has_started: bool = False
+    has_finished: bool = False
 
 
 async def run_batch(
     calls: Sequence[ToolCall],
-    run: Callable[[ToolCall], Awaitable[Outcome]],
-    finish: Callable[[ToolCall, Outcome], None],
+    caller: Caller,
+    run: Callable[[ToolCall], Awaitable[ToolResult]],
+    finish: Callable[[ToolCall, ToolResult], None],
 ) -> None:
     room = asyncio.Semaphore(MAX_PARALLEL)
-    unfinished = {call.id: call for call in calls}
-    started: set[str] = set()
+    jobs = [_job(call, caller) for call in calls[:MAX_CALLS]]
+    failed_steps: list[_Job] = []
 
-    async def one(call: ToolCall, earlier: list[asyncio.Task[None]]) -> None:
+    async def run_after(earlier: list[asyncio.Task[None]], job: _Job) -> None:
         if earlier:
             await asyncio.wait(earlier)
         async with room:
-            started.add(call.id)
-            outcome = await run(call)
-        finish(unfinished.pop(call.id), outcome)
+            job.tab_id = _tab_of(job.touches, caller)
+            if cause := next((failed for failed in failed_steps if _builds_on(job, failed)), None):
+                result = _skipped(cause)
+            else:
+                job.has_started = True
+                result = await run(job.call)
+        if result.error and job.is_step:
+            failed_steps.append(job)
+        job.has_finished = True
+        finish(job.call, result)
 
     for call in calls[MAX_CALLS:]:
         too_many = TabwrightError("too_large", f"Not run: one step may make at most {MAX_CALLS} calls.")
-        finish(unfinished.pop(call.id), Outcome(too_many.as_result()))
+        finish(call, ToolResult.failure(too_many))
     try:
         async with asyncio.TaskGroup() as group:
-            begun: list[tuple[set[str], asyncio.Task[None]]] = []
-            for call in calls[:MAX_CALLS]:
-                lanes = _lanes(call)
-                earlier = [task for other, task in begun if _overlap(lanes, other)]
-                begun.append((lanes, group.create_task(one(call, earlier))))
+            begun: list[tuple[Touches, asyncio.Task[None]]] = []
+            for job in jobs:
+                earlier = [task for touches, task in begun if _overlap(job.touches, touches)]
+                begun.append((job.touches, group.create_task(run_after(earlier, job))))
     finally:
-        for call in unfinished.values():
-            finish(call, Outcome(_stopped(call, call.id in started)))
+        for job in jobs:
+            if not job.has_finished:
+                finish(job.call, _stopped(job))
 
 
-def _lanes(call: ToolCall) -> set[str]:
-    """What a call shares with others. Calls that share something run in the order that the model gave."""
-    tool, arguments = built_in_tools().get(call.name), parse_arguments(call.arguments)
-    arguments = arguments if isinstance(arguments, dict) else {}
-    named_tab = str(arguments.get("tab_id") or "").strip().removesuffix(".0")
+def _job(call: ToolCall, caller: Caller) -> _Job:
+    """A call that can't be read may have been meant for any tab."""
+    tool = declared_tools().get(call.name)
     if tool is None:
-        return {"workspace"}  # a custom or MCP tool
-    if tool.name == "agent":
-        return {f"tab {named_tab}"} if named_tab else set()
-    lanes, declared = set(), parameters(tool).get("properties", {})
-    if "tab_id" in declared and arguments.get("target") != "sandbox":
-        # Without an id it works on the default tab, which the calls before it may change.
-        tab = named_tab or ("new" if tool.name == "open_tab" else None)
-        lanes.add(f"tab {tab}" if tab else ANY_TAB)
-    if declared.keys() & {"path", "command", "script"} or arguments.get("save_to"):
-        lanes.add("workspace")
-    if tool.name == "list_tabs":
-        lanes.add(ANY_TAB)
-    return {"user"} if tool.name == "ask_user" else lanes
+        is_plugin = call.name in caller.tool_names
+        return _Job(call, Touches(workspace=True) if is_plugin else Touches(tab="all"), is_step=not is_plugin)
+    try:
+        touches = tool.touches(read_arguments(tool, parse_arguments(call.arguments)))
+    except TabwrightError:
+        touches = Touches(tab="all") if tool.is_step else Touches()
+    return _Job(call, touches, tool.is_step and touches.tab is not None)
 
 
-def _overlap(lanes: set[str], others: set[str]) -> bool:
-    both_on_tabs = all(any(lane.startswith(ANY_TAB) for lane in side) for side in (lanes, others))
-    return bool(lanes & others) or (both_on_tabs and ANY_TAB in lanes | others)
+def _overlap(one: Touches, other: Touches) -> bool:
+    if (one.workspace and other.workspace) or (one.user and other.user):
+        return True
+    if one.tab is None or other.tab is None:
+        return False
+    # The default tab may be any, since the calls before may change it.
+    return one.tab == other.tab or bool({one.tab, other.tab} & {"default", "all"})
 
 
-def _stopped(call: ToolCall, started: bool) -> Any:
-    if (tool := built_in_tools().get(call.name)) and tool.when_stopped:
-        return tool.when_stopped
-    cause = f"Stopped while it ran, {UNKNOWN_OUTCOME}" if started else "Stopped before it began."
-    return TabwrightError("aborted", cause).as_result()
+def _tab_of(touches: Touches, caller: Caller) -> int | None:
+    if isinstance(touches.tab, int):
+        return touches.tab
+    return caller.default_tab if touches.tab == "default" else None
+
+
+def _builds_on(job: _Job, failed: _Job) -> bool:
+    if not job.is_step or job.touches.tab in ("new", "all"):
+        return False
+    if failed.touches.sets_default_tab and job.touches.tab == "default":
+        return True
+    if failed.touches.tab == "new":
+        return False
+    return job.tab_id == failed.tab_id or None in (job.tab_id, failed.tab_id)
+
+
+def _skipped(cause: _Job) -> ToolResult:
+    why = f"Not run, because {cause.call.name[:80]} failed before it in this step. Mend that, then call this again."
+    return ToolResult.failure(TabwrightError("skipped", why))
+
+
+def _stopped(job: _Job) -> ToolResult:
+    tool = declared_tools().get(job.call.name)
+    if tool and tool.when_stopped:
+        return ToolResult(tool.when_stopped)
+    cause = f"Stopped while it ran, {UNKNOWN_OUTCOME}" if job.has_started else "Stopped before it began."
+    return ToolResult.failure(TabwrightError("aborted", cause))

@@ -26,7 +26,7 @@ SUMMARY_REQUEST = (
     "for and forbade, what was done and must not be repeated, the facts found (with numbers, URLs, tab ids and file "
     "names), and what is left. Use at most {words} words."
 )
-DROPPED = '{"note":"An older read of this page, dropped to save room."}'
+DROPPED = '{"note":"Dropped to save room: a later read of this page gave the same."}'
 
 Summarise = Callable[[str, str], Awaitable[str]]
 
@@ -93,25 +93,32 @@ async def compact(
 
 
 def _without_stale_reads(messages: list[Message]) -> list[Message]:
-    """Drops a read that a later one of the same page repeats, and each screenshot but the last."""
-    calls = {call.id: call for one in messages if isinstance(one, AssistantMessage) for call in one.tool_calls}
-    later_reads: set[bytes] = set()
+    """Drops a read that a later one repeats word for word, and each screenshot but the last.
+
+    An address is no sign of that: a table may show page after page at one URL.
+    """
+    later_reads: set[tuple[str, str]] = set()
     later_image = False
     kept: list[Message] = []
     for message in reversed(messages):
         if isinstance(message, ToolMessage) and message.images:
-            message, later_image = replace(message, images=[] if later_image else message.images), True
-        elif isinstance(message, ToolMessage) and (url := _page_read(message)):
-            read = msgspec.json.encode((url, parse_arguments(calls[message.call_id].arguments)))
-            message = replace(message, content=DROPPED) if read in later_reads else message
+            if later_image:
+                message = replace(message, images=[])
+            later_image = True
+        elif isinstance(message, ToolMessage) and (read := _page_read(message)):
+            if read in later_reads:
+                message = replace(message, content=DROPPED)
             later_reads.add(read)
         kept.append(message)
     return kept[::-1]
 
 
-def _page_read(message: ToolMessage) -> object:
-    result = parse_arguments(message.content)
-    return result.get("url") if isinstance(result, dict) and "content" in result else None
+def _page_read(message: ToolMessage) -> tuple[str, str] | None:
+    """Its address and its text."""
+    match parse_arguments(message.content):
+        case {"url": str(url), "content": str(content)}:
+            return url, content
+    return None
 
 
 def _start_of_recent(messages: list[Message], window: Window, tokens: float) -> int:

@@ -12,7 +12,7 @@ from tabwright.agent.permissions.guard import ModelGuard
 from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.questions import Questions
 from tabwright.agent.subagents import SubAgents
-from tabwright.agent.toolbox import Outcome, Toolbox
+from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
 from tabwright.agent.user_input import UserInput, for_model, title_of
 from tabwright.errors import TabwrightError, as_known
@@ -37,6 +37,7 @@ from tabwright.store.history import Heading, History
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
+from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
 Script = Callable[[], Awaitable[Done | None]]
@@ -60,7 +61,7 @@ class Conversation:
             toolbox,
             Transcript(self.journal.record),
             Caller(self.emit, ask=self.questions.ask),
-            ModelGuard(self.scope, self.questions.approve, services.secrets.redact),
+            ModelGuard(self.scope, self.questions.approve),
             self._over_budget,
             record=self.journal.record,
             save=self.journal.save,
@@ -239,7 +240,7 @@ class Conversation:
             if call.id not in shown:
                 self.emit(ToolCalled(call.id, call.name, call.arguments))
             cut_off = TabwrightError("interrupted", f"Tabwright stopped during this call, {UNKNOWN_OUTCOME}")
-            self.agent.answer(call, Outcome(cut_off.as_result()))
+            self.agent.answer(call, ToolResult.failure(cut_off))
         self.emit(Failed(INTERRUPTED, "interrupted"))
         self._in_run = False
 

@@ -8,7 +8,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tabwright.agent.markdown import link, literal
-from tabwright.errors import is_error
 from tabwright.events import Citation, Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
 
 FORMAT_VERSION = 1
@@ -33,7 +32,7 @@ def as_markdown(title: str, events: Sequence[Event]) -> str:
                 blocks.append(f"> “{literal(' '.join(event.passage.split()))}”\n>\n> — {_source(event)}")
             case ToolCalled():
                 blocks.append(_code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}"))
-            case ToolFinished() if is_error(event.result):
+            case ToolFinished(is_error=True):
                 blocks.append(f"> {literal(' '.join(str(event.result['error']).split()))}")
             case Failed():
                 blocks.append(f"> {literal(' '.join(event.message.split()))}")

@@ -40,10 +40,10 @@ class FreeLoop:
             if completion.stop_reason == "refusal":
                 agent.caller.emit(Notice("The model's provider declined to go on with this."))
             if calls:
-                outcomes = await agent.run_calls(calls, with_images=self.info.sees_images)
+                results = await agent.run_calls(calls, with_images=self.info.sees_images)
                 idle_steps = repeats.after(
-                    (call.name, parse_arguments(call.arguments), outcome.result)
-                    for call, outcome in zip(calls, outcomes, strict=True)
+                    (call.name, parse_arguments(call.arguments), result.value)
+                    for call, result in zip(calls, results, strict=True)
                 )
                 if idle_steps == repetition.STOP_AFTER:
                     return Done(text, "repeating")
@@ -60,18 +60,17 @@ class FreeLoop:
     async def _prefix(self) -> Prompt:
         """The constant part of every request of a run."""
         agent = self.agent
-        tools = {name: tool for name, tool in (await agent.toolbox.enabled()).items() if agent.may_use(name)}
+        tools = await agent.toolbox.enabled(agent.role)
         specs = await agent.toolbox.specs(tools)
         agent.caller.tool_names = list(tools)
         agent.caller.lists_controls = False
-        agent.caller.max_length = int(self.info.context_tokens * RESULT_CHARS_PER_WINDOW_TOKEN)
-        agent.max_result_length = agent.caller.max_length
+        agent.max_result_length = int(self.info.context_tokens * RESULT_CHARS_PER_WINDOW_TOKEN)
         extras = [
             await agent.toolbox.skills_prompt() if "load_skill" in tools else "",
             agent.extra_prompt,
             standing_instructions(agent.services.config.settings.agent.instructions),
         ]
-        return Prompt(system_prompt(tools, extras), [], specs)
+        return Prompt(system_prompt([tool.advice for tool in tools.values()], extras), [], specs)
 
     async def _complete(self, prefix: Prompt) -> Completion:
         retries = OVERFLOW_RETRIES

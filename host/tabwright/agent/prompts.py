@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct, field
@@ -17,18 +17,6 @@ CONDUCT = (
     "send or delete anything, be sure that the user asked for it. Answer briefly, in the user's language, in "
     "Markdown, and link the pages that you used."
 )
-# Each is said only to an agent that has the tool.
-ADVICE = {
-    "get_tab_content": '"This page" is the user\'s current tab: read it with get_tab_content before you answer.',
-    "web_fetch": "web_fetch is quicker than a tab for a public page, but has no logins and runs no scripts.",
-    "click": (
-        "In a page's text, {selector} follows each thing that you can use: pass it without the braces. An action's "
-        "result shows what changed, so you seldom need to read the page again."
-    ),
-    "opfs_write": "Files that you write go to the user's workspace, where they can download them.",
-    "create_task": "For work of many steps, keep a task list.",
-    "agent": "Hand independent parts of a large job to sub-agents, which see only the prompt that you give them.",
-}
 SUB_AGENT = (
     "You are doing one part of a job for another agent, which sees only your final answer: put the facts in it, "
     "with the URLs that they came from. You can't ask the user anything."
@@ -51,10 +39,9 @@ class Surroundings(Struct):
     files: list[str] = field(default_factory=list, name="Attached workspace files")
 
 
-def system_prompt(tools: Collection[str], extras: Sequence[str]) -> str:
+def system_prompt(advice: Sequence[str], extras: Sequence[str]) -> str:
     """Constant for a conversation, so that a provider can cache it."""
-    advice = " ".join(text for name, text in ADVICE.items() if name in tools)
-    return "\n\n".join(part for part in (ROLE, advice, CONDUCT, DATA, *extras) if part)
+    return "\n\n".join(part for part in (ROLE, " ".join(filter(None, advice)), CONDUCT, DATA, *extras) if part)
 
 
 def standing_instructions(text: str) -> str:

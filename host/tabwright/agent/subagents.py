@@ -1,7 +1,6 @@
 """Sub-agents: the same loop, on a context and a tool set of their own, under the parent's permissions."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 
 from tabwright.agent.agent import Agent
@@ -13,18 +12,12 @@ from tabwright.errors import as_known
 from tabwright.events import Done, Event, Failed, SubAgentEvent
 from tabwright.store.messages import AssistantMessage, ToolMessage, UserMessage
 from tabwright.tools.context import Caller, Context, Delegation
+from tabwright.tools.definition import Users
 
 TIMEOUT_SECS = 600
 PARTIAL_RESULTS = 3
 PARTIAL_LENGTH = 2000
-TASKS = {"create_task", "update_task", "list_tasks"}
-TABS = {"list_tabs", "open_tab", "close_tab", "activate_tab", "get_tab_content"}
-ACTIONS = {"click", "fill", "press_key", "hover", "drag", "scroll", "upload_file", "navigate", "wait_for", "screenshot"}
-MAY_USE: dict[str, Callable[[str], bool]] = {
-    "researcher": (TASKS | {"web_search", "web_fetch", "list_tabs", "get_tab_content"}).__contains__,
-    "page_operator": (TASKS | TABS | ACTIONS | {"execute_script"}).__contains__,
-    "general": lambda name: name not in ("ask_user", "agent"),
-}
+ROLES = {"researcher": Users.RESEARCHER, "page_operator": Users.PAGE_OPERATOR, "general": Users.GENERAL}
 
 
 class SubAgents:
@@ -47,7 +40,7 @@ class SubAgents:
             self._parent,
             transcript=Transcript(),
             caller=caller,
-            may_use=MAY_USE[job.type],
+            role=ROLES[job.type],
             extra_prompt=SUB_AGENT,
             window=Window(),
         )

@@ -1,37 +1,23 @@
-"""The registry of tools, and the one way in which any of them runs."""
+"""The registry of tools, through which every call goes to the runner."""
 
-import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-import msgspec
-
-from tabwright.bridge.protocol.pages import Control
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
 from tabwright.plugins.catalog import Plugins
 from tabwright.plugins.skill_tools import SKILL_TOOLS
-from tabwright.store.messages import Image
 from tabwright.store.settings import Settings
-from tabwright.tools.access import Access, Effect, Guard
 from tabwright.tools.context import Caller, Context
-from tabwright.tools.definition import Illustrated, Tool
-from tabwright.tools.schema import parameters, read_arguments
+from tabwright.tools.definition import Tool, Users
+from tabwright.tools.guard import Guard
+from tabwright.tools.result import ToolResult
+from tabwright.tools.runner import run_call
+from tabwright.tools.schema import parameters
 from tabwright.tools.services import Services
-
-
-@dataclass
-class Outcome:
-    result: Any  # JSON values only; a failure is a result too
-    images: list[Image] = field(default_factory=list)
-    target: Any = None  # see `Context.target`
-    tab_id: int | None = None  # the tab that the call worked on or opened
-    url: str | None = None  # where that tab was before
-    controls: list[Control] = field(default_factory=list)  # see `Context.controls`
 
 
 @cache
@@ -39,9 +25,15 @@ def built_in_tools() -> dict[str, Tool]:
     return {one.name: one for one in members("tabwright.tools") if isinstance(one, Tool)}
 
 
+@cache
+def declared_tools() -> dict[str, Tool]:
+    """Those that Tabwright itself defines, whether or not they are on offer now."""
+    return built_in_tools() | {one.name: one for one in SKILL_TOOLS}
+
+
 def misnamed_tools(settings: Settings) -> list[str]:
     """A warning for each `[tools.NAME]` that names no tool, and so switches nothing off."""
-    known = [*built_in_tools(), *(one.name for one in SKILL_TOOLS), *settings.custom_tools]
+    known = [*declared_tools(), *settings.custom_tools]
     return [
         f"Unknown key tools.{name}; the nearest known one is {get_close_matches(name.lower(), known, 1, 0)[0]}."
         for name in settings.tools
@@ -58,9 +50,14 @@ class Toolbox:
         built_in = built_in_tools()
         return built_in | {one.name: one for one in await self._plugins.tools() if one.name not in built_in}
 
-    async def enabled(self) -> dict[str, Tool]:
+    async def enabled(self, user: Users | None = None) -> dict[str, Tool]:
+        """For that user of tools, or for any."""
         settings = self._services.config.settings
-        return {name: one for name, one in (await self.all()).items() if settings.tool(name).enabled}
+        return {
+            name: one
+            for name, one in (await self.all()).items()
+            if settings.tool(name).enabled and (user is None or user in one.users)
+        }
 
     async def skills_prompt(self) -> str:
         return await self._plugins.prompt()
@@ -74,23 +71,16 @@ class Toolbox:
             specs.append(ToolSpec(tool.name, description, parameters(tool)))
         return specs
 
-    async def call(self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "") -> Outcome:
+    async def call(self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "") -> ToolResult:
         """Gives a result whatever goes wrong. Only a cancellation passes through.
 
-        `guard` is this call's own, from `Guard.for_call`.
+        `guard` is this call's own, from `Guard.for_calls`.
         """
-        context = Context(self._services, caller, guard, name, call_id)
         try:
             tool = await self._find(name, caller)
-            result = await self._run(tool, read_arguments(tool, arguments), context)
-            result, images = (result.result, result.images) if isinstance(result, Illustrated) else (result, [])
-            result = msgspec.to_builtins(result)
-            tab_id = result.get("tab_id", result.get("id")) if isinstance(result, dict) else None
-            target = context.target
-            url = context.checked_tab.url if context.checked_tab else None
-            return Outcome(result, images, target, tab_id if isinstance(tab_id, int) else None, url, context.controls)
         except Exception as error:
-            return Outcome(as_known(error).as_result())
+            return ToolResult.failure(as_known(error))
+        return await run_call(tool, arguments, Context(self._services, caller, guard, name, call_id))
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or (await self.all()).get(name)
@@ -102,22 +92,3 @@ class Toolbox:
         if tool:
             raise TabwrightError("denied", f"You can't use {name} here. {yours}")
         raise TabwrightError("not_found", f"There is no tool named {name[:80]!r}. {yours}")
-
-    async def _run(self, tool: Tool, arguments: Any, context: Context) -> Any:
-        seconds = context.timeout(tool.timeout_secs) if tool.timeout_secs else None
-        context.deadline = asyncio.timeout(seconds)
-        try:
-            async with context.deadline:
-                access = await tool.access(arguments, context) if tool.access else Access(effect=tool.effect)
-                access.tool, access.arguments = tool.name, arguments
-                if context.caller.read_only and access.effect not in (Effect.NONE, Effect.READS):
-                    raise TabwrightError("denied", f"You may only read, and this {tool.name} would change something.")
-                with context.off_the_clock():
-                    await context.guard.admit(access)
-                return await tool.handler(arguments, context)
-        except TimeoutError:
-            if not context.deadline.expired():
-                raise
-            raise TabwrightError(
-                "timeout", f"{tool.name} did not finish in {seconds:g} s, so whether it took effect is unknown."
-            ) from None

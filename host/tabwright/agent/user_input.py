@@ -12,7 +12,7 @@ from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.errors import TabwrightError
 from tabwright.events import PageRef, UserSaid
 from tabwright.store.messages import Image, UserMessage
-from tabwright.tools.access import Guard
+from tabwright.tools.guard import Guard
 
 MAX_TEXT_CHARS = 1_000_000
 MAX_IMAGES = 10

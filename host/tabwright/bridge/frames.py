@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Raw, Struct
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 
 # A browser closes the port on a frame over 1 MiB, and a character takes at most four bytes in one.
 CHUNK_CHARS = 200_000
@@ -28,7 +28,7 @@ class Reply(BaseFrame):
 
 class Failure(BaseFrame):
     id: int
-    code: str
+    code: ErrorCode
     message: str
 
 

@@ -9,23 +9,16 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from tabwright import __version__
-from tabwright.agent.permissions.wording import describe, remedy
 from tabwright.agent.prompts import DATA
-from tabwright.agent.subagents import TASKS
-from tabwright.agent.toolbox import Outcome
 from tabwright.bridge.protocol.chat import AskInBrowser
 from tabwright.cli._standard_lines import StandardLines
-from tabwright.errors import TabwrightError, is_error
+from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Choice
 from tabwright.service.handler import App
-from tabwright.tools.access import Effect
 from tabwright.tools.context import Caller
-from tabwright.tools.definition import Tool
-
-WITHHELD = TASKS | {"agent", "ask_user"}
-# By their usual effect these only read, but some of their calls change or lose something.
-CHANGING = {"open_tab", "activate_tab", "navigate", "close_tab", "web_fetch", "screenshot"}
-LOSING = {"close_tab"}
+from tabwright.tools.definition import Tool, Users
+from tabwright.tools.plan import Effect
+from tabwright.tools.result import ToolResult
 
 APPROVAL_SECS = 300
 
@@ -33,17 +26,15 @@ APPROVAL_SECS = 300
 async def serve(app: App) -> None:
     caller = Caller()
 
-    async def approve(approval: Approval) -> Choice:
+    async def approve(approval: Approval) -> Choice | None:
         try:
             asking = app.services.browser.request(AskInBrowser("An MCP client", approval))
             return cast(Choice, await asyncio.wait_for(asking, APPROVAL_SECS))
         except (TabwrightError, TimeoutError):
-            raise TabwrightError("denied", _unanswered(approval)) from None
+            return None
 
     async def offered() -> dict[str, Tool]:
-        caller.tool_names = tools = {
-            name: one for name, one in (await app.toolbox.enabled()).items() if name not in WITHHELD
-        }
+        caller.tool_names = tools = await app.toolbox.enabled(Users.MCP_CLIENT)
         return tools
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
@@ -65,7 +56,7 @@ async def serve(app: App) -> None:
             if params.name not in caller.tool_names:
                 await offered()
         except TabwrightError as error:
-            return _as_result(Outcome(error.as_result()))
+            return _as_result(ToolResult.failure(error))
         return _as_result(await app.toolbox.call(params.name, params.arguments, caller, guard.for_call()))
 
     server = Server(
@@ -77,19 +68,14 @@ async def serve(app: App) -> None:
             await server.run(read, write, server.create_initialization_options())
 
 
-def _unanswered(approval: Approval) -> str:
-    needs = f"Permission is needed to {describe(approval.concerns)}"
-    return f"{needs}, and nobody answered in a browser. {remedy(approval.concerns)}"
-
-
 def _hints(tool: Tool) -> types.ToolAnnotations:
-    if tool.effect in (Effect.NONE, Effect.READS) and tool.name not in CHANGING:
+    changes = tool.changes or ("nothing" if tool.effect in (Effect.NONE, Effect.READS) else "destroys")
+    if changes == "nothing":
         return types.ToolAnnotations(read_only_hint=True)
-    is_mild = tool.name in CHANGING - LOSING or tool.name == "hover"
-    return types.ToolAnnotations(read_only_hint=False, destructive_hint=not is_mild)
+    return types.ToolAnnotations(read_only_hint=False, destructive_hint=changes == "destroys")
 
 
-def _as_result(outcome: Outcome) -> types.CallToolResult:
-    text = types.TextContent(text=msgspec.json.encode(outcome.result).decode())
-    images = [types.ImageContent(data=image.base64, mime_type=image.media_type) for image in outcome.images]
-    return types.CallToolResult(content=[text, *images], is_error=is_error(outcome.result))
+def _as_result(result: ToolResult) -> types.CallToolResult:
+    text = types.TextContent(text=msgspec.json.encode(result.value).decode())
+    images = [types.ImageContent(data=image.base64, mime_type=image.media_type) for image in result.images]
+    return types.CallToolResult(content=[text, *images], is_error=result.error is not None)

@@ -12,7 +12,7 @@ import msgspec
 from tabwright import events
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
-from tabwright.errors import is_error
+from tabwright.agent.toolbox import declared_tools
 from tabwright.threads import in_thread
 
 ARGUMENT_CHARS = 120
@@ -54,8 +54,8 @@ class Display:
             case events.SubAgentEvent():
                 self.show(event.event, f"  [{event.description}] ")
             case events.ToolCalled():
-                self.line(f"{indent}→ {event.name} {_brief(event.arguments)}", dim=True)
-            case events.ToolFinished() if is_error(event.result):
+                self.line(f"{indent}→ {event.name} {_brief(event)}", dim=True)
+            case events.ToolFinished(is_error=True):
                 self.line(f"{indent}✗ {event.result['error']}", fg="yellow")
             case events.TasksChanged():
                 done = sum(task.status == "completed" for task in event.tasks)
@@ -157,6 +157,10 @@ def attend(conversation: Conversation, keyboard: Keyboard) -> None:
     conversation.listeners.append(listen)
 
 
-def _brief(arguments: Any) -> str:
+def _brief(call: events.ToolCalled) -> str:
+    """Without what the call types, since nobody knows yet whether that is a password."""
+    arguments, tool = call.arguments, declared_tools().get(call.name)
+    if tool and tool.card and isinstance(arguments, dict) and tool.card.typed in arguments:
+        arguments = arguments | {tool.card.typed: "…"}
     text = msgspec.json.encode(arguments).decode()
     return text if len(text) <= ARGUMENT_CHARS else text[:ARGUMENT_CHARS] + "…"

@@ -11,13 +11,15 @@ import msgspec
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.chat import AskInBrowser
+from tabwright.bridge.protocol.tabs import GetTab
 from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend
-from tabwright.errors import TabwrightError, is_error
+from tabwright.errors import TabwrightError
 from tabwright.events import Question
 from tabwright.service.handler import App
 from tabwright.threads import in_thread
 from tabwright.tools.context import Caller, Context, Delegation
+from tabwright.tools.result import ToolResult
 
 
 class Line(msgspec.Struct):
@@ -44,14 +46,12 @@ class _Calls:
         self._app, self._has_terminal = app, has_terminal
         self._caller = Caller(ask=self._ask, delegate=self._delegate)
 
-    async def run(self, name: str, arguments: Any) -> Any:
+    async def run(self, name: str, arguments: Any) -> ToolResult:
         try:
             self._caller.tool_names = await self._app.toolbox.enabled()
         except TabwrightError as error:
-            return error.as_result()
-        return (
-            await self._app.toolbox.call(name, arguments, self._caller, UserGuard(self._app.services.config))
-        ).result
+            return ToolResult.failure(error)
+        return await self._app.toolbox.call(name, arguments, self._caller, UserGuard(self._app.services.config))
 
     @cached_property
     def _keyboard(self) -> Keyboard:
@@ -63,7 +63,7 @@ class _Calls:
         return await self._app.services.browser.request(AskInBrowser("tabwright call", question))
 
     async def _delegate(self, job: Delegation, context: Context) -> str:
-        tabs = [] if job.tab_id is None else [await context.tab(job.tab_id)]
+        tabs = [] if job.tab_id is None else [await context.services.browser.request(GetTab(job.tab_id))]
         with self._app.conversations.unstored() as conversation:
             conversation.scope.user_wrote(job.prompt, [tab.url for tab in tabs])
             if self._has_terminal:
@@ -78,8 +78,9 @@ async def _run(tool: str, arguments: str, browser: str | None) -> int:
         call = _Calls(app, has_terminal=tool != "-" and sys.stdin.isatty()).run
         warn_about(app.services.config)
         if tool != "-":
-            print_json(result := await call(tool, arguments))
-            return int(is_error(result))
+            result = await call(tool, arguments)
+            print_json(result.value)
+            return 1 if result.error else 0
         stdin = os.fdopen(os.dup(0), "rb")  # Python aborts at exit if a thread still reads sys.stdin
         while text := await in_thread(stdin.readline):
             if text := text.removeprefix(codecs.BOM_UTF8).strip():
@@ -89,5 +90,5 @@ async def _run(tool: str, arguments: str, browser: str | None) -> int:
                     cause = f'Each line must be {{"tool": ..., "arguments": {{...}}}} in UTF-8: {error}'
                     print_json(TabwrightError("invalid_arguments", cause).as_result())
                 else:
-                    print_json(await call(line.tool, line.arguments))
+                    print_json((await call(line.tool, line.arguments)).value)
         return 0

@@ -1,13 +1,13 @@
 """What the agent needs of a model, whatever its wire protocol."""
 
-from typing import Any, Literal, Protocol
+from typing import Any, Final, Literal, Protocol
 
 from msgspec import Struct
 
 from tabwright.events import Emit, Usage
 from tabwright.store.messages import AssistantMessage, Message
 
-CONTEXT_OVERFLOW = "context_overflow"  # the error code that tells the loop to shorten the conversation
+CONTEXT_OVERFLOW: Final = "context_overflow"  # the error code that tells the loop to shorten the conversation
 
 
 class ToolSpec(Struct):

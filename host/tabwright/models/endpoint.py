@@ -91,16 +91,22 @@ class Endpoint:
             yield self._event(json.dumps(self._parsed(await response.aread())))
 
     def _event(self, data: str | bytes) -> Json:
-        event = json.loads(data)
-        event = event[0] if isinstance(event, list) and event else event
+        try:
+            event = json.loads(data)
+        except (ValueError, RecursionError):
+            event = None
+        if isinstance(event, list) and event:
+            event = event[0]
+        if not isinstance(event, dict):
+            raise Failure("model_cut", f"{self.who} sent a reply that can't be read.", passing=True)
         if event.get("error") or event.get("type") == "error":
             raise Reported(event)
-        return dict(event)
+        return event
 
     def _parsed(self, body: bytes) -> Any:
         try:
             return json.loads(body)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise wrong_address(self.address, "its reply is not JSON") from None
 
     @asynccontextmanager
@@ -139,8 +145,6 @@ class Endpoint:
             raise Failure("model_stalled", f"{self.who} stopped answering.", passing=True) from None
         except httpx.HTTPError:
             raise self.cut() from None
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise Failure("model_cut", f"{self.who} sent a reply that can't be read.", passing=True) from None
 
     def cut(self) -> Failure:
         return Failure("model_cut", f"{self.who} broke off its reply.", passing=True)
@@ -215,5 +219,5 @@ async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
 def _error_body(body: bytes) -> Any:
     try:
         return json.loads(body)
-    except ValueError:
+    except (ValueError, RecursionError):
         return "" if body.lstrip().startswith(b"<") else body.decode(errors="replace")

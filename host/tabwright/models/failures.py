@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.models.base import CONTEXT_OVERFLOW
 
 MAX_DETAIL_CHARS = 400
@@ -47,7 +47,7 @@ class Failure(TabwrightError):
     """A failed request. `detail` is the server's own account, for deciding what to change."""
 
     def __init__(
-        self, code: str, message: str, detail: str = "", *, passing: bool = False, wait: float | None = None
+        self, code: ErrorCode, message: str, detail: str = "", *, passing: bool = False, wait: float | None = None
     ) -> None:
         super().__init__(code, message)
         self.detail = detail

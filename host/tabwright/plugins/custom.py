@@ -10,10 +10,11 @@ from tabwright.errors import TabwrightError
 from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
 from tabwright.store.runtime_settings import CustomTool
-from tabwright.tools.access import Access, Effect
-from tabwright.tools.commands import CommandResult, command_access, run_command
+from tabwright.tools.commands import CommandPlan, plan_command, run_command
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Tool
+from tabwright.tools.plan import Effect
+from tabwright.tools.result import ToolResult
 
 
 def custom_tool(name: str, settings: CustomTool) -> Tool:
@@ -22,25 +23,25 @@ def custom_tool(name: str, settings: CustomTool) -> Tool:
         str(Path(word).expanduser()) if word.startswith("~/") else word for word in (program or "", *settings.args)
     ]
 
-    async def access(arguments: dict[str, Any], context: Context) -> Access:
+    async def prepare(arguments: dict[str, Any], context: Context) -> CommandPlan:
         if not program:
             key = "module" if settings.type == "wasm" else "command"
             raise TabwrightError("invalid_config", f"tools.custom.{name} in config.toml needs the key {key}.")
         runtimes = context.services.runtimes
         adapter = await (runtimes.wasm() if settings.type == "wasm" or program.endswith(".wasm") else runtimes.chosen())
-        return command_access(adapter, f"{shlex.join(words)}\n{msgspec.json.encode(arguments).decode()}", context)
+        return plan_command(adapter, f"{shlex.join(words)}\n{msgspec.json.encode(arguments).decode()}", context)
 
-    async def run(arguments: dict[str, Any], context: Context) -> CommandResult:
-        readable = needed_by(words) if context.prepared.sandbox else []
+    async def execute(arguments: dict[str, Any], plan: CommandPlan, context: Context) -> ToolResult:
+        readable = needed_by(words) if plan.adapter.sandbox else []
         options = Options(stdin=msgspec.json.encode(arguments), readable=readable)
-        return await run_command(context, words, options, env=settings.env, timeout_secs=settings.timeout_secs)
+        return await run_command(plan, context, words, options, env=settings.env, timeout_secs=settings.timeout_secs)
 
     return Tool(
         name=name,
         description=settings.description or name,
         effect=Effect.RUNS_COMMAND,
-        handler=run,
         arguments={"type": "object", "properties": {}} | settings.parameters,
-        access=access,
+        prepare=prepare,
+        execute=execute,
         timeout_secs=None,
     )

@@ -19,9 +19,11 @@ from tabwright.store.messages import Image
 from tabwright.store.paths import write_atomically
 from tabwright.store.runtime_settings import McpServer
 from tabwright.store.settings import Settings
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import Illustrated, Tool
+from tabwright.tools.cutting import Unpaged
+from tabwright.tools.definition import Tool
+from tabwright.tools.plan import Effect, Isolation, Plan
+from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
 if TYPE_CHECKING:
@@ -135,11 +137,13 @@ class Server:
         write_atomically(self._listing, msgspec.json.encode(self._specs))
 
     def _tool(self, spec: ToolSpec) -> Tool:
-        async def access(arguments: dict[str, Any], context: Context) -> Access:
+        async def prepare(arguments: dict[str, Any], context: Context) -> Plan:
             adapter = await self._runtime()
-            return Access(effect=Effect.RUNS_COMMAND, confined=bool(adapter and adapter.is_confined))
+            return Plan(
+                effect=Effect.RUNS_COMMAND, isolation=Isolation(is_confined=bool(adapter and adapter.is_confined))
+            )
 
-        async def run(arguments: dict[str, Any], context: Context) -> Illustrated:
+        async def execute(arguments: dict[str, Any], plan: Plan, context: Context) -> ToolResult:
             with context.off_the_clock():
                 session = await self.connect()
             return self._result(await self._call(session, spec.name, arguments))
@@ -151,9 +155,9 @@ class Server:
             name=name,
             description=spec.description,
             effect=Effect.RUNS_COMMAND,
-            handler=run,
             arguments={"type": "object", "properties": {}} | spec.parameters,
-            access=access,
+            prepare=prepare,
+            execute=execute,
             timeout_secs=self.server.timeout_secs or self.settings.runtime.default_timeout_secs,
         )
 
@@ -171,7 +175,7 @@ class Server:
                 f"The MCP server {self.name} ended, so whether this took effect is unknown. The next call restarts it.",
             ) from None
 
-    def _result(self, result: Any) -> Illustrated:
+    def _result(self, result: Any) -> ToolResult:
         texts = [_text_of(part) for part in result.content]
         if not texts and result.structured_content is not None:
             texts = [msgspec.json.encode(result.structured_content).decode()]
@@ -180,7 +184,7 @@ class Server:
         if result.is_error:
             raise TabwrightError("tool_error", text)
         images = [Image(part.mime_type, part.data) for part in result.content if part.type == "image"]
-        return Illustrated({"content": text, "truncated": len(whole) > limit}, images)
+        return ToolResult({"content": text, "truncated": len(whole) > limit}, images=images, cut=Unpaged())
 
 
 def _text_of(part: Any) -> str:

@@ -13,11 +13,12 @@ from tabwright.plugins.skill import Script, Skill, read_text
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
-from tabwright.tools.access import Access, Effect
-from tabwright.tools.commands import command_access, run_command
+from tabwright.tools.commands import CommandPlan, plan_command, run_command
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
-from tabwright.tools.excerpt import Excerpt, Offset, excerpt
+from tabwright.tools.definition import Card, the_workspace, tool
+from tabwright.tools.excerpt import Offset, excerpt
+from tabwright.tools.plan import Effect, Isolation, Plan
+from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import read_arguments
 
 PYTHON_IMAGE = "python:3.12-slim"
@@ -39,7 +40,7 @@ class RunScript(Struct):
     params: dict[str, Any] = {}
 
 
-@tool(Effect.NONE)
+@tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
 async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
     """Get a skill's instructions, scripts and references."""
     skill = SkillStore(context.services.paths).get(arguments.skill_name)
@@ -50,44 +51,46 @@ async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
     return about | {"scripts": scripts, "references": list(skill.references())}
 
 
-@tool(Effect.NONE)
-async def read_reference(arguments: ReadReference, context: Context) -> Excerpt:
+@tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
+async def read_reference(arguments: ReadReference, context: Context) -> ToolResult:
     """Read one of a skill's references."""
     references = SkillStore(context.services.paths).get(arguments.skill_name).references()
     wanted = arguments.reference_name.removeprefix("references/")
     file = references.get(wanted) or next((file for file in references.values() if file.stem == wanted), None)
     if not file:
         raise TabwrightError("not_found", f"There is no such reference. It has: {', '.join(references) or 'none'}.")
-    return await excerpt(read_text(file), context, prompt=None, offset=arguments.offset, max_length=None)
+    part = await excerpt(read_text(file), context, prompt=None, offset=arguments.offset, max_length=None)
+    return ToolResult(part.fields(), cut=part.cut)
 
 
-async def _access(arguments: RunScript, context: Context) -> Access:
+async def _plan(arguments: RunScript, context: Context) -> Plan:
     skill, script = _find(arguments, context)
     detail = f"{skill.name}/{script.name}\n{msgspec.json.encode(arguments.params).decode()}"
     if (kind := script.file.suffix.lower()) == ".js":
-        return Access(effect=Effect.RUNS_COMMAND, detail=detail, confined=True)
+        return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(from_files=True, is_confined=True))
     runtimes = context.services.runtimes
-    return command_access(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
+    return plan_command(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
 
 
-@tool(Effect.RUNS_COMMAND, access=_access, timeout_secs=None)
-async def execute_skill_script(arguments: RunScript, context: Context) -> Any:
+@tool(Effect.RUNS_COMMAND, _plan, touches=the_workspace, card=Card("code", ["script"]), timeout_secs=None)
+async def execute_skill_script(arguments: RunScript, plan: Plan, context: Context) -> Any:
     """Run one of a skill's scripts."""
     skill, script = _find(arguments, context)
-    if (kind := script.file.suffix.lower()) == ".js":
+    if not isinstance(plan, CommandPlan):
         return await _run_skill_script(script, arguments.params, context)
+    kind = script.file.suffix.lower()
     options = Options(stdin=msgspec.json.encode(arguments.params))
     if kind == ".wasm":
-        return await run_command(context, [str(script.file)], options)
-    if context.prepared.name == "wasm":
+        return await run_command(plan, context, [str(script.file)], options)
+    if plan.adapter.name == "wasm":
         raise TabwrightError("unavailable", f'{script.name} is no WASM module, and `[runtime] backend` is "wasm".')
     program = "python3" if kind == ".py" else "bash" if "bash" in read_text(script.file).partition("\n")[0] else "sh"
     options = dataclasses.replace(options, image=PYTHON_IMAGE if kind == ".py" else None, readable=[skill.folder])
-    if context.prepared.sandbox:
+    if plan.adapter.sandbox:
         options = dataclasses.replace(options, readable=[skill.folder, *needed_by([program])])
     # A shell can't read a script that was saved with CRLF.
     words = [program, str(script.file)] if kind == ".py" else [program, "-c", read_text(script.file), str(script.file)]
-    return await run_command(context, words, options, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    return await run_command(plan, context, words, options, env={"PYTHONDONTWRITEBYTECODE": "1"})
 
 
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:

@@ -7,17 +7,14 @@ from typing import Any
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.rules import grants_for
 from tabwright.agent.permissions.sites import place
+from tabwright.agent.toolbox import declared_tools
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, UserSaid
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Entry, Fact, Shown, Step
 from tabwright.store.routines import Parameter, Permissions, Routine, RoutineStep
+from tabwright.tools.schema import read_arguments
 
-# What these give is only for a model to read.
-UNREPEATED = {
-    *("get_tab_content", "list_tabs", "web_search", "opfs_read", "opfs_list", "ask_user", "agent"),
-    *("create_task", "update_task", "list_tasks", "load_skill", "read_reference"),
-}
 SELECTORS = ("selector", "to")
 STAMP = re.compile(r"\{?\[?w[a-z]*\d+")
 
@@ -45,7 +42,10 @@ def routine_of(conversation: Conversation) -> Routine:
 
 
 def _is_repeated(step: Step) -> bool:
-    return step.tool not in UNREPEATED and (step.tool != "web_fetch" or bool(step.arguments.get("save_to")))
+    tool = declared_tools().get(step.tool)
+    if tool is None:  # a custom or MCP tool
+        return True
+    return tool.replayed if isinstance(tool.replayed, bool) else tool.replayed(read_arguments(tool, step.arguments))
 
 
 def _permissions(conversation: Conversation, entries: Sequence[Entry]) -> Permissions:

@@ -11,17 +11,17 @@ import msgspec
 
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
-from tabwright.agent.toolbox import Outcome
 from tabwright.agent.user_input import UserInput
-from tabwright.bridge.protocol.pages import Checked, FindAgain
-from tabwright.bridge.protocol.tabs import GetTab
-from tabwright.errors import TabwrightError, is_error
+from tabwright.bridge.protocol.pages import FindAgain
+from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice, Text, ToolCalled, UserSaid
 from tabwright.routines.recording import SELECTORS
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Fact
 from tabwright.store.messages import AssistantMessage, ToolCall
 from tabwright.store.routines import Routine, RoutineFiles, RoutineStep, Run
+from tabwright.tools.pages import checked_page
+from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
@@ -115,26 +115,24 @@ class Replay:
         if step.tool == "open_tab":
             arguments["active"] = not self._in_background and arguments.get("active", True)
         for name, element in zip(SELECTORS, step.find, strict=False):
-            tab = await self._services.browser.request(GetTab(arguments.get("tab_id")))
-            page = Checked(tab.id, tab.url, agent.guard.blocked_sites())
+            page = await checked_page(self._services.browser, agent.guard, arguments.get("tab_id"))
             wanted = ElementDescriptor(*_filled([element.role, element.name, element.context], self._values))
-            arguments[name] = await self._services.browser.request(FindAgain(page, wanted))
+            arguments[name] = await self._services.browser.request(FindAgain(page.checked, wanted))
 
         # The history and the model get a secret's placeholder, and only the tool its value.
         call = ToolCall(uuid.uuid4().hex[:9], step.tool, msgspec.json.encode(arguments).decode())
         real = arguments | _filled(step.arguments, self._values | self._secrets) if step.tool == "fill" else arguments
         agent.transcript.add(AssistantMessage(tool_calls=[call]))
         self.conversation.emit(ToolCalled(call.id, call.name, arguments))
-        outcome = Outcome(TabwrightError("aborted", "Stopped, so whether it took effect is unknown.").as_result())
+        result = ToolResult.failure(TabwrightError("aborted", "Stopped, so whether it took effect is unknown."))
         try:
             agent.save()
-            outcome = await agent.toolbox.call(step.tool, real, agent.caller, agent.guard.for_call(), call.id)
+            result = await agent.toolbox.call(step.tool, real, agent.caller, agent.guard.for_call(), call.id)
         finally:
-            agent.answer(call, Outcome(outcome.result))
-        if is_error(outcome.result):
-            raise TabwrightError(outcome.result["code"], outcome.result["error"])
-        if step.tab is not None and outcome.tab_id is not None:
-            self._tabs[step.tab] = outcome.tab_id
+            agent.answer(call, result)
+        result.require()
+        if step.tab is not None and result.tab_id is not None:
+            self._tabs[step.tab] = result.tab_id
 
     def _hand_over(self, done: int, error: TabwrightError) -> None:
         self._misfit = f"Step {done + 1} no longer fits. {error.message}"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.runtime import watchdog
 from tabwright.runtime.adapter import Sink
 
@@ -37,7 +37,7 @@ class Process(asyncio.SubprocessProtocol):
                 start_new_session=True,
             )
         except OSError as error:
-            code = "too_large" if error.errno == errno.E2BIG else "not_found"
+            code: ErrorCode = "too_large" if error.errno == errno.E2BIG else "not_found"
             raise TabwrightError(code, f"{error.filename or words[0]} can't be run: {error.strerror}.") from None
         if stdin:
             await process.write(stdin)

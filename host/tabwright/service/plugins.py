@@ -20,7 +20,7 @@ async def get_runtime(call: plugins.GetRuntime, app: App) -> plugins.RuntimeRepo
 @handler
 async def try_command(call: plugins.TryCommand, app: App) -> Any:
     caller, guard = Caller(tool_names=["shell"]), UserGuard(app.services.config)
-    return (await app.toolbox.call("shell", {"command": call.command}, caller, guard)).result
+    return (await app.toolbox.call("shell", {"command": call.command}, caller, guard)).value
 
 
 @handler

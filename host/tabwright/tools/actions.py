@@ -3,22 +3,32 @@
 import base64
 import re
 import time
-from typing import Annotated, Any, Literal
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Unpack
 
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol import pages
 from tabwright.errors import TabwrightError
 from tabwright.store.messages import Image
-from tabwright.tools.access import Access, Effect
-from tabwright.tools.acting import Changed, ResolvedTarget, perform, resolve_target
 from tabwright.tools.context import Context
-from tabwright.tools.definition import Illustrated, tool
-from tabwright.tools.tabs import checked
+from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, its_tab, tool
+from tabwright.tools.pages import MASK, PagePlan, perform, plan_reading
+from tabwright.tools.plan import Effect, Load
+from tabwright.tools.result import ToolResult
 
 WAIT_SECS = 10
 MAX_WAIT_SECS = 300
 OFFSET = re.compile(r"\s*([+-]?\d{1,5})\s*,\s*([+-]?\d{1,5})\s*")
+KEY_JOINT = re.compile(r"\+(?=.)", re.DOTALL)
+ENTER_KEYS = {"enter", "return", "numpadenter"}
+QUIET_KEYS = {
+    *("backspace", "tab", "escape", "esc", "pageup", "pagedown", "end", "home", "insert", "delete", "del"),
+    *("arrowleft", "arrowup", "arrowright", "arrowdown", "left", "up", "right", "down"),
+    *(f"f{number}" for number in range(1, 13)),
+}
+ROLES_WITHOUT_TEXT = ("button", "checkbox", "radio", "switch")
 Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -85,141 +95,192 @@ class Screenshot(Struct):
     tab_id: int | None = None
 
 
-async def _clicks(arguments: Click, context: Context) -> Access:
-    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
-    return aim.access(Effect.ACTS, "Click {}", submits=bool(aim.target and aim.target.is_button))
+def page_action(
+    effect: Effect, prepare: Callable[[A, Context], Awaitable[PagePlan]], **options: Unpack[Options]
+) -> Callable[[Callable[[A, PagePlan, Context], Awaitable[ToolResult]]], Tool]:
+    usual: Options = {
+        "users": Users.USUAL | Users.PAGE_OPERATOR,
+        "touches": its_tab,
+        "is_step": True,
+        "card": Card("pointer", ["to", "text", "selector"]),
+    }
+    return tool(effect, prepare, **(usual | options))
 
 
-@tool(Effect.ACTS, access=_clicks)
-async def click(arguments: Click, context: Context) -> Changed:
+def _its_tab_and_files(arguments: Any) -> Touches:
+    return replace(its_tab(arguments), workspace=True)
+
+
+def _as_shown(typed: str, plan: PagePlan, context: Context) -> str:
+    return context.services.secrets.redact(typed) if plan.shows_typed_text else MASK
+
+
+def _has_no_secret_target(plan: PagePlan) -> bool:
+    return plan.target is not None and not plan.target.descriptor.secret
+
+
+async def _plan_click(arguments: Click, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
+    link = plan.target.link if plan.target and arguments.button != "right" else None
+    if link is None:
+        return plan.described("Click {}").acting(submits=plan.may_submit)
+    in_new_tab = link.in_new_tab or arguments.button == "middle"
+    load = Load(link.url, "new_tab" if in_new_tab else plan.tab.id, is_link=True)
+    plan = replace(plan.described(f"Follow {{}} to {link.url}"), loads=[load])
+    # A real click runs the page's handlers, which may do anything. It is made only where acting is allowed already.
+    if not context.guard.may_only_read(plan.tab):
+        return plan.acting()
+    return plan.leaving() if link.leaves_edits and not in_new_tab else plan
+
+
+@page_action(
+    Effect.ACTS,
+    _plan_click,
+    advice="In a page's text, {selector} follows each thing that you can use: pass it without the braces. An action's "
+    "result shows what changed, so you seldom need to read the page again.",
+)
+async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResult:
     """Click an element, and get what changed. A selector is an annotation, CSS, or text=Visible words."""
-    return await perform(pages.Click(arguments.button, arguments.count), context, accept_dialogs=not arguments.dismiss)
+    action: pages.Action = pages.Click(arguments.button, arguments.count)
+    if plan.effect is Effect.READS:
+        [link] = plan.loads
+        action = pages.Follow(link.url, link.into == "new_tab")
+    return await perform(action, plan, context, accept_dialogs=not arguments.dismiss)
 
 
-async def _fills(arguments: Fill, context: Context) -> Access:
-    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
-    doing = f"Fill {{}}{' and submit' * arguments.submit}: {arguments.value}"
-    submits = arguments.submit or bool(aim.target and aim.target.is_button)
-    access = aim.access(Effect.ACTS, doing, sends=True, submits=submits)
-    access.submits_secret |= arguments.submit and aim.target is not None and aim.target.descriptor.secret
-    return access
+async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
+    plan = replace(plan, shows_typed_text=_has_no_secret_target(plan))
+    doing = "Fill {} and submit" if arguments.submit else "Fill {}"
+    plan = plan.described(f"{doing}: {_as_shown(arguments.value, plan, context)}")
+    return plan.acting(sends=True, submits=arguments.submit or plan.may_submit)
 
 
-@tool(Effect.ACTS, access=_fills)
-async def fill(arguments: Fill, context: Context) -> Changed:
+@page_action(Effect.ACTS, _plan_fill, card=Card("pointer", ["value", "selector"], typed="value"))
+async def fill(arguments: Fill, plan: PagePlan, context: Context) -> ToolResult:
     """Set a field's text, date or number, choose a select's option, or check a box with "true"."""
-    return await perform(pages.Fill(arguments.value, arguments.submit), context)
+    return await perform(pages.Fill(arguments.value, arguments.submit), plan, context)
 
 
-async def _presses(arguments: PressKey, context: Context) -> Access:
-    aim = await resolve_target(context, arguments.tab_id, arguments.selector or None)
-    key = (arguments.key.lower().rpartition("+")[2] or "+").strip()
-    activates = key in ("", "space", "spacebar") and bool(aim.target and aim.target.is_button)
-    submits = activates or key in ("enter", "return", "numpadenter")
-    return aim.access(Effect.ACTS, f"In {{}}, press {arguments.key}", sends=len(key) == 1, submits=submits)
+async def _plan_key(arguments: PressKey, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector or None])
+    key = "".join(KEY_JOINT.split(arguments.key)[-1].lower().split())
+    # Any name but these is taken to type and to submit, so that no spelling of a key can pass as another.
+    is_quiet, is_enter = key in QUIET_KEYS, key in ENTER_KEYS
+    is_character = len(key) == 1 and key.isprintable()
+    is_space = key in ("", "space", "spacebar")
+    types = not is_quiet and not is_enter
+    submits = plan.may_submit if is_space else not is_quiet and not is_character
+    plan = replace(plan, shows_typed_text=not types or _has_no_secret_target(plan))
+    plan = plan.described(f"In {{}}, press {_as_shown(arguments.key, plan, context)}")
+    # On a button or a box, the space bar is a click.
+    takes_text = not plan.elements or plan.elements[0].role not in ROLES_WITHOUT_TEXT
+    return plan.acting(sends=types and (takes_text or not is_space), submits=submits)
 
 
-@tool(Effect.ACTS, access=_presses)
-async def press_key(arguments: PressKey, context: Context) -> Changed:
+@page_action(Effect.ACTS, _plan_key, card=Card("pointer", ["key"], typed="key"))
+async def press_key(arguments: PressKey, plan: PagePlan, context: Context) -> ToolResult:
     """Press a key, such as Enter, ArrowDown or Control+a."""
-    return await perform(pages.Press(arguments.key), context)
+    return await perform(pages.Press(arguments.key), plan, context)
 
 
-async def _hovers(arguments: Hover, context: Context) -> Access:
-    return (await resolve_target(context, arguments.tab_id, arguments.selector)).access(Effect.ACTS, "Hover over {}")
+async def _plan_hover(arguments: Hover, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
+    return plan.described("Hover over {}").acting()
 
 
-@tool(Effect.ACTS, access=_hovers)
-async def hover(arguments: Hover, context: Context) -> Changed:
+@page_action(Effect.ACTS, _plan_hover, changes="adds")
+async def hover(arguments: Hover, plan: PagePlan, context: Context) -> ToolResult:
     """Move the pointer over an element."""
-    return await perform(pages.Hover(), context)
+    return await perform(pages.Hover(), plan, context)
 
 
-async def _drags(arguments: Drag, context: Context) -> Access:
+async def _plan_drag(arguments: Drag, context: Context) -> PagePlan:
     destination = [] if OFFSET.fullmatch(arguments.to) else [arguments.to]
-    aim = await resolve_target(context, arguments.tab_id, arguments.selector, *destination)
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector, *destination])
     # A short drag on a button is a click.
-    return aim.access(Effect.ACTS, f"Drag {{}} to {arguments.to}", submits=bool(aim.target and aim.target.is_button))
+    return plan.described(f"Drag {{}} to {arguments.to}").acting(submits=plan.may_submit)
 
 
-@tool(Effect.ACTS, access=_drags)
-async def drag(arguments: Drag, context: Context) -> Changed:
+@page_action(Effect.ACTS, _plan_drag)
+async def drag(arguments: Drag, plan: PagePlan, context: Context) -> ToolResult:
     """Drag an element."""
-    aim: ResolvedTarget = context.prepared
-    aim.require()
+    plan.require_targets()
     if offset := OFFSET.fullmatch(arguments.to):
-        return await perform(pages.Drag(None, [float(number) for number in offset.groups()]), context)
-    if aim.targets[0].document != aim.targets[1].document:
+        return await perform(pages.Drag(None, [float(number) for number in offset.groups()]), plan, context)
+    source, destination = plan.targets
+    if source.document != destination.document:
         raise TabwrightError("unavailable", "Nothing can be dragged from one frame to another.")
-    return await perform(pages.Drag(aim.targets[1], []), context)
+    return await perform(pages.Drag(destination, []), plan, context)
 
 
-async def _looks(arguments: Any, context: Context) -> Access:
-    aim = await resolve_target(context, arguments.tab_id, *filter(None, [arguments.selector]))
-    return aim.access(Effect.READS, "Look at {}")
+async def _plan_look(arguments: Any, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector] if arguments.selector else [])
+    return plan.described("Look at {}")
 
 
-@tool(Effect.READS, access=_looks)
-async def scroll(arguments: Scroll, context: Context) -> Changed:
+@page_action(Effect.READS, _plan_look)
+async def scroll(arguments: Scroll, plan: PagePlan, context: Context) -> ToolResult:
     """Scroll the page or a region, or bring an element into view."""
-    return await perform(pages.Scroll(arguments.direction), context)
+    return await perform(pages.Scroll(arguments.direction), plan, context)
 
 
-async def _uploads(arguments: UploadFile, context: Context) -> Access:
-    aim = await resolve_target(context, arguments.tab_id, arguments.selector)
-    access = aim.access(Effect.ACTS, f"Into {{}}, upload {arguments.path}", sends=True)
-    access.reads_workspace = True
-    return access
+async def _plan_upload(arguments: UploadFile, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
+    return replace(plan.described(f"Into {{}}, upload {arguments.path}").acting(sends=True), reads_workspace=True)
 
 
-@tool(Effect.ACTS, access=_uploads)
-async def upload_file(arguments: UploadFile, context: Context) -> Changed:
+@page_action(Effect.ACTS, _plan_upload, touches=_its_tab_and_files, card=Card("pointer", ["path"]))
+async def upload_file(arguments: UploadFile, plan: PagePlan, context: Context) -> ToolResult:
     """Put a workspace file into a file input."""
     await context.services.workspace.flush_mirror()
-    return await perform(pages.Attach(arguments.path), context)
+    return await perform(pages.Attach(arguments.path), plan, context)
 
 
-async def _navigates(arguments: Navigate, context: Context) -> Access:
-    access = (await resolve_target(context, arguments.tab_id)).access(Effect.READS, f"Navigate: {arguments.to}")
-    access.leaves_tab = True
-    return access
+async def _plan_navigation(arguments: Navigate, context: Context) -> PagePlan:
+    plan = await plan_reading(context, arguments.tab_id)
+    return plan.described(f"Navigate: {arguments.to}").leaving()
 
 
-@tool(Effect.READS, access=_navigates)
-async def navigate(arguments: Navigate, context: Context) -> Changed:
+@page_action(Effect.READS, _plan_navigation, changes="adds")
+async def navigate(arguments: Navigate, plan: PagePlan, context: Context) -> ToolResult:
     """Go back, go forward, or reload."""
-    return await perform(pages.Travel(arguments.to), context)
+    return await perform(pages.Travel(arguments.to), plan, context)
 
 
-async def _waits(arguments: WaitFor, context: Context) -> Access:
-    return (await resolve_target(context, arguments.tab_id)).access(Effect.READS, "Watch {}")
+async def _plan_wait(arguments: WaitFor, context: Context) -> PagePlan:
+    return await plan_reading(context, arguments.tab_id, region=arguments.selector)
 
 
-@tool(Effect.READS, access=_waits, timeout_secs=MAX_WAIT_SECS + 30)
-async def wait_for(arguments: WaitFor, context: Context) -> Changed:
+@page_action(Effect.READS, _plan_wait, timeout_secs=MAX_WAIT_SECS + 30)
+async def wait_for(arguments: WaitFor, plan: PagePlan, context: Context) -> ToolResult:
     """Wait until text or an element appears, or is gone. With neither, wait timeout_secs."""
     if not (arguments.text or arguments.selector or arguments.timeout_secs):
         raise TabwrightError("invalid_arguments", "Give text, selector or timeout_secs.")
     seconds = arguments.timeout_secs or WAIT_SECS
-    return await perform(
-        pages.Wait(arguments.text or None, arguments.selector or None, arguments.gone, seconds), context
-    )
+    wait = pages.Wait(arguments.text or None, arguments.selector or None, arguments.gone, seconds)
+    return await perform(wait, plan, context)
 
 
-async def _captures(arguments: Screenshot, context: Context) -> Access:
-    access = await _looks(arguments, context)
-    if arguments.path:  # which may replace a file
-        access.effect = Effect.WRITES_FILES
-    return access
+async def _plan_screenshot(arguments: Screenshot, context: Context) -> PagePlan:
+    # A path may replace a file. Without one, the picture gets a new name.
+    effect = Effect.WRITES_FILES if arguments.path else Effect.READS
+    return replace(await _plan_look(arguments, context), effect=effect, writes_workspace=True)
 
 
-@tool(Effect.READS, access=_captures)
-async def screenshot(arguments: Screenshot, context: Context) -> Illustrated:
+@page_action(
+    Effect.READS,
+    _plan_screenshot,
+    touches=_its_tab_and_files,
+    is_step=False,
+    changes="adds",
+    card=Card("pointer", ["path", "selector"], file="image"),
+)
+async def screenshot(arguments: Screenshot, plan: PagePlan, context: Context) -> ToolResult:
     """Take a PNG of the visible page or an element, and save it in the workspace."""
-    aim: ResolvedTarget = context.prepared
-    aim.require()
-    png = await context.services.browser.request(pages.Capture(checked(aim.tab, context), aim.target))
+    plan.require_targets()
+    png = await context.services.browser.request(pages.Capture(plan.checked, plan.target))
     name = f"screenshots/{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() // 10**6 % 1000:03}.png"
     path = await context.services.workspace.write(arguments.path or name, png)
-    result = {"tab_id": aim.tab.id, "url": aim.tab.url, "changes": f"Saved {path}", "path": path, "size": len(png)}
-    return Illustrated(result, [Image("image/png", base64.b64encode(png).decode())])
+    saved = {"tab_id": plan.tab.id, "url": plan.tab.url, "changes": f"Saved {path}", "path": path, "size": len(png)}
+    return ToolResult(saved, images=[Image("image/png", base64.b64encode(png).decode())])

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
@@ -12,9 +12,11 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Status, ToolOutput
 from tabwright.runtime.adapter import WORKSPACE, Options, RuntimeAdapter
 from tabwright.runtime.wasm import WasmRuntime
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.cutting import BothEnds
+from tabwright.tools.definition import Card, the_workspace, tool
+from tabwright.tools.plan import Effect, Isolation, Plan
+from tabwright.tools.result import ToolResult
 
 LIVE_INTERVAL_SECS = 0.05
 MAX_WARNINGS = 5
@@ -38,14 +40,19 @@ class CommandResult(Struct, omit_defaults=True):
     warning: str | None = None
 
 
-def command_access(adapter: RuntimeAdapter, detail: str, context: Context) -> Access:
-    """The adapter that is checked is the one that `run_command` uses."""
-    context.prepared = adapter
-    isolated = adapter.name != "native" or bool(adapter.sandbox)
-    return Access(effect=Effect.RUNS_COMMAND, detail=detail, isolated=isolated, confined=adapter.is_confined)
+@dataclass(frozen=True, kw_only=True)
+class CommandPlan(Plan):
+    adapter: RuntimeAdapter
+
+
+def plan_command(adapter: RuntimeAdapter, detail: str, context: Context) -> CommandPlan:
+    isolation = Isolation(from_files=adapter.name != "native" or bool(adapter.sandbox), is_confined=adapter.is_confined)
+    detail = context.services.secrets.redact(detail)
+    return CommandPlan(effect=Effect.RUNS_COMMAND, detail=detail, isolation=isolation, adapter=adapter)
 
 
 async def run_command(
+    plan: CommandPlan,
     context: Context,
     words: Sequence[str],
     options: Options,
@@ -53,8 +60,8 @@ async def run_command(
     env: Mapping[str, str] | None = None,
     working_dir: str | None = None,
     timeout_secs: float | None = None,
-) -> CommandResult:
-    adapter: RuntimeAdapter = context.prepared
+) -> ToolResult:
+    adapter = plan.adapter
     default = adapter.timeout_secs if isinstance(adapter, WasmRuntime) else adapter.settings.default_timeout_secs
     live = _LiveOutput(context)
     async with context.services.workspace.on_disk() as disk:
@@ -65,28 +72,23 @@ async def run_command(
             output = await adapter.execute(words[0], words[1:], env or {}, folder, seconds, options)
         finally:
             live.close()
-    room = context.caller.max_length
-    stdout, stderr = (
-        _both_ends(context.services.secrets.redact(text), room) for text in (output.stdout, output.stderr)
+    result = CommandResult(
+        stdout=context.services.secrets.redact(output.stdout),
+        stderr=context.services.secrets.redact(output.stderr),
+        exit_code=output.exit_code,
+        duration=output.duration,
+        backend=adapter.name,
+        truncated=output.truncated,
+        timed_out=output.timed_out,
+        sandbox=adapter.sandbox,
+        warning=" ".join(disk.warnings[:MAX_WARNINGS]) or None,
     )
-    is_cut = output.truncated or bool(room and max(len(output.stdout), len(output.stderr)) > room // 2)
-    warning = " ".join(disk.warnings[:MAX_WARNINGS]) or None
-    return CommandResult(
-        stdout,
-        stderr,
-        output.exit_code,
-        output.duration,
-        adapter.name,
-        is_cut,
-        output.timed_out,
-        adapter.sandbox,
-        warning,
-    )
+    return ToolResult(result, cut=BothEnds())
 
 
-async def _access(arguments: Shell, context: Context) -> Access:
+async def _plan(arguments: Shell, context: Context) -> CommandPlan:
     where = f"\n(in {arguments.working_dir})" if arguments.working_dir else ""
-    return command_access(await context.services.runtimes.chosen(), arguments.command + where, context)
+    return plan_command(await context.services.runtimes.chosen(), arguments.command + where, context)
 
 
 async def _describe(context: Context) -> str:
@@ -96,12 +98,19 @@ async def _describe(context: Context) -> str:
         return f"{shell.description} It is unavailable now: {error.message}"
 
 
-@tool(Effect.RUNS_COMMAND, access=_access, describe=_describe, timeout_secs=None)
-async def shell(arguments: Shell, context: Context) -> CommandResult:
+@tool(
+    Effect.RUNS_COMMAND,
+    _plan,
+    touches=the_workspace,
+    card=Card("terminal", ["command"]),
+    describe=_describe,
+    timeout_secs=None,
+)
+async def shell(arguments: Shell, plan: CommandPlan, context: Context) -> ToolResult:
     """Run a shell command in the workspace, which holds the same files as the opfs tools."""
-    words = context.prepared.shell_words(arguments.command)
+    words = plan.adapter.shell_words(arguments.command)
     return await run_command(
-        context, words, Options(), working_dir=arguments.working_dir, timeout_secs=arguments.timeout_secs
+        plan, context, words, Options(), working_dir=arguments.working_dir, timeout_secs=arguments.timeout_secs
     )
 
 
@@ -137,10 +146,3 @@ def _inside(workspace: Path, wanted: str | None) -> Path:
     if not folder.is_dir():
         raise TabwrightError("not_found", f"The workspace has no folder {wanted}.")
     return workspace / folder.relative_to(workspace.resolve())
-
-
-def _both_ends(text: str, room: int | None) -> str:
-    """A command's verdict is often its last lines."""
-    if not room or len(text) <= room // 2:
-        return text
-    return f"{text[: room // 4]}\n[{len(text) - room // 4 * 2} characters left out]\n{text[-(room // 4) :]}"

@@ -1,15 +1,13 @@
 """What a tool's handler is given besides its arguments."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
-from tabwright.bridge.protocol.pages import Control, Survey, SurveyPage
-from tabwright.bridge.protocol.tabs import GetTab, Tab
+from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Question, Task
-from tabwright.tools.access import Guard
+from tabwright.tools.guard import Guard
 from tabwright.tools.services import Services
 
 
@@ -25,7 +23,6 @@ class Caller:
     tool_names: Collection[str] = ()  # so that a hint names only tools that it has
     default_tab: int | None = None
     pinned: bool = False  # a sub-agent that was given a tab keeps it as its default
-    max_length: int | None = None  # the longest text of a result that suits the model
     read_only: bool = False
     lists_controls: bool = False  # it wants a page's controls as data, beside the text
     parent: "Context | None" = None  # for a sub-agent: the call that started it
@@ -51,18 +48,12 @@ class Delegation:
 class Context:
     """One call."""
 
-    services: Services
+    services: Services  # only those that the call's plan needs
     caller: Caller
     guard: Guard
     tool_name: str
     call_id: str = ""
     deadline: asyncio.Timeout | None = None
-    # Passed from a tool's `access` function to its handler, so that what was checked is what runs.
-    prepared: Any = None
-    # For a page action: its target by role, name and context, by which a routine finds it again.
-    target: Any = None
-    controls: list[Control] = field(default_factory=list)  # of the page that was read, if the caller lists them
-    checked_tab: Tab | None = None
     _pauses: int = 0
     _left: float | None = None
 
@@ -70,21 +61,22 @@ class Context:
         """The user's `timeout_secs` for this tool, or else the default."""
         return self.services.config.settings.tool(self.tool_name).timeout_secs or default
 
-    async def tab(self, tab_id: int | None) -> Tab:
-        """That tab, or the default one. Looked up once, so the handler gets the address that was checked."""
-        if self.checked_tab is None:
-            self.checked_tab = await self.services.browser.request(GetTab(self._meant(tab_id)))
-        return self.checked_tab
-
-    async def survey(self, tab_id: int | None, *selectors: str | None, for_secrets: bool = False) -> Survey:
-        """Like `tab`, with a look at its page."""
-        call = SurveyPage(self._meant(tab_id), self.guard.blocked_sites(), list(selectors), for_secrets)
-        survey = await self.services.browser.request(call)
-        self.checked_tab = survey.tab
-        return survey
-
-    def _meant(self, tab_id: int | None) -> int | None:
+    def tab_id_or_default(self, tab_id: int | None) -> int | None:
         return self.caller.default_tab if tab_id is None else tab_id
+
+    @asynccontextmanager
+    async def time_limit(self, default_secs: float | None) -> AsyncIterator[None]:
+        seconds = self.timeout(default_secs) if default_secs else None
+        deadline = self.deadline = asyncio.timeout(seconds)
+        try:
+            async with deadline:
+                yield
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise TabwrightError(
+                "timeout", f"{self.tool_name} did not finish in {seconds:g} s, so whether it took effect is unknown."
+            ) from None
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

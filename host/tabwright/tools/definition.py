@@ -1,36 +1,82 @@
-"""One definition per tool. Its schema, validation, permission check and documentation all derive from it."""
+"""One definition per tool. All that the agent, routines, MCP, the panel and the docs know of a tool is here."""
 
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_type_hints
+from enum import Flag, auto
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints, overload
 
 from msgspec import Struct
 
-from tabwright.store.messages import Image
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
+from tabwright.tools.plan import Effect, Plan
 
 A = TypeVar("A", bound=Struct)
+P = TypeVar("P", bound=Plan)
 
 
-class Illustrated(Struct):
-    """What a handler returns when a model that sees should get images beside the result."""
+class Users(Flag):
+    """Who is offered a tool. `tabwright call` and routines have them all."""
 
-    result: Any
-    images: list[Image]
+    MAIN_AGENT = auto()
+    MCP_CLIENT = auto()
+    GENERAL = auto()  # this and the next two are the types of sub-agent
+    PAGE_OPERATOR = auto()
+    RESEARCHER = auto()
+    USUAL = MAIN_AGENT | MCP_CLIENT | GENERAL
+
+
+@dataclass(frozen=True)
+class Touches:
+    """What a call shares with others. Calls of one step that share something run in the order that was given."""
+
+    tab: int | Literal["default", "new", "all"] | None = None
+    sets_default_tab: bool = False
+    workspace: bool = False
+    user: bool = False
+
+
+def its_tab(arguments: Any) -> Touches:
+    return Touches(tab="default" if arguments.tab_id is None else arguments.tab_id)
+
+
+def the_workspace(arguments: Any) -> Touches:
+    return Touches(workspace=True)
+
+
+class Card(Struct, frozen=True):
+    """How a call reads in the panel. Its title is the message `tool_NAME`."""
+
+    icon: Literal[
+        "agent", "code", "file", "globe", "pointer", "puzzle", "question", "search", "tab", "tasks", "terminal"
+    ]
+    subject: list[str] = []  # arguments, of which the first that is given stands beside the title
+    typed: str | None = None  # the argument that may be a password, and is masked unless it is known not to be
+    file: Literal["download", "image"] | None = None  # what is offered of the result's `path`
+    urls: Literal["given", "sources"] | None = None  # the result names pages: to link to, or that the answer rests on
+    has_steps: bool = False  # a sub-agent's
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tool:
     name: str
     description: str
-    effect: Effect
-    handler: Callable[[Any, Context], Awaitable[Any]]
+    effect: Effect  # its usual one; a call's plan has the real one
     # A Struct, or a JSON Schema for a tool that comes from outside. The handler then gets a dict.
     arguments: type[Struct] | dict[str, Any]
-    # What this one call touches, where that is more than `effect` says.
-    access: Callable[[Any, Context], Awaitable[Access]] | None = None
+    prepare: Callable[[Any, Context], Awaitable[Plan]]
+    # Gives a ToolResult, or only its value.
+    execute: Callable[[Any, Any, Context], Awaitable[Any]]
+    users: Users = Users.USUAL
+    touches: Callable[[Any], Touches] = lambda arguments: Touches()
+    # A step of the work on its tab: if it fails, the later such steps of its batch are skipped.
+    is_step: bool = False
+    # Whether a routine repeats it. It needn't, where the result is only for a model to read.
+    replayed: bool | Callable[[Any], bool] = True
+    # The most that one of its calls does, for MCP's hints. By default it follows from `effect`.
+    changes: Literal["nothing", "adds", "destroys"] | None = None
+    card: Card | None = None
+    advice: str = ""  # for the system prompt of an agent that has the tool
     # None for a tool that keeps its own time, by `Context.timeout`.
     timeout_secs: float | None = 30
     # For a description that depends on the machine, such as where commands run.
@@ -39,27 +85,50 @@ class Tool:
     when_stopped: Any = None
 
 
-def tool(
-    effect: Effect,
-    *,
-    access: Callable[[A, Context], Awaitable[Access]] | None = None,
-    timeout_secs: float | None = 30,
-    describe: Callable[[Context], Awaitable[str]] | None = None,
-    when_stopped: Any = None,
-) -> Callable[[Callable[[A, Context], Awaitable[Any]]], Tool]:
-    """Makes a tool of a handler: its name, its docstring and the type of its first parameter are the tool's."""
+class Options(TypedDict, total=False):
+    users: Users
+    touches: Callable[[Any], Touches]
+    is_step: bool
+    replayed: bool | Callable[[Any], bool]
+    changes: Literal["nothing", "adds", "destroys"]
+    card: Card
+    advice: str
+    timeout_secs: float | None
+    describe: Callable[[Context], Awaitable[str]]
+    when_stopped: Any
 
-    def define(handler: Callable[[A, Context], Awaitable[Any]]) -> Tool:
+
+@overload
+def tool(effect: Effect, /, **options: Unpack[Options]) -> Callable[[Callable[[A, Context], Awaitable[Any]]], Tool]: ...
+
+
+@overload
+def tool(
+    effect: Effect, prepare: Callable[[A, Context], Awaitable[P]], /, **options: Unpack[Options]
+) -> Callable[[Callable[[A, P, Context], Awaitable[Any]]], Tool]: ...
+
+
+def tool(effect: Effect, prepare: Any = None, /, **options: Unpack[Options]) -> Callable[[Any], Tool]:
+    """Makes a tool of a handler: its name, its docstring and the type of its first parameter are the tool's.
+
+    With `prepare`, the handler gets the plan too. Without, it can reach no page, file, address or command.
+    """
+
+    def define(handler: Any) -> Tool:
+        async def plan_nothing(arguments: Any, context: Context) -> Plan:
+            return Plan(effect=effect)
+
+        async def execute_without_plan(arguments: Any, plan: Plan, context: Context) -> Any:
+            return await handler(arguments, context)
+
         return Tool(
             name=handler.__name__,
             description=" ".join(inspect.cleandoc(handler.__doc__ or "").split()),
             effect=effect,
-            handler=handler,
             arguments=next(iter(get_type_hints(handler).values())),
-            access=access,
-            timeout_secs=timeout_secs,
-            describe=describe,
-            when_stopped=when_stopped,
+            prepare=prepare or plan_nothing,
+            execute=handler if prepare else execute_without_plan,
+            **options,
         )
 
     return define

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Effect
 from tabwright.tools.context import Context, Delegation
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Touches, Users, tool
+from tabwright.tools.plan import Effect
 
 
 class StartAgent(Struct):
@@ -18,7 +18,15 @@ class StartAgent(Struct):
     tab_id: int | None = None
 
 
-@tool(Effect.NONE, timeout_secs=None)
+@tool(
+    Effect.NONE,
+    users=Users.MAIN_AGENT,
+    touches=lambda arguments: Touches(tab=arguments.tab_id),
+    replayed=False,
+    card=Card("agent", ["description", "prompt"], has_steps=True),
+    advice="Hand independent parts of a large job to sub-agents, which see only the prompt that you give them.",
+    timeout_secs=None,
+)
 async def agent(arguments: StartAgent, context: Context) -> dict[str, str]:
     """Give a job to a sub-agent and get its answer. Several can run at once. A researcher only searches and reads;
     a page_operator works tabs."""

@@ -1,14 +1,16 @@
-"""The one way in which a tool cuts, pages, searches or summarises long text."""
+"""The one way in which a tool gives the part of a long text that its call asks for."""
 
 import asyncio
-from typing import Annotated
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from tabwright.errors import TabwrightError
 from tabwright.models.summary import summarise
 from tabwright.ranking.ranker import matches
 from tabwright.tools.context import Context
+from tabwright.tools.cutting import Cut, Paged, Unpaged, end_of_part
 
 DEFAULT_MAX_LENGTH = 30_000
 DEFAULT_FIND_LENGTH = 2_000
@@ -20,37 +22,39 @@ MaxLength = Annotated[int, Meta(gt=0)]
 Offset = Annotated[int, Meta(ge=0, description="next_offset of a cut result")]
 
 
-class Excerpt(Struct, omit_defaults=True):
+@dataclass
+class Excerpt:
     content: str
     truncated: bool
     next_offset: int | None = None
     warning: str | None = None
+    cut: Cut = field(default_factory=Unpaged)
+
+    def fields(self) -> dict[str, Any]:
+        """Those that go into a result."""
+        return {name: value for name, value in vars(self).items() if value is not None and name != "cut"}
 
 
-def cut(text: str, offset: int, max_length: int) -> Excerpt:
-    """`max_length` characters at most, ending with a line or a word where one is near."""
+def part_of(text: str, offset: int, max_length: int) -> Excerpt:
     if offset > len(text):
         raise TabwrightError("invalid_arguments", f"offset is past the end: the content has {len(text)} characters.")
-    end = offset + max_length
-    if end >= len(text):
-        return Excerpt(text[offset:], truncated=False)
-    near = end - min(max_length // 5, 400)
-    end = text.rfind("\n", near, end) + 1 or text.rfind(" ", near, end) + 1 or end
-    return Excerpt(text[offset:end], truncated=True, next_offset=end)
+    end = end_of_part(text, offset, max_length)
+    has_more = end < len(text)
+    return Excerpt(text[offset:end], has_more, next_offset=end if has_more else None, cut=Paged(offset))
 
 
 async def excerpt(
     text: str, context: Context, *, prompt: str | None, offset: int, max_length: int | None, find: str | None = None
 ) -> Excerpt:
     """The part of `text` that a call asked for or, with `prompt`, the summary model's answer about it."""
-    length = _allowed(max_length or DEFAULT_MAX_LENGTH, context)
+    length = max_length or DEFAULT_MAX_LENGTH
     if find and find.strip():
         if offset:
             raise TabwrightError("invalid_arguments", "find searches the whole content. Leave out offset.")
         plain = await best_passages(text, find, context, max_length=max_length)
         material = plain.content
     else:
-        plain, material = cut(text, offset, length), text[offset:]
+        plain, material = part_of(text, offset, length), text[offset:]
     if not prompt or not material.strip():
         return plain
     try:
@@ -91,7 +95,7 @@ async def best_passages(
     found = [one.passage for one in matches(await context.services.ranker.rank(find, passages))]
     if not found:
         return Excerpt("", bool(passages), warning="Nothing matches find. Try other words, or read without it.")
-    length = _allowed(max_length or DEFAULT_FIND_LENGTH, context)
+    length = max_length or DEFAULT_FIND_LENGTH
     shown = await asyncio.to_thread(digest, text, found, length, numbered=numbered)
     if shown.is_cut:
         return Excerpt(shown.text, truncated=True, warning="Only the start of the best match for find.")
@@ -101,10 +105,6 @@ async def best_passages(
     if left_out := len(found) - shown.passage_count:
         warning += f" {left_out} weaker matches had no room."
     return Excerpt(shown.text, truncated=True, warning=warning)
-
-
-def _allowed(length: int, context: Context) -> int:
-    return min(length, context.caller.max_length or length)
 
 
 def _joined(*sentences: str | None) -> str | None:

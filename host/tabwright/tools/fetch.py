@@ -1,15 +1,17 @@
 """Fetching a URL from the host."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
+from tabwright.tools.plan import Effect, Load, Plan
+from tabwright.tools.result import ToolResult
 from tabwright.web import urls
 from tabwright.web.recent import Hop, Kept
 
@@ -41,17 +43,28 @@ class Fetched(Struct, kw_only=True, omit_defaults=True):
     size: int | None = None
 
 
-async def _access(arguments: WebFetch, context: Context) -> Access:
-    context.prepared = url = urls.typed(arguments.url)
+async def _plan(arguments: WebFetch, context: Context) -> Plan:
+    url = urls.typed(arguments.url)
+    plan = Plan(effect=Effect.READS, loads=[Load(url, "host")])
     if arguments.save_to:
-        return Access(effect=Effect.WRITES_FILES, fetches=url, detail=f"{url} → {arguments.save_to}")
-    return Access(effect=Effect.READS, fetches=url)
+        return replace(plan, effect=Effect.WRITES_FILES, writes_workspace=True, detail=f"{url} → {arguments.save_to}")
+    return plan
 
 
-@tool(Effect.READS, access=_access)
-async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
+@tool(
+    Effect.READS,
+    _plan,
+    users=Users.USUAL | Users.RESEARCHER,
+    touches=lambda arguments: Touches(workspace=bool(arguments.save_to)),
+    replayed=lambda arguments: bool(arguments.save_to),
+    changes="adds",
+    card=Card("globe", ["url"], file="download", urls="sources"),
+    advice="web_fetch is quicker than a tab for a public page, but has no logins and runs no scripts.",
+)
+async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolResult:
     """Fetch a URL without the browser's cookies. Gives a page's main text as Markdown, JSON, or a PDF's text."""
-    recent, key = context.services.web.recent, (context.prepared, arguments.include_links)
+    url = plan.loads[0].url
+    recent, key = context.services.web.recent, (url, arguments.include_links)
     if arguments.offset and not arguments.save_to and (kept := recent.get(key)):
         for hop in kept.hops:
             await _admit(context, *hop)
@@ -60,7 +73,7 @@ async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
     from tabwright.web.document import read
     from tabwright.web.media import identify
 
-    fetched, hops = await _download(context)
+    fetched, hops = await _download(url, context)
     path = None
     if arguments.save_to:
         with context.off_the_clock():
@@ -70,18 +83,19 @@ async def web_fetch(arguments: WebFetch, context: Context) -> Fetched:
     except TabwrightError as error:
         if path is None:
             raise TabwrightError(error.code, f"{error.message} save_to stores it as a file.") from None
-        result = Fetched(
+        only_saved = Fetched(
             url=arguments.url,
             final_url=fetched.url,
             content_type=identify(fetched.body, fetched.content_type)[1],
             content=f"Saved as {path}. {error.message}",
             truncated=False,
         )
+        result = ToolResult(only_saved)
     else:
         recent.put(key, Kept(document, hops))
         result = await _result(document, arguments, context)
     if path is not None:
-        result.path, result.size = path, len(fetched.body)
+        result.value.path, result.value.size = path, len(fetched.body)
     return result
 
 
@@ -90,7 +104,7 @@ async def _admit(context: Context, url: str, addresses: Sequence[str]) -> None:
         await context.guard.admit_hop(url, addresses)
 
 
-async def _download(context: Context) -> tuple["Download", list[Hop]]:
+async def _download(first_url: str, context: Context) -> tuple["Download", list[Hop]]:
     from tabwright.web.download import StatusError, download
 
     hops: list[Hop] = []
@@ -100,7 +114,7 @@ async def _download(context: Context) -> tuple["Download", list[Hop]]:
         hops.append((url, addresses))
 
     try:
-        return await download(context.services.web.transport, context.prepared, admit), hops
+        return await download(context.services.web.transport, first_url, admit), hops
     except StatusError as error:
         if error.status not in (401, 403):
             raise
@@ -108,7 +122,7 @@ async def _download(context: Context) -> tuple["Download", list[Hop]]:
         raise TabwrightError(error.code, f"{error.message} {hint}") from None
 
 
-async def _result(document: "Document", arguments: WebFetch, context: Context) -> Fetched:
+async def _result(document: "Document", arguments: WebFetch, context: Context) -> ToolResult:
     context.guard.saw_links(document.links)
     text, prompt, find = document.text, arguments.prompt, arguments.find
     if document.needs_javascript:
@@ -117,16 +131,14 @@ async def _result(document: "Document", arguments: WebFetch, context: Context) -
     part = await excerpt(
         text, context, find=find, prompt=prompt, offset=arguments.offset, max_length=arguments.max_length
     )
-    return Fetched(
+    fetched = Fetched(
         url=arguments.url,
         final_url=document.url,
         content_type=document.content_type,
         title=document.title,
-        content=part.content,
-        truncated=part.truncated,
-        next_offset=part.next_offset,
-        warning=part.warning,
+        **part.fields(),
     )
+    return ToolResult(fetched, cut=part.cut)
 
 
 def _browser_hint(context: Context) -> str:

@@ -5,19 +5,21 @@ import re
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote_to_bytes
 
-import msgspec
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.workspace import DeleteEntry, FileLines, FileView, ListFolder, ViewFile, WrittenFile
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.cutting import ByEntries, ByLines
+from tabwright.tools.definition import Card, the_workspace, tool
 from tabwright.tools.excerpt import DEFAULT_MAX_LENGTH, MAX_SEARCHED_LENGTH, Find, best_passages
+from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.result import ToolResult
 
 PAGE_LINES = 200
 MAX_LISTING_CHARS = 200_000
 TIMEOUT_SECS = 120
+CARD = Card("file", ["path"])
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")  # elsewhere, # begins a comment and not a heading
 # Strict about the part before the comma, since plain text may begin with "data:" too.
 DATA_URL = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:; ?(?:[\w-]+=[^;,\s]*|utf-?8))*(?P<base64>; ?base64)?,", re.I)
@@ -78,28 +80,38 @@ class BinaryFile(Struct):
     mimeType: str
 
 
-async def _reads_workspace(arguments: Any, context: Context) -> Access:
-    return Access(effect=Effect.READS, reads_workspace=True)
+async def _plan_reading(arguments: Any, context: Context) -> Plan:
+    return Plan(effect=Effect.READS, reads_workspace=True)
 
 
-@tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
-async def opfs_write(arguments: WriteArguments, context: Context) -> WrittenFile:
+async def _plan_writing(arguments: Any, context: Context) -> Plan:
+    return Plan(effect=Effect.WRITES_FILES, writes_workspace=True, detail=arguments.path)
+
+
+@tool(
+    Effect.WRITES_FILES,
+    _plan_writing,
+    touches=the_workspace,
+    card=Card("file", ["path"], file="download"),
+    advice="Files that you write go to the user's workspace, where they can download them.",
+    timeout_secs=TIMEOUT_SECS,
+)
+async def opfs_write(arguments: WriteArguments, plan: Plan, context: Context) -> WrittenFile:
     """Save a file in the workspace, where the user can download it. content is text, or a data: URL for bytes."""
     await context.services.workspace.flush_mirror()
     content = _as_bytes(arguments.content)
     return WrittenFile(await context.services.workspace.write(arguments.path, content), len(content))
 
 
-@tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
-async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | FoundInFile | BinaryFile:
+@tool(Effect.READS, _plan_reading, touches=the_workspace, replayed=False, card=CARD, timeout_secs=TIMEOUT_SECS)
+async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> ToolResult | BinaryFile:
     """Read a workspace file: text as lines (over 200 need find, offset or limit), anything else as a blob URL."""
     await context.services.workspace.flush_mirror()
     if arguments.find and arguments.find.strip():
         return await _find_in_file(arguments.find, arguments, context)
-    max_length = min(DEFAULT_MAX_LENGTH, context.caller.max_length or DEFAULT_MAX_LENGTH)
     offset, limit = arguments.offset or 1, arguments.limit or PAGE_LINES
     view = await context.services.browser.request(
-        ViewFile(arguments.path, arguments.mode, offset, limit, arguments.column, max_length)
+        ViewFile(arguments.path, arguments.mode, offset, limit, arguments.column, DEFAULT_MAX_LENGTH)
     )
     if view.lines is None:
         return BinaryFile(view.path, "binary", view.blob_url or "", view.size, view.mime_type)
@@ -109,31 +121,27 @@ async def opfs_read(arguments: ReadArguments, context: Context) -> TextFile | Fo
         raise TabwrightError("too_large", f"{view.path} has {total} lines. {how}")
     if offset > max(total, 1):
         raise TabwrightError("invalid_arguments", f"offset is past the end: {view.path} has {total} lines.")
-    return _text_file(view, view.lines, offset)
+    return ToolResult(_text_file(view, view.lines, offset), cut=ByLines(arguments.column))
 
 
-@tool(Effect.READS, access=_reads_workspace, timeout_secs=TIMEOUT_SECS)
-async def opfs_list(arguments: ListArguments, context: Context) -> list[Any]:
+@tool(Effect.READS, _plan_reading, touches=the_workspace, replayed=False, card=CARD, timeout_secs=TIMEOUT_SECS)
+async def opfs_list(arguments: ListArguments, plan: Plan, context: Context) -> ToolResult:
     """List a workspace folder, by default the root."""
     await context.services.workspace.flush_mirror()
     entries = (await context.services.browser.request(ListFolder(arguments.path)))[arguments.offset :]
-    room = context.caller.max_length or MAX_LISTING_CHARS
-    for count, entry in enumerate(entries):
-        room -= len(msgspec.json.encode(entry)) + 1
-        if room < 0 and count:
-            return [*entries[:count], {"truncated": True, "next_offset": arguments.offset + count}]
-    return entries
+    cut = ByEntries(arguments.offset)
+    return ToolResult(cut.apply(entries, MAX_LISTING_CHARS), cut=cut)
 
 
-@tool(Effect.WRITES_FILES, timeout_secs=TIMEOUT_SECS)
-async def opfs_delete(arguments: DeleteArguments, context: Context) -> dict[str, bool]:
+@tool(Effect.WRITES_FILES, _plan_writing, touches=the_workspace, card=CARD, timeout_secs=TIMEOUT_SECS)
+async def opfs_delete(arguments: DeleteArguments, plan: Plan, context: Context) -> dict[str, bool]:
     """Delete a workspace file, or a folder with its contents."""
     await context.services.workspace.flush_mirror()
     await context.services.browser.request(DeleteEntry(arguments.path))
     return {"success": True}
 
 
-async def _find_in_file(find: str, arguments: ReadArguments, context: Context) -> FoundInFile:
+async def _find_in_file(find: str, arguments: ReadArguments, context: Context) -> ToolResult:
     if arguments.mode == "blob" or (arguments.offset or 1) > 1 or arguments.limit or arguments.column:
         raise TabwrightError(
             "invalid_arguments", "find searches the whole file as text. Leave out mode, offset, limit and column."
@@ -146,9 +154,8 @@ async def _find_in_file(find: str, arguments: ReadArguments, context: Context) -
         raise TabwrightError("too_large", f"find searches {most:,} characters at most. Read {view.path} in parts.")
     is_prose = view.path.lower().endswith(PROSE_SUFFIXES)
     found = await best_passages(lines.content, find, context, numbered=True, has_headings=is_prose)
-    return FoundInFile(
-        view.path, "text", found.content, view.mime_type, lines.total_lines, found.truncated, found.warning
-    )
+    result = FoundInFile(view.path, "text", mimeType=view.mime_type, totalLines=lines.total_lines, **found.fields())
+    return ToolResult(result, cut=found.cut)
 
 
 def _as_bytes(content: str) -> bytes:

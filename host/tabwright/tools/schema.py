@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Effect
 from tabwright.tools.definition import Tool
+from tabwright.tools.plan import Effect
 
 MAX_ARGUMENT_DEPTH = 100
 CHATTER = ("description", "explanation", "reason")

@@ -6,9 +6,9 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.web import SearchResult
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Users, tool
+from tabwright.tools.plan import Effect, Plan
 
 MAX_RESULTS = 10
 
@@ -18,8 +18,19 @@ class WebSearch(Struct):
     max_results: int = 5
 
 
-@tool(Effect.READS, timeout_secs=90)
-async def web_search(arguments: WebSearch, context: Context) -> list[SearchResult]:
+async def _plan(arguments: WebSearch, context: Context) -> Plan:
+    return Plan(effect=Effect.READS, searches=True)
+
+
+@tool(
+    Effect.READS,
+    _plan,
+    users=Users.USUAL | Users.RESEARCHER,
+    replayed=False,
+    card=Card("search", ["query"], urls="given"),
+    timeout_secs=90,
+)
+async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list[SearchResult]:
     """Search the web. Gives titles, URLs and snippets."""
     if not arguments.query.strip():
         raise TabwrightError("invalid_arguments", "The query is empty.")

@@ -1,23 +1,28 @@
 """Listing, opening, closing and reading tabs."""
 
 import asyncio
+from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from tabwright.bridge.protocol.pages import Checked, ReadPage
-from tabwright.bridge.protocol.tabs import ActivateTab, CloseTab, ListTabs, OpenTab, Tab
+from tabwright.bridge.protocol.pages import ReadPage
+from tabwright.bridge.protocol.tabs import ActivateTab, CloseTab, GetTab, ListTabs, OpenTab, Tab
 from tabwright.errors import TabwrightError
-from tabwright.tools.access import Access, Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
 from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
+from tabwright.tools.pages import PagePlan, admit_arrival, plan_reading
+from tabwright.tools.plan import Effect, Load, PageUse, Plan
+from tabwright.tools.result import ToolResult
 from tabwright.web import urls
 from tabwright.web.pdf import pdf_text
 
 LOAD_SECS = 30
 PATTERN_SECS = 1
+OPERATORS = Users.USUAL | Users.PAGE_OPERATOR
+READERS = OPERATORS | Users.RESEARCHER
 Pattern = Annotated[str, Meta(max_length=1000, description="Regular expression")]
 
 
@@ -62,16 +67,13 @@ class TabContent(Struct, kw_only=True, omit_defaults=True):
     warning: str | None = None
 
 
-def checked(tab: Tab, context: Context) -> Checked:
-    return Checked(tab.id, tab.url, context.guard.blocked_sites())
-
-
-async def admit_arrival(tab: Tab, context: Context) -> None:
-    with context.off_the_clock():
-        await context.guard.admit_arrival(tab)
-
-
-@tool(Effect.NONE)
+@tool(
+    Effect.NONE,
+    users=READERS,
+    touches=lambda arguments: Touches(tab="all"),
+    replayed=False,
+    card=Card("tab", urls="given"),
+)
 async def list_tabs(arguments: TabFilter, context: Context) -> list[Any]:
     """List the open tabs."""
     shown = [
@@ -90,35 +92,54 @@ async def list_tabs(arguments: TabFilter, context: Context) -> list[Any]:
     return shown
 
 
-async def _opens(arguments: OpenArguments, context: Context) -> Access:
+def _tab_in_front(arguments: OpenArguments | OneTab) -> Touches:
+    return Touches(tab="new" if arguments.tab_id is None else arguments.tab_id, sets_default_tab=True)
+
+
+async def _plan_leaving(tab_id: int, context: Context) -> Plan:
+    tab = await context.services.browser.request(GetTab(tab_id))
+    return Plan(effect=Effect.READS, pages=[PageUse(tab.id, tab.url, "leaves")], tab=tab, detail=tab.url)
+
+
+async def _plan_opening(arguments: OpenArguments, context: Context) -> Plan:
     url = arguments.url.strip()
-    context.prepared = url if url == "about:blank" else urls.typed(url)
-    tab = None if arguments.tab_id is None else await context.tab(arguments.tab_id)
-    return Access(effect=Effect.READS, opens=context.prepared, tab=tab, leaves_tab=True)
+    if url != "about:blank":
+        url = urls.typed(url)
+    if arguments.tab_id is None:
+        return Plan(effect=Effect.READS, loads=[Load(url, "new_tab")])
+    return replace(await _plan_leaving(arguments.tab_id, context), loads=[Load(url, arguments.tab_id)], detail=url)
 
 
-@tool(Effect.READS, access=_opens, timeout_secs=None)
-async def open_tab(arguments: OpenArguments, context: Context) -> dict[str, Any]:
+@tool(
+    Effect.READS,
+    _plan_opening,
+    users=OPERATORS,
+    touches=_tab_in_front,
+    is_step=True,
+    changes="adds",
+    card=Card("tab", ["url"], urls="given"),
+    timeout_secs=None,
+)
+async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> ToolResult:
     """Open a URL in a new tab, or in the tab tab_id."""
     wait_secs = context.timeout(LOAD_SECS) if arguments.wait_until_loaded else 0
     blocked = context.guard.blocked_sites()
     tab = await context.services.browser.request(
-        OpenTab(context.prepared, arguments.tab_id, arguments.active, arguments.window_id, wait_secs, blocked)
+        OpenTab(plan.loads[0].url, arguments.tab_id, arguments.active, arguments.window_id, wait_secs, blocked)
     )
     if arguments.tab_id is None:
         context.guard.opened(tab.id)
     context.caller.turn_to(tab.id)
     await admit_arrival(tab, context)
-    return _fields(tab, "id", "url", "title", "windowId", "index", "status")
+    return ToolResult(_fields(tab, "id", "url", "title", "windowId", "index", "status"), tab_id=tab.id)
 
 
-async def _closes(arguments: OneTab, context: Context) -> Access:
-    tab = await context.tab(arguments.tab_id)
-    return Access(effect=Effect.READS, tab=tab, leaves_tab=True, detail=tab.url)
+async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
+    return await _plan_leaving(arguments.tab_id, context)
 
 
-@tool(Effect.READS, access=_closes)
-async def close_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
+@tool(Effect.READS, _plan_closing, users=OPERATORS, touches=its_tab, is_step=True, changes="destroys", card=Card("tab"))
+async def close_tab(arguments: OneTab, plan: Plan, context: Context) -> dict[str, Any]:
     """Close a tab."""
     await context.services.browser.request(CloseTab(arguments.tab_id))
     if context.caller.default_tab == arguments.tab_id and not context.caller.pinned:
@@ -126,29 +147,33 @@ async def close_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
     return {"success": True, "tab_id": arguments.tab_id}
 
 
-@tool(Effect.NONE)
-async def activate_tab(arguments: OneTab, context: Context) -> dict[str, Any]:
+@tool(Effect.NONE, users=OPERATORS, touches=_tab_in_front, is_step=True, changes="adds", card=Card("tab"))
+async def activate_tab(arguments: OneTab, context: Context) -> ToolResult:
     """Bring a tab to the front."""
     tab = await context.services.browser.request(ActivateTab(arguments.tab_id))
     context.caller.turn_to(tab.id)
-    return context.guard.redact(tab) or _fields(tab, "id", "url", "title", "active", "windowId")
+    shown = context.guard.redact(tab) or _fields(tab, "id", "url", "title", "active", "windowId")
+    return ToolResult(shown, tab_id=tab.id)
 
 
-async def _reads(arguments: ReadArguments, context: Context) -> Access:
-    tab = await context.tab(arguments.tab_id)
-    return Access(effect=Effect.READS, tab=tab, detail=tab.url)
+async def _plan_read(arguments: ReadArguments, context: Context) -> PagePlan:
+    return await plan_reading(context, arguments.tab_id, region=arguments.selector)
 
 
-@tool(Effect.READS, access=_reads)
-async def get_tab_content(arguments: ReadArguments, context: Context) -> TabContent:
+@tool(
+    Effect.READS,
+    _plan_read,
+    users=READERS,
+    touches=its_tab,
+    replayed=False,
+    card=Card("tab", ["selector", "prompt"], urls="sources"),
+    advice='"This page" is the user\'s current tab: read it with get_tab_content before you answer.',
+)
+async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Context) -> ToolResult:
     """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
-    tab = await context.tab(arguments.tab_id)
     page = await context.services.browser.request(
-        ReadPage(
-            checked(tab, context), arguments.selector or None, arguments.include_links, context.caller.lists_controls
-        )
+        ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.lists_controls)
     )
-    context.controls = page.controls
     context.guard.saw_links(page.links, page.tab)
     text = page.text if page.pdf is None else await pdf_text(page.pdf)
     part = await excerpt(
@@ -159,8 +184,9 @@ async def get_tab_content(arguments: ReadArguments, context: Context) -> TabCont
         max_length=arguments.max_length,
         find=arguments.find,
     )
-    about = {"tab_id": tab.id, "url": page.tab.url, "title": page.tab.title, "used_selector": page.root}
-    return msgspec.convert(about | msgspec.structs.asdict(part), TabContent)
+    tab = page.tab
+    content = TabContent(tab_id=tab.id, url=tab.url, title=tab.title, used_selector=page.root, **part.fields())
+    return ToolResult(content, controls=page.controls, cut=part.cut)
 
 
 def _fields(tab: Tab, *names: str) -> dict[str, Any]:

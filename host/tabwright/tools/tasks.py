@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Task, TasksChanged
-from tabwright.tools.access import Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Users, tool
+from tabwright.tools.plan import Effect
 
 MAX_TASKS = 1000
+AGENTS = Users.MAIN_AGENT | Users.GENERAL | Users.PAGE_OPERATOR | Users.RESEARCHER
+CARD = Card("tasks", ["description", "subject"])
 Subject = Annotated[str, Meta(min_length=1, max_length=1000)]
 Description = Annotated[str, Meta(max_length=20_000)]
 
@@ -32,7 +34,7 @@ class ListTasks(Struct):
     pass
 
 
-@tool(Effect.NONE)
+@tool(Effect.NONE, users=AGENTS, replayed=False, card=CARD, advice="For work of many steps, keep a task list.")
 async def create_task(arguments: CreateTask, context: Context) -> Task:
     """Add a task to the checklist that the user sees."""
     tasks = context.caller.tasks
@@ -43,7 +45,7 @@ async def create_task(arguments: CreateTask, context: Context) -> Task:
     return tasks[-1]
 
 
-@tool(Effect.NONE)
+@tool(Effect.NONE, users=AGENTS, replayed=False, card=CARD)
 async def update_task(arguments: UpdateTask, context: Context) -> Task:
     """Change a task. Fields left out stay."""
     tasks = context.caller.tasks
@@ -58,7 +60,7 @@ async def update_task(arguments: UpdateTask, context: Context) -> Task:
     return tasks[index]
 
 
-@tool(Effect.NONE)
+@tool(Effect.NONE, users=AGENTS, replayed=False, card=CARD)
 async def list_tasks(arguments: ListTasks, context: Context) -> list[dict[str, str]]:
     """List the tasks."""
     return [{"id": task.id, "subject": task.subject, "status": task.status} for task in context.caller.tasks]

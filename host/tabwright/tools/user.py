@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Question
-from tabwright.tools.access import Effect
 from tabwright.tools.context import Context
-from tabwright.tools.definition import tool
+from tabwright.tools.definition import Card, Touches, Users, tool
+from tabwright.tools.plan import Effect
 
 TIMEOUT_SECS = 300
 MAX_OPTIONS = 100
@@ -23,7 +23,15 @@ class AskUser(Struct):
     multiple: Annotated[bool, Meta(description="Several options may be chosen")] = False
 
 
-@tool(Effect.NONE, timeout_secs=None, when_stopped={"answer": None, "reason": "aborted"})
+@tool(
+    Effect.NONE,
+    users=Users.MAIN_AGENT,
+    touches=lambda arguments: Touches(user=True),
+    replayed=False,
+    card=Card("question", ["question"]),
+    timeout_secs=None,
+    when_stopped={"answer": None, "reason": "aborted"},
+)
 async def ask_user(arguments: AskUser, context: Context) -> dict[str, str | None]:
     """Ask the user and wait for the answer. They may always type their own."""
     if context.caller.ask is None:

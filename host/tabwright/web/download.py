@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.web import urls
 from tabwright.web.body import MEGABYTE, read_body
 from tabwright.web.transport import Admit, Transport
@@ -26,7 +26,7 @@ class StatusError(TabwrightError):
         status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
         wait = response.headers.get("retry-after", "")
         advice = f" Try again in {wait} s." if wait.isdecimal() else ""
-        code = "not_found" if self.status in (404, 410) else "http_error"
+        code: ErrorCode = "not_found" if self.status in (404, 410) else "http_error"
         super().__init__(code, f"{url[:300]} answered HTTP {status}.{advice}")
 
 

@@ -4,12 +4,12 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 
 MAX_CHARACTERS = 20_000_000
 MAX_MEMORY = 1024**3
 _LOCKED, _DAMAGED, _TOO_LONG = 3, 4, 5
-_FAILURES = {
+_FAILURES: dict[int, tuple[ErrorCode, str]] = {
     _LOCKED: ("unreadable", "This PDF needs a password."),
     _DAMAGED: ("unreadable", "This PDF is damaged, or was cut short."),
     _TOO_LONG: ("too_large", f"This PDF has more than {MAX_CHARACTERS:,} characters."),

@@ -4,8 +4,9 @@ import json
 import pytest
 
 from tabwright.agent.batch import run_batch
-from tabwright.agent.toolbox import Outcome
 from tabwright.store.messages import ToolCall
+from tabwright.tools.context import Caller
+from tabwright.tools.result import ToolResult
 
 READ_1, READ_2 = ("get_tab_content", {"tab_id": 1}), ("get_tab_content", {"tab_id": 2})
 CLICK = ("click", {"selector": "#a"})
@@ -37,8 +38,8 @@ async def test_calls_wait_only_for_what_they_share(first, second, together):
         order.append(f"start {call.id}")
         await asyncio.sleep(0)
         order.append(f"end {call.id}")
-        return Outcome(None)
+        return ToolResult(None)
 
     calls = [ToolCall(id, name, json.dumps(given)) for id, (name, given) in zip("ab", (first, second), strict=True)]
-    await run_batch(calls, run, lambda call, outcome: None)
+    await run_batch(calls, Caller(), run, lambda call, result: None)
     assert order[:2] == ["start a", "start b" if together else "end a"]

@@ -17,6 +17,8 @@ answer("script.page", ({ page, code }, signal) => withPage(page, signal, (one) =
 async function runInPage(page: Page, code: string): Promise<unknown> {
   const { tab, checked, signal } = page;
   if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await tab.answerDialogs(true);
+  await page.top.call("about"); // a busy page would keep the script in its queue, where Stop can't recall it
+  signal.throwIfAborted();
   const origin = JSON.stringify(URL.parse(checked.url)?.origin);
   const elsewhere = JSON.stringify(JSON.stringify({ error: "The tab went to another site, so nothing was run." }));
   const guarded = /^https?:/.test(checked.url)
@@ -28,7 +30,6 @@ async function runInPage(page: Page, code: string): Promise<unknown> {
     if (!(await canRunPageScripts())) {
       throw new TabwrightError("needs_permission", `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`);
     }
-    await page.top.call("about"); // which says so, if the page is closed to extensions
     return [{ error: error.message, result: undefined }];
   });
   if (typeof first?.result === "string") return resultOf(first.result);

@@ -9,13 +9,14 @@ answer("tabs.get", async ({ tab_id }) => asTab(await tabMeant(tab_id)));
 
 answer("tabs.open", async (call, signal) => asTab(await open(call, signal)));
 
-answer("tabs.close", async ({ tab_id }) => {
+answer("tabs.close", async ({ tab_id }, signal) => {
   await tabById(tab_id);
   // The last tab would take the browser, and so this conversation, with it.
   if ((await chrome.tabs.query({})).length === 1) await chrome.tabs.create({ url: "about:blank" });
   const { devtools } = await tabSession(tab_id);
   devtools.acceptsDialogs = true;
   await devtools.attach();
+  signal.throwIfAborted();
   await chrome.tabs.remove(tab_id);
   return null;
 });

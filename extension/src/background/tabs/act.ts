@@ -20,6 +20,9 @@ export async function act(page: Page, call: Call): Promise<Acted> {
   try {
     const [isTrusted, front] = await Promise.all([tab.answerDialogs(call.accept_dialogs, frame.id), frontTab(tab.id)]);
     await takeBaseline(page, call);
+    // A busy page answers late, so this also keeps input from waiting in its queue, where Stop can't recall it.
+    if (target) await frame.call("confirm", target.handle);
+    page.signal.throwIfAborted();
     await perform(new Input(page, frame, settler, isTrusted), page, frame, call);
     page.follow();
     await settler.settle(new Frame(tab, frame.id));
@@ -41,7 +44,7 @@ async function takeBaseline(page: Page, { target, action }: Call): Promise<void>
   try {
     const current =
       target && !target.frame_id ? target.document : await page.top.call("about").then(() => page.top.document);
-    if (page.tab.baseline?.document !== current) page.tab.baseline = await page.read();
+    if (page.baseline?.document !== current) page.baseline = await page.read();
   } catch (error) {
     // One can go back from a page that can't be read.
     if (action.action !== "travel" || (error as TabwrightError).code !== "unavailable") throw error;
@@ -53,6 +56,8 @@ async function perform(input: Input, page: Page, frame: Frame, { action, target 
   switch (action.action) {
     case "click":
       return input.click(handle, action);
+    case "follow":
+      return input.follow(handle, action);
     case "fill":
       return input.fill(handle, action);
     case "press":
@@ -74,13 +79,13 @@ async function perform(input: Input, page: Page, frame: Frame, { action, target 
 
 async function whatChanged(page: Page): Promise<Pick<Acted, "tab" | "text" | "navigated">> {
   const { tab } = page;
-  const before = tab.baseline;
+  const before = page.baseline;
   const after = await page.read().catch(() => undefined);
   const now = await tabById(tab.id).catch(() => {
     throw new TabwrightError("not_found", `That was done, and tab ${tab.id} has closed.`);
   });
   if (!after) return { tab: asTab(now), text: "The page can't be read now.", navigated: false };
-  tab.baseline = after;
+  page.baseline = after;
   const navigated = before?.document !== after.document;
   const lines = before && !navigated ? changesBetween(before.lines, after.lines) : after.lines;
   // The address of the document that was read, which is what the host must check.

@@ -16,6 +16,7 @@ export class Frame {
   /** Those of the last reply. */
   document = "";
   url = "";
+  origin = "";
 
   constructor(
     readonly tab: TabSession,
@@ -27,7 +28,7 @@ export class Frame {
     const call: PageCall = { method, inputs, nextStamp: this.tab.nextStamp, ...this.expected };
     const reply: PageReply = JSON.parse(await this.answered(this.deliver(call)));
     this.tab.gaveStamps(this.id, reply.nextStamp);
-    Object.assign(this, { document: reply.document, url: reply.url });
+    Object.assign(this, { document: reply.document, url: reply.url, origin: reply.origin });
     if (reply.failure) throw new TabwrightError(reply.failure.code, reply.failure.message);
     return reply.value as ReturnType<PageApi[M]>;
   }

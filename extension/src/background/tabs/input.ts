@@ -1,13 +1,15 @@
 /** Each action, with trusted input where the browser gives it and with events otherwise. */
+
 import { TabwrightError } from "../../bridge/errors";
 import { parseKey, usesClipboard } from "../../page/keys";
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS } from "../../page/pointer";
 import type { Point } from "../../page/reach";
-import type { Attach, Click, Drag, Fill, Travel, Wait } from "../../protocol";
+import type { Attach, Click, Drag, Fill, Follow, Travel, Wait } from "../../protocol";
 import { identify } from "../../workspace/content";
 import { withFile } from "../../workspace/files";
 import type { Frame } from "./frame";
+import { allFrames } from "./frames";
 import type { Page } from "./page";
 import type { PageSettler } from "./settler";
 import { sleep, tabById } from "./tabs";
@@ -37,13 +39,19 @@ export class Input {
       const point = await this.frame.call("aim", handle, true, isDirect);
       if (!point) return;
       const onScreen = button === "left" && (await this.onScreen(point));
+      if (onScreen && !isDirect) await this.frame.call("arm", handle);
+      await this.checkBeforeInput(point);
       if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
-      if (!isDirect) await this.frame.call("arm", handle);
       await this.devtools.click(onScreen, button, count);
       if (await this.frame.call("missed").catch(() => false)) {
         throw new TabwrightError("covered", "The element kept moving from under the pointer, so nothing was done.");
       }
     });
+  }
+
+  async follow(handle: number, { url, in_new_tab }: Follow): Promise<void> {
+    await (in_new_tab ? this.openTab(url) : this.frame.call("follow", handle, url));
+    this.page.tab.note("(Opened as a plain link. If it needs the page's scripts, use press_key Enter on it.)");
   }
 
   async fill(wrapper: number, { value, submit }: Fill): Promise<void> {
@@ -57,12 +65,14 @@ export class Input {
     const key = parseKey(name);
     if (usesClipboard(key)) throw new TabwrightError("denied", "The clipboard is the user's own. Use fill.");
     await this.frame.call("focus", handle);
+    await this.checkBeforeInput(null);
     await (this.isTrusted ? this.devtools.press(key) : this.frame.call("press", key));
   }
 
   async hover(handle: number): Promise<void> {
     const point = await this.pointAt(handle);
     const onScreen = await this.onScreen(point);
+    await this.checkBeforeInput(point);
     await (onScreen ? this.devtools.move(onScreen) : this.frame.call("hover", point));
     this.settler.reactionMs = SUGGESTION_MS;
   }
@@ -73,8 +83,10 @@ export class Input {
     const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
     // A sortable list swaps two items only once the pointer is past the other's middle.
     if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
+    for (const point of [from, end]) await this.checkBeforeInput(point);
     if (await this.frame.call("dragAndDrop", handle, from, end)) return;
     const start = await this.onScreen(from);
+    this.page.signal.throwIfAborted();
     if (!start) return this.frame.call("drag", from, end);
     await this.devtools.drag(start, { x: start.x + end.x - from.x, y: start.y + end.y - from.y });
   }
@@ -86,6 +98,7 @@ export class Input {
       }
       return [file.name, (await identify(file)).mimeType, new Uint8Array(await file.arrayBuffer()).toBase64()] as const;
     });
+    this.page.signal.throwIfAborted();
     await this.frame.call("attach", handle, name, type, base64);
   }
 
@@ -137,6 +150,18 @@ export class Input {
         "timeout",
         `${what} ${gone ? "is still there" : "has not appeared"} after ${seconds} s.`,
       );
+  }
+
+  /** The last look before input at a point or, for null, at the focus. */
+  private async checkBeforeInput(point: Point | null): Promise<void> {
+    const hasFrames = this.page.sites && (await allFrames(this.page.tab.id)).length > 1;
+    if (hasFrames && (await this.frame.call("entersFrame", point))) {
+      throw new TabwrightError(
+        "invalid_arguments",
+        "That is a frame. Read it by its selector, and use a control in it.",
+      );
+    }
+    this.page.signal.throwIfAborted();
   }
 
   private async pointAt(handle: number): Promise<Point> {

@@ -20,7 +20,7 @@ export async function open(call: BrowserCalls["tabs.open"]["call"], signal: Abor
   listen(chrome.webNavigation.onReferenceFragmentUpdated, stop.signal, note);
   try {
     if (call.wait_secs) await noteListeners(call.url, stop.signal);
-    const tabId = await begin(call);
+    const tabId = await begin(call, signal);
     const deadline = Date.now() + call.wait_secs * 1000;
     let interruptedAt = Number.POSITIVE_INFINITY;
     for (;;) {
@@ -62,17 +62,25 @@ export async function wake(tab: chrome.tabs.Tab, signal: AbortSignal): Promise<v
   }
 }
 
-async function begin({ url, tab_id, active, window_id, blocked }: BrowserCalls["tabs.open"]["call"]): Promise<number> {
+async function begin(
+  { url, tab_id, active, window_id, blocked }: BrowserCalls["tabs.open"]["call"],
+  signal: AbortSignal,
+): Promise<number> {
   if (window_id !== null && !(await chrome.windows.getAll()).some(({ id }) => id === window_id)) {
     throw new TabwrightError("not_found", `There is no window ${window_id}.`);
   }
+  signal.throwIfAborted();
   // The block list must be in place before the first request.
   const create = () =>
     chrome.tabs.create({ url: blocked.length ? "about:blank" : url, active, windowId: window_id ?? undefined });
   const { id = -1 } = await (tab_id === null ? create() : tabById(tab_id));
   const session = await tabSession(id);
-  await session.begin(blocked);
+  await session.begin(blocked).catch(async (error) => {
+    if (tab_id === null) await chrome.tabs.remove(id);
+    throw error;
+  });
   if (tab_id !== null) await session.answerDialogs(true);
+  signal.throwIfAborted();
   if (tab_id !== null || blocked.length) await chrome.tabs.update(id, active ? { url, active } : { url });
   return id;
 }

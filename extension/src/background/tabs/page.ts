@@ -1,4 +1,5 @@
 /** The page in a tab, with its frames in place. */
+
 import { TabwrightError } from "../../bridge/errors";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
@@ -6,6 +7,7 @@ import type { Extras } from "../../page/render";
 import type { Checked, Control, ElementDescriptor, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
 import { Frame } from "./frame";
+import { addressOf, allFrames, childrenOf, type FrameInfo, hasOwnAddress, isOnSite, lineage } from "./frames";
 import { wake } from "./loading";
 import { type TabSession, tabSession } from "./session";
 import { sleep, tabJustSeen } from "./tabs";
@@ -23,8 +25,6 @@ export interface Reading {
   document: string;
 }
 
-type FrameInfo = chrome.webNavigation.GetAllFrameResultDetails;
-
 export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (page: Page) => Promise<T>): Promise<T> {
   const browserTab = await tabJustSeen(checked.tab_id);
   const tab = await tabSession(checked.tab_id);
@@ -37,6 +37,8 @@ export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (
 
 export class Page {
   top: Frame;
+  /** Those whose frames may be looked into. Null allows all. */
+  readonly sites: string[] | null;
 
   constructor(
     readonly tab: TabSession,
@@ -45,6 +47,7 @@ export class Page {
   ) {
     const origin = /^https?:/.test(checked.url) ? new URL(checked.url).origin : undefined;
     this.top = new Frame(tab, 0, { origin });
+    this.sites = checked.sites && [...checked.sites];
   }
 
   /** After an action, which may lead anywhere. The host checks the address before it shows what was read. */
@@ -62,15 +65,61 @@ export class Page {
     return this.inSomeFrame(selector, (frame) => this.compose(frame, selector, extras, budget));
   }
 
+  /** What the last report showed of this page, if that was read with the same frames. */
+  get baseline(): Reading | undefined {
+    const { baseline } = this.tab;
+    return baseline?.sites === String(this.sites) ? baseline.reading : undefined;
+  }
+
+  set baseline(reading: Reading | undefined) {
+    this.tab.baseline = reading && { reading, sites: String(this.sites) };
+  }
+
+  /**
+   * Opens the hidden frames that a selector is, or is a stamp in, and gives their addresses for the host to check.
+   * What they hold plays no part in that, or a refusal would tell of it.
+   */
+  async openFramesAt(selector: string | null): Promise<string[]> {
+    if (!(await this.hiddenFrames()).length) return [];
+    const all = await allFrames(this.tab.id);
+    const opened: string[] = [];
+    const open = (frameId: number) => {
+      for (const { url } of lineage(frameId, all).filter((info) => this.isHidden(info.url))) {
+        opened.push(url);
+        this.sites?.push(url.startsWith("file:") ? url.replace(/[?#].*/, "") : new URL(url).origin);
+      }
+    };
+    if (selector === null) open((await this.focusedFrame()).id);
+    else {
+      open(this.stampOwner(selector) ?? 0);
+      const matching = async (frame: Frame) => {
+        const children = await childrenOf(this.tab, this.checked, frame, await frame.call("framesAt", selector));
+        return children.length ? children : null;
+      };
+      for (const child of await this.inSomeFrame(selector, matching).catch(() => [])) open(child?.id ?? 0);
+    }
+    return opened;
+  }
+
+  /** Those of other sites, which are named but not looked into. */
+  async hiddenFrames(): Promise<FrameInfo[]> {
+    if (!this.sites) return [];
+    const all = await allFrames(this.tab.id);
+    const isHidden = ({ frameId }: FrameInfo) => lineage(frameId, all).some(({ url }) => this.isHidden(url));
+    return all.filter((info) => !info.errorOccurred && !isBlocked(info.url, this.checked.blocked) && isHidden(info));
+  }
+
   locate(selector: string | null): Promise<Target> {
-    return this.patiently(() =>
-      this.inSomeFrame(selector, async (frame) => {
-        const found = await frame.call("locate", selector);
-        return (
-          found && { ...found, frame_id: frame.id, frame_url: await this.ownerOf(frame), document: frame.document }
-        );
-      }),
-    );
+    const inFrame = async (frame: Frame) => {
+      const found = await frame.call("locate", selector);
+      return found && { ...found, frame_id: frame.id, frame_url: await this.ownerOf(frame), document: frame.document };
+    };
+    return this.patiently(async () => {
+      if (selector !== null) return this.inSomeFrame(selector, inFrame);
+      const found = (await inFrame(this.top)) ?? (await this.inReadable(await this.focusedFrame(), inFrame));
+      if (found) return found;
+      throw new TabwrightError("not_found", "Nothing has the focus. Give a selector.");
+    });
   }
 
   async holdsSecret(): Promise<boolean> {
@@ -92,7 +141,9 @@ export class Page {
   find(descriptor: ElementDescriptor): Promise<string> {
     return this.patiently(async () => {
       const all = await this.top.call("find", descriptor);
-      for (const frame of await this.otherFrames()) all.push(...(await frame.call("find", descriptor).catch(() => [])));
+      for (const frame of await this.otherFrames()) {
+        all.push(...((await this.inReadable(frame, () => frame.call("find", descriptor)).catch(() => null)) ?? []));
+      }
       const [only, another] = all.length > 1 ? all.filter(({ isInContext }) => isInContext) : all;
       if (only && !another) return only.selector;
       const what = `${descriptor.role} "${descriptor.name}"`;
@@ -129,49 +180,71 @@ export class Page {
     return outer;
   }
 
-  async allFrames(): Promise<FrameInfo[]> {
-    return (await chrome.webNavigation.getAllFrames({ tabId: this.tab.id })) ?? [];
-  }
-
   /** A frame without an address of its own belongs to the one that made it. */
   private async ownerOf({ id, url }: Frame): Promise<string> {
     if (!id || !url.startsWith("about:")) return url;
-    const all = new Map((await this.allFrames()).map((info) => [info.frameId, info]));
-    let owner = all.get(id);
-    do owner = all.get(owner?.parentFrameId ?? 0);
-    while (owner?.frameId && owner.url.startsWith("about:"));
-    return owner?.url ?? url;
+    const owner = lineage(id, await allFrames(this.tab.id)).find((info) => !info.url.startsWith("about:"));
+    return owner?.url ?? this.checked.url;
   }
 
-  /** Without those of blocked sites, and what they hold. */
+  private isHidden(url: string): boolean {
+    if (!this.sites || !hasOwnAddress(url)) return false;
+    // After a navigation, the host checks the new page, which covers its own frames.
+    const ownOrigin = URL.parse(this.top.url || this.checked.url)?.origin ?? "null";
+    return !isOnSite(url, ownOrigin === "null" ? this.sites : [...this.sites, ownOrigin]);
+  }
+
+  private mayRead(url: string): boolean {
+    return !isBlocked(url, this.checked.blocked) && !this.isHidden(url);
+  }
+
+  /** Without those that may not be read, and what they hold. */
   private async otherFrames(): Promise<Frame[]> {
-    const all = await this.allFrames();
-    const isAllowed = (info?: FrameInfo): boolean =>
-      !info ||
-      (!isBlocked(info.url, this.checked.blocked) &&
-        isAllowed(all.find(({ frameId }) => frameId === info.parentFrameId)));
+    const all = await allFrames(this.tab.id);
+    const isAllowed = ({ frameId }: FrameInfo) => lineage(frameId, all).every(({ url }) => this.mayRead(url));
     const allowed = all.filter((info) => info.frameId && !info.errorOccurred && isAllowed(info));
     return allowed.slice(0, MAX_FRAMES).map(({ frameId }) => new Frame(this.tab, frameId));
   }
 
-  private async inSomeFrame<T>(selector: string | null, attempt: (frame: Frame) => Promise<T | null>): Promise<T> {
-    const stamp = numberOf(selector?.match(STAMP)?.[1] ?? "");
-    const owner = this.tab.stampRanges.findLast(({ from }) => from <= stamp)?.frameId;
+  /** A frame may go to another site at any moment, so its answer, or its failure, is judged by where it came from. */
+  private async inReadable<T>(frame: Frame, attempt: (frame: Frame) => Promise<T | null>): Promise<T | null> {
+    try {
+      const found = await attempt(frame);
+      return this.mayRead(addressOf(frame)) ? found : null;
+    } catch (error) {
+      if (this.mayRead(addressOf(frame))) throw error;
+      return null;
+    }
+  }
+
+  private async focusedFrame(frame = this.top): Promise<Frame> {
+    const [child] = await childrenOf(this.tab, this.checked, frame, await frame.call("framesAt", null));
+    return child ? this.focusedFrame(child) : frame;
+  }
+
+  private stampOwner(selector: string): number | undefined {
+    const stamp = numberOf(selector.match(STAMP)?.[1] ?? "");
+    return this.tab.stampRanges.findLast(({ from }) => from <= stamp)?.frameId;
+  }
+
+  private async inSomeFrame<T>(selector: string, attempt: (frame: Frame) => Promise<T | null>): Promise<T> {
+    const owner = this.stampOwner(selector);
     // The top frame is asked in any case, which checks that the tab is still where the host saw it.
     const inTop = owner ? await this.top.call("about").then(() => null) : await attempt(this.top);
     if (inTop) return inTop;
-    const others = (await this.otherFrames()).filter(({ id }) => !stamp || id === owner);
+    const others = (await this.otherFrames()).filter(({ id }) => !STAMP.test(selector) || id === owner);
     if (owner && !others.length)
       throw new TabwrightError("stale", `${selector} is gone with its frame. Read the page again.`);
     for (const frame of others) {
-      const found = await attempt(frame).catch((error) => {
+      const found = await this.inReadable(frame, attempt).catch((error) => {
         if (owner || error.code === "ambiguous") throw error;
       });
-      if (found && !isBlocked(frame.url, this.checked.blocked)) return found;
+      if (found) return found;
     }
+    const unsearched = (await this.hiddenFrames()).length ? " Frames that a read leaves out were not searched." : "";
     throw new TabwrightError(
       "not_found",
-      `Nothing matches ${selector ?? "the focus"}. Read the page for its annotations.`,
+      `Nothing matches ${selector}. Read the page for its annotations.${unsearched}`,
     );
   }
 
@@ -187,16 +260,17 @@ export class Page {
     const reading = { lines, links, listing, isPdf, document: frame.document };
     if (!own.frames.length) return reading;
     const inner: string[][] = [];
-    for (const [position, child] of (await this.childrenOf(frame, own.frames)).entries()) {
-      const part =
-        child && budget.frames-- > 0 ? await this.compose(child, null, extras, budget).catch(() => null) : null;
-      if (!child || !part?.lines.length || isBlocked(child.url, this.checked.blocked)) continue;
+    for (const [position, child] of (await childrenOf(this.tab, this.checked, frame, own.frames)).entries()) {
+      if (!child || budget.frames-- <= 0) continue;
+      const title = `Frame ${URL.parse(child.url)?.host ?? ""}`.trim();
+      if (this.isHidden(addressOf(child))) {
+        inner[position] = [`(${title} is left out. To read it, give {${await frame.call("frameSelector", position)}})`];
+        continue;
+      }
+      const part = await this.inReadable(child, () => this.compose(child, null, extras, budget)).catch(() => null);
+      if (!part?.lines.length) continue;
       this.tab.frameOwners.set(child.id, { frameId: frame.id, position });
-      inner[position] = [
-        `(Frame ${URL.parse(child.url)?.host ?? ""})`.replace(" )", ")"),
-        ...part.lines,
-        "(End of frame)",
-      ];
+      inner[position] = [`(${title})`, ...part.lines, "(End of frame)"];
       reading.links = reading.links.concat(part.links);
       reading.listing = reading.listing.concat(part.listing);
     }
@@ -207,25 +281,5 @@ export class Page {
         : line,
     );
     return reading;
-  }
-
-  /** No browser call names an element's frame, so they are paired by their place in `window.frames`, or by address. */
-  private async childrenOf(parent: Frame, shown: { index: number; url: string }[]): Promise<(Frame | undefined)[]> {
-    const isChild = ({ parentFrameId, url, errorOccurred }: FrameInfo) =>
-      parentFrameId === parent.id && !errorOccurred && !isBlocked(url, this.checked.blocked);
-    const children = await Promise.all(
-      (await this.allFrames()).filter(isChild).map(async ({ frameId }) => {
-        const frame = new Frame(this.tab, frameId);
-        const about = await Promise.race([frame.call("about").catch(() => undefined), sleep(PATIENCE_MS)]);
-        return about ? [{ frame, ...about }] : [];
-      }),
-    );
-    const free = children.flat();
-    return shown.map(({ index, url }) => {
-      const fitting = free.filter((child) => child.index === index);
-      const child = fitting.find((one) => one.url === url) ?? fitting[0];
-      if (child) free.splice(free.indexOf(child), 1);
-      return child?.frame;
-    });
   }
 }

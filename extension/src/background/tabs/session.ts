@@ -1,17 +1,21 @@
 /** What the background keeps of a tab that tools have worked on. */
+
+import { TabwrightError } from "../../bridge/errors";
 import { answerDialogs, DIALOG_EVENT } from "../../page/main-world";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
+import type { Reading } from "./page";
 import { listen } from "./tabs";
 import { TrafficWatch } from "./traffic";
 
 const IDLE_MS = 10_000;
 const MAX_NOTES = 20;
+const UNKNOWN_RULES = "?"; // after a failed change, so that the next call tries again
 const WORKED_BADGE = "●";
 
 export class TabSession {
   /** What was last reported of the page, against which `changes` are told. */
-  baseline: { document: string; lines: string[] } | undefined;
+  baseline: { reading: Reading; sites: string } | undefined;
   /** Dialogs and downloads that no result has reported yet. */
   notes: string[] = [];
   /** Which frame gave out the stamps from each number on. */
@@ -23,7 +27,8 @@ export class TabSession {
   private queue: Promise<unknown> = Promise.resolve();
   private idle: ReturnType<typeof setTimeout> | undefined;
   private marked: AbortController | undefined;
-  private blocked = "";
+  private rules = { blocked: "", installed: Promise.resolve() as Promise<unknown> };
+  private lifting: ReturnType<typeof setTimeout> | undefined;
   private calls = 0;
 
   constructor(
@@ -42,6 +47,7 @@ export class TabSession {
       this.calls++;
       try {
         await this.begin(blocked);
+        signal.throwIfAborted();
         return await Promise.race([work(), stopped]);
       } finally {
         this.calls--;
@@ -57,7 +63,10 @@ export class TabSession {
   async begin(blocked: string[]): Promise<void> {
     this.marked ??= this.mark();
     this.restSoon();
-    await this.block(blocked);
+    await this.block(blocked).catch((error: Error) => {
+      const cause = `The browser refused the rules for \`[permissions] block_sites\` (${error.message})`;
+      throw new TabwrightError("unavailable", `${cause}, so nothing was done. Shorten that list.`);
+    });
   }
 
   /** Gives whether input can be trusted. */
@@ -97,7 +106,17 @@ export class TabSession {
     this.badge(null);
     this.traffic.stop();
     void this.devtools.detach();
-    void this.block([]);
+    void this.liftRules();
+  }
+
+  /** Not during a load that a tool began, however slow, since that may yet be redirected. */
+  private async liftRules(): Promise<void> {
+    if (!this.rules.blocked) return;
+    const tab = await chrome.tabs.get(this.id).catch(() => undefined);
+    clearTimeout(this.lifting);
+    if (this.marked) return;
+    if (tab?.status === "loading") this.lifting = setTimeout(() => this.liftRules(), IDLE_MS);
+    else await this.block([]).catch(() => undefined);
   }
 
   private restSoon(): void {
@@ -105,10 +124,14 @@ export class TabSession {
     this.idle = setTimeout(() => this.calls || this.rest(), IDLE_MS);
   }
 
-  private async block(blocked: string[]): Promise<void> {
-    if (blocked.join() === this.blocked) return;
-    this.blocked = blocked.join();
-    await blockInTab(this.id, blocked);
+  private block(blocked: string[]): Promise<unknown> {
+    if (blocked.join() === this.rules.blocked) return this.rules.installed;
+    const rules = { blocked: blocked.join(), installed: blockInTab(this.id, blocked) };
+    rules.installed.catch(() => {
+      rules.blocked = UNKNOWN_RULES;
+    });
+    this.rules = rules;
+    return rules.installed;
   }
 
   private mark(): AbortController {

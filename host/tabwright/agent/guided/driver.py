@@ -6,7 +6,7 @@ from tabwright.agent.agent import Agent
 from tabwright.agent.guided import answering, grounding, intent, planning, summarising, talk
 from tabwright.agent.guided.job import Job
 from tabwright.agent.guided.request import Request, request_in
-from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of, shorten
+from tabwright.agent.guided.session import OutOfSteps, Session, Steered, shorten
 from tabwright.agent.guided.sources import search_results, sources_of
 from tabwright.agent.guided.wording import Wording
 from tabwright.agent.markdown import literal
@@ -16,17 +16,6 @@ from tabwright.events import Done
 from tabwright.models.base import Model, ModelInfo
 from tabwright.store.messages import UserMessage
 
-TOOLS = (
-    "get_tab_content",
-    "open_tab",
-    "click",
-    "fill",
-    "press_key",
-    "web_search",
-    "web_fetch",
-    "opfs_read",
-    "ask_user",
-)
 MAX_KEPT_RESULT_CHARS = 4000  # only a model that the user turns to later reads the transcript's results
 MAX_QUERY_CHARS = 200
 
@@ -38,9 +27,8 @@ class GuidedDriver:
 
     async def run(self) -> Done:
         agent, transcript = self._agent, self._agent.transcript
-        enabled = await agent.toolbox.enabled()
-        agent.caller.tool_names = [name for name in TOOLS if name in enabled and agent.may_use(name)]
-        agent.caller.max_length, agent.max_result_length = None, MAX_KEPT_RESULT_CHARS
+        agent.caller.tool_names = list(await agent.toolbox.enabled(agent.role))
+        agent.max_result_length = MAX_KEPT_RESULT_CHARS
         messages = 0
         while True:
             messages += sum(not one.from_host for one in transcript.queue)
@@ -104,7 +92,7 @@ class GuidedDriver:
         """Opens the address, and then does what else the message asks there."""
         session = self._session
         address = intent.address_in(request.text, bare=True) or ""
-        tab = result_of(await session.call("open_tab", url=address))
+        tab = (await session.call("open_tab", url=address)).require()
         if intent.asks_more_than_opening(request.text.replace(address, " ")):
             opened = Surroundings(TabRef(tab["id"], tab["title"], tab["url"]))
             there = replace(request, text=request.text.replace(address, " this page "), surroundings=opened)

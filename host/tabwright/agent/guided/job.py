@@ -13,10 +13,10 @@ from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
 from tabwright.agent.guided.planning import Plan, Planner
 from tabwright.agent.guided.progress import Progress
 from tabwright.agent.guided.request import Request
-from tabwright.agent.guided.session import OutOfSteps, Session, Steered, result_of, shorten
+from tabwright.agent.guided.session import OutOfSteps, Session, Steered, shorten
 from tabwright.agent.guided.showing import show
 from tabwright.agent.guided.sources import MAX_SOURCE_CHARS
-from tabwright.errors import TabwrightError, is_error
+from tabwright.errors import TabwrightError
 from tabwright.events import Done, Ending
 
 MAX_ROUNDS = 6
@@ -142,11 +142,11 @@ class Job:
     async def _read(self) -> list[Line]:
         """Gives the lines that the page didn't have before."""
         for _ in range(2):  # a click's navigation may end during the first
-            outcome = await self._session.call("get_tab_content", tab_id=self._tab_id, max_length=MAX_SOURCE_CHARS)
-            if not is_error(outcome.result) or outcome.result["code"] != "stale":
+            result = await self._session.call("get_tab_content", tab_id=self._tab_id, max_length=MAX_SOURCE_CHARS)
+            if not result.error or result.error.code != "stale":
                 break
-        read = result_of(outcome)
-        before, self._page = self._page, page_of(read["url"], read["content"], outcome.controls)
+        read = result.require()
+        before, self._page = self._page, page_of(read["url"], read["content"], result.controls)
         if len({line.labels for line in before.lines} - {line.labels for line in self._page.lines}) >= TURNED_LINES:
             self._progress.turned_page()
         selectors = {widget.selector for widget in before.widgets}
@@ -236,7 +236,7 @@ class Job:
         self._news.append(f"The user adds: {widget.name}: {answer}")
 
     async def _ask_user(self, question: str, options: list[str]) -> str | None:
-        answer: str | None = (await self._session.call("ask_user", question=question, options=options)).result.get(
+        answer: str | None = (await self._session.call("ask_user", question=question, options=options)).value.get(
             "answer"
         )
         return answer
@@ -266,11 +266,11 @@ class Job:
 
     async def _act(self, widget: Widget, tool: str, **arguments: object) -> str | None:
         """What changed, or None after a failure."""
-        result = (await self._session.call(tool, **arguments, tab_id=self._tab_id)).result
-        if not is_error(result):
-            return str(result["changes"])
-        self._failed(widget, ANNOTATION.sub("", result["error"]))
-        if result["code"] in FINAL_ERRORS:
+        result = await self._session.call(tool, **arguments, tab_id=self._tab_id)
+        if not result.error:
+            return str(result.value["changes"])
+        self._failed(widget, ANNOTATION.sub("", result.error.message))
+        if result.error.code in FINAL_ERRORS:
             raise Stopped
         return None
 

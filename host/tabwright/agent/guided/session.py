@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from tabwright.agent.agent import Agent
 from tabwright.agent.guided.wording import Wording
-from tabwright.agent.toolbox import Outcome
-from tabwright.errors import TabwrightError, is_error
+from tabwright.errors import TabwrightError
 from tabwright.events import Done, Emit, Ending, Event, Notice, Status, Text, Usage
 from tabwright.models.base import Completion, Model, ModelInfo, Prompt, ReplyFormat
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
+from tabwright.tools.result import ToolResult
 
 Schema = dict[str, Any]
 
@@ -83,10 +83,10 @@ class Session:
         self._take_step()
         return await self.agent.stream(self.model, primer.prompt(messages, ReplyFormat(max_tokens)), show or self.emit)
 
-    async def call(self, tool: str, **arguments: object) -> Outcome:
+    async def call(self, tool: str, **arguments: object) -> ToolResult:
         return (await self.call_together([(tool, arguments)]))[0]
 
-    async def call_together(self, calls: Sequence[tuple[str, dict[str, object]]]) -> list[Outcome]:
+    async def call_together(self, calls: Sequence[tuple[str, dict[str, object]]]) -> list[ToolResult]:
         """Each goes the way of a model's own call: the same events, history and permission check."""
         self._notice_steering()
         made = [ToolCall(secrets.token_hex(5)[:9], tool, as_json(arguments)) for tool, arguments in calls]
@@ -114,13 +114,6 @@ class Session:
     def _notice_steering(self) -> None:
         if self.agent.transcript.queue:
             raise Steered
-
-
-def result_of(outcome: Outcome) -> Any:
-    """Raises the failure of a call that nothing can go on without."""
-    if is_error(outcome.result):
-        raise TabwrightError(outcome.result["code"], outcome.result["error"])
-    return outcome.result
 
 
 def as_json(value: object) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from tabwright.agent.guided.intent import address_in
 from tabwright.agent.guided.request import Request
-from tabwright.agent.guided.session import Session, result_of
-from tabwright.agent.toolbox import Outcome
-from tabwright.errors import TabwrightError, is_error
+from tabwright.agent.guided.session import Session
+from tabwright.errors import TabwrightError
 from tabwright.events import Citation, Notice
 from tabwright.ranking.passages import Passage, split_passages
+from tabwright.tools.result import ToolResult
 
 MAX_SOURCE_CHARS = 1_000_000
 PASTED_CHARS = 300  # a message this long brings a text of its own
@@ -47,9 +47,9 @@ async def sources_of(request: Request, session: Session, *, given_first: bool = 
     if is_pasted:
         sources.append(Source(session.wording.your_message, await asyncio.to_thread(split_passages, request.text)))
     failures: list[TabwrightError] = []
-    for outcome in await session.call_together(calls) if calls else []:
+    for result in await session.call_together(calls) if calls else []:
         try:
-            sources.append(await _page(outcome, session))
+            sources.append(await _page(result, session))
         except TabwrightError as error:
             failures.append(error)
     for path in around.files:
@@ -66,23 +66,23 @@ async def sources_of(request: Request, session: Session, *, given_first: bool = 
 
 async def search_results(query: str, session: Session) -> list[Source]:
     """The best results' pages, and the snippet of each other result."""
-    found = result_of(await session.call("web_search", query=query, max_results=SEARCH_RESULTS))
+    found = (await session.call("web_search", query=query, max_results=SEARCH_RESULTS)).require()
     if not found:
         return []
     fetches: Sequence[tuple[str, dict[str, object]]] = [
         ("web_fetch", {"url": one["url"], "max_length": MAX_SOURCE_CHARS}) for one in found[:FETCHED_RESULTS]
     ]
-    outcomes = await session.call_together(fetches)
+    results = await session.call_together(fetches)
     sources = []
     for position, one in enumerate(found):
-        is_fetched = position < len(outcomes) and not is_error(outcomes[position].result)
-        passages = (await _page(outcomes[position], session)).passages if is_fetched else []
+        is_fetched = position < len(results) and not results[position].error
+        passages = (await _page(results[position], session)).passages if is_fetched else []
         sources.append(Source(one["title"], passages or split_passages(one["snippet"]), one["url"]))
     return sources
 
 
-async def _page(outcome: Outcome, session: Session) -> Source:
-    page = result_of(outcome)
+async def _page(result: ToolResult, session: Session) -> Source:
+    page = result.require()
     url = page.get("final_url") or page["url"]
     title = page.get("title") or url
     if page["truncated"]:
@@ -94,7 +94,7 @@ async def _file(path: str, session: Session) -> Source:
     pieces: list[str] = []
     place = {"offset": 1}
     for _ in range(MAX_FILE_READS):
-        part = result_of(await session.call("opfs_read", path=path, limit=MAX_SOURCE_CHARS, **place))
+        part = (await session.call("opfs_read", path=path, limit=MAX_SOURCE_CHARS, **place)).require()
         if part["type"] != "text":
             raise TabwrightError("unavailable", f"{path} is not a text file, so it can't be read here.")
         is_mid_line = part.get("next_column") is not None

@@ -4,8 +4,7 @@ import asyncio
 import copy
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-
-import msgspec
+from dataclasses import dataclass
 
 from tabwright.agent.permissions import rules
 from tabwright.agent.permissions.scope import OPENED_TABS, WORKSPACE, Scope
@@ -17,9 +16,13 @@ from tabwright.events import Approval, Choice, Concern
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
 from tabwright.store.grants import ALWAYS, Verdict
-from tabwright.tools.access import Access, Effect, Guard
+from tabwright.tools.guard import Guard
+from tabwright.tools.plan import Effect, Plan
 
-Approve = Callable[[Approval], Awaitable[Choice]]
+USER_REFUSED = "and the user refused. Don't try another way; tell them."
+STEP_REFUSED = "Not run: the user refused another call of this step."
+
+Approve = Callable[[Approval], Awaitable[Choice | None]]  # None if nobody answered
 
 
 class UserGuard(Guard):
@@ -28,10 +31,9 @@ class UserGuard(Guard):
     def __init__(self, config: Config) -> None:
         self._config = config
 
-    async def admit(self, access: Access) -> None:
-        touched = rules.pages_of(access) if rules.shows_page(access) else []
-        for target in touched + [place(url) for url in (access.opens, access.fetches, *access.form_urls) if url]:
-            self._refuse_blocked(target)
+    async def admit(self, tool: str, plan: Plan) -> None:
+        for url in (*_shown(plan), *(load.url for load in plan.loads), *plan.sends_to):
+            self._refuse_blocked(place(url))
 
     async def admit_hop(self, url: str, addresses: Sequence[str]) -> None:
         self._refuse_blocked(target := place(url))
@@ -45,50 +47,87 @@ class UserGuard(Guard):
     def blocked_sites(self) -> list[str]:
         return [one.blocked_host for one in self._blocked()]
 
+    def may_see_frame(self, url: str) -> bool:
+        return not self._is_blocked(place(url))
+
     def redact(self, tab: Tab) -> dict[str, object] | None:
-        return _outline(tab) if any(one.blocks(place(tab.url)) for one in self._blocked()) else None
+        return _outline(tab) if self._is_blocked(place(tab.url)) else None
+
+    def _is_blocked(self, target: Place) -> bool:
+        return any(one.blocks(target) for one in self._blocked())
 
     def _blocked(self) -> list[Pattern]:
         return [pattern(text, "block_sites") for text in self._config.settings.permissions.block_sites]
 
     def _refuse_blocked(self, target: Place) -> None:
-        if any(one.blocks(target) for one in self._blocked()):
+        if self._is_blocked(target):
             raise TabwrightError("denied", f"{target.host} is in `[permissions] block_sites`, so it is never used.")
+
+
+@dataclass
+class _Step:
+    """What the calls that a model made together share."""
+
+    is_refused: bool = False
 
 
 class ModelGuard(UserGuard):
     """For a model's calls. `approve` is None where nobody can be asked."""
 
-    def __init__(self, scope: Scope, approve: Approve | None, redact: Callable[[str], str] = str) -> None:
+    def __init__(self, scope: Scope, approve: Approve | None) -> None:
         super().__init__(scope.config)
-        self._redact = redact
         self._scope, self._approve = scope, approve
         self._one_question = asyncio.Lock()
-        self._begin_call()
+        self._begin_call(_Step())
 
-    def for_call(self) -> "ModelGuard":
-        guard = copy.copy(self)
-        guard._begin_call()
-        return guard
+    def for_calls(self, count: int) -> list["ModelGuard"]:
+        step = _Step()
+        guards = [copy.copy(self) for _ in range(count)]
+        for guard in guards:
+            guard._begin_call(step)
+        return guards
 
-    async def admit(self, access: Access) -> None:
-        self._access = access
-        pages = rules.pages_of(access)
-        url = access.opens or access.fetches
-        site = place(url).site if url else pages[-1].site if pages else ""
+    async def admit(self, tool: str, plan: Plan) -> None:
+        self._tool, self._plan = tool, plan
         try:
-            await super().admit(access)
-            await self._settle(lambda: rules.concerns_of(access, self._scope, self._sources), _detail(access))
+            await self._judge(tool, plan)
         except TabwrightError:
-            self._note(site, "denied")
+            self._note("denied")
             raise
-        if access.effect is not Effect.NONE:
-            self._note(site, "approved" if self._approved else "allowed")
-        if rules.shows_page(access):
-            for page in pages:
-                self._scope.learn(Fact("source", page.site))
-        if access.reads_workspace or access.effect is Effect.RUNS_COMMAND:
+        if plan.effect is not Effect.NONE:
+            self._note("approved" if self._approved else "allowed")
+        for url in _shown(plan):
+            self._scope.learn(Fact("source", place(url).site))
+        if plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
             self._scope.learn(Fact("source", WORKSPACE))
+
+    async def _judge(self, tool: str, plan: Plan) -> None:
+        if self._step.is_refused:
+            raise TabwrightError("denied", STEP_REFUSED)
+        for url in _shown(plan)[:1]:
+            self._refuse_blocked(place(url))
+        rules.check_mode(tool, plan, self._scope)
+        try:
+            await super().admit(tool, plan)
+            await self._settle(lambda: rules.concerns_of(tool, plan, self._scope, self._sources), plan.detail)
+        except TabwrightError:
+            if unseen := self._open(rules.unseen_pages(plan, self._scope))[:1]:
+                raise self._refusal_to_show(unseen) from None
+            raise
+
+    def _refusal_to_show(self, unseen: list[Concern]) -> TabwrightError:
+        """It names nothing but the site, since a plan's other needs tell what a selector has matched there."""
+        needs = f"Permission is needed to {describe(unseen)}"
+        if self._approve and not self._went_unanswered:
+            self._step.is_refused = True
+            return TabwrightError("denied", f"{needs}, {USER_REFUSED}")
+        if self._plan.effect is Effect.ACTS and self._scope.mode == "ask":
+            unseen = [*unseen, Concern("act", unseen[0].subject)]
+        return self._without_answer(needs, unseen)
+
+    def _without_answer(self, needs: str, concerns: list[Concern]) -> TabwrightError:
+        cause = "nobody answered in a browser" if self._approve else "nobody can be asked"
+        return TabwrightError("denied", f"{needs}, and {cause}. {remedy(concerns)}")
 
     async def admit_hop(self, url: str, addresses: Sequence[str]) -> None:
         await super().admit_hop(url, addresses)
@@ -96,7 +135,8 @@ class ModelGuard(UserGuard):
         if any(map(is_local_address, addresses)):
             scope.resolved_locally.add(target.origin)
         # A redirect can carry on whatever the model wrote into the first URL.
-        carries = frozenset() if scope.is_given(place(self._access.fetches or url), self._sources) else self._sources
+        is_given = all(scope.is_given(place(load.url), self._sources) for load in self._plan.loads)
+        carries = frozenset() if is_given else self._sources
         await self._settle(
             lambda: (*rules.reaching(target, scope), *rules.sending(target.site, scope, carries)),
             url,
@@ -111,8 +151,19 @@ class ModelGuard(UserGuard):
             tab.url,
             f"That was done, and led tab {tab.id} to {target.site}.",
         )
-        if rules.shows_page(self._access):
+        if _shown(self._plan):
             self._scope.learn(Fact("source", target.site))
+
+    def sites_of(self, urls: Iterable[str]) -> list[str]:
+        return sorted({place(url).site for url in urls})
+
+    def may_see_frame(self, url: str) -> bool:
+        # "Any tab that you open" is no wish to read their adverts.
+        return super().may_see_frame(url) and self._scope.covers(place(url))
+
+    def may_only_read(self, tab: Tab) -> bool:
+        may_act = self._scope.mode != "read" and not self._open(rules.acting(place(tab.url), self._scope))
+        return not may_act and not self.redact(tab)
 
     def redact(self, tab: Tab) -> dict[str, object] | None:
         unseen = self._open(rules.seeing(place(tab.url), self._scope, own_tab=tab.id in self._scope.own_tabs))
@@ -124,12 +175,14 @@ class ModelGuard(UserGuard):
     def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
         if tab:
             self._scope.saw_links(urls, place(tab.url).site)
-        elif not self._access.fetches:
+        elif self._plan.searches:
             for url in urls:
                 self._scope.learn(Fact("url", place(url).url))
 
-    def _begin_call(self) -> None:
-        self._access = Access(effect=Effect.NONE)
+    def _begin_call(self, step: _Step) -> None:
+        self._step = step
+        self._went_unanswered = False
+        self._tool, self._plan = "", Plan(effect=Effect.NONE)
         self._sources = frozenset(self._scope.sources)
         self._approved: list[Concern] = []
 
@@ -138,17 +191,25 @@ class ModelGuard(UserGuard):
         if not self._open(find()):
             return
         async with self._one_question:  # the answer to another call's question may settle this one too
+            if self._step.is_refused:
+                raise TabwrightError("denied", f"{preface} The user refused another call." if preface else STEP_REFUSED)
             if not (concerns := self._open(find())):
                 return
             needs = f"{preface} Permission is needed to {describe(concerns)}".strip()
             if self._approve is None:
-                raise TabwrightError("denied", f"{needs}, and nobody can be asked. {remedy(concerns)}")
+                raise self._without_answer(needs, concerns)
             if self._approved:
                 raise TabwrightError("denied", f"{needs}. A new call for that address or tab will ask the user.")
-            approval = Approval(uuid.uuid4().hex, self._access.tool, self._redact(detail), concerns, _choices(concerns))
+            approval = Approval(
+                uuid.uuid4().hex, self._tool, detail, concerns, _choices(concerns), _suggested(concerns, self._plan)
+            )
             choice = await self._approve(approval)
+            if choice is None:
+                self._went_unanswered = True
+                raise self._without_answer(needs, concerns)
             if choice == "deny" or choice not in approval.choices:
-                raise TabwrightError("denied", f"{needs}, and the user refused. Don't try another way; tell them.")
+                self._step.is_refused = True
+                raise TabwrightError("denied", f"{needs}, {USER_REFUSED}")
             self._grant(concerns, choice)
             self._open(find())  # raises if the user switched to read mode meanwhile
 
@@ -167,8 +228,12 @@ class ModelGuard(UserGuard):
         for grant in [*grants, OPENED_TABS] if choice == "opened_tabs" else grants:
             self._scope.grants.add(grant, ALWAYS if choice == "always" else self._scope.conversation)
 
-    def _note(self, site: str, verdict: Verdict) -> None:
-        self._scope.grants.note(self._scope.conversation, self._access.tool, site, verdict)
+    def _note(self, verdict: Verdict) -> None:
+        plan = self._plan
+        acted_on = [page.url for page in plan.pages if page.use == "acts"]
+        urls = [*acted_on, *(load.url for load in plan.loads), *(page.url for page in plan.pages)]
+        site = place(urls[0]).site if urls else ""
+        self._scope.grants.note(self._scope.conversation, self._tool, site, verdict)
 
 
 def _choices(concerns: list[Concern]) -> list[Choice]:
@@ -180,8 +245,15 @@ def _choices(concerns: list[Concern]) -> list[Choice]:
     return ["once", "conversation", "always", "deny"]
 
 
-def _detail(access: Access) -> str:
-    return access.detail or access.opens or access.fetches or msgspec.json.encode(access.arguments).decode()
+def _suggested(concerns: list[Concern], plan: Plan) -> Choice:
+    """Work on a page takes many calls, each of which would ask again. A fetch or a command is judged by itself."""
+    uses_tab = bool(plan.pages) or any(load.into != "host" for load in plan.loads)
+    return "conversation" if uses_tab and "conversation" in _choices(concerns) else "once"
+
+
+def _shown(plan: Plan) -> list[str]:
+    """The pages whose content may reach the caller, the tab's own first."""
+    return [page.url for page in plan.pages if page.use != "leaves"]
 
 
 def _outline(tab: Tab) -> dict[str, object]:

@@ -7,59 +7,58 @@ from tabwright.agent.permissions.sites import Place, embedded_in, place
 from tabwright.errors import TabwrightError
 from tabwright.events import Concern
 from tabwright.store.grants import Grant
-from tabwright.tools.access import Access, Effect
+from tabwright.tools.plan import Effect, Load, PageUse, Plan
 
 REFUSED_IN_READ_MODE = (Effect.WRITES_FILES, Effect.ACTS, Effect.RUNS_COMMAND)
 
 
-def concerns_of(access: Access, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
+def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
     """`sources` is what the model had read when it wrote the call. Raises `denied` for what the mode forbids."""
-    effect = effect_of(access, scope)
-    if scope.mode == "read" and effect in REFUSED_IN_READ_MODE:
-        raise TabwrightError(
-            "denied",
-            f"{access.tool} would change something, and this conversation is in read mode. The user can switch "
-            'the mode, or set `[permissions] mode = "ask"`.',
-        )
-    if access.tab and effect is not Effect.NONE:
-        yield from _on_page(access, effect, scope, sources)
-    if url := access.opens or access.fetches:
-        target = place(url)
-        if access.opens and url != "about:blank":
-            yield from seeing(target, scope, own_tab=access.tab is None or access.tab.id in scope.own_tabs)
-        yield from reaching(target, scope)
-        if target.host and not scope.is_given(target, sources):
-            for receiver in (target, *(embedded_in(target) if access.opens else ())):
-                yield from sending(receiver.site, scope, sources)
-    if effect is Effect.RUNS_COMMAND and not access.confined:
+    check_mode(tool, plan, scope)
+    yield from unseen_pages(plan, scope)
+    for page in plan.pages:
+        if _is_acting(page, scope):
+            yield from acting(place(page.url), scope)
+    sent = sources | {WORKSPACE} if plan.reads_workspace else sources
+    for url in plan.sends_to:
+        yield from sending(place(url).site, scope, sent)
+    for url in plan.submits_secret_to:
+        yield Concern("secret", place(url).site)
+    for load in plan.loads:
+        yield from _loading(load, scope, sources)
+    if plan.effect is Effect.RUNS_COMMAND and not plan.isolation.is_confined:
         # A grant for a container must not cover the bare machine, once `auto` finds no daemon.
-        subject = f"{access.tool} (isolated)" if access.isolated else access.tool
+        subject = f"{tool} (isolated)" if plan.isolation.from_files else tool
         if not scope.holds(Grant("command", subject)):
             yield Concern("command", subject)
-        yield from sending(access.tool, scope, sources - {WORKSPACE})
+        yield from sending(tool, scope, sources - {WORKSPACE})
 
 
-def effect_of(access: Access, scope: Scope) -> Effect:
-    if access.tab and access.leaves_tab:
-        return Effect.READS if access.tab.id in scope.own_tabs else Effect.ACTS
-    return access.effect
+def check_mode(tool: str, plan: Plan, scope: Scope) -> None:
+    changes = plan.effect in REFUSED_IN_READ_MODE or any(_is_acting(page, scope) for page in plan.pages)
+    if scope.mode == "read" and changes:
+        raise TabwrightError(
+            "denied",
+            f"{tool} would change something, and this conversation is in read mode. The user can switch "
+            'the mode, or set `[permissions] mode = "ask"`.',
+        )
 
 
-def pages_of(access: Access) -> list[Place]:
-    """The tab's page and then, if the target is in a frame of another site, that frame."""
-    top = [place(access.tab.url)] if access.tab else []
-    in_frame = access.frame_url and not access.frame_url.startswith("about:")
-    return top + ([place(access.frame_url)] if access.frame_url and in_frame else [])
-
-
-def shows_page(access: Access) -> bool:
-    """False for a call that only replaces or closes the tab's page."""
-    return access.effect is not Effect.NONE and not access.opens and access.tool != "close_tab"
+def unseen_pages(plan: Plan, scope: Scope) -> Iterator[Concern]:
+    for page in plan.pages:
+        own_tab = page.tab_id in scope.own_tabs
+        if page.use != "leaves" or not own_tab:
+            yield from seeing(place(page.url), scope, own_tab=own_tab)
 
 
 def seeing(target: Place, scope: Scope, *, own_tab: bool) -> Iterator[Concern]:
     if not scope.covers(target, own_tab=own_tab):
         yield Concern("local" if target.is_local else "scope", target.site)
+
+
+def acting(target: Place, scope: Scope) -> Iterator[Concern]:
+    if scope.mode != "auto" and not scope.holds(Grant("act", target.site)):
+        yield Concern("act", target.site)
 
 
 def reaching(target: Place, scope: Scope) -> Iterator[Concern]:
@@ -78,17 +77,16 @@ def grants_for(concern: Concern) -> list[Grant]:
     return [Grant(concern.kind, concern.subject, source) for source in concern.sources or [""]]
 
 
-def _on_page(access: Access, effect: Effect, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
-    pages = pages_of(access)
-    own_tab = access.tab is not None and access.tab.id in scope.own_tabs
-    site = pages[-1].site
-    if shows_page(access) or not own_tab:
-        for page in pages if effect is Effect.ACTS else pages[:1]:
-            yield from seeing(page, scope, own_tab=own_tab)
-    if effect is Effect.ACTS and scope.mode == "ask" and not scope.holds(Grant("act", site)):
-        yield Concern("act", site)
-    if access.sends:
-        for receiver in (site, *(place(url).site for url in access.form_urls)):
-            yield from sending(receiver, scope, sources | {WORKSPACE} if access.reads_workspace else sources)
-    if access.submits_secret:
-        yield Concern("secret", site)
+def _is_acting(page: PageUse, scope: Scope) -> bool:
+    return page.use == "acts" or (page.use == "leaves" and page.tab_id not in scope.own_tabs)
+
+
+def _loading(load: Load, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
+    target, in_tab = place(load.url), load.into != "host"
+    if in_tab and load.url != "about:blank":
+        yield from seeing(target, scope, own_tab=load.into == "new_tab" or load.into in scope.own_tabs)
+    yield from reaching(target, scope)
+    if target.host and not load.is_link and not scope.is_given(target, sources):
+        # A fetch's redirects are checked one by one, and a tab's can't be.
+        for receiver in [target, *embedded_in(target)] if in_tab else [target]:
+            yield from sending(receiver.site, scope, sources)

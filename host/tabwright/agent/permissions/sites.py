@@ -10,6 +10,9 @@ from urllib.parse import unquote
 from tabwright.errors import TabwrightError
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+RESERVED_ENDINGS = ("example", "test")
+# Top-level domains that are far more often a file's type. Such a site is named by its URL, or with `www.`.
+FILE_ENDINGS = ("zip", "mov", "md", "py", "sh", "rs", "ps", "pm", "so", "tf", "java", "map", "pub", "cab", "inc", "run")
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 MAX_EMBEDDING = 3
 _URL_IN_TEXT = re.compile(r"https?://[^\s<>\"`\u3000-\u303f\uff00-\uff65]+", re.IGNORECASE)
@@ -65,9 +68,20 @@ def named_in(text: str) -> list[Place]:
     text = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith(">"))
     urls = _URL_IN_TEXT.findall(text)
     for bare in _HOST_IN_TEXT.findall(_URL_IN_TEXT.sub(" ", text)):
-        urls += [f"https://{bare}", f"http://{bare}"]
+        if not _is_file_name(bare):
+            urls += [f"https://{bare}", f"http://{bare}"]
     spellings = (spelling for url in urls for spelling in (url, url.rstrip(".,;:!?'*،؟"), url.rstrip(".,;:!?'*،؟)]")))
     return [found for url in dict.fromkeys(spellings) if (found := place(url)).host]
+
+
+def _is_file_name(bare: str) -> bool:
+    """Whether a word such as `customers.csv` or `setup.py` is no host. One with a port, a path or `www.` is."""
+    host = place(f"http://{bare}")
+    if host.is_local or _address(host.host) or re.search(r"^www\.|[:/]", bare, re.IGNORECASE):
+        return False
+    ending = host.host.rpartition(".")[2]
+    is_domain = ending in RESERVED_ENDINGS or _suffixes().publicsuffix(ending, accept_unknown=False)
+    return not is_domain or ending in FILE_ENDINGS
 
 
 def embedded_in(outer: Place) -> list[Place]:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.base import BrowserCall
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.errors import ErrorCode
 from tabwright.store.descriptor import ElementDescriptor
 
 
@@ -15,6 +16,7 @@ class Checked(Struct):
     tab_id: int
     url: str
     blocked: list[str]  # hosts whose frames are left alone
+    sites: list[str] | None = None  # if given, the frames of other sites are named but never looked into
 
 
 class Control(Struct):
@@ -55,6 +57,14 @@ class ReadPage(BrowserCall[PageText], tag="page.read"):
     list_controls: bool = False
 
 
+class Link(Struct):
+    """A link whose markup shows no script of its own."""
+
+    url: str
+    in_new_tab: bool
+    leaves_edits: bool  # its page holds typed text, which is lost on leaving
+
+
 class Target(Struct):
     """One element in one document."""
 
@@ -66,26 +76,36 @@ class Target(Struct):
     is_button: bool  # a click on it may submit
     near_secret: bool  # its form holds a password or a card
     form_urls: list[str]  # where its form can be sent
+    link: Link | None
 
 
 class Fault(Struct):
-    code: str
+    code: ErrorCode
     message: str
 
 
-class Survey(Struct):
+class Frames(Struct):
     tab: Tab
-    targets: list[Target]  # those found before the fault
-    holds_secret: bool  # a password or a card is filled in somewhere; true unless the page was asked and denied it
-    fault: Fault | None
+    urls: list[str]  # of those that have an address of their own
+
+
+class ListFrames(BrowserCall[Frames], tag="page.frames"):
+    tab_id: int | None
+
+
+class Survey(Struct):
+    targets: list[Target] = []  # those found before the fault
+    named_frames: list[str] = []  # frames outside `Checked.sites` that a selector is, or is an annotation in
+    holds_secret: bool = True  # a password or a card is filled in; true unless the page was asked and denied it
+    fault: Fault | None = None
 
 
 class SurveyPage(BrowserCall[Survey], tag="page.survey"):
-    """All that the permission check needs, in one round trip. A selector of None is the element that has the focus."""
+    """What the permission check must know of a page. A target of None is the element that has the focus."""
 
-    tab_id: int | None
-    blocked: list[str]
-    selectors: list[str | None]
+    page: Checked
+    targets: list[str | None]
+    region: str | None
     for_secrets: bool
 
 
@@ -103,6 +123,13 @@ class BaseAction(Struct, tag_field="action", tag=str.lower):
 class Click(BaseAction):
     button: Literal["left", "middle", "right"]
     count: int
+
+
+class Follow(BaseAction):
+    """Goes where a link leads, and sends the page no event."""
+
+    url: str
+    in_new_tab: bool
 
 
 class Fill(BaseAction):
@@ -142,7 +169,7 @@ class Wait(BaseAction):
     seconds: float
 
 
-Action = Click | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait
+Action = Click | Follow | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait
 
 
 class Acted(Struct):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabwright.bridge.protocol.models import EmbeddedState
-from tabwright.errors import TabwrightError, as_known
+from tabwright.errors import ErrorCode, TabwrightError, as_known
 from tabwright.events import Emit, Notice, Status
 from tabwright.models.embedded.model_cache import RANKING_MODEL, cache_folder, parse_name, ranking_model
 
@@ -22,7 +22,7 @@ class Report(Struct):
     """One line of the child's output."""
 
     state: EmbeddedState
-    code: str | None = None  # with `state.error`
+    code: ErrorCode | None = None  # with `state.error`
 
 
 class Weights:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.events import Notice
 from tabwright.models.base import Prompt
 from tabwright.models.slips.text_calls import text_calls
@@ -18,7 +18,7 @@ MAX_NAME_CHARS = 64
 
 @dataclass(frozen=True)
 class Slip:
-    code: str
+    code: ErrorCode
     trouble: str  # for the user, after the model's name
     note: str | None = None  # for the model; without one, asking again would not help
     reply: str = ""  # what the note is about

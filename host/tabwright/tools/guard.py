@@ -1,0 +1,55 @@
+"""What a tool may ask of the permission check. `agent.permissions` alone decides the answers."""
+
+from collections.abc import Iterable, Sequence
+
+from tabwright.bridge.protocol.tabs import Tab
+from tabwright.tools.plan import Plan
+
+
+class Guard:
+    """This one allows everything."""
+
+    def for_calls(self, count: int) -> Sequence["Guard"]:
+        """A guard for each call of one step. Each remembers what its own call was granted."""
+        return [self] * count
+
+    def for_call(self) -> "Guard":
+        return self.for_calls(1)[0]
+
+    async def admit(self, tool: str, plan: Plan) -> None:
+        """Returns if the call may go ahead, perhaps after asking the user. Raises `denied` if not."""
+
+    async def admit_hop(self, url: str, addresses: Sequence[str]) -> None:
+        """Before each connection of a fetch, redirects too. `addresses` is empty behind the user's proxy.
+
+        It may ask the user, as may `admit_arrival`, so call both off the clock.
+        """
+
+    async def admit_arrival(self, tab: Tab) -> None:
+        """Before a result shows a page that a redirect or an action led to. Raises `denied` if it may not."""
+
+    def blocked_sites(self) -> list[str]:
+        """Hosts whose frames are never read or acted on. Each stands for its subdomains too."""
+        return []
+
+    def sites_of(self, urls: Iterable[str]) -> list[str] | None:
+        """What the extension is told, to keep it to the frames of these pages' sites. None allows every frame."""
+        return None
+
+    def may_see_frame(self, url: str) -> bool:
+        """Whether it can be read without a question."""
+        return True
+
+    def may_only_read(self, tab: Tab) -> bool:
+        """Whether its page can be read without a question, but not acted on."""
+        return False
+
+    def redact(self, tab: Tab) -> dict[str, object] | None:
+        """All that a model may know of a tab outside its scope. None if it may know everything."""
+        return None
+
+    def opened(self, tab_id: int) -> None:
+        """The conversation opened this tab, so it is its own."""
+
+    def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
+        """URLs that the model did not write: from a search or a public page, or else from this tab."""

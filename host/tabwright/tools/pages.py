@@ -1,0 +1,146 @@
+"""What the tools that use a page share: planning a call on it, and reporting what an action changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import Struct
+
+from tabwright.bridge.link import BrowserLink
+from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target
+from tabwright.bridge.protocol.tabs import Tab
+from tabwright.errors import TabwrightError
+from tabwright.tools.context import Context
+from tabwright.tools.cutting import FirstChanges
+from tabwright.tools.excerpt import part_of
+from tabwright.tools.guard import Guard
+from tabwright.tools.plan import Effect, PageUse, Plan
+from tabwright.tools.result import ToolResult
+
+MAX_CHANGES = 6000
+MASK = "••••••••"
+
+
+class Changed(Struct):
+    tab_id: int
+    url: str
+    changes: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PagePlan(Plan):
+    tab: Tab
+    checked: Checked
+    targets: Sequence[Target] = ()
+    holds_secret: bool = True
+    # Why a target was not found. That describes the page, so it is told only after the permission check.
+    failure: TabwrightError | None = None
+
+    @property
+    def target(self) -> Target | None:
+        return self.targets[0] if self.targets else None
+
+    @property
+    def may_submit(self) -> bool:
+        return self.target is not None and self.target.is_button
+
+    def require_targets(self) -> None:
+        if self.failure:
+            raise self.failure
+
+    def described(self, doing: str) -> "PagePlan":
+        """`doing` has `{}` where the target's description goes."""
+        target = f'{self.elements[0].role} "{self.elements[0].name}"' if self.elements else "the page"
+        where = dict.fromkeys([self.tab.url, *(one.frame_url for one in self.targets if one.frame_id)])
+        return replace(self, detail=f"{doing.replace('{}', target, 1)}\non " + "\nin its frame ".join(where))
+
+    def acting(self, *, sends: bool = False, submits: bool = False) -> "PagePlan":
+        """With an action on the page of each target. `sends` is for one that puts the model's own text there."""
+        urls = [self._page_of(target) for target in self.targets] or [self.tab.url]
+        forms = [url for target in self.targets for url in target.form_urls]
+        with_secret = [self._page_of(one) for one in self.targets if one.near_secret or one.descriptor.secret]
+        return replace(
+            self,
+            effect=Effect.ACTS,
+            pages=[*self.pages, *(PageUse(self.tab.id, url, "acts") for url in urls)],
+            sends_to=urls + forms if sends else (),
+            submits_secret_to=with_secret if submits else (),
+        )
+
+    def leaving(self) -> "PagePlan":
+        return replace(self, pages=[*self.pages, PageUse(self.tab.id, self.tab.url, "leaves")])
+
+    def _page_of(self, target: Target) -> str:
+        return target.frame_url if target.frame_id and not target.frame_url.startswith("about:") else self.tab.url
+
+
+@dataclass(frozen=True)
+class CheckedPage:
+    tab: Tab
+    urls: list[str]  # of the page, and of its frames that are in scope
+    has_hidden_frames: bool
+    checked: Checked
+
+
+async def checked_page(browser: BrowserLink, guard: Guard, tab_id: int | None) -> CheckedPage:
+    frames = await browser.request(ListFrames(tab_id))
+    tab = frames.tab
+    urls = [tab.url, *filter(guard.may_see_frame, frames.urls)]
+    checked = Checked(tab.id, tab.url, guard.blocked_sites(), guard.sites_of(urls))
+    return CheckedPage(tab, urls, not set(frames.urls) <= set(urls), checked)
+
+
+async def plan_reading(
+    context: Context,
+    tab_id: int | None,
+    targets: Sequence[str | None] = (),
+    *,
+    region: str | None = None,
+    for_secrets: bool = False,
+) -> PagePlan:
+    """A plan to read a page, with those of its frames that are in scope or that a selector names.
+
+    Each of `targets` must match one element; None is the one that has the focus. `region` may match any number.
+    """
+    browser, guard = context.services.browser, context.guard
+    page = await checked_page(browser, guard, context.tab_id_or_default(tab_id))
+    survey = Survey()
+    if targets or for_secrets or (region and page.has_hidden_frames):
+        survey = await browser.request(SurveyPage(page.checked, list(targets), region, for_secrets))
+    tab, urls = page.tab, page.urls + survey.named_frames
+    return PagePlan(
+        effect=Effect.READS,
+        detail="\nand its frame ".join([tab.url, *survey.named_frames]),
+        pages=[PageUse(tab.id, url, "reads") for url in dict.fromkeys(urls)],
+        tab=tab,
+        elements=[target.descriptor for target in survey.targets],
+        checked=Checked(tab.id, tab.url, page.checked.blocked, guard.sites_of(urls)),
+        targets=survey.targets,
+        holds_secret=survey.holds_secret,
+        failure=TabwrightError(survey.fault.code, survey.fault.message) if survey.fault else None,
+    )
+
+
+async def admit_arrival(tab: Tab, context: Context) -> None:
+    with context.off_the_clock():
+        await context.guard.admit_arrival(tab)
+
+
+async def perform(action: Action, plan: PagePlan, context: Context, *, accept_dialogs: bool = True) -> ToolResult:
+    plan.require_targets()
+    acted = await context.services.browser.request(Act(plan.checked, plan.target, action, accept_dialogs))
+    for tab in acted.new_tabs:
+        context.guard.opened(tab.id)
+    has_moved = acted.tab.url != plan.tab.url
+    if has_moved:
+        await admit_arrival(acted.tab, context)
+    lines = [f"Navigated to {acted.tab.url}"] if acted.navigated or has_moved else []
+    for tab in acted.new_tabs:
+        hidden = context.guard.redact(tab)
+        lines.append(f"Opened new tab {tab.id}: {hidden['site'] if hidden else tab.url}")
+    part = part_of(acted.text, 0, MAX_CHANGES)
+    lines += [*acted.notes, part.content.rstrip()]
+    if part.truncated:
+        where = f" from offset {part.next_offset}" if acted.navigated else ""
+        lines.append(f"(Cut. get_tab_content has the rest{where}.)")
+    changes = "\n".join(filter(None, lines)) or "Nothing changed."
+    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes), cut=FirstChanges())

@@ -1,0 +1,35 @@
+"""What a call gives, whoever made it."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from tabwright.bridge.protocol.pages import Control
+from tabwright.errors import TabwrightError
+from tabwright.store.messages import Image
+from tabwright.tools.cutting import Cut
+from tabwright.tools.plan import Plan
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """A handler returns one if it has more to give than a value. The runner fills in the rest."""
+
+    value: Any  # JSON values only, once the runner has it
+    _: KW_ONLY
+    error: TabwrightError | None = None
+    tab_id: int | None = None  # the tab that the call worked on or opened; by default that of its plan
+    images: Sequence[Image] = ()  # for a model that sees
+    controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
+    cut: Cut | None = None  # how it is made to fit a model's window
+    plan: Plan | None = None  # None if the call failed before it had one
+
+    @classmethod
+    def failure(cls, error: TabwrightError, plan: Plan | None = None) -> "ToolResult":
+        return cls(error.as_result(), error=error, plan=plan)
+
+    def require(self) -> Any:
+        """The value of a call that nothing can go on without. Raises its failure."""
+        if self.error:
+            raise self.error
+        return self.value

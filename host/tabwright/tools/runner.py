@@ -1,0 +1,53 @@
+"""The one way in which a call runs: read its arguments, prepare a plan, have the guard judge that, and execute it."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from tabwright.errors import TabwrightError, as_known
+from tabwright.tools import limits
+from tabwright.tools.context import Context
+from tabwright.tools.definition import Tool
+from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.result import ToolResult
+from tabwright.tools.schema import read_arguments
+
+
+async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
+    """Gives a result whatever goes wrong. Only a cancellation passes through."""
+    services = context.services
+    plan = None
+    try:
+        arguments = read_arguments(tool, given)
+        async with context.time_limit(tool.timeout_secs):
+            context.services = limits.while_preparing(services)
+            plan = await tool.prepare(arguments, context)
+            await _admit(_with_detail(plan, arguments, context), context)
+            context.services = limits.while_executing(services, plan)
+            result = await tool.execute(arguments, plan, context)
+        return _completed(result, plan)
+    except Exception as error:
+        return ToolResult.failure(as_known(error), plan)
+
+
+async def _admit(plan: Plan, context: Context) -> None:
+    if plan.effect is Effect.ACTS and not any(page.use == "acts" for page in plan.pages):
+        raise limits.unplanned("the page that it acts on")
+    if context.caller.read_only and plan.effect not in (Effect.NONE, Effect.READS):
+        raise TabwrightError("denied", f"You may only read, and this {context.tool_name} would change something.")
+    with context.off_the_clock():
+        await context.guard.admit(context.tool_name, plan)
+
+
+def _with_detail(plan: Plan, arguments: Any, context: Context) -> Plan:
+    if plan.detail or plan.effect is Effect.NONE:
+        return plan
+    addresses = "\n".join(load.url for load in plan.loads)
+    return replace(plan, detail=addresses or context.services.secrets.redact(msgspec.json.encode(arguments).decode()))
+
+
+def _completed(returned: Any, plan: Plan) -> ToolResult:
+    result = returned if isinstance(returned, ToolResult) else ToolResult(returned)
+    tab_id = plan.tab.id if plan.tab and result.tab_id is None else result.tab_id
+    return replace(result, value=msgspec.to_builtins(result.value), tab_id=tab_id, plan=plan)
