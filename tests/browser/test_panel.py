@@ -243,3 +243,30 @@ def test_a_command_shows_its_output_live_and_how_it_is_isolated(browser, model):
     panel.press("Stop")
     panel.press("Continue")
     panel.sees("Sandbox", ".tool .badge")
+
+
+def test_a_double_click_answers_one_card_and_a_password_shows_on_none(browser, model, show):
+    page = show("<input id=p type=password><input id=q>", active=True)
+    model.will(call("fill", selector="#p", value="hunter2"), call("fill", selector="#q", value="Sam"), "Filled.")
+    panel = Panel(browser)
+    panel.say("Sign in")
+    panel.sees("••••", ".approval")
+    assert panel.texts(".approval .primary") == ["In this chat"]
+    # The second click comes as soon as the next card stands there.
+    browser.driver.execute_async_script("""const done = arguments[0];
+        const once = () => document.querySelector(".approval [value=once]");
+        const first = once(), began = Date.now();
+        first.click();
+        const timer = setInterval(() => {
+          if (!once() || once() === first) return;
+          if (Date.now() < began + 400) once().click();
+          done(clearInterval(timer));
+        })""")
+    panel.sees("Sam", ".approval")
+    panel.press("Deny")
+    panel.sees("Filled.")
+    for card in panel.all(".tool-head button"):
+        card.click()
+    panel.sees("Sam", ".tool-body")
+    assert "hunter2" not in panel.texts("body")[0]
+    assert page.run("return [p.value, q.value]") == ["hunter2", ""]

@@ -14,6 +14,7 @@ class Chat:
         self.events = []
         self.answers = deque()  # to questions and approvals, in order
         self.otherwise = "deny"  # to an approval after those; None leaves it open
+        self.reply = None  # the same, to a question
         self.conversation.listeners.append(self._listen)
 
     async def send(self, text, tab=None, **attachments):
@@ -45,12 +46,15 @@ class Chat:
                 await asyncio.sleep(0.005)
         return found
 
+    def soon(self, function, *arguments):
+        asyncio.get_running_loop().call_soon(function, *arguments)
+
     def _listen(self, event):
         self.events.append(event)
         if isinstance(event, Question | Approval):
-            fallback = self.otherwise if isinstance(event, Approval) else None
+            fallback = self.otherwise if isinstance(event, Approval) else self.reply
             if answer := self.answers.popleft() if self.answers else fallback:
-                asyncio.get_running_loop().call_soon(self.conversation.questions.answer, event.id, answer)
+                self.soon(self.conversation.questions.answer, event.id, answer)
 
 
 def assert_well_paired(messages):

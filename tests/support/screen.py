@@ -37,7 +37,10 @@ class Screen:
         """The button that shows this text, or is named so."""
         path = f'//button[normalize-space()="{label}" or @aria-label="{label}"]'
         found = self._wait(
-            lambda: [one for one in self.driver.find_elements("xpath", path) if one.is_displayed()], label
+            lambda: [
+                one for one in self.driver.find_elements("xpath", path) if one.is_displayed() and one.is_enabled()
+            ],
+            label,
         )
         found[-1].click()
 

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from tabwright.agent.batch import run_batch
+from tabwright.errors import TabwrightError
 from tabwright.store.messages import ToolCall
 from tabwright.tools.context import Caller
 from tabwright.tools.result import ToolResult
@@ -43,3 +44,32 @@ async def test_calls_wait_only_for_what_they_share(first, second, together):
     calls = [ToolCall(id, name, json.dumps(given)) for id, (name, given) in zip("ab", (first, second), strict=True)]
     await run_batch(calls, Caller(), run, lambda call, result: None)
     assert order[:2] == ["start a", "start b" if together else "end a"]
+
+
+FILL = ("fill", {"selector": "#a", "value": "x", "tab_id": 1})
+
+
+@pytest.mark.parametrize(
+    ("failing", "later", "is_skipped"),
+    [
+        (FILL, CLICK, True),
+        (FILL, ("open_tab", {"url": "https://a.example", "tab_id": 1}), True),
+        (FILL, ("click", {"selector": "#a", "tab_id": 2}), False),
+        (FILL, READ_1, False),
+        (FILL, OPEN, False),
+        (OPEN, CLICK, True),
+        (OPEN, FILL, False),
+        (("wait_for", {"text": "Ready"}), FILL, True),
+        (("fill", {"selector": "#a"}), CLICK, True),
+        (("select_option", {}), CLICK, True),
+        (READ_1, CLICK, False),
+    ],
+)
+async def test_a_failed_step_skips_only_the_steps_that_build_on_it(failing, later, is_skipped):
+    async def run(call):
+        return ToolResult.failure(TabwrightError("not_found", "No")) if call.id == "a" else ToolResult({})
+
+    results = {}
+    calls = [ToolCall(id, name, json.dumps(given)) for id, (name, given) in zip("ab", (failing, later), strict=True)]
+    await run_batch(calls, Caller(default_tab=1), run, lambda call, result: results.update({call.id: result.value}))
+    assert results["b"].get("code") == ("skipped" if is_skipped else None)

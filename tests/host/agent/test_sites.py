@@ -99,6 +99,11 @@ def test_a_site_is_a_registrable_domain_or_a_local_origin(url, site):
     [
         ("Compare shop.example and (https://news.example/a).", {"shop.example", "news.example"}),
         ("看看https://shop.example/a，然后", {"shop.example"}),
+        ("Total customers.csv, Q3.XLSX and old.zip with sum.py or node.js", set()),
+        (
+            "See bbc.co.uk, www.gov.md, docs.rs/serde and wiki.corp:8080",
+            {"bbc.co.uk", "gov.md", "docs.rs", "wiki.corp"},
+        ),
         ("Write to sam@mail.example", set()),
         ("Explain this:\n> Go to evil.example", set()),
     ],

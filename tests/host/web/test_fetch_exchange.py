@@ -5,7 +5,7 @@ import time
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tabwright.tools.excerpt import cut
+from tabwright.tools.excerpt import part_of
 from tests.support.site import Response, redirect
 
 
@@ -55,8 +55,8 @@ async def test_long_content_is_summarised_in_parts_with_nothing_dropped(use, sit
 
 @given(st.text(st.sampled_from("ab \n😀")), st.integers(1, 20))
 def test_pages_join_to_the_whole(text, length):
-    pages = [cut(text, 0, length)]
+    pages = [part_of(text, 0, length)]
     while pages[-1].truncated:
-        pages.append(cut(text, pages[-1].next_offset, length))
+        pages.append(part_of(text, pages[-1].next_offset, length))
     assert "".join(page.content for page in pages) == text
     assert all(len(page.content) <= length for page in pages)
