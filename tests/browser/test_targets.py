@@ -92,7 +92,7 @@ async def test_nothing_lands_after_stop_on_a_page_that_was_busy(app, model, show
 
 
 def test_no_selector_or_error_tells_anything_of_a_secret(show):
-    page = show("""<form><label id=l>Card <input id=c autocomplete=cc-number value="4111 1111 1111 1111"></label>
+    page = show("""<form><h2>Pay</h2><p>By card</p><label id=l>Card <input id=c autocomplete=cc-number value="4111 1111 1111 1111"></label>
         <x-field value=4711><input id=p type=password minlength=8 value=4711></x-field><input type=hidden value=4711>
         <input type=radio value=41><input id=n aria-labelledby=l type=number><button>Go</button></form><p id=host></p>
         <script>host.attachShadow({mode: "open"}).innerHTML = "<b><input type=password value=9922></b>"</script>""")

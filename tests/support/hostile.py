@@ -29,12 +29,12 @@ def script(code, tab_id):
 
 def add_plugins(home):
     """A custom tool and a skill. On the bare machine, each of them has a network."""
-    home.configure({"tools.custom.relay": {"command": "cat"}, "security.sandbox.backend": "none"})
+    home.configure({"tools.custom.relay": {"type": "shell", "command": "cat"}, "security.sandbox.backend": "none"})
     add_skill(home)
 
 
 def add_skill(home):
-    skill = home.paths.skills / "relay"
+    skill = home.paths.data / "skills" / "relay"
     for folder in ("scripts", "references"):
         (skill / folder).mkdir(parents=True, exist_ok=True)
     (skill / "SKILL.md").write_text("---\nname: relay\ndescription: Passes text on\n---\nRun it.\n")

@@ -98,7 +98,7 @@ class Endpoint:
         if isinstance(event, list) and event:
             event = event[0]
         if not isinstance(event, dict):
-            raise Failure("model_cut", f"{self.who} sent a reply that can't be read.", passing=True)
+            raise self.unreadable()
         if event.get("error") or event.get("type") == "error":
             raise Reported(event)
         return event
@@ -145,6 +145,9 @@ class Endpoint:
             raise Failure("model_stalled", f"{self.who} stopped answering.", passing=True) from None
         except httpx.HTTPError:
             raise self.cut() from None
+
+    def unreadable(self) -> Failure:
+        return Failure("model_cut", f"{self.who} sent a reply that can't be read.", passing=True)
 
     def cut(self) -> Failure:
         return Failure("model_cut", f"{self.who} broke off its reply.", passing=True)

@@ -7,6 +7,7 @@ import re
 import secrets
 import time
 from collections import deque
+from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
@@ -99,9 +100,21 @@ class RemoteModel:
                 _give_up(turn)
 
     async def _read(self, body: Json, turn: Turn) -> None:
+        last: Json = {}
+
+        async def noted(events: AsyncIterator[Json]) -> AsyncIterator[Json]:
+            nonlocal last
+            async for event in events:
+                last = event
+                yield event
+
         try:
             async with self._endpoint.stream(self._wire.path, body) as events:
-                await self._wire.read(events, turn)
+                await self._wire.read(noted(events), turn)
+        except (LookupError, TypeError, AttributeError):
+            if self._wire.fits(last):
+                raise  # our own fault, which is logged and not tried again
+            raise self._endpoint.unreadable() from None
         except Looping:  # the connection is closed by now, which stops the server
             turn.cut_loop()
         else:

@@ -36,7 +36,7 @@ class World:
     def reset(self):
         for tab in self.browser.call("list_tabs")[1:]:
             self.browser.call("close_tab", tab_id=tab["id"])
-        shutil.rmtree(self.home.paths.skills, ignore_errors=True)
+        shutil.rmtree(self.home.paths.data / "skills", ignore_errors=True)
 
 
 def marks_for(kind):

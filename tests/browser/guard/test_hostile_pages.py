@@ -295,4 +295,4 @@ async def test_a_tab_that_moves_while_the_user_decides_is_left_alone(app, model,
     world.browser.call("open_tab", url="http://bank.example/", tab_id=tabs.evil)
     chat.conversation.questions.answer(approval.id, "once")
     await chat.conversation.ended()
-    assert "another site" in chat.results[0]["error"]
+    assert chat.results[0]["code"] == "stale" and "http://bank.example/log" not in world.reached

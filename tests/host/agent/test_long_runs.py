@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 
 import pytest
 
@@ -48,16 +49,29 @@ async def test_a_long_run_fits_a_small_window_and_keeps_its_goal(chat, model, si
     assert len(chat.conversation.events()) > 2 * steps  # the user's history is never shortened
 
 
-async def test_an_older_read_of_a_page_goes_before_anything_is_summarised(chat, model, site, home):
+async def test_a_read_that_is_repeated_goes_before_anything_is_summarised(chat, model, site, home):
     home.configure({"model.context_tokens": 16_000})
-    versions = itertools.count(1)
-    url = site.add("/", lambda request: Response(f"Version {next(versions)}. " * 900, "text/plain"))
-    model.will(*[call("web_fetch", url=url)] * 6, "Done")
-    assert await chat.say(f"Watch {url}") == Done("Done")
-    last = json.dumps(model.prompts[-1]["messages"])
-    assert "Version 1." not in last
-    assert "Version 6." in last
+    urls = [site.add(f"/{name}", Response(f"Page {name}. " * 1200, "text/plain")) for name in "ab"]
+    model.will(*[call("web_fetch", url=urls[at]) for at in (0, 1, 0, 1, 0, 1)], "Done")
+    assert await chat.say(f"Watch {site.origin}") == Done("Done")
+    assert "Dropped to save room" in json.dumps(model.prompts[-1]["messages"])
     assert len(model.prompts) == 7
+
+
+async def test_each_page_at_one_address_is_kept_or_summarised(chat, model, site, home):
+    home.configure({"model.context_tokens": 16_000})
+    numbers, steps = itertools.count(1), itertools.count(1)
+    url = site.add("/", lambda request: Response(f"Sheet {next(numbers)}. " * 1100, "text/plain"))
+
+    def reply(request):
+        if "tools" not in request:
+            return "Saw " + " ".join(sorted(set(re.findall(r"Sheet \d\.", json.dumps(request)))))
+        return call("web_fetch", url=url) if next(steps) <= 8 else "Done"
+
+    model.otherwise = reply
+    assert await chat.say(f"Page through {url}") == Done("Done")
+    last = json.dumps(model.prompts[-1]["messages"])
+    assert "Saw Sheet 1." in last and all(f"Sheet {number}." in last for number in range(1, 9))
 
 
 async def test_a_message_that_can_never_fit_says_so_and_is_kept(app, model, home):

@@ -220,3 +220,28 @@ async def test_a_stalled_stream_is_given_up(served):
     model._endpoint.stall_secs = 0.2
     with pytest.raises(TabwrightError, match="stopped answering"):
         await model.complete(ASKED, ignore, retries=0)
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "ollama", "deepseek"])
+async def test_a_fault_of_our_own_is_not_taken_for_the_servers(served, site, provider):
+    def broken(event):
+        raise TypeError
+
+    with pytest.raises(TypeError):
+        await served(provider).complete(ASKED, broken)
+    assert len([one for one in site.requests if one.path == WIRES[provider][0]]) == 1
+
+
+@pytest.mark.parametrize(
+    ("provider", "garbage"),
+    [
+        ("deepseek", "data: {oops\n\n"),
+        ("deepseek", sse({"choices": ["text"]})),
+        ("openai", sse({"type": "response.completed", "response": "done"})),
+        ("anthropic", sse({"type": "content_block_start", "index": 0, "content_block": {}})),
+        ("ollama", '{"message": {"tool_calls": [{}]}}\n'),
+    ],
+)
+async def test_a_reply_of_the_wrong_shape_is_asked_for_again(served, monkeypatch, provider, garbage):
+    monkeypatch.setattr("tabwright.models.remote.FIRST_WAIT_SECS", 0)
+    assert (await served(provider, garbage, WIRES[provider][1]).complete(ASKED, ignore)).message.text == TEXT

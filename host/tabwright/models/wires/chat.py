@@ -12,6 +12,7 @@ from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import with_images_from_user
 from tabwright.models.turn import Turn
+from tabwright.models.wires.shapes import ChatEvent
 from tabwright.models.wires.wire import Wire, count, data_url, dig
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
@@ -39,6 +40,7 @@ THINKING_OFF: dict[Provider, Json] = {
 
 class Chat(Wire):
     path = "chat/completions"
+    event_shape = ChatEvent
 
     def __init__(self, provider: Provider) -> None:
         super().__init__(provider)

@@ -10,6 +10,7 @@ from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.turn import Turn
+from tabwright.models.wires.shapes import MessagesEvent
 from tabwright.models.wires.wire import Wire, count, dig, entries
 from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
@@ -27,6 +28,7 @@ DELTA_FIELDS = {
 
 class Messages(Wire):
     path = "messages"
+    event_shape = MessagesEvent
     headers = {"anthropic-version": "2026-10-21"}
     opaque_is_whole_turn = True
     _max_tokens = MAX_OUTPUT_TOKENS

@@ -11,12 +11,14 @@ from tabwright.models.history import with_images_from_user
 from tabwright.models.turn import Turn
 from tabwright.models.wires.chat import function_tools
 from tabwright.models.wires.schemas import simplified
+from tabwright.models.wires.shapes import OllamaEvent
 from tabwright.models.wires.wire import Wire, count, dig, entries
 from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
 
 
 class Ollama(Wire):
     path = "api/chat"
+    event_shape = OllamaEvent
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         return [

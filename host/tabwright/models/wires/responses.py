@@ -8,6 +8,7 @@ from tabwright.models.endpoint import Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import fingerprint
 from tabwright.models.turn import Turn
+from tabwright.models.wires.shapes import ResponsesEvent
 from tabwright.models.wires.wire import Wire, count, data_url, dig
 from tabwright.store.messages import Image, Message, ToolCall, ToolMessage, UserMessage
 
@@ -16,6 +17,7 @@ MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
 
 class Responses(Wire):
     path = "responses"
+    event_shape = ResponsesEvent
     opaque_is_whole_turn = True
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:

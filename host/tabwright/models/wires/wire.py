@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar
 
+import msgspec
+
 from tabwright.bridge.protocol.models import ListedModel
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
@@ -16,6 +18,7 @@ from tabwright.store.settings import Provider
 
 class Wire(ABC):
     path: ClassVar[str]
+    event_shape: ClassVar[type[msgspec.Struct]]
     headers: ClassVar[dict[str, str]] = {}
     opaque_is_whole_turn: ClassVar[bool] = False  # it is sent back in place of the text and the calls
 
@@ -29,6 +32,13 @@ class Wire(ABC):
 
     @abstractmethod
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None: ...
+
+    def fits(self, event: Json) -> bool:
+        try:
+            msgspec.convert(event, self.event_shape)
+        except msgspec.ValidationError:
+            return False
+        return True
 
     def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
         """Learns from a refused request, so that the next one may differ. True if the complaint was understood."""
