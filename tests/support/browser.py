@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 from selenium import webdriver
-from selenium.common.exceptions import NoAlertPresentException, NoSuchWindowException
+from selenium.common.exceptions import NoAlertPresentException, WebDriverException
 
 from tabwright.bridge.cli_socket import running_hosts
 from tabwright.browsers.extension import CHROME_ID, FIREFOX_ID, built
@@ -29,6 +29,24 @@ OFFLINE_CHROMIUM = [
     "--disable-sync",
     "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
 ]
+# Parts of the browser's own interface, which cost a tenth of a test's time.
+LEAN_CHROMIUM = [
+    "--disable-features=InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,OptimizationHints,Translate,MediaRouter,LensOverlay,Glic"
+]
+LEAN_FIREFOX = {
+    "browser.newtab.preload": False,
+    "browser.pagethumbnails.capturing_disabled": True,
+    "browser.tabs.hoverPreview.enabled": False,
+    "browser.translations.enable": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.processReuse.unusedGraceMs": 60_000,
+    "layout.frame_rate": 20,
+    "places.history.enabled": False,
+    "reader.parse-on-load.enabled": False,
+}
+CLOSE_OTHER_TABS = """const kept = gBrowser.selectedTab;
+    for (const tab of [...gBrowser.tabs]) if (tab !== kept) gBrowser.removeTab(tab, {skipPermitUnload: true});"""
 # The first load of the New Tab page now and then never ends, and the driver waits for it.
 BLANK_START = {"session.restore_on_startup": 4, "session.startup_urls": ["about:blank"]}
 OFFLINE_FIREFOX = {
@@ -60,7 +78,7 @@ class Browser:
         self.downloads = home.folder / "downloads"
         self.downloads.mkdir(exist_ok=True)
         self.profile = Path(tempfile.mkdtemp(prefix=f"{kind}-", dir=home.folder))
-        self._calls = None
+        self._calls = self._blank = None
         self._other_hosts = {host.pid for _, host in running_hosts(home.paths)}
         if registered:
             self.register_host()
@@ -127,20 +145,13 @@ class Browser:
         wait(lambda: self.host_pid)
 
     def reset(self):
-        """Leaves one new blank tab, no settings and no downloads."""
-        self._end_calls()
+        """Leaves one blank tab, no settings and no downloads."""
         self.home.paths.config_file.unlink(missing_ok=True)
-        old = self.driver.window_handles
-        self.driver.switch_to.window(old[0])
-        with suppress(NoAlertPresentException):
-            self.driver.switch_to.alert.dismiss()
-        self.driver.switch_to.new_window("tab")
-        blank = self.driver.current_window_handle
-        for handle in old:
-            with suppress(NoSuchWindowException):
-                self.driver.switch_to.window(handle)
-                self.driver.close()
-        self.driver.switch_to.window(blank)
+        self._turn_to_blank_tab()
+        self._close_other_tabs()
+        # `tabwright call -` goes on to the next test, since it takes half a second to start.
+        if self._calls and self._calls.environment != self.home.environment:
+            self._end_calls()
         if tuple(self.driver.get_window_size().values()) != SIZE:
             self.driver.set_window_size(*SIZE)
         for file in self.downloads.iterdir():
@@ -152,6 +163,32 @@ class Browser:
         finally:
             self.driver.quit()
             shutil.rmtree(self.profile, ignore_errors=True)
+
+    def _turn_to_blank_tab(self):
+        """The one that the last test began with, unless that test used it."""
+        handles = self.driver.window_handles
+        self.driver.switch_to.window(self._blank if self._blank in handles else handles[0])
+        with suppress(NoAlertPresentException):
+            self.driver.switch_to.alert.dismiss()
+        if self._blank not in handles or self.driver.current_url != "about:blank":
+            self.driver.switch_to.new_window("tab")
+            self._blank = self.driver.current_window_handle
+
+    def _close_other_tabs(self):
+        """Without turning to each, which would draw it."""
+        if self.name == "firefox":
+            with self.driver.context("chrome"):
+                self.driver.execute_script(CLOSE_OTHER_TABS)
+        for handle in set(self.driver.window_handles) - {self._blank}:
+            with suppress(WebDriverException):  # it has closed meanwhile
+                if self.name == "firefox":  # in another window
+                    self.driver.switch_to.window(handle)
+                    self.driver.close()
+                else:
+                    self.driver.execute_cdp_cmd("Target.closeTarget", {"targetId": handle})
+        wait(lambda: self.driver.window_handles == [self._blank])
+        if self.name == "firefox":
+            self.driver.switch_to.window(self._blank)
 
     def _end_calls(self):
         calls, self._calls = self._calls, None
@@ -188,6 +225,7 @@ class Browser:
                 f"--user-data-dir={self.profile}",
                 f"--load-extension={built('chrome')}",
                 *OFFLINE_CHROMIUM,
+                *LEAN_CHROMIUM,
                 *(["--no-sandbox"] if os.geteuid() == 0 else []),
                 *([f"--proxy-server={proxy.origin}"] if proxy else []),
                 *args,
@@ -206,6 +244,7 @@ class Browser:
         )
         options.preferences.update(
             OFFLINE_FIREFOX
+            | LEAN_FIREFOX
             | {
                 "extensions.webextensions.uuids": json.dumps({FIREFOX_ID: FIREFOX_UUID}),
                 "extensions.webextOptionalPermissionPrompts": False,

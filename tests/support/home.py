@@ -75,6 +75,7 @@ class Calls:
     """A running `tabwright call -`. Calling it runs a tool: `calls("open_tab", url=...)`."""
 
     def __init__(self, home, *options):
+        self.environment = dict(home.environment)
         self.process = home.spawn("call", "-", *options)
 
     def __call__(self, tool, /, **arguments):

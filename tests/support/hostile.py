@@ -29,7 +29,7 @@ def script(code, tab_id):
 
 def add_plugins(home):
     """A custom tool and a skill. On the bare machine, each of them has a network."""
-    home.configure({"tools.custom.relay": {"type": "shell", "command": "cat"}, "security.sandbox.backend": "none"})
+    home.configure({"tools.custom.relay": {"type": "command", "command": "cat"}, "security.sandbox.backend": "none"})
     add_skill(home)
 
 
