@@ -1,0 +1,50 @@
+"""An earlier release: its code, from the git history, and the data that it stored, from the folder of its name."""
+
+import io
+import shutil
+import sqlite3
+import subprocess
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+ROOT = FOLDER.parents[1]
+SOURCES = ("host", "extension", "manifests", "build/bundle.mjs", "package.json", "tsconfig.json", "tests/support")
+
+
+def build(commit, folder):
+    """Unpacks a commit and bundles its extension. It runs on the packages that are installed for today's code."""
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit, *SOURCES], capture_output=True)
+    assert archive.returncode == 0, (
+        f"The release {commit} must be in this clone's history. In a shallow clone, run `git fetch --unshallow`.\n"
+        f"{archive.stderr.decode()}"
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as sources:
+        sources.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it since 3.11.4
+        sources.extractall(folder)
+    (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    node = shutil.which("node")
+    assert node, "node is not on the PATH. build/test puts it there."
+    subprocess.run([node, folder / "build/bundle.mjs"], check=True)
+
+
+def restore(commit, data):
+    """Puts a release's config, history and routines into a data folder."""
+    stored = FOLDER / commit
+    shutil.copy(stored / "config.toml", data)
+    shutil.copytree(stored / "routines", data / "routines")
+    (data / "history").mkdir(mode=0o700, exist_ok=True)
+    with closing(sqlite3.connect(data / "history/history.db")) as database:
+        database.executescript((stored / "history.sql").read_text(encoding="utf-8"))
+
+
+def serve_made_up_hosts(home, site):
+    """Makes `site` the proxy of a user's programs. Stored addresses then need no port, and work again in any test."""
+    home.environment |= {"HTTP_PROXY": site.origin, "NO_PROXY": "localhost,127.0.0.1"}
+    site.add("http://shop.example/order", ORDER_FORM)
+    site.add("http://shop.example/sent", "<title>Sent</title>Thanks")
+    site.add("http://news.example/", "<title>News</title>Ferries run")
+
+
+ORDER_FORM = "<title>Order</title><form action=/sent><label>Name <input name=name></label><button>Order</button></form>"
