@@ -30,11 +30,12 @@ def build(commit, folder):
 
 
 def restore(commit, data):
-    """Puts a release's config, history and routines into a data folder."""
+    """Puts a release's config, history and routines into a data folder, in place of any config and history."""
     stored = FOLDER / commit
     shutil.copy(stored / "config.toml", data)
-    shutil.copytree(stored / "routines", data / "routines")
-    (data / "history").mkdir(mode=0o700, exist_ok=True)
+    shutil.copytree(stored / "routines", data / "routines", dirs_exist_ok=True)
+    shutil.rmtree(data / "history", ignore_errors=True)
+    (data / "history").mkdir(mode=0o700)
     with closing(sqlite3.connect(data / "history/history.db")) as database:
         database.executescript((stored / "history.sql").read_text(encoding="utf-8"))
 

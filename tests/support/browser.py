@@ -55,11 +55,11 @@ class Browser:
 
     wait = staticmethod(wait)
 
-    def __init__(self, kind, home, args=(), prefs=None, *, proxy=None, language=None, registered=True):
+    def __init__(self, kind, home, args=(), prefs=None, *, proxy=None, language=None, registered=True, profile=None):
         self.name, self.home = kind, home
         self.downloads = home.folder / "downloads"
         self.downloads.mkdir(exist_ok=True)
-        self.profile = Path(tempfile.mkdtemp(prefix=f"{kind}-", dir=home.folder))
+        self.profile = profile or Path(tempfile.mkdtemp(prefix=f"{kind}-", dir=home.folder))
         self._calls = None
         self._other_hosts = {offer.pid for _, offer in offers(home.paths)}
         if registered:
