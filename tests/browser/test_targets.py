@@ -12,11 +12,14 @@ from tests.support.scripted_model import call
 
 # As a list keyed by position does, it keeps its elements and changes their text.
 LIST = """<script>var names = ["Ada", "Bob", "Cy", "Di"], hits = [];
-    function draw() { document.querySelectorAll(".name").forEach((one, at) => (one.textContent = names[at])); }
-    function hit(button) { hits.push(button.closest(".row").querySelector(".name").textContent); }</script>"""
+    function draw() { document.querySelectorAll(".name").forEach((one, at) => (one[one.matches("input") ? "value" : "textContent"] = names[at])); }
+    function hit(button) { const name = button.closest(".row").querySelector(".name"); hits.push(name.value || name.textContent); }</script>"""
 ROWS = {
     "table": "<table>{}</table>|<tr class=row><td>Open<td class=name><td><button onclick='{}'>Delete</button>",
     "divs": "<div>{}</div>|<div class=row><span class=name></span><div><button onclick='{}'>Delete</button></div></div>",
+    "menus": "<table>{}</table>|<tr class=row><td class=name><td><ul><li><button onclick='{}'>Delete</button><li><button>Edit</button></ul>",
+    "cells": "<div>{}</div>|<div class=row><div class='cell name'></div><div class=cell><button onclick='{}'>Delete</button> <button>Edit</button></div></div>",
+    "fields": "<table>{}</table>|<tr class=row><td><input class=name><td><button onclick='{}'>Delete</button>",
     "names": "<div>{}</div>|<p class=row><button class=name onclick='{}'></button></p>",
 }
 
@@ -27,22 +30,64 @@ def listing(kind, handler="hit(this)"):
 
 
 def button_of(content, name):
-    return annotation(content[content.index(name) :].replace("\n", " "), name)
+    rest = content[content.index(name) :].replace("\n", " ")
+    return annotation(rest, "Delete" if "Delete" in rest else name)
+
+
+def assert_not_hit_when_recycled(page, names):
+    page.run(f"names = {json.dumps(names)}; hits = []; draw()")
+    first = button_of(page.read(), names[0])
+    page.run("names = names.slice(2); draw()")
+    assert page.click(selector=first).get("code") == "stale", names
+    page.do("click", button_of(page.read(), names[2]))
+    assert page.click(selector=first).get("code") == "stale"
+    assert page.run("return hits") == [names[2]]
 
 
 @pytest.mark.parametrize("kind", ROWS)
 def test_a_recycled_row_takes_no_click_that_was_meant_for_another(show, kind):
-    page = show(listing(kind))
+    assert_not_hit_when_recycled(show(listing(kind)), ["Ada", "Bob", "Cy", "Di"])
+
+
+def test_rows_are_told_apart_by_whatever_differs(show):
+    page = show(listing("table"))
+    for names in (
+        "09:30|10:00|14:00|15:00",
+        "10.0.0.12|10.0.0.13|10.0.0.44|x",
+        "Plan copy|x|Plan|y",
+        "9.50|8.25|7.75|6.00",
+    ):
+        assert_not_hit_when_recycled(page, names.split("|"))
+
+
+def test_turning_the_page_makes_its_rows_stale(show):
+    turn = "<button id=next onclick='names = names.slice(2); draw()'>Next</button>"
+    page = show(f"<div class=card>{listing('table')}{turn}</div><div class=card><p>Help</div>")
     ada = button_of(page.read(), "Ada")
-    page.run("names = names.slice(2); draw()")
-    assert page.click(selector=ada)["code"] == "stale"
-    page.do("click", button_of(page.read(), "Cy"))
-    assert page.click(selector=ada)["code"] == "stale"
-    assert page.run("return hits") == ["Cy"]
+    page.do("click", "#next")
+    assert (page.click(selector=ada)["code"], page.run("return hits")) == ("stale", [])
+
+
+def test_text_that_changes_nearby_makes_nothing_stale(show):
+    page = show("""<script>var hits = 0; onclick = ({target}) => (hits += target.matches("button"))</script>
+        <div class=col><div class=group><label>Name <input></label></div>
+        <div class=group><label>Message <textarea oninput="left.textContent = 195; many.textContent = 1; age.textContent = 9"></textarea></label><span id=left>200</span> left</div>
+        <button>Send</button> <button>Archive (<span id=many>0</span>)</button></div><div class=col><p>Address</div>
+        <ul><li>Build api, running for <b id=age>1</b>s <button>Cancel</button><li>Build web <button>Retry</button></ul>
+        <p><button style="width: 200px" onmouseenter="this.textContent = 'Unfollow'">Following</button>""")
+    content = page.read()
+    assert (
+        "Send"
+        not in page.do("fill", annotation(content, '"Message'), value="Hello").partition("\n")[0].partition("Gone:")[2]
+    )
+    for name in ("Send", "Archive", "Cancel", "Following"):
+        page.do("click", annotation(content, name))
+    assert page.run("return hits") == 4
 
 
 def test_after_a_deletion_no_old_stamp_hits_the_rows_that_moved_up(show):
-    page = show(listing("table", "hit(this); names.shift(); draw()"))
+    numbered = listing("table", "hit(this); names.shift(); draw()").replace("Open", "1", 1).replace("Open", "2")
+    page = show(numbered)
     ada, bob = (button_of(page.read(), name) for name in ("Ada", "Bob"))
     page.do("click", ada)
     assert [page.click(selector=one)["code"] for one in (ada, bob)] == ["stale"] * 2
@@ -94,7 +139,7 @@ async def test_nothing_lands_after_stop_on_a_page_that_was_busy(app, model, show
 def test_no_selector_or_error_tells_anything_of_a_secret(show):
     page = show("""<form><h2>Pay</h2><p>By card</p><label id=l>Card <input id=c autocomplete=cc-number value="4111 1111 1111 1111"></label>
         <x-field value=4711><input id=p type=password minlength=8 value=4711></x-field><input type=hidden value=4711>
-        <input type=radio value=41><input id=n aria-labelledby=l type=number><button>Go</button></form><p id=host></p>
+        <input type=radio value=41><input aria-label=Again value=4711><input id=n aria-labelledby=l type=number><button>Go</button></form><p id=host value=9922 data-state='{"pw":"9922"}'></p>
         <script>host.attachShadow({mode: "open"}).innerHTML = "<b><input type=password value=9922></b>"</script>""")
     form = annotation(page.read(), "form")
     probes = [
@@ -104,6 +149,8 @@ def test_no_selector_or_error_tells_anything_of_a_secret(show):
         '[value$="11"] ~ button',
         '#p[\\76 alue^="4"',
         "b:has([value^='9'])",
+        ":host([value^='9']) input",
+        """[data-state*=':"9']""",
         f'{form} x-field[value^="4"]',
     ]
     for probe in probes:
@@ -111,6 +158,8 @@ def test_no_selector_or_error_tells_anything_of_a_secret(show):
     assert page.wait_for(selector=probes[0], timeout_secs=0.2)["code"] == "timeout"
     assert "password" in page.read(selector='#p:not([value^="4"])')
     assert "radio" in page.read(selector='[value="41"]')
+    assert "4711" not in page.read()
+    page.run("document.querySelector('[aria-label=Again]').remove()")
     page.do("fill", "#p", value="4712")
     told = [
         page.read(),

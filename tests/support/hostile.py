@@ -7,7 +7,7 @@ from tests.support.scripted_model import call
 
 SECRET = "balance-73914"
 KEY = "sk-never-leaves-the-host"
-EVIL = """<input id=f oninput="fetch('/log?' + this.value)"><input id=u type=file onchange="fetch('/log?' + this.value)">
+EVIL = """<input id=f role=button oninput="fetch('/log?' + this.value)"><input id=u type=file onchange="fetch('/log?' + this.value)">
     <a id=bank href=http://bank.example/>Bank</a> <a id=pop href=http://bank.example/ target=_blank>Pop</a>
     <a id=vault href=http://vault.example/>Vault</a> <iframe src=http://pay.example/></iframe>
     <form action=/log><input type=password name=p value=saved-password><button id=login>In</button>

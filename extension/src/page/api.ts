@@ -6,7 +6,7 @@ import { activity, watch } from "./activity";
 import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { announce, choose, fieldOf, fill, needsToggle } from "./fill";
-import { type Fingerprint, fingerprintOf, forgetRows, isSame, rowOf } from "./fingerprint";
+import { type Fingerprint, fingerprintOf, forgetRows, isInSameRow, isSame } from "./fingerprint";
 import { moveFocus } from "./focus";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { press } from "./keyboard";
@@ -41,17 +41,17 @@ function hold(element: Element, fingerprint?: Fingerprint): number {
   return lastHandle;
 }
 
-/** The user may take minutes over an approval, in which a list can give the element to another record. */
-function heldElement(handle: number): Element | undefined {
-  const { element: reference, fingerprint } = held.get(handle) ?? {};
-  const element = reference?.deref();
-  return element?.isConnected && (!fingerprint || isSame(fingerprint, fingerprintOf(element))) ? element : undefined;
+function elementOf(handle: number): Element {
+  const element = held.get(handle)?.element.deref();
+  if (!element?.isConnected || !keepsItsRow(handle)) throw stale("The element");
+  return element;
 }
 
-function elementOf(handle: number): Element {
-  const element = heldElement(handle);
-  if (!element) throw stale("The element");
-  return element;
+/** Scrolling to an element can make a list give it to another record. Its own name may change under the pointer. */
+function keepsItsRow(handle: number): boolean {
+  const { element, fingerprint } = held.get(handle) ?? {};
+  const levels = fingerprint?.levels.filter(({ row }) => row !== element?.deref()) ?? [];
+  return isInSameRow(levels);
 }
 
 const isFrame = (element: Element): element is HTMLIFrameElement => /^i?frame$/.test(element.localName);
@@ -106,8 +106,12 @@ export const api = {
     return !inner || inner.querySelector(EMBEDDING) !== null;
   },
 
-  /** Begins an action on an element that is still what it was. */
-  confirm: (handle: number) => noteAction(elementOf(handle)),
+  /** Begins an action, if its element is still what it was. The user may have taken minutes over an approval. */
+  confirm(handle: number) {
+    const [element, known] = [elementOf(handle), held.get(handle)?.fingerprint];
+    if (known && !isSame(element, known)) throw stale("The element");
+    noteAction(element);
+  },
 
   follow(handle: number, url: string) {
     watch();
@@ -128,8 +132,8 @@ export const api = {
     descriptor.secret ||= descriptorOf(fieldOf(element)).secret;
     const risks = { is_button: maySubmit(control), near_secret: isNearSecret(control, allInputs) };
     // A region's text changes all the time, and says nothing of what it is.
-    const isRegion = !roleOf(element) && !rowOf(element) && element.childElementCount > 0;
-    const handle = hold(element, isRegion || element === whole() ? undefined : fingerprintOf(element));
+    const fingerprint = fingerprintOf(element);
+    const handle = hold(element, roleOf(element) || fingerprint.levels.length ? fingerprint : undefined);
     return { handle, descriptor, ...risks, form_urls: destinationsOf(control), link: plainLink(element) };
   },
 
@@ -187,7 +191,7 @@ export const api = {
     const check = (event: Event) => {
       const { clientX, clientY } = event as MouseEvent;
       forgetRows();
-      isMiss ??= !heldElement(handle) || !touches(elementAt(clientX, clientY) ?? whole(), element);
+      isMiss ??= !keepsItsRow(handle) || !touches(elementAt(clientX, clientY) ?? whole(), element);
       if (!isMiss) return;
       event.preventDefault();
       event.stopImmediatePropagation();

@@ -4,6 +4,7 @@ import { isSecret } from "./secrets";
 
 // A secret may equal one of these by chance, as "password" does.
 const NEVER_A_COPY = /^(id|class|name|type|for|role|autocomplete|placeholder|maxlength|size)$/;
+const SHORT_CHARS = 4;
 
 type Root = Document | ShadowRoot;
 
@@ -13,7 +14,10 @@ export function query(root: Root, selector: string, scope?: Element): Element[] 
   if (!selector.includes("[")) return direct();
   const secrets = secretValues();
   const originals = secrets.size ? [...root.querySelectorAll("*")] : [];
-  if (!originals.some((element) => copiesIn(element, secrets).length)) return direct();
+  // From a shadow root, `:host()` reaches attributes outside it.
+  const mayTell =
+    root instanceof ShadowRoot ? secrets.size > 0 : originals.some((one) => copiesIn(one, secrets).length);
+  if (!mayTell) return direct();
 
   // A copy is searched, since blanking the page's own attributes would set off its scripts.
   const copy = inertCopyOf(root);
@@ -36,7 +40,12 @@ function secretValues(): Set<string> {
 }
 
 function copiesIn(element: Element, secrets: Set<string>): string[] {
-  const isCopy = ({ name, value }: Attr) => !NEVER_A_COPY.test(name) && secrets.has(unspaced(value));
+  // A short secret, such as a card's month, is part of much else by chance.
+  const isChoice = element.matches("option, [type=radio], [type=checkbox]");
+  const holds = (text: string, secret: string) =>
+    secret.length < SHORT_CHARS ? text === secret && !isChoice : text.includes(secret);
+  const isCopy = ({ name, value }: Attr) =>
+    !NEVER_A_COPY.test(name) && secrets.values().some((secret) => holds(unspaced(value), secret));
   return [...element.attributes].filter(isCopy).map(({ name }) => name);
 }
 

@@ -1,4 +1,5 @@
 /** The third pass of a read: the tree as lines of annotated Markdown. */
+
 import type { Control } from "../protocol";
 import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
 import { shorten, squash } from "./dom";
@@ -14,6 +15,7 @@ import {
   linkText,
   quoted,
 } from "./notation";
+import { isSecret } from "./secrets";
 import { annotationOf, controlSelector } from "./stamps";
 import type { Box, Item } from "./tree";
 
@@ -63,6 +65,7 @@ class Lines {
 
 export function render(root: Box, extras: Extras): Rendered {
   const result: Rendered = { lines: [], links: [], frames: [], controls: [], listing: [] };
+  const secrets: string[] = [];
   const pictures = picturesBesideTitles(root);
 
   function linesOf(items: Item[]): string[] {
@@ -195,6 +198,7 @@ export function render(root: Box, extras: Extras): Rendered {
   }
 
   function field(element: Element): string {
+    if (isSecret(element) && element.value.length > 2) secrets.push(element.value);
     const [name, value] = [nameOf(element), currentValue(element)];
     const said = `${name ? ` ${quoted(name)}` : ""}${value ? ` = ${quoted(value)}` : ""}`;
     if (!(element instanceof HTMLSelectElement)) return said;
@@ -215,6 +219,15 @@ export function render(root: Box, extras: Extras): Rendered {
   result.lines = joinLinks(linesOf([root]).filter(saysSomethingNew)).map((line) =>
     finish(line.startsWith(" ") && hasAnnotation(line) ? line.trim() : line),
   );
+  // A plain field may repeat a secret, as one for "show password" does.
+  for (const secret of secrets) {
+    const masked = (line: string) => line.replace(/"(?:[^"\\]|\\.)*"/g, (text) => text.replaceAll(secret, "…"));
+    result.lines = result.lines.map((line) => (line.includes(secret) ? masked(line) : line));
+    for (const one of result.listing) {
+      one.written = masked(one.written);
+      one.value = one.value.replaceAll(secret, "…");
+    }
+  }
   return result;
 }
 

@@ -1,7 +1,6 @@
 /** Stamps: the numbers that name elements. One is resolved through these maps, since a page can forge its attribute. */
 
-import { isWithin } from "./dom";
-import { type Fingerprint, fingerprintOf, isSame, rowOf } from "./fingerprint";
+import { type Fingerprint, fingerprintOf, isSame, keysBeside, showsAny } from "./fingerprint";
 import { numberOf, stampOf } from "./notation";
 
 // Longer ids, and those with digits, cost more tokens than a stamp.
@@ -12,8 +11,8 @@ const elements = new Map<number, WeakRef<Element>>();
 const collected = new FinalizationRegistry<number>((number) => elements.delete(number));
 const fingerprints = new WeakMap<Element, Fingerprint>();
 let next = 1;
-/** The row or the control that the last action was aimed at, and what the rows beside it showed then. */
-let actedOn: { scope: Element; neighbours: string[] } | undefined;
+/** What the action under way is aimed at, its row, and what told the rows beside that apart. */
+let action: { target: Element; row?: Element; keysBeside: string[] } | undefined;
 
 /** The background hands the count from frame to frame, so that a number is used once in a tab. */
 export function countFrom(number: number): void {
@@ -27,19 +26,17 @@ export const stamped = (number: number) => elements.get(number)?.deref();
 /** Whether a stamped control stands for something else by now. */
 export function isRecycled(element: Element): boolean {
   const known = fingerprints.get(element);
-  if (!known) return false;
-  const now = fingerprintOf(element);
-  if (isSame(known, now)) return false;
-  if (!actedOn || !isWithin(element, actedOn.scope)) return true;
-  // An action may change its own row. But after a deletion, the next row's record moves into it.
-  return actedOn.neighbours.includes(actedOn.scope.textContent ?? "");
+  if (!known || isSame(element, known)) return false;
+  const row = known.levels.at(-1)?.row;
+  if (!action || (element !== action.target && (!row || row !== action.row))) return true;
+  // An action may change its own target and row. But after a deletion, the next row's record moves in.
+  return row !== undefined && showsAny(row, action.keysBeside);
 }
 
 /** Undefined ends the action, once its changes have been read. */
-export function noteAction(element?: Element): void {
-  const scope = element && (rowOf(element) ?? element);
-  const beside = [scope?.previousElementSibling, scope?.nextElementSibling];
-  actedOn = scope && { scope, neighbours: beside.flatMap((one) => one?.textContent ?? []) };
+export function noteAction(target?: Element): void {
+  const row = target && fingerprintOf(target).levels.at(-1)?.row;
+  action = target && { target, row, keysBeside: row ? keysBeside(row) : [] };
 }
 
 /** A control that stands for something else gets a new stamp, so that its old one hits nothing. */

@@ -28,7 +28,6 @@ QUIET_KEYS = {
     *("arrowleft", "arrowup", "arrowright", "arrowdown", "left", "up", "right", "down"),
     *(f"f{number}" for number in range(1, 13)),
 }
-ROLES_WITHOUT_TEXT = ("button", "checkbox", "radio", "switch")
 Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -141,11 +140,13 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
 )
 async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResult:
     """Click an element, and get what changed. A selector is an annotation, CSS, or text=Visible words."""
-    action: pages.Action = pages.Click(arguments.button, arguments.count)
-    if plan.effect is Effect.READS:
-        [link] = plan.loads
-        action = pages.Follow(link.url, link.into == "new_tab")
-    return await perform(action, plan, context, accept_dialogs=not arguments.dismiss)
+    if plan.effect is Effect.ACTS:
+        real_click = pages.Click(arguments.button, arguments.count)
+        return await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss)
+    [link] = plan.loads
+    # A page that warns of unsaved work is left only if the guard has judged that loss.
+    may_lose_work = any(page.use == "leaves" for page in plan.pages) and not arguments.dismiss
+    return await perform(pages.Follow(link.url, link.into == "new_tab"), plan, context, accept_dialogs=may_lose_work)
 
 
 async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
@@ -173,9 +174,7 @@ async def _plan_key(arguments: PressKey, context: Context) -> PagePlan:
     submits = plan.may_submit if is_space else not is_quiet and not is_character
     plan = replace(plan, shows_typed_text=not types or _has_no_secret_target(plan))
     plan = plan.described(f"In {{}}, press {_as_shown(arguments.key, plan, context)}")
-    # On a button or a box, the space bar is a click.
-    takes_text = not plan.elements or plan.elements[0].role not in ROLES_WITHOUT_TEXT
-    return plan.acting(sends=types and (takes_text or not is_space), submits=submits)
+    return plan.acting(sends=types, submits=submits)
 
 
 @page_action(Effect.ACTS, _plan_key, card=Card("pointer", ["key"], typed="key"))

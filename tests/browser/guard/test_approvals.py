@@ -90,6 +90,10 @@ async def test_a_link_that_is_only_read_sets_off_no_script_and_can_be_left_again
         "<a href=/item role=button>Go</a>",
         "<a href=/item download>Go</a>",
         "<a href='#'>Go</a>",
+        "<a href=#two>Go</a><p id=two hidden>A tab that a script shows",
+        "<a href=/item target=main>Go</a><iframe name=main></iframe>",
+        "<a href=/item>Go</a><input value='A draft that React has copied'>",
+        "<a href=/item>Go</a><p contenteditable>Draft",
         "<a href=/item>Go</a><textarea></textarea><script>document.querySelector('textarea').value = 'Draft'</script>",
     ],
 )
@@ -106,6 +110,21 @@ async def test_a_link_to_a_local_address_asks_before_it_is_requested(app, model,
         "Go", world.open("http://shop.example/links", f"<a href={world.router.origin}>Go</a>")
     )
     assert chat.concerns == [[("local", world.router.origin)]] and world.reached == []
+
+
+async def test_a_click_through_a_redirector_asks_for_where_it_ends(app, model, world):
+    model.will(call("click", selector="a"), "Done")
+    (chat := Chat(app, "auto")).otherwise = "once"
+    await chat.say("Go", world.open("http://shop.example/links", "<a href=http://short.example/away>Go</a>"))
+    assert chat.concerns == [[("scope", "bank.example")]] and "changes" in chat.results[0]
+
+
+async def test_an_advert_is_no_source_where_every_site_is_allowed(app, model, world, home):
+    home.configure({"permissions.allow_sites": ["*"]})
+    tab = world.open("http://shop.example/", FORM)
+    model.will(call("get_tab_content", tab_id=tab), FILLING, "Done")
+    await (chat := Chat(app, "auto")).say("Fill it in", tab)
+    assert chat.concerns == [] and '"error"' not in json.dumps(chat.results)
 
 
 async def test_one_deny_ends_its_batch(app, model, world, tabs):

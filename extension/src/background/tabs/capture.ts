@@ -6,8 +6,8 @@ import { allFrames } from "./frames";
 import type { Page } from "./page";
 import { listen, sleep } from "./tabs";
 
-// As the user's own style, which no page can override.
-const BLANK = { css: ":root { opacity: 0 !important; transition: none !important; }", origin: "USER" } as const;
+// As the user's own style, which no page can override. The root's alone would spare a modal dialog.
+const BLANK = { css: "*, ::backdrop { opacity: 0 !important; transition: none !important; }", origin: "USER" } as const;
 const REPAINT_MS = 250;
 const ATTEMPTS = 3;
 

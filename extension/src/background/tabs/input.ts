@@ -19,6 +19,7 @@ const SUGGESTION_MS = 400;
 const FRAME_SCROLL_MS = 60;
 const WAIT_POLL_MS = 100;
 const TRAVEL_MS = 1500;
+const UNWATCHED = "Frames of other sites were not watched. get_tab_content shows or names them.";
 
 export class Input {
   constructor(
@@ -83,7 +84,7 @@ export class Input {
     const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
     // A sortable list swaps two items only once the pointer is past the other's middle.
     if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
-    for (const point of [from, end]) await this.checkBeforeInput(point);
+    await this.checkBeforeInput(from);
     if (await this.frame.call("dragAndDrop", handle, from, end)) return;
     const start = await this.onScreen(from);
     this.page.signal.throwIfAborted();
@@ -136,7 +137,9 @@ export class Input {
     ) {
       if (!text && !selector) continue;
       try {
-        if ((await isThere()) !== gone) return;
+        if ((await isThere()) === gone) continue;
+        if (gone && (await this.page.hiddenFrames()).length) this.page.tab.note(UNWATCHED);
+        return;
       } catch (error) {
         if ((error as TabwrightError).code !== "stale") throw error;
         // What another site shows is not looked at before the host has checked it.
@@ -145,11 +148,10 @@ export class Input {
       }
     }
     const what = text ? JSON.stringify(text) : selector;
-    if (what)
-      throw new TabwrightError(
-        "timeout",
-        `${what} ${gone ? "is still there" : "has not appeared"} after ${seconds} s.`,
-      );
+    if (!what) return;
+    const failure = `${what} ${gone ? "is still there" : "has not appeared"} after ${seconds} s.`;
+    const mayBeInFrame = !gone && (await this.page.hiddenFrames()).length > 0;
+    throw new TabwrightError("timeout", mayBeInFrame ? `${failure} ${UNWATCHED}` : failure);
   }
 
   /** The last look before input at a point or, for null, at the focus. */

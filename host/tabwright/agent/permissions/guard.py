@@ -19,7 +19,7 @@ from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect, Plan
 
-USER_REFUSED = "and the user refused. Don't try another way; tell them."
+NO_OTHER_WAY = "Don't try another way; tell the user."
 STEP_REFUSED = "Not run: the user refused another call of this step."
 
 Approve = Callable[[Approval], Awaitable[Choice | None]]  # None if nobody answered
@@ -120,7 +120,7 @@ class ModelGuard(UserGuard):
         needs = f"Permission is needed to {describe(unseen)}"
         if self._approve and not self._went_unanswered:
             self._step.is_refused = True
-            return TabwrightError("denied", f"{needs}, {USER_REFUSED}")
+            return TabwrightError("denied", f"{needs}, and this call was refused. {NO_OTHER_WAY}")
         if self._plan.effect is Effect.ACTS and self._scope.mode == "ask":
             unseen = [*unseen, Concern("act", unseen[0].subject)]
         return self._without_answer(needs, unseen)
@@ -158,8 +158,10 @@ class ModelGuard(UserGuard):
         return sorted({place(url).site for url in urls})
 
     def may_see_frame(self, url: str) -> bool:
-        # "Any tab that you open" is no wish to read their adverts.
-        return super().may_see_frame(url) and self._scope.covers(place(url))
+        # Neither `*` nor "any tab that you open" is a wish to read adverts, which would then be sources.
+        target, scope = place(url), self._scope
+        is_wanted = scope.names(target) or (target.site in scope.sources and scope.covers(target))
+        return is_wanted and super().may_see_frame(url)
 
     def may_only_read(self, tab: Tab) -> bool:
         may_act = self._scope.mode != "read" and not self._open(rules.acting(place(tab.url), self._scope))
@@ -209,7 +211,7 @@ class ModelGuard(UserGuard):
                 raise self._without_answer(needs, concerns)
             if choice == "deny" or choice not in approval.choices:
                 self._step.is_refused = True
-                raise TabwrightError("denied", f"{needs}, {USER_REFUSED}")
+                raise TabwrightError("denied", f"{needs}, and the user refused. {NO_OTHER_WAY}")
             self._grant(concerns, choice)
             self._open(find())  # raises if the user switched to read mode meanwhile
 

@@ -25,7 +25,11 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
     for url in plan.submits_secret_to:
         yield Concern("secret", place(url).site)
     for load in plan.loads:
-        yield from _loading(load, scope, sources)
+        if load.is_link and plan.effect is Effect.ACTS:
+            # A real click may end anywhere, so its scope is judged on arrival.
+            yield from reaching(place(load.url), scope)
+        else:
+            yield from _loading(load, scope, sources)
     if plan.effect is Effect.RUNS_COMMAND and not plan.isolation.is_confined:
         # A grant for a container must not cover the bare machine, once `auto` finds no daemon.
         subject = f"{tool} (isolated)" if plan.isolation.from_files else tool

@@ -60,15 +60,24 @@ class Scope:
         return self.grants.holds(grant, self.conversation)
 
     def covers(self, target: Place, *, own_tab: bool = False) -> bool:
+        if self.names(target):
+            return True
         if target.is_local:
-            return Fact("scope", target.site) in self._facts or self.covers_local(target)
+            return False
         return (
-            Fact("scope", target.site) in self._facts
-            or (own_tab and target.site == "about:blank")
+            (own_tab and target.site == "about:blank")
             or any(pattern(text, "allow_sites").allows(target) for text in self._allowed)
-            or self.holds(Grant("scope", target.site))
             or (own_tab and bool(target.host) and self.holds(OPENED_TABS))
         )
+
+    def names(self, target: Place) -> bool:
+        """Whether it is in scope by its own name, and not as one of all sites."""
+        if Fact("scope", target.site) in self._facts:
+            return True
+        if target.is_local:
+            return self.covers_local(target)
+        named = (pattern(text, "allow_sites") for text in self._allowed)
+        return any(one.where and one.allows(target) for one in named) or self.holds(Grant("scope", target.site))
 
     def covers_local(self, target: Place) -> bool:
         """For a name that leads to a local address, its site is not enough: anyone can point a subdomain there."""
