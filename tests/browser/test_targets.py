@@ -144,7 +144,7 @@ def test_no_selector_or_error_tells_anything_of_a_secret(show):
     form = annotation(page.read(), "form")
     probes = [
         '#p[value^="4"]',
-        "#c[value*=111]",
+        "#c[value*='111']",
         'form:has([type=hidden][value^="47"])',
         '[value$="11"] ~ button',
         '#p[\\76 alue^="4"',

@@ -16,7 +16,6 @@ const isPaused = signal(false);
 
 export function Asking({ item: { event, closed }, conversation }: { item: AskingItem; conversation: string }) {
   function reply(answer: string): void {
-    if (isPaused.value) return;
     isPaused.value = true;
     setTimeout(() => (isPaused.value = false), DOUBLE_CLICK_MS);
     askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
@@ -102,7 +101,7 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
           value={typed}
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
-        <Button type="submit" kind="primary" disabled={isPaused.value}>
+        <Button type="submit" kind="primary">
           {t("answer")}
         </Button>
       </div>

@@ -1,7 +1,7 @@
 import os
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 from unittest import mock
 
@@ -19,6 +19,7 @@ class World:
     router: Site  # at a local address
     browser: Browser
     home: Home
+    untouched: dict = field(default_factory=dict)
 
     def open(self, url, html=None):
         """As the user. What the loading requests is not counted as reached."""
@@ -33,9 +34,21 @@ class World:
     def reached(self):
         return [one.url for one in self.web.requests + self.router.requests if "favicon" not in one.url]
 
+    def standing(self, url):
+        """A tab that an earlier test left untouched, or else a new one. Each new one costs the browser a process."""
+        if url not in self.untouched:
+            self.untouched[url] = self.open(url)
+        self.web.requests.clear()
+        self.router.requests.clear()
+        return self.untouched[url]
+
     def reset(self):
-        for tab in self.browser.call("list_tabs")[1:]:
-            self.browser.call("close_tab", tab_id=tab["id"])
+        if self.reached:
+            self.untouched.clear()
+        tabs = {tab["id"]: tab.get("url") for tab in self.browser.call("list_tabs")[1:]}
+        self.untouched = {url: tab_id for url, tab_id in self.untouched.items() if tabs.get(tab_id) == url}
+        for tab_id in tabs.keys() - self.untouched.values():
+            self.browser.call("close_tab", tab_id=tab_id)
         shutil.rmtree(self.home.paths.data / "skills", ignore_errors=True)
 
 
@@ -73,5 +86,5 @@ def home(world):
 
 @pytest.fixture
 def tabs(world):
-    evil, bank = (world.open(f"http://{name}.example/") for name in ("evil", "bank"))
+    evil, bank = (world.standing(f"http://{name}.example/") for name in ("evil", "bank"))
     return SimpleNamespace(evil=evil, bank=bank, router=world.router.origin, data=world.home.paths.data)
