@@ -33,6 +33,7 @@ export const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const held = new Map<number, { element: WeakRef<Element>; fingerprint?: Fingerprint }>();
 let lastHandle = 0;
 let shownFrames: Element[] = [];
+let blankings: Animation[] = [];
 let disarm: (() => boolean) | undefined;
 
 function hold(element: Element, fingerprint?: Fingerprint): number {
@@ -104,6 +105,13 @@ export const api = {
     if (!hit?.matches(EMBEDDING)) return false;
     const inner = (hit as HTMLIFrameElement).contentDocument;
     return !inner || inner.querySelector(EMBEDDING) !== null;
+  },
+
+  /** Blanks or restores the dialogs and popovers in shadow roots, which no injected style reaches. */
+  blankTopLayer(isBlank: boolean) {
+    for (const blanking of blankings) blanking.cancel();
+    const shown = isBlank ? [...roots()].flatMap((root) => [...root.querySelectorAll(":modal, :popover-open")]) : [];
+    blankings = shown.map((element) => element.animate({ opacity: [0, 0] }, { fill: "forwards" }));
   },
 
   /** Begins an action, if its element is still what it was. The user may have taken minutes over an approval. */

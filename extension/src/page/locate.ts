@@ -8,7 +8,7 @@ import { clean, numberOf, STAMP } from "./notation";
 import { query } from "./query";
 import { isSecret } from "./secrets";
 import { isShown } from "./sight";
-import { annotationOf, controlSelector, isRecycled, stamped } from "./stamps";
+import { annotationOf, controlSelector, stamped } from "./stamps";
 
 const MAX_NAMED = 5;
 const MAX_CONTEXT = 80;
@@ -18,7 +18,7 @@ export function matchesOf(selector: string): Element[] {
   try {
     if (stamp) {
       const element = stamped(numberOf(stamp[1] ?? ""));
-      if (!element?.isConnected || isRecycled(element)) throw stale(selector);
+      if (!element?.isConnected) throw stale(selector);
       const rest = selector.slice(stamp[0].length);
       return rest ? query(element.getRootNode() as Document | ShadowRoot, `:scope${rest}`, element) : [element];
     }

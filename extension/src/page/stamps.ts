@@ -8,8 +8,8 @@ const SHORT_ID = /^[a-z][a-z_-]{0,11}$/i;
 
 const numbers = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
+const fingerprints = new WeakMap<Element, Map<number, Fingerprint>>();
 const collected = new FinalizationRegistry<number>((number) => elements.delete(number));
-const fingerprints = new WeakMap<Element, Fingerprint>();
 let next = 1;
 /** What the action under way is aimed at, its row, and what told the rows beside that apart. */
 let action: { target: Element; row?: Element; keysBeside: string[] } | undefined;
@@ -21,12 +21,16 @@ export function countFrom(number: number): void {
 
 export const nextNumber = () => next;
 
-export const stamped = (number: number) => elements.get(number)?.deref();
+/** Undefined also while its control stands for something else than when it was stamped. */
+export function stamped(number: number): Element | undefined {
+  const element = elements.get(number)?.deref();
+  return element && !isRecycled(element, number) ? element : undefined;
+}
 
-/** Whether a stamped control stands for something else by now. */
-export function isRecycled(element: Element): boolean {
-  const known = fingerprints.get(element);
+function isRecycled(element: Element, number: number): boolean {
+  const known = fingerprints.get(element)?.get(number);
   if (!known || isSame(element, known)) return false;
+  if (numbers.get(element) !== number) return true;
   const row = known.levels.at(-1)?.row;
   if (!action || (element !== action.target && (!row || row !== action.row))) return true;
   // An action may change its own target and row. But after a deletion, the next row's record moves in.
@@ -41,12 +45,12 @@ export function noteAction(target?: Element): void {
 
 /** A control that stands for something else gets a new stamp, so that its old one hits nothing. */
 export function controlSelector(element: Element): string {
-  if (isRecycled(element)) {
-    elements.delete(numbers.get(element) ?? 0);
-    numbers.delete(element);
-  }
+  const old = numbers.get(element);
+  if (old !== undefined && isRecycled(element, old)) numbers.delete(element);
   const selector = annotationOf(element);
-  if (numbers.has(element)) fingerprints.set(element, fingerprintOf(element));
+  const number = numbers.get(element);
+  const known = fingerprints.get(element) ?? new Map<number, Fingerprint>();
+  if (number !== undefined) fingerprints.set(element, known.set(number, fingerprintOf(element)));
   return selector;
 }
 

@@ -13,7 +13,7 @@ from tests.support.pages import annotation
 from tests.support.scripted_model import call, results
 
 RED = (255, 0, 0)
-ACCOUNT = f"""<body style="margin: 0"><div style="height: 40px; background: red"></div>{SECRET}
+ACCOUNT = f"""<body style="margin: 0"><iframe sandbox srcdoc=Inner hidden></iframe><div style="height: 40px; background: red"></div>{SECRET}
     <button id=one onclick="fetch('/log')" style="position: fixed; inset: 60px 0 0">Pay {SECRET}</button><button>Two</button>
     <p id=host></p><script>const root = host.attachShadow({{mode: "open"}});
     root.innerHTML = "<b popover=manual style='background: red'>Top layer</b>"; root.firstChild.showPopover()</script>"""

@@ -1,7 +1,9 @@
 /** A picture of a tab, without the frames that may not be read. */
+
 import { TabwrightError } from "../../bridge/errors";
 import type { Target } from "../../protocol";
 import { isBlocked } from "./blocking";
+import { Frame } from "./frame";
 import { allFrames } from "./frames";
 import type { Page } from "./page";
 import { listen, sleep } from "./tabs";
@@ -40,14 +42,11 @@ async function withoutHiddenFrames(page: Page, rect?: Rect): Promise<string | un
   listen(chrome.webNavigation.onCommitted, done.signal, (details) => {
     hasLoaded ||= details.tabId === tabId;
   });
-  const styles = (await page.hiddenFrames()).map(({ frameId }) => ({
-    target: { tabId, frameIds: [frameId] },
-    ...BLANK,
-  }));
+  const hidden = (await page.hiddenFrames()).map(({ frameId }) => new Frame(page.tab, frameId));
   try {
-    const blanked = await Promise.allSettled(styles.map((style) => chrome.scripting.insertCSS(style)));
+    const blanked = await Promise.allSettled(hidden.map((frame) => setBlank(frame, true)));
     if (blanked.some(({ status }) => status === "rejected")) return undefined;
-    if (styles.length) {
+    if (hidden.length) {
       await page.tab.devtools.attach(); // which lets a tab in the background paint
       await sleep(REPAINT_MS, page.signal);
     }
@@ -55,8 +54,14 @@ async function withoutHiddenFrames(page: Page, rect?: Rect): Promise<string | un
     return hasLoaded ? undefined : png;
   } finally {
     done.abort();
-    await Promise.allSettled(styles.map((style) => chrome.scripting.removeCSS(style)));
+    await Promise.allSettled(hidden.map((frame) => setBlank(frame, false)));
   }
+}
+
+async function setBlank(frame: Frame, isBlank: boolean): Promise<void> {
+  const style = { target: { tabId: frame.tab.id, frameIds: [frame.id] }, ...BLANK };
+  await (isBlank ? chrome.scripting.insertCSS(style) : chrome.scripting.removeCSS(style));
+  await frame.call("blankTopLayer", isBlank);
 }
 
 async function takePicture({ tab }: Page, rect?: Rect): Promise<string> {
