@@ -11,6 +11,8 @@ from tabwright.web import urls
 from tabwright.web.extraction.blocks import Page, cut_into_blocks, parse
 from tabwright.web.extraction.choice import choose
 from tabwright.web.extraction.markdown import as_markdown
+from tabwright.web.extraction.styles import write_out_styles
+from tabwright.web.extraction.tables import spread_merged_cells
 
 # An application's shell says little more than "Loading".
 MAX_SHELL_WORDS = 25
@@ -34,7 +36,10 @@ def extract(html: str, url: str, *, include_links: bool = False) -> Extracted:
 
 
 def read(html: str) -> Page:
-    page = cut_into_blocks(tree := parse(html))
+    tree = parse(html)
+    write_out_styles(tree)
+    spread_merged_cells(tree)
+    page = cut_into_blocks(tree)
     if page.is_worth_a_second_opinion:
         found = trafilatura.bare_extraction(tree, fast=True)
         if found and not isinstance(found, dict):

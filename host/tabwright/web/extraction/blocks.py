@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 import lxml.html
-from lxml.etree import ElementDefaultClassLookup
+from lxml.etree import ElementDefaultClassLookup, iterwalk
 from lxml.html import HtmlElement
 
 from tabwright.web.extraction.signs import page_signs, signs_of
@@ -20,8 +20,9 @@ SKIPPED = {
 INLINE = {
     *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins"),
     *("kbd", "mark", "math", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup"),
-    *("time", "tt", "u", "var", "wbr", "mi", "mo", "mn", "mrow", "msub", "msup", "mfrac", "semantics", "picture"),
+    *("time", "tt", "u", "var", "wbr", "picture"),
 }
+CODE_LINES = {"div", "p", "li", "tr"}
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]{1,2}|[^\W\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
 NO_DIGITS = str.maketrans("", "", "0123456789")
 APP_ROOT = "(id('root app __next __nuxt') | //app-root)[not(*/*/*)] | /html/body/noscript"
@@ -112,9 +113,7 @@ class _Cutter:
         box = Box(len(self._page.boxes), tag, look, parent, depth, signs_of(element), element)
         self._page.boxes.append(box)
         if tag == "pre":
-            for line_break in element.iter("br"):
-                line_break.text = "\n"
-            self._pieces.append(Piece(element.text_content(), is_code=True))
+            self._pieces.append(Piece(_code_in(element), is_code=True))
         elif tag == "tr" and not element.xpath(LAYOUT_SIGNS):
             for cell in element:
                 self._inside(cell, box, style, depth, is_flat=True)
@@ -154,6 +153,20 @@ class _Cutter:
         if self._pieces and (text := " ".join("".join(piece.text for piece in self._pieces).split())):
             self._page.blocks.append(Block(box, self._pieces, text, len(WORD.findall(text)), self._signs))
         self._pieces, self._signs = [], 0
+
+
+def _code_in(pre: HtmlElement) -> str:
+    """A highlighter may give each line a box of its own in place of a line break."""
+    parts = ["\n"]
+    for event, element in iterwalk(pre, events=("start", "end")):
+        is_line = element.tag in CODE_LINES and element is not pre
+        ends_empty_line = is_line and event == "end" and not element.text and not len(element)
+        if (element.tag == "br" and event == "start") or ends_empty_line or (is_line and parts[-1][-1] != "\n"):
+            parts.append("\n")
+        text = element.text if event == "start" else element.tail if element is not pre else None
+        if text and not (is_line and event == "end" and text == "\n"):
+            parts.append(text)
+    return "".join(parts[1:]).replace("\xa0", " ")
 
 
 def _styled(style: Piece, element: HtmlElement) -> Piece:
