@@ -1,5 +1,5 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 3;
+export const PROTOCOL_VERSION = 4;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
@@ -26,6 +26,7 @@ export type ErrorCode =
   | "invalid_module"
   | "invalid_skill"
   | "keyring_locked"
+  | "mismatch"
   | "model_absent"
   | "model_address"
   | "model_broken_call"
@@ -66,15 +67,12 @@ export type ErrorCode =
   | "unsupported_type"
 export const TOOL_CARDS = new Map<string, Card>([
   ["click",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
-  ["fill",{"icon":"pointer","subject":["value","selector"],"typed":"value","file":null,"urls":null,"has_steps":false}],
-  ["press_key",{"icon":"pointer","subject":["key"],"typed":"key","file":null,"urls":null,"has_steps":false}],
   ["hover",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["drag",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["scroll",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["upload_file",{"icon":"pointer","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["navigate",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["wait_for",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
-  ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
   ["shell",{"icon":"terminal","subject":["command"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["agent",{"icon":"agent","subject":["description","prompt"],"typed":null,"file":null,"urls":null,"has_steps":true}],
   ["web_fetch",{"icon":"globe","subject":["url"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
@@ -82,8 +80,10 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["opfs_read",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_list",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_delete",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
   ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["web_search",{"icon":"search","subject":["query"],"typed":null,"file":null,"urls":"given","has_steps":false}],
+  ["get_tab_log",{"icon":"tab","subject":["pattern","kind"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["list_tabs",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":"given","has_steps":false}],
   ["open_tab",{"icon":"tab","subject":["url"],"typed":null,"file":null,"urls":"given","has_steps":false}],
   ["close_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
@@ -92,6 +92,10 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["create_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["update_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["list_tasks",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["fill",{"icon":"pointer","subject":["value","selector"],"typed":"value","file":null,"urls":null,"has_steps":false}],
+  ["fill_form",{"icon":"pointer","subject":["submit"],"typed":"fields","file":null,"urls":null,"has_steps":false}],
+  ["type_text",{"icon":"pointer","subject":["text","selector"],"typed":"text","file":null,"urls":null,"has_steps":false}],
+  ["press_key",{"icon":"pointer","subject":["key"],"typed":"key","file":null,"urls":null,"has_steps":false}],
   ["ask_user",{"icon":"question","subject":["question"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["load_skill",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["read_reference",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
@@ -147,12 +151,13 @@ export interface HostCalls {
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean }; reply: Acted };
-  "page.capture": { call: { page: Checked; target: Target | null }; reply: string };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null }; reply: Acted };
+  "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
+  "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
-  "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean }; reply: Survey };
+  "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
   "search.fetch": { call: { url: string; form: string | null }; reply: Answer };
@@ -182,6 +187,8 @@ export interface Acted {
   text: string;
   navigated: boolean;
   new_tabs: Array<Tab>;
+  value?: string | null;
+  has_closed?: boolean;
 }
 export interface Activity {
   id: number;
@@ -230,6 +237,11 @@ export interface CancelFrame {
   kind: "cancel";
   id: number;
 }
+export interface Captured {
+  whole: Picture;
+  reduced: Picture | null;
+  note: string;
+}
 export interface Card {
   icon: "agent" | "code" | "file" | "globe" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
   subject: Array<string>;
@@ -271,6 +283,7 @@ export interface Click {
   action: "click";
   button: "left" | "middle" | "right";
   count: number;
+  at: Spot | null;
 }
 export interface Concern {
   kind: "act" | "command" | "local" | "scope" | "secret" | "send";
@@ -341,6 +354,7 @@ export interface Drag {
   action: "drag";
   to: Target | null;
   by: Array<number>;
+  at: Spot | null;
 }
 export interface ElementDescriptor {
   role: string;
@@ -407,6 +421,13 @@ export interface Fill {
   action: "fill";
   value: string;
   submit: boolean;
+  find: string | null;
+  format: "markdown" | "text" | null;
+}
+export interface FillForm {
+  action: "fillform";
+  fields: Array<FormField>;
+  submit: Target | null;
 }
 export interface FolderEntry {
   name: string;
@@ -417,6 +438,10 @@ export interface Follow {
   action: "follow";
   url: string;
   in_new_tab: boolean;
+}
+export interface FormField {
+  target: Target;
+  value: string;
 }
 export interface Frames {
   tab: Tab;
@@ -436,6 +461,7 @@ export interface HistorySettings {
 }
 export interface Hover {
   action: "hover";
+  at: Spot | null;
 }
 export interface Link {
   url: string;
@@ -453,6 +479,10 @@ export interface ListedRoutine {
   routine: Routine | null;
   problem: string | null;
   runs: Array<Run>;
+}
+export interface Log {
+  entries: Array<Record<string, string | number>>;
+  dropped: number;
 }
 export interface McpServer {
   command: string | null;
@@ -533,6 +563,10 @@ export interface Permissions {
   mode: "ask" | "auto" | "read";
   sites: Array<string>;
   grants: Array<Grant>;
+}
+export interface Picture {
+  png: string;
+  scale: number;
 }
 export interface Press {
   action: "press";
@@ -662,6 +696,11 @@ export interface SkillsView {
   skills: Array<SkillSummary>;
   problems: Array<string>;
 }
+export interface Spot {
+  x: number;
+  y: number;
+  in_viewport: boolean;
+}
 export interface Status {
   type: "status";
   message: string;
@@ -764,6 +803,10 @@ export interface ToolSwitch {
 export interface Travel {
   action: "travel";
   to: "back" | "forward" | "reload";
+}
+export interface TypeText {
+  action: "typetext";
+  text: string;
 }
 export interface Upload {
   id: string;

@@ -27,6 +27,7 @@ ErrorCode = Literal[
     "invalid_module",
     "invalid_skill",
     "keyring_locked",
+    "mismatch",
     "model_absent",
     "model_address",
     "model_broken_call",

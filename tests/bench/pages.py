@@ -94,6 +94,16 @@ def scaling(contender, site):
     report("Reading 100,000 elements, against 10,000", *times, 12)
 
 
+def whole_form(contender, site):
+    contender.open(site.add("/ten", "".join(f"<p><input name=f{number}>" for number in range(10))))
+    selectors, together, apart = [f"[name=f{number}]" for number in range(10)], [], []
+    for turn in range(7):
+        fields = [{"selector": selector, "value": f"Form {turn}"} for selector in selectors]
+        together.append(timed(lambda fields=fields: contender.call("fill_form", fields=fields))[1])
+        apart.append(sum(timed(lambda one=one, turn=turn: contender.fill(one, f"Fill {turn}"))[1] for one in selectors))
+    report("A form of ten fields, against ten fills", median(together), median(apart), 0.4)
+
+
 def main(data, only, shift):
     install_peers()
     pages = list(samples(data))
@@ -109,6 +119,7 @@ def main(data, only, shift):
                     print(kind.name, {name: round(value, 1) for name, value in results[kind.name].items()}, flush=True)
                     if kind is Tabwright:
                         scaling(contender, site)
+                        whole_form(contender, site)
     if only:
         return
     ours, playwright = results.pop(Tabwright.name), results[Playwright.name]

@@ -159,7 +159,7 @@ def test_wait_for(show):
     assert page.wait_for(text="Ready", timeout_secs=0.2)["code"] == "timeout"
     page.run("setTimeout(() => busy.outerHTML = '<a href=/x>Ready</a> now', 300)")
     assert annotation(page.do("wait_for", text="ready now"), "Ready")
-    assert page.do("wait_for", "#busy", gone=True) == "Nothing changed."
+    assert page.do("wait_for", "#busy", gone=True) == "#busy is gone."
     assert page.wait_for()["code"] == "invalid_arguments"
 
 

@@ -108,7 +108,7 @@ def test_script_only_clickables_roles_and_regions(show):
     content = show("""<div style="cursor:pointer">Pointer</div><div id=a1>Property</div><div id=a2>Listener</div>
         <div id=a3><a href=/a>A</a> <a href=/b>B</a> delegated</div><div role=tab aria-selected=true>Tab</div>
         <div role=slider aria-label=Heat aria-valuenow=3 aria-valuemin=0 aria-valuemax=9 tabindex=0>&nbsp;</div>
-        <div><button aria-label=Close>×</button></div><div contenteditable aria-label=Note><a href=/x>Rich</a></div>
+        <div><button aria-label=Close>×</button></div><div contenteditable aria-label=Note><span>Rich</span></div>
         <label><input type=checkbox hidden> Styled</label><div style="height:20px;overflow:auto"><p>x<p>y<p>z</div>
         <script>a1.onclick = () => 0; for (const one of [a2, a3]) one.addEventListener("click", () => 0)
         </script>""").read()

@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from tabwright.routines.recording import routine_of
+from tabwright.routines.replay import Replay
 from tabwright.service.routines import start_due
 from tabwright.store.routines import RoutineFiles
 from tests.support.chat import Chat
@@ -108,3 +110,26 @@ async def test_a_routine_holds_no_password(app, show, model, home):
     done = home.run("routine", "run", "login", "pass=another-secret", "--json")
     assert (done.returncode, "another-secret" in done.stdout) == (0, False)
     assert page.browser.call("list_tabs", title_pattern="^14$")
+
+
+async def test_a_whole_form_and_a_typed_password_become_inputs(app, show, site, model, home):
+    site.add("/sent", "Thanks")
+    page = show(url=site.add("/form", FORM.replace("<button", "<input type=password aria-label=Pin name=pin><button")))
+    fields = [{"selector": "#a", "value": "Lima"}, {"selector": "label=Size", "value": "L"}]
+    model.will(
+        call("type_text", selector="label=Pin", text="hunter2"),
+        call("fill_form", fields=fields, submit=".go"),
+        "Ordered",
+    )
+    (chat := Chat(app, "auto")).otherwise = "once"
+    await chat.say("Order one", page.id)
+    routine = routine_of(chat.conversation)
+    assert [step.tool for step in routine.steps] == ["open_tab", "type_text", "fill", "fill", "click"]
+    assert "hunter2" not in str(routine) and list(routine.parameters) == ["pin", "city", "size"]
+    # As a release did that passed over what it didn't know.
+    routine.steps[-1].arguments["timeout"] = 5
+    RoutineFiles(home.paths).create("order", routine)
+    replay = Replay("order", app.services, app.conversations)
+    Chat(app, conversation=replay.conversation).otherwise = "once"
+    await (await replay.start({"pin": "s3cret", "city": "Rome"}))
+    assert sent(site)[-1] == {"billing": "Rome", "size": "L", "pin": "s3cret"}

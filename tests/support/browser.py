@@ -17,6 +17,7 @@ from tabwright.browsers.firefox_profile import grant_permissions
 from tabwright.browsers.launcher import write_launcher
 from tabwright.browsers.registration import write_manifest
 from tests.support.home import Calls
+from tests.support.processes import descendants
 from tests.support.waiting import wait
 
 KINDS = ("chromium", "firefox")
@@ -143,6 +144,16 @@ class Browser:
         yield
         self._load_extension() if self.name == "firefox" else self._set_enabled(enabled=True)
         wait(lambda: self.host_pid)
+
+    def crash(self, url):
+        """Ends the process in which Firefox draws the tab at this address."""
+        with self.driver.context("chrome"):
+            # The driver asks Firefox to quit with any of its tabs.
+            self.driver.execute_script("Services.env.set('MOZ_CRASHREPORTER_SHUTDOWN', '')")
+            tab = "gBrowser.browsers.find((one) => one.currentURI.spec === arguments[0])"
+            pid = self.driver.execute_script(f"return {tab}.frameLoader.remoteTab.osPid", url)
+        [process] = descendants(lambda one: one.pid == pid, self.driver.service.process.pid)
+        process.kill()
 
     def reset(self):
         """Leaves one blank tab, no settings and no downloads."""

@@ -1,7 +1,10 @@
 """A page of a test's own, open in a real tab."""
 
 import itertools
+import json
 import re
+
+import pytest
 
 ANNOTATION = r"\{(\[w[a-z]*\d+\]|#[\w-]+)\}"
 _numbers = itertools.count()
@@ -45,3 +48,27 @@ class Page:
         result = self.browser.call(tool, tab_id=self.id, selector=selector, **arguments)
         assert "changes" in result, result
         return result["changes"]
+
+    def refused(self, tool, selector=None, **arguments):
+        """An action that must fail. Gives its code."""
+        result = self.browser.call(tool, tab_id=self.id, selector=selector, **arguments)
+        assert "code" in result, result
+        return result["code"]
+
+
+def document_in(content):
+    """The first editor's document in a read."""
+    fenced = re.search(r"^textbox.*\n(`{3,})\n((?s:.*?))\n\1$", content, re.MULTILINE)
+    if fenced:
+        return fenced[2]
+    quoted = re.search(r'textbox(?: "(?:[^"\\]|\\.)*")? = ("(?:[^"\\]|\\.)*")', content)
+    return json.loads(quoted[1]) if quoted else ""
+
+
+def sample(*names, rest=()):
+    """Parameters, of which `rest` run only under --full."""
+    return [*names, *(pytest.param(name, marks=pytest.mark.full) for name in rest)]
+
+
+def form(values):
+    return [{"selector": selector, "value": value} for selector, value in values.items()]

@@ -1,21 +1,19 @@
 /** What the page does in answer to an action. */
 
-import { nameOf } from "./controls";
 import { ancestry } from "./dom";
-import { DIALOG_EVENT } from "./main-world";
 import { TOUCH_ANIMATION } from "./reach";
-import { isSecret } from "./secrets";
+import { takeRefusals } from "./refusals";
+import { isHeldBack, isThrottled, ownTimer, watchTimers } from "./timers";
+import { askWorld } from "./world/channel";
 
 const WATCH_MS = 10_000;
-const MAX_DIALOGS = 10;
-const TIMER_MS = 400;
+const BRIEF_MS = 1000;
 const LEAVING_MS = 1000;
 
 let mutations = 0;
-let dialogs: [kind: string, text: string][] = [];
 let stopping: number | undefined;
-let lastTimer = 0;
-let awaitsTimers = false;
+let awaitsFrames = false;
+const watched = new Set<Document | ShadowRoot>();
 let leavesUntil = 0;
 let submitting: Event | undefined;
 const observer = new MutationObserver(() => mutations++);
@@ -28,58 +26,47 @@ window.navigation?.addEventListener("navigate", ({ destination, downloadRequest 
 // A form is sent in a later task, which a tab in the background may put off.
 addEventListener("submit", (event) => (submitting = event), true);
 
-addEventListener(DIALOG_EVENT, (event) => {
-  if (dialogs.length < MAX_DIALOGS) dialogs.push(JSON.parse((event as CustomEvent<string>).detail));
-});
-
-// The browser shows why it refused a form in a bubble, which is no part of the page.
-addEventListener(
-  "invalid",
-  ({ target }) => {
-    const field = target as HTMLInputElement;
-    // The browser's message may give the value's length, or quote it.
-    const hidesValue = isSecret(target as Element) && !field.validity.valueMissing && !field.validity.customError;
-    const cause = hidesValue ? "Its value doesn't have the form that the page asks for." : field.validationMessage;
-    if (dialogs.length < MAX_DIALOGS) dialogs.push(["invalid", `${nameOf(field)}: ${cause}`]);
-  },
-  true,
-);
-
 export function watch(near?: Element): void {
   for (const root of new Set([document, ...ancestry(near ?? null).map((one) => one.getRootNode())])) {
+    watched.add(root as Document | ShadowRoot);
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
   clearTimeout(stopping);
-  stopping = lastTimer = setTimeout(() => observer.disconnect(), WATCH_MS);
+  stopping = ownTimer(() => {
+    observer.disconnect();
+    watched.clear();
+  }, WATCH_MS);
+  watchTimers();
 }
 
-/**
- * Firefox runs a hidden tab's timers once a second, so an animation or a debounced answer looks like silence. Timers are
- * numbered in turn, so a gap shows that the page has set one, and one of ours then fires no sooner than the page's.
- */
-function isHeldBack(): boolean {
-  if (BROWSER !== "firefox" || !document.hidden || !lastTimer) return false;
-  const probe = setTimeout(() => undefined);
-  clearTimeout(probe);
-  const hasSetOne = probe > lastTimer + 1;
-  lastTimer = probe;
-  if (hasSetOne && !awaitsTimers) {
-    awaitsTimers = true;
-    lastTimer = setTimeout(() => (awaitsTimers = false), TIMER_MS);
+/** Firefox draws no frames in a hidden tab, so a menu that fades in would stay unseen, and a grid empty. */
+export function catchUp(): void {
+  if (!isThrottled()) return;
+  askWorld("runFrames", window);
+  for (const root of new Set([document, ...watched])) {
+    for (const animation of root.getAnimations().filter(isBriefAnimation)) animation.finish();
   }
-  return awaitsTimers;
 }
+
+/** What a page draws on scrolling comes a frame or two later, which takes long in a tab that is not in front. */
+export function awaitFrames(): void {
+  awaitsFrames = !document.hidden;
+  requestAnimationFrame(() => requestAnimationFrame(() => (awaitsFrames = false)));
+}
+
+const isBriefAnimation = ({ id, playState, playbackRate, effect }: Animation) =>
+  id !== TOUCH_ANIMATION &&
+  playState === "running" &&
+  playbackRate !== 0 &&
+  Number(effect?.getComputedTiming().endTime) < BRIEF_MS;
 
 /** Since the last call. */
 export function activity() {
-  const isAnimating = document.getAnimations().some(({ id, playState, effect }) => {
-    return id !== TOUCH_ANIMATION && playState === "running" && Number(effect?.getComputedTiming().endTime) < 1000;
-  });
+  const isAnimating = awaitsFrames || document.getAnimations().some(isBriefAnimation);
   if (submitting && !submitting.defaultPrevented) leavesUntil = Date.now() + LEAVING_MS;
   submitting = undefined;
   const isBusy = isHeldBack() || mutations > 0 || isAnimating || Date.now() < leavesUntil;
-  const report = { isBusy, isLoading: document.readyState === "loading", dialogs };
+  const report = { isBusy, isLoading: document.readyState === "loading", refusals: takeRefusals() };
   mutations = 0;
-  dialogs = [];
   return report;
 }

@@ -1,59 +1,46 @@
 /** What the background can ask of one frame. */
 
 import { TabwrightError } from "../bridge/errors";
-import type { ElementDescriptor, Scroll } from "../protocol";
-import { activity, watch } from "./activity";
+import type { ElementDescriptor, Scroll, Spot } from "../protocol";
+import { activity, awaitFrames, watch } from "./activity";
 import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
-import { announce, choose, fieldOf, fill, needsToggle } from "./fill";
-import { type Fingerprint, fingerprintOf, forgetRows, isInSameRow, isSame } from "./fingerprint";
-import { moveFocus } from "./focus";
+import { dragApi } from "./drag";
+import { fieldApi } from "./fields/api";
+import { editorFrameOf, fieldOf } from "./fields/field";
+import { choose } from "./fields/native";
+import { typingApi } from "./fields/typing";
+import { fingerprintOf, forgetRows } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
+import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
 import { follow, plainLink } from "./links";
-import { describe, descriptorOf, matchesOf, onlyMatch, stale } from "./locate";
+import { describe, descriptorOf, matchesOf, onlyMatch } from "./locate";
+import { changeOfLook, noteLook } from "./look";
 import { normalise } from "./normalise";
 import * as pointer from "./pointer";
-import { centreOf, highlight, type Point, reach, touches } from "./reach";
+import { centreOf, highlight, type Point, reach, reachSpot, touches } from "./reach";
 import { type Extras, render } from "./render";
-import { scroll } from "./scroll";
-import { isFilledSecret } from "./secrets";
+import { scroll, scrollerOf } from "./scroll";
+import { allInputs, isFilledSecret, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
 import { annotationOf, controlSelector, noteAction } from "./stamps";
+import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
+import { uploadApi } from "./upload";
+import { askWorld } from "./world/channel";
+import type { DialogPolicy } from "./world/dialogs";
 
-const MAX_HELD = 100;
 const EMBEDDING = "iframe, frame, object, embed";
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
 /** Tells this document from every other that the frame has held. */
 export const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
-const held = new Map<number, { element: WeakRef<Element>; fingerprint?: Fingerprint }>();
-let lastHandle = 0;
 let shownFrames: Element[] = [];
 let blankings: Animation[] = [];
 let disarm: (() => boolean) | undefined;
-
-function hold(element: Element, fingerprint?: Fingerprint): number {
-  held.set(++lastHandle, { element: new WeakRef(element), fingerprint });
-  held.delete(lastHandle - MAX_HELD);
-  return lastHandle;
-}
-
-function elementOf(handle: number): Element {
-  const element = held.get(handle)?.element.deref();
-  if (!element?.isConnected || !keepsItsRow(handle)) throw stale("The element");
-  return element;
-}
-
-/** Scrolling to an element can make a list give it to another record. Its own name may change under the pointer. */
-function keepsItsRow(handle: number): boolean {
-  const { element, fingerprint } = held.get(handle) ?? {};
-  const levels = fingerprint?.levels.filter(({ row }) => row !== element?.deref()) ?? [];
-  return isInSameRow(levels);
-}
 
 const isFrame = (element: Element): element is HTMLIFrameElement => /^i?frame$/.test(element.localName);
 
@@ -64,11 +51,23 @@ function indexAmong(parentWindow: Window, child: Window | null): number {
 }
 
 const whole = () => document.body ?? document.documentElement;
-const allInputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
 const read = (root: Element, extras: Extras = {}) => render(normalise(buildTree(root)), extras);
 
 export const api = {
+  ...fieldApi,
+  ...typingApi,
+  ...dragApi,
+  ...uploadApi,
   activity,
+  changeOfLook,
+  withSecretsMasked,
+
+  /** It begins each action, in the top frame too, whose scripts may be what works an editor's frame. False if it is too early. */
+  answerDialogs(policy: DialogPolicy | null) {
+    watch();
+    askWorld("answerDialogs", window, policy);
+    return hasStarted();
+  },
 
   about: () => ({ index: window === top ? -1 : indexAmong(parent, window), url: location.href }),
 
@@ -76,6 +75,8 @@ export const api = {
   read(selector: string | null, extras: Extras) {
     const matches = selector ? matchesOf(selector) : [whole()];
     if (!matches.length) return null;
+    if (window === top) askWorld("answerDialogs", window, null);
+    askWorld("markClickables", window);
     const all = new Set(matches);
     const outermost = matches.filter((one) => !ancestry(one).some((outer) => outer !== one && all.has(outer)));
     const [first] = outermost.filter((one) => !selector || isShown(one));
@@ -83,11 +84,11 @@ export const api = {
     const tree =
       outermost.length > 1 ? outermost.filter(isShown).map((one) => ({ ...buildTree(one), isBlock: true })) : undefined;
     const joined = tree && normalise({ kind: "block", element: whole(), children: tree, isBlock: true });
-    const { lines, links, listing, frames } = joined ? render(joined, extras) : read(first, extras);
+    const { lines, links, listing, frames, hasCopied } = joined ? render(joined, extras) : read(first, extras);
     shownFrames = frames;
     noteAction();
     const seen = frames.map(placeOf);
-    return { lines, links, listing, frames: seen, isPdf: document.contentType === "application/pdf" };
+    return { lines, links, listing, frames: seen, hasCopied, isPdf: document.contentType === "application/pdf" };
   },
 
   /** The handle of a frame that the last read showed. */
@@ -107,6 +108,10 @@ export const api = {
     return !inner || inner.querySelector(EMBEDDING) !== null;
   },
 
+  hitsFrame: (point: Point) => Boolean(elementAt(point.x, point.y)?.matches(EMBEDDING)),
+
+  hasFocus: () => document.hasFocus(),
+
   /** Blanks or restores the dialogs and popovers in shadow roots, which no injected style reaches. */
   blankTopLayer(isBlank: boolean) {
     for (const blanking of blankings) blanking.cancel();
@@ -115,10 +120,10 @@ export const api = {
   },
 
   /** Begins an action, if its element is still what it was. The user may have taken minutes over an approval. */
-  confirm(handle: number) {
-    const [element, known] = [elementOf(handle), held.get(handle)?.fingerprint];
-    if (known && !isSame(element, known)) throw stale("The element");
+  confirm(handles: number[]) {
+    const [element] = handles.map(unchangedElementOf);
     noteAction(element);
+    noteLook(element);
   },
 
   follow(handle: number, url: string) {
@@ -142,13 +147,27 @@ export const api = {
     // A region's text changes all the time, and says nothing of what it is.
     const fingerprint = fingerprintOf(element);
     const handle = hold(element, roleOf(element) || fingerprint.levels.length ? fingerprint : undefined);
-    return { handle, descriptor, ...risks, form_urls: destinationsOf(control), link: plainLink(element) };
+    const has_editor_frame = editorFrameOf(element) !== undefined;
+    return {
+      handle,
+      descriptor,
+      ...risks,
+      form_urls: destinationsOf(control),
+      link: plainLink(element),
+      has_editor_frame,
+    };
+  },
+
+  editorFrames(handle: number) {
+    const frame = editorFrameOf(elementOf(handle));
+    return frame ? [placeOf(frame)] : [];
   },
 
   holdsSecret: () => allInputs().some(isFilledSecret),
 
   /** The annotations of the elements that fit, those in the same context first. */
   find({ role, name, context = "" }: ElementDescriptor) {
+    askWorld("markClickables", window);
     const { controls } = read(whole());
     const candidates = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
     return [...candidates].flatMap((element) => {
@@ -159,37 +178,16 @@ export const api = {
   },
 
   /** Where to click. Null if it was an option of a select, which has no place on the page and is chosen at once. */
-  aim(handle: number, mustBeEnabled: boolean, andArm: boolean): Point | null {
+  aim(handle: number, mustBeEnabled: boolean, andArm: boolean, at: Spot | null): Point | null {
     const element = elementOf(handle);
     const select = element instanceof HTMLOptionElement && element.closest("select");
-    const point = reach(select || element, mustBeEnabled);
+    const point = at ? reachSpot(element, at) : reach(select || element, mustBeEnabled);
     watch(element);
     highlight(element);
     if (andArm && !select) api.arm(handle);
     if (!select) return point;
     choose(select, (element as HTMLOptionElement).label);
     return null;
-  },
-
-  /** A box is not filled here: `toggle` says whether it needs a click. */
-  fill(wrapper: number, value: string) {
-    const element = fieldOf(elementOf(wrapper));
-    const [handle, toggle] = [hold(element), needsToggle(element, value)];
-    if (toggle === undefined) {
-      api.aim(handle, true, false);
-      fill(element, value);
-    }
-    const suggests = element.matches("[role=combobox], [aria-autocomplete], [autocomplete=off], [type=search]");
-    return { handle, toggle, suggests };
-  },
-
-  focus(handle: number) {
-    const element = elementOf(handle);
-    watch(element);
-    if (element === whole() || element === focused()) return;
-    moveFocus(element);
-    if (element.contains(focused()) || ancestry(focused()).some((one) => one === element)) return highlight(element);
-    throw new TabwrightError("invalid_arguments", `${describe(element)} can't take the focus. Click it instead.`);
   },
 
   /** Swallows trusted input that would land elsewhere, because the page moved. `missed` tells if it did. */
@@ -206,7 +204,7 @@ export const api = {
     };
     disarm?.();
     for (const type of POINTER_EVENTS) addEventListener(type, check, true);
-    const timer = setTimeout(() => disarm?.(), 3000);
+    const timer = ownTimer(() => disarm?.(), 3000);
     disarm = () => {
       clearTimeout(timer);
       for (const type of POINTER_EVENTS) removeEventListener(type, check, true);
@@ -221,8 +219,11 @@ export const api = {
     const frame = elementOf(handle);
     if (mustBeUncovered) reach(frame);
     const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
-    const left = box.left + frame.clientLeft + Number.parseFloat(style.paddingLeft);
-    const point = { x: x + left, y: y + box.top + frame.clientTop + Number.parseFloat(style.paddingTop) };
+    const { offsetWidth, offsetHeight } = frame as HTMLElement;
+    const left = x + frame.clientLeft + Number.parseFloat(style.paddingLeft);
+    const top = y + frame.clientTop + Number.parseFloat(style.paddingTop);
+    // A transform or a zoom scales all that the frame shows.
+    const point = { x: box.left + (left * box.width) / offsetWidth, y: box.top + (top * box.height) / offsetHeight };
     const hit = elementAt(point.x, point.y);
     if (!mustBeUncovered || hit === frame) return point;
     throw new TabwrightError("covered", `Its frame is covered by ${describe(hit ?? whole())}, so nothing was done.`);
@@ -236,7 +237,11 @@ export const api = {
     return { x, y, width, height };
   },
 
-  scrolled: () => ({ x: scrollX, y: scrollY }),
+  extent() {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    const hasScrollingRegion = scrollerOf(undefined, "y") !== (document.scrollingElement ?? document.documentElement);
+    return { x: scrollX, y: scrollY, width: innerWidth, scrollWidth, scrollHeight, hasScrollingRegion };
+  },
 
   centre: (handle: number) => centreOf(elementOf(handle)),
 
@@ -244,36 +249,15 @@ export const api = {
 
   hover: (point: Point) => void pointer.moveTo(point),
 
-  drag: pointer.drag,
-
-  /** False if it is not of HTML's draggable kind. */
-  dragAndDrop(handle: number, from: Point, to: Point) {
-    const source = elementOf(handle).closest("[draggable=true]");
-    if (source) pointer.dragAndDrop(source, from, to);
-    return Boolean(source);
-  },
+  isDraggable: (point: Point) => Boolean(elementAt(point.x, point.y)?.closest("[draggable=true]")),
 
   press: (key: Key) => press(focused(), key),
 
   scroll(handle: number | null, direction: Scroll["direction"]) {
     const element = handle === null ? undefined : elementOf(handle);
     watch(element);
+    awaitFrames();
     return scroll(element, direction);
-  },
-
-  attach(handle: number, name: string, type: string, base64: string) {
-    const element = elementOf(handle);
-    const input = [fieldOf(element), element.querySelector("[type=file]")].find((one) => one?.matches("[type=file]"));
-    if (!(input instanceof HTMLInputElement)) {
-      throw new TabwrightError("invalid_arguments", `${describe(element)} is no file input. Try input[type=file].`);
-    }
-    if (input.disabled) throw new TabwrightError("disabled", `${describe(input)} is disabled, so nothing was done.`);
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([Uint8Array.fromBase64(base64)], name, { type }));
-    watch(input);
-    highlight(element);
-    input.files = transfer.files;
-    announce(input, "input", "change");
   },
 
   travel: (by: number) => history.go(by),

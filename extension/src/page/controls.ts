@@ -1,6 +1,8 @@
 /** The role, name, value and state of what a person can use. */
 import { computeAccessibleName } from "dom-accessibility-api";
 import { shorten, squash } from "./dom";
+import { isCodeEditor, keyTarget } from "./fields/code";
+import { linesOf, plainText } from "./fields/rich-lines";
 import { isSecret } from "./secrets";
 
 const MAX_NAME = 150;
@@ -22,6 +24,9 @@ const ARIA_CONTROLS = new Set(
   `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem slider spinbutton
   combobox textbox searchbox`.split(/\s+/),
 );
+const NAMING = ["aria-label", "alt", "title"];
+const TOOLTIP =
+  /^(data-)?(([\w-]+-)?(tool)?tip(py)?(-content|-text|-title)?|(bs-)?(original-)?title|hint|balloon|label)$/;
 const FLAGS = ["selected", "pressed", "required", "readonly", "invalid", "current", "busy"];
 
 export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -39,6 +44,9 @@ export function roleOf(element: Element): string | undefined {
   const explicit = explicitRole(element);
   if (element.localName === "select") return "select";
   if (explicit && ARIA_CONTROLS.has(explicit)) return explicit;
+  if (isCodeEditor(element)) return "textbox";
+  // Some give a menu's role to the button that opens it.
+  if (explicit === "menu" && element.matches("[aria-haspopup][tabindex='0']")) return "button";
   switch (element.localName) {
     case "a":
     case "area":
@@ -59,10 +67,11 @@ export function roleOf(element: Element): string | undefined {
   return element.hasAttribute("contenteditable") && isEditable(element) ? "textbox" : undefined;
 }
 
-export function nameOf(element: Element): string {
+export function nameOf(field: Element): string {
+  const element = keyTarget(field);
   const hints = ["placeholder", "aria-placeholder", "data-placeholder", "title", "name"];
   const name =
-    squash(computeAccessibleName(element, { hidden: !element.checkVisibility() })) ||
+    squash(computeAccessibleName(element, { hidden: !element.checkVisibility() || element.ariaHidden === "true" })) ||
     hints.map((hint) => element.getAttribute(hint)).find(Boolean);
   return shorten(squash(withoutSecrets(name ?? "", element)), MAX_NAME);
 }
@@ -85,20 +94,30 @@ function withoutSecrets(name: string, element: Element): string {
 /** For a control that shows only an icon. It is quicker than `nameOf`, and takes any hint. */
 export function iconName(element: Element): string {
   if (element.hasAttribute("aria-labelledby")) return nameOf(element);
-  const inner = element.querySelector("[alt]:not([alt='']), [aria-label], [title]");
-  const named = [element, inner].flatMap((one) =>
-    ["aria-label", "alt", "title"].map((name) => one?.getAttribute(name)),
-  );
-  const text = named.find(Boolean) || squash(element.textContent);
+  const text = givenName(element) || squash(element.textContent);
   const address = element.getAttribute("href")?.replace(/^(https?:)?\/\/(www\.)?|[?#].*/g, "");
   const last = address?.split("/").findLast(Boolean);
   if (text || last) return shorten(squash(text || last), text ? MAX_NAME : 30);
-  const hints = [
-    element.getAttribute("id"),
-    element.getAttribute("class"),
-    element.firstElementChild?.getAttribute("class"),
-  ];
-  return [...new Set(hints.join(" ").match(/\b(?:[a-z]{3,}|up)\b/gi))].slice(0, MAX_HINTS).join(" ");
+  const symbol = element.querySelector("use, [data-icon], :is(sl-icon, ion-icon, iron-icon)");
+  const symbolName = ["href", "xlink:href", "data-icon", "name", "icon"]
+    .map((name) => symbol?.getAttribute(name))
+    .find(Boolean);
+  const hints = symbolName
+    ? [symbolName.replace(/.*[#:]/, "")]
+    : [element.getAttribute("id"), element.getAttribute("class"), element.firstElementChild?.getAttribute("class")];
+  const words = new Set(hints.join(" ").match(symbolName ? /[a-z]+/gi : /\b(?:[a-z]{3,}|up)\b/gi));
+  return [...words]
+    .filter((word) => !/^(svg|octicon)$/.test(word))
+    .slice(0, MAX_HINTS)
+    .join(" ");
+}
+
+/** What the page calls it or its icon: by a label, an image's text, or a tooltip. */
+export function givenName(element: Element): string {
+  const inner = element.querySelector("[alt]:not([alt='']), [aria-label], [title]");
+  const own = [element, inner].flatMap((one) => NAMING.map((name) => one?.getAttribute(name)));
+  const tooltip = () => [...element.attributes].find(({ name }) => TOOLTIP.test(name))?.value;
+  return squash(own.find(Boolean) ?? tooltip());
 }
 
 /** Undefined where the control has none to show. */
@@ -110,15 +129,21 @@ export function currentValue(element: Element): string | undefined {
     return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) ? undefined : element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
-  if (isEditable(element)) return (element as HTMLElement).innerText.trim();
+  if (isEditable(element)) return plainText(linesOf(element)).trim();
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** A page may show a tick by a class alone. */
+export function isChecked(element: Element): boolean {
+  if (element instanceof HTMLInputElement) return element.checked;
+  const aria = element.getAttribute("aria-checked");
+  return aria ? aria === "true" : element.classList.contains("checked") || element.classList.contains("is-checked");
 }
 
 export function statesOf(element: Element): string[] {
   const states: string[] = [];
-  const input = element instanceof HTMLInputElement ? element : undefined;
-  const checked = input?.indeterminate ? "mixed" : input?.checked || element.getAttribute("aria-checked");
-  if (checked && checked !== "false") states.push(checked === "mixed" ? "mixed" : "checked");
+  const isMixed = (element as HTMLInputElement).indeterminate || element.getAttribute("aria-checked") === "mixed";
+  if (isMixed || isChecked(element)) states.push(isMixed ? "mixed" : "checked");
   const isOpen = element.localName === "summary" ? element.parentElement?.hasAttribute("open") : undefined;
   const expanded = element.getAttribute("aria-expanded") ?? isOpen?.toString();
   if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");

@@ -2,8 +2,8 @@
 import { tabbable } from "tabbable";
 import { isEditable } from "./controls";
 import { focused, shadowOf } from "./dom";
-import { announce, insert } from "./fill";
-import { moveFocus } from "./focus";
+import { announce, breakLine, insert } from "./fields/insert";
+import { moveFocus, withFocusEvents } from "./focus";
 import { type Key, typesText } from "./keys";
 import { scroll } from "./scroll";
 
@@ -26,15 +26,23 @@ const COMMANDS: Record<string, string> = {
 };
 const BUTTONS = "button, summary, [type=submit], [type=button], [type=reset], [type=image]";
 
-export function press(element: Element, key: Key): void {
-  const send = (type: string, keyCode = key.keyCode) => {
-    const init = { ...key, keyCode, which: keyCode, charCode: type === "keypress" ? keyCode : 0 };
-    const target = type === "keyup" ? focused() : element;
-    return target.dispatchEvent(new KeyboardEvent(type, { ...init, bubbles: true, cancelable: true, composed: true }));
-  };
-  const character = key.key === "Enter" ? 13 : typesText(key) && key.key.charCodeAt(0);
-  if (send("keydown") && (!character || send("keypress", character))) defaultEffect(element as HTMLElement, key);
-  send("keyup");
+/** Gives whether the page took the key for itself. */
+export function press(element: Element, key: Key): boolean {
+  const hasCharacter = key.key === "Enter" || typesText(key);
+  const passes = sendKey(element, "keydown", key) && (!hasCharacter || sendKey(element, "keypress", key));
+  // The page may have moved the focus, as a grid does when a key begins an edit.
+  if (passes) defaultEffect((typesText(key) ? focused() : element) as HTMLElement, key);
+  sendKey(focused(), "keyup", key);
+  return !passes;
+}
+
+/** False if the page cancelled it. */
+export function sendKey(target: Element, type: "keydown" | "keypress" | "keyup", key: Key): boolean {
+  const charCode = type !== "keypress" ? 0 : key.key === "Enter" ? 13 : key.key.codePointAt(0);
+  const keyCode = charCode || key.keyCode;
+  const init = { ...key, keyCode, which: keyCode, charCode, view: window };
+  const event = new KeyboardEvent(type, { ...init, bubbles: true, cancelable: true, composed: true });
+  return withFocusEvents(() => target.dispatchEvent(event));
 }
 
 function defaultEffect(element: HTMLElement, key: Key): void {
@@ -57,7 +65,7 @@ function defaultEffect(element: HTMLElement, key: Key): void {
 function edit(element: HTMLElement, key: Key): void {
   const caret = CARET[key.key];
   if (typesText(key)) insert(element, key.key);
-  else if (key.key === "Enter") document.execCommand(isEditable(element) ? "insertParagraph" : "insertLineBreak");
+  else if (key.key === "Enter") breakLine(element);
   else if (key.key === "Backspace") insert(element, "");
   else if (key.key === "Delete") document.execCommand("forwardDelete");
   else if (caret && isEditable(element)) getSelection()?.modify(key.shiftKey ? "extend" : "move", ...caret);

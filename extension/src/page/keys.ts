@@ -20,6 +20,14 @@ const ALIASES: Record<string, string> = {
   ...{ return: "Enter", numpadenter: "Enter", esc: "Escape", del: "Delete", space: " ", spacebar: " " },
   ...{ up: "ArrowUp", down: "ArrowDown", left: "ArrowLeft", right: "ArrowRight" },
 };
+const PUNCTUATION: Record<string, [code: string, keyCode: number]> = {
+  ...{ " ": ["Space", 32], ";": ["Semicolon", 186], "=": ["Equal", 187], ",": ["Comma", 188], "-": ["Minus", 189] },
+  ...{ ".": ["Period", 190], "/": ["Slash", 191], "`": ["Backquote", 192], "[": ["BracketLeft", 219] },
+  ...{ "\\": ["Backslash", 220], "]": ["BracketRight", 221], "'": ["Quote", 222] },
+};
+const [SHIFTED, UNSHIFTED] = [[...'~!@#$%^&*()_+{}|:"<>?'], [..."`1234567890-=[]\\;',./"]];
+const NO_MODIFIERS = { altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
+export const UNKNOWN_KEY: Key = { key: "Unidentified", code: "", keyCode: 0, ...NO_MODIFIERS };
 const MODIFIERS = { altKey: /^(alt|option)$/i, ctrlKey: /^(control|ctrl)$/i, metaKey: /^(meta|cmd|command)$/i };
 
 export function parseKey(text: string): Key {
@@ -32,23 +40,36 @@ export function parseKey(text: string): Key {
   if (!isKnown || !held.every((name) => patterns.some(([, pattern]) => pattern.test(name)))) {
     throw new TabwrightError(
       "invalid_arguments",
-      `${text} is not a key like Enter, ArrowDown or Control+a. Use fill for text.`,
+      `${text} is not a key like Enter, ArrowDown or Control+a. Use type_text for text.`,
     );
   }
   const flags = Object.fromEntries(patterns.map(([flag, pattern]) => [flag, held.some((name) => pattern.test(name))]));
-  const upper = key.toUpperCase();
-  const code =
-    key in NAMED
-      ? key
-      : key === " "
-        ? "Space"
-        : /^[A-Z]$/.test(upper)
-          ? `Key${upper}`
-          : /\d/.test(key)
-            ? `Digit${key}`
-            : "";
-  const keyCode = NAMED[key] ?? (code ? upper.charCodeAt(0) : 0);
-  return { key: flags.shiftKey && !(key in NAMED) ? upper : key, code, keyCode, ...flags } as Key;
+  const typed = flags.shiftKey && !(key in NAMED) ? key.toUpperCase() : key;
+  return { key: typed, ...placeOf(key), ...flags } as Key;
+}
+
+/** The key that types this character on a US keyboard. */
+export function keyOf(character: string): Key {
+  const key = { "\n": "Enter", "\t": "Tab" }[character] ?? character;
+  return { ...UNKNOWN_KEY, key, ...placeOf(key), shiftKey: /^[A-Z]$/.test(key) || SHIFTED.includes(key) };
+}
+
+/** The key that comes up last after this text has replaced a selection. It is never one that submits. */
+export function lastKeyOf(text: string): Key {
+  const last = [...text.trimEnd().slice(-2)].at(-1);
+  return last ? keyOf(last) : parseKey("Backspace");
+}
+
+export const shortcut = (letter: string) =>
+  parseKey(`${/Mac/.test(navigator.platform) ? "Meta" : "Control"}+${letter}`);
+
+function placeOf(key: string): Pick<Key, "code" | "keyCode"> {
+  if (key in NAMED) return { code: key, keyCode: NAMED[key] ?? 0 };
+  const plain = UNSHIFTED[SHIFTED.indexOf(key)] ?? key;
+  if (/^[a-z]$/i.test(plain)) return { code: `Key${plain.toUpperCase()}`, keyCode: plain.toUpperCase().charCodeAt(0) };
+  if (/^\d$/.test(plain)) return { code: `Digit${plain}`, keyCode: plain.charCodeAt(0) };
+  const [code = "", keyCode = 0] = PUNCTUATION[plain] ?? [];
+  return { code, keyCode };
 }
 
 export const typesText = (key: Key) => !(key.key in NAMED) && !key.ctrlKey && !key.metaKey && !key.altKey;

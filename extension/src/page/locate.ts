@@ -2,8 +2,10 @@
 
 import { TabwrightError } from "../bridge/errors";
 import type { ElementDescriptor } from "../protocol";
-import { iconName, isEditable, isField, nameOf, roleOf } from "./controls";
-import { ancestry, roots, shorten, squash } from "./dom";
+import { type Field, iconName, isEditable, isField, nameOf, roleOf } from "./controls";
+import { ancestry, hasWords, roots, shorten, squash } from "./dom";
+import { isCodeEditor } from "./fields/code";
+import { editorFrameOf, FIELDS, fieldOf } from "./fields/field";
 import { clean, numberOf, STAMP } from "./notation";
 import { query } from "./query";
 import { isSecret } from "./secrets";
@@ -12,6 +14,7 @@ import { annotationOf, controlSelector, stamped } from "./stamps";
 
 const MAX_NAMED = 5;
 const MAX_CONTEXT = 80;
+const INPUT_BUTTONS = "input:is([type=submit], [type=button], [type=reset])";
 
 export function matchesOf(selector: string): Element[] {
   const stamp = selector.match(STAMP);
@@ -22,7 +25,8 @@ export function matchesOf(selector: string): Element[] {
       const rest = selector.slice(stamp[0].length);
       return rest ? query(element.getRootNode() as Document | ShadowRoot, `:scope${rest}`, element) : [element];
     }
-    if (selector.startsWith("text=")) return byText(selector.slice("text=".length).replace(/^(["'])(.*)\1$/, "$2"));
+    const [, by, , words = ""] = selector.match(/^(text|label)=(["']?)(.*)\2$/s) ?? [];
+    if (by) return by === "text" ? byText(words) : byLabel(words);
     const light = query(document, selector);
     return light.length ? light : [...roots()].slice(1).flatMap((root) => query(root, selector));
   } catch (error) {
@@ -53,8 +57,8 @@ export function describe(element: Element): string {
 
 export function descriptorOf(element: Element): ElementDescriptor {
   const text = squash((element as HTMLElement).innerText ?? element.textContent).slice(0, MAX_CONTEXT * 2);
-  const name =
-    isField(element) || isEditable(element) ? nameOf(element) || textBefore(element) : text || iconName(element);
+  const holdsText = isField(element) || isEditable(element) || isCodeEditor(element);
+  const name = holdsText ? nameOf(element) || textBefore(element) : text || iconName(element);
   const role = roleOf(element) ?? element.localName;
   return { role, name: clean(name), context: clean(contextOf(element)), secret: isSecret(element) };
 }
@@ -84,15 +88,50 @@ function contextOf(element: Element): string {
 /** The innermost elements that show exactly this text or, if there are none, that hold it. */
 function byText(wanted: string): Element[] {
   const text = squash(wanted).toLowerCase();
-  const shows = (element: Element) => squash(element.textContent).toLowerCase();
   const innermost = (parent: ParentNode): Element[] =>
     [...parent.children].flatMap((child) => {
-      if (!shows(child).includes(text) || /^(script|style|head)$/.test(child.localName)) return [];
+      if (!squash(child.textContent).toLowerCase().includes(text) || /^(script|style|head)$/.test(child.localName))
+        return [];
       const inner = innermost(child);
       return inner.length ? inner : [child];
     });
-  const holding = [...roots()].flatMap(innermost).filter(isShown);
-  const same = holding.filter((element) => shows(element) === text);
-  const exact = same.filter((element) => squash(element.textContent) === squash(wanted));
-  return [exact, same, holding].find((found) => found.length) ?? [];
+  const candidates = [...roots()].flatMap((root) => [...innermost(root), ...root.querySelectorAll(INPUT_BUTTONS)]);
+  const shown = (element: Element) => (element instanceof HTMLInputElement ? element.value : element.textContent);
+  return bestNamed(candidates.filter(isShown), shown, wanted);
+}
+
+/** Fields by their label or, failing that, by the words in front of them. */
+function byLabel(wanted: string): Element[] {
+  const fields = [...roots()].flatMap((root) => [...root.querySelectorAll(FIELDS)]);
+  const plain = (name: string) => name.replace(/^[\s*]+|[\s*:：]+$/g, "");
+  // A hidden field keeps the label, where a widget stands in for it.
+  const usable = fields.filter(
+    (field) =>
+      isShown(fieldOf(field)) || editorFrameOf(field) || (isField(field) && [...(field.labels ?? [])].some(isShown)),
+  );
+  const labelOf = (field: Element) => plain((isField(field) && !isShown(field) && ownLabel(field)) || nameOf(field));
+  const words = plain(wanted);
+  const names = [labelOf, (field: Element) => (labelOf(field) && !isOnlyHint(field) ? "" : plain(textBefore(field)))];
+  const [labelled = [], preceded = []] = names.map((name) =>
+    bestNamed(usable, name, words).filter((field) => hasWords(squash(name(field)), squash(words))),
+  );
+  const isWhole = (at: number, [first]: Element[]) =>
+    first && squash(names[at]?.(first)).length === squash(words).length;
+  const found = labelled.length && (isWhole(0, labelled) || !isWhole(1, preceded)) ? labelled : preceded;
+  return [...new Set(found.map((field) => (editorFrameOf(field) ? field : fieldOf(field))))];
+}
+
+const isOnlyHint = (field: Element) =>
+  !(field as Field).labels?.length && !field.matches("[aria-label], [aria-labelledby]");
+
+const ownLabel = (field: Field) => squash(field.labels?.[0]?.textContent.replace(field.textContent, ""));
+
+/** Those with exactly this name, or else with it in any case, or else with it as a part. */
+function bestNamed(elements: Element[], name: (element: Element) => string, wanted: string): Element[] {
+  const text = squash(wanted);
+  const named = elements.map((element) => ({ element, name: squash(name(element)) }));
+  const holding = named.filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()));
+  const same = holding.filter(({ name }) => name.length === text.length);
+  const exact = same.filter(({ name }) => name === text);
+  return ([exact, same].find((found) => found.length) ?? holding).map(({ element }) => element);
 }

@@ -79,3 +79,9 @@ export function numberOf(stamp: string): number {
   const [, letters = "", digits] = stamp.match(/^w([a-z]*)(\d+)$/) ?? [];
   return [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 96, 0) * 1000 + Number(digits);
 }
+
+export function fenced(text: string): string[] {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return [fence, ...text.split("\n"), fence];
+}

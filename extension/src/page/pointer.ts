@@ -1,6 +1,6 @@
 /** Pointer input made of events, where the browser gives no trusted input. */
-import { ancestry, elementAt, focused } from "./dom";
-import { moveFocus } from "./focus";
+import { ancestry, elementAt } from "./dom";
+import { dropFocus, moveFocus, withFocusEvents } from "./focus";
 import type { Point } from "./reach";
 
 export const BUTTONS = { left: 0, middle: 1, right: 2 };
@@ -15,10 +15,11 @@ function fire(target: Element, type: string, { x, y }: Point, extra: PointerEven
   const where = { clientX: x, clientY: y, screenX: x, screenY: y, view: window };
   const pointer = { pointerId: 0, pointerType: "mouse", isPrimary: true };
   const init = { bubbles: passes, cancelable: passes, composed: passes, ...where, ...pointer, ...extra };
-  return target.dispatchEvent(type.includes("mouse") ? new MouseEvent(type, init) : new PointerEvent(type, init));
+  const event = type.includes("mouse") ? new MouseEvent(type, init) : new PointerEvent(type, init);
+  return withFocusEvents(() => target.dispatchEvent(event));
 }
 
-function both(target: Element, what: string, point: Point, extra?: PointerEventInit): boolean {
+export function both(target: Element, what: string, point: Point, extra?: PointerEventInit): boolean {
   fire(target, `pointer${what}`, point, extra);
   return fire(target, `mouse${what}`, point, extra);
 }
@@ -71,32 +72,8 @@ export function* pathBetween(from: Point, to: Point): Generator<Point> {
   }
 }
 
-export function drag(from: Point, to: Point): void {
-  both(moveTo(from), "down", from, { buttons: 1 });
-  for (const point of pathBetween(from, to)) moveTo(point, 1);
-  both(moveTo(to, 1), "up", to);
-}
-
-/** HTML's own drag and drop, which pointer input would hand to the operating system. */
-export function dragAndDrop(source: Element, from: Point, to: Point): void {
-  // In Firefox, a page may read only the data of a transfer that its own world made.
-  const page = (window as unknown as { wrappedJSObject?: typeof window }).wrappedJSObject ?? window;
-  const dataTransfer = new page.DataTransfer();
-  const send = (target: Element, type: string, { x, y }: Point) => {
-    const init = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer };
-    return target.dispatchEvent(new DragEvent(type, init));
-  };
-  const pressed = moveTo(from);
-  both(pressed, "down", from, { buttons: 1 });
-  if (!send(source, "dragstart", from)) return;
-  const target = elementAt(to.x, to.y) ?? document.documentElement;
-  send(target, "dragenter", to);
-  send(target, send(target, "dragover", to) ? "dragleave" : "drop", to);
-  send(source, "dragend", to);
-}
-
 function focusFrom(target: Element): void {
   const focusable = ancestry(target).find((one) => one.matches(FOCUSABLE));
   if (focusable) moveFocus(focusable);
-  else (focused() as HTMLElement).blur?.();
+  else dropFocus();
 }

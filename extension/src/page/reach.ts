@@ -1,9 +1,11 @@
 /** Where a pointer can touch an element. */
 import { TabwrightError } from "../bridge/errors";
+import type { Spot } from "../protocol";
 import { isDisabled, isField } from "./controls";
-import { ancestry, elementAt, isWithin } from "./dom";
+import { ancestry, elementAt, isWithin, rectsOf } from "./dom";
+import { codeEditorAround, isKeySink } from "./fields/code";
 import { describe } from "./locate";
-import { isShown } from "./sight";
+import { canScroll, isShown } from "./sight";
 
 export interface Point {
   x: number;
@@ -12,20 +14,21 @@ export interface Point {
 
 export const TOUCH_ANIMATION = "tabwright-touch";
 const SPOTS = [0.5, 0.15, 0.85];
+const SMALLEST_SURFACE_PX = 10;
 
 /** Scrolls to it if needed. Throws if it is hidden, disabled or covered. */
 export function reach(element: Element, mustBeEnabled = true): Point {
   if (mustBeEnabled && (isDisabled(element) || element.parentElement?.closest("button:disabled"))) {
     throw new TabwrightError("disabled", `${describe(element)} is disabled, so nothing was done.`);
   }
-  const surfaces = [element, ...((isField(element) && element.labels) || [])].filter(isShown);
+  const surfaces = [surfaceOf(element), ...((isField(element) && element.labels) || [])].filter(isShown);
   if (!surfaces.length) {
     throw new TabwrightError("hidden", `${describe(element)} is not visible. Open the menu or section that holds it.`);
   }
   let cover: Element | null = null;
   for (const block of [undefined, "center", "end", "start"] as const) {
     for (const surface of surfaces) {
-      if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      if (block) withBox(surface).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       for (const point of spotsOf(surface)) {
         const hit = elementAt(point.x, point.y);
         if (hit && touches(hit, element)) return point;
@@ -34,21 +37,75 @@ export function reach(element: Element, mustBeEnabled = true): Point {
     }
   }
   if (!cover) throw new TabwrightError("hidden", `${describe(element)} lies outside the page, so nothing was done.`);
+  throw covered(element, cover);
+}
+
+/** Scrolls to it if needed, unless it is a point of the viewport. */
+export function reachSpot(element: Element, { x, y, in_viewport }: Spot): Point {
+  const [width, height] = in_viewport ? [innerWidth, innerHeight] : sizeOf(element);
+  if (!in_viewport && !isShown(element)) throw new TabwrightError("hidden", `${describe(element)} is not visible.`);
+  if (x >= width || y >= height) {
+    const what = `${in_viewport ? "The viewport" : describe(element)} is ${Math.round(width)} by ${Math.round(height)}`;
+    throw new TabwrightError("invalid_arguments", `${what} pixels, so ${x}, ${y} lies outside it.`);
+  }
+  if (in_viewport) return { x, y };
+  const place = () => {
+    const { left, top } = element.getBoundingClientRect();
+    return { x: left + x, y: top + y };
+  };
+  const hit = () => elementAt(place().x, place().y);
+  const regions = [...ancestry(element).drop(1)].filter((one) => canScroll(one) && one !== document.scrollingElement);
+  for (const scroller of [...regions, window]) {
+    if (touches(hit() ?? document.head, element) && hit()) return place();
+    const middle = scroller instanceof Element ? centreOf(scroller) : { x: innerWidth / 2, y: innerHeight / 2 };
+    scroller.scrollBy({ left: place().x - middle.x, top: place().y - middle.y, behavior: "instant" });
+  }
+  const found = hit();
+  if (found && touches(found, element)) return place();
+  if (found) throw covered(element, found);
+  throw new TabwrightError("hidden", "That point can't be brought into view, so nothing was done.");
+}
+
+function sizeOf(element: Element): [number, number] {
+  const { width, height } = element.getBoundingClientRect();
+  return element === document.documentElement ? [element.scrollWidth, element.scrollHeight] : [width, height];
+}
+
+function covered(element: Element, cover: Element): TabwrightError {
   const layer = ancestry(cover).find((one) => one.matches("dialog, [role=dialog], [role=alertdialog]")) ?? cover;
-  throw new TabwrightError(
+  return new TabwrightError(
     "covered",
     `${describe(element)} is covered by ${describe(layer)}, so nothing was done. Close that first.`,
   );
 }
 
 export function touches(hit: Element, element: Element): boolean {
-  if (isWithin(hit, element) || element.contains(hit)) return true;
+  const surface = surfaceOf(element);
+  if (isWithin(hit, surface) || surface.contains(hit)) return true;
+  // What a closed shadow root shows in a slot doesn't name that slot.
+  const slotted = [...element.querySelectorAll("slot")].flatMap((slot) => slot.assignedElements({ flatten: true }));
+  if (slotted.some((one) => isWithin(hit, one))) return true;
   const label = hit.closest("label");
   // A link inside a label is not the label.
   if (label?.control === element) return !label.contains(hit.closest("a[href], button"));
   const passesThrough = getComputedStyle(element).pointerEvents === "none";
   return passesThrough && hit === element.closest("a, button");
 }
+
+/** What a person points at to use it. An editor or a combobox may keep its real field out of sight. */
+function surfaceOf(element: Element): Element {
+  const editor = codeEditorAround(element);
+  if (editor && element.matches("textarea, .native-edit-context")) return editor;
+  if (!isKeySink(element) && !element.matches("input[role=combobox]")) return element;
+  const isLarge = (one: Element) => {
+    const { width, height } = one.getBoundingClientRect();
+    return Math.min(width, height) >= SMALLEST_SURFACE_PX;
+  };
+  const start = isKeySink(element) ? element.parentElement : element;
+  return (isShown(element) && ancestry(start).find(isLarge)) || element;
+}
+
+const withBox = (element: Element) => ancestry(element).find((one) => one.getClientRects().length) ?? element;
 
 export function centreOf(element: Element): Point {
   const box = element.getBoundingClientRect();
@@ -64,8 +121,9 @@ export function highlight(element: Element): void {
 }
 
 function* spotsOf(surface: Element): Generator<Point> {
+  const own = [...surface.getClientRects()];
   const boxes = [
-    ...surface.getClientRects(),
+    ...(own.length ? own : rectsOf(surface)),
     ...[...surface.children].slice(0, 3).map((one) => one.getBoundingClientRect()),
   ];
   for (const box of boxes) {

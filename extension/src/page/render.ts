@@ -1,14 +1,19 @@
 /** The third pass of a read: the tree as lines of annotated Markdown. */
 
 import type { Control } from "../protocol";
+import { type Box, type Item, textOf } from "./boxes";
 import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from "./controls";
 import { shorten, squash } from "./dom";
+import { isCodeEditor } from "./fields/code";
+import { documentOf } from "./fields/document";
 import { listed } from "./listing";
+import { GATHERED } from "./normalise";
 import {
   annotation,
   clean,
   endsWithAnnotation,
   FRAME_LINE,
+  fenced,
   finish,
   hasAnnotation,
   joinLinks,
@@ -17,7 +22,6 @@ import {
 } from "./notation";
 import { isSecret } from "./secrets";
 import { annotationOf, controlSelector } from "./stamps";
-import type { Box, Item } from "./tree";
 
 const MAX_OPTIONS = 12;
 const MAX_ALT = 80;
@@ -35,11 +39,15 @@ export interface Rendered {
   frames: HTMLIFrameElement[];
   controls: Element[];
   listing: Control[];
+  /** An editor's document was got by copying it, which a read of changes doesn't do. */
+  hasCopied: boolean;
 }
 
 export interface Extras {
   links?: boolean;
   listing?: boolean;
+  /** An editor that has no model in reach may be asked to copy its document. */
+  mayCopy?: boolean;
 }
 
 class Lines {
@@ -64,7 +72,7 @@ class Lines {
 }
 
 export function render(root: Box, extras: Extras): Rendered {
-  const result: Rendered = { lines: [], links: [], frames: [], controls: [], listing: [] };
+  const result: Rendered = { lines: [], links: [], frames: [], controls: [], listing: [], hasCopied: false };
   const secrets: string[] = [];
   const pictures = picturesBesideTitles(root);
 
@@ -108,6 +116,8 @@ export function render(root: Box, extras: Extras): Rendered {
         const text = linesOf(box.children).join(" ");
         return text ? [`${"#".repeat(Math.min(level, 6))} ${text}`] : [];
       }
+      case "list":
+        return box.note ? [partLine(box), ...linesOf(box.children)] : undefined;
       case "item":
         return item(box);
       case "pre":
@@ -145,7 +155,7 @@ export function render(root: Box, extras: Extras): Rendered {
   function preformatted(box: Box): string[] {
     const lines = linesOf(box.children);
     if (lines.some((line) => hasAnnotation(line) || line[0] === FRAME_LINE)) return lines;
-    return lines.length ? ["```", ...clean(textOf(box)).trimEnd().split("\n"), "```"] : [];
+    return lines.length ? fenced(clean(textOf(box)).replaceAll("\xa0", " ").trimEnd()) : [];
   }
 
   function table(box: Box): string[] {
@@ -154,11 +164,14 @@ export function render(root: Box, extras: Extras): Rendered {
     if (header >= 0 && lines.length > 1 && box.element.querySelector("th, [role=columnheader]")) {
       lines.splice(header + 1, 0, `${"|-".repeat((lines[header]?.match(/(?<!\\)\|/g)?.length ?? 2) - 1)}|`);
     }
-    return lines;
+    return box.note ? [partLine(box), ...lines] : lines;
   }
 
-  function region({ element, role, children }: Box): string[] {
+  function region(box: Box): string[] {
+    const { element, role, children } = box;
     const lines = linesOf(children);
+    if (role === GATHERED) return [`${role} with ${box.note} ${annotation(annotationOf(element))}`, ...lines];
+    if (box.note) return [`${role} ${partLine(box)}`, ...lines];
     if (!lines.length && !(role === "canvas" && element.clientWidth >= SMALLEST_CANVAS_PX)) return [];
     const isInner = role === "nav" && element.parentElement?.closest("header, footer, nav");
     const isSmall = /^(form|search|aside)$/.test(role ?? "") && lines.length <= MAX_UNMARKED_LINES;
@@ -178,6 +191,7 @@ export function render(root: Box, extras: Extras): Rendered {
       if (extras.listing) result.listing.push(listed(element, selector, role, text, written));
       return `${written} ${annotation(selector)}`;
     };
+    if (isCodeEditor(element) || (role === "textbox" && isEditable(element))) return editor(element, annotated);
     if (isField(element) || isEditable(element) || /^(slider|spinbutton|video|audio)$/.test(role)) {
       return [` ${annotated(role + field(element))} `];
     }
@@ -195,6 +209,17 @@ export function render(root: Box, extras: Extras): Rendered {
     const label = role === "combobox" && element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : "";
     const name = label && label !== text ? `${quoted(label)} = "${text}"` : `"${text}"`;
     return [`${heading} ${annotated(`${role} ${name}`, label || text)} `, ...rest];
+  }
+
+  /** A document of several lines stands under its editor, so that a change shows only its own lines. */
+  function editor(element: Element, annotated: (words: string) => string): string[] {
+    const { text, remarks, isCopied } = documentOf(element, extras.mayCopy ?? false);
+    result.hasCopied ||= isCopied;
+    const name = nameOf(element);
+    const start = name ? `textbox ${quoted(name)}` : "textbox";
+    const end = remarks.map((remark) => ` ${remark}`).join("");
+    if (!text.includes("\n")) return [` ${annotated(`${start}${text ? ` = ${quoted(text)}` : ""}${end}`)} `];
+    return [annotated(start + end), ...fenced(clean(text))];
   }
 
   function field(element: Element): string {
@@ -230,6 +255,9 @@ export function render(root: Box, extras: Extras): Rendered {
   }
   return result;
 }
+
+const partLine = ({ element, note }: Box) =>
+  `(Shows ${note}. Scroll for the rest) ${annotation(annotationOf(element))}`;
 
 /** A card's picture is often described by the card's own title. */
 function saysSomethingNew(line: string, index: number, lines: string[]): boolean {
@@ -295,10 +323,4 @@ function withoutImages(items: Item[]): Item[] {
     if (typeof item === "string" || item.role) return [item];
     return item.kind === "image" ? [] : [{ ...item, children: withoutImages(item.children) }];
   });
-}
-
-function textOf(item: Item): string {
-  if (typeof item === "string") return item;
-  const text = item.children.map(textOf).join("");
-  return item.isBlock && !text.endsWith("\n") ? `${text}\n` : text;
 }

@@ -1,19 +1,21 @@
 import type { Scroll } from "../protocol";
-import { ancestry } from "./dom";
+import { ancestry, roots } from "./dom";
 import { canScroll } from "./sight";
 
 const SCREENFUL = 0.85;
+const MARGINS_PX = 50;
+const GRID = "[role=grid], [role=treegrid], [role=table]";
 
 /** Gives a line that says where it now stands. */
 export function scroll(element: Element | undefined, direction: Scroll["direction"]): string {
-  if (element && !direction && !canScroll(element)) {
+  if (element && !direction && !canScroll(element) && !element.matches(GRID)) {
     element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     return "Scrolled it into view.";
   }
-  const box = ancestry(element ?? null).find((one) => one !== document.body && canScroll(one)) ?? pageScroller();
+  const isSideways = direction === "left" || direction === "right";
+  const box = scrollerOf(element, isSideways ? "x" : "y");
   const [across, down] = [box.clientWidth * SCREENFUL, box.clientHeight * SCREENFUL];
   const moves = { up: -down, down, top: -box.scrollHeight, bottom: box.scrollHeight, left: -across, right: across };
-  const isSideways = direction === "left" || direction === "right";
   box.scrollBy({ [isSideways ? "left" : "top"]: moves[direction ?? "down"], behavior: "instant" });
   // A tab that is not painted gets the real event late.
   const isPage = box === document.scrollingElement;
@@ -23,11 +25,20 @@ export function scroll(element: Element | undefined, direction: Scroll["directio
   return `Scrolled to ${Math.round((100 * Math.abs(isSideways ? box.scrollLeft : box.scrollTop)) / room)}%.`;
 }
 
-/** In many applications the document stands still, and its largest region scrolls. */
-function pageScroller(): Element {
+/** A grid scrolls in a box that it holds. In many applications the document stands still, and a region scrolls. */
+export function scrollerOf(element: Element | undefined, axis: "x" | "y"): Element {
   const page = document.scrollingElement ?? document.documentElement;
-  if (page.scrollHeight > page.clientHeight + 4 || page.scrollWidth > page.clientWidth + 4) return page;
+  const scrolls = (one: Element) => one !== document.body && one !== page && canScroll(one, undefined, axis);
   const area = (one: Element) => one.clientWidth * one.clientHeight;
-  const regions = [...document.querySelectorAll("*")].filter((one) => canScroll(one));
-  return regions.sort((one, other) => area(other) - area(one))[0] ?? page;
+  const largest = (all: Element[]) => all.filter(scrolls).sort((one, other) => area(other) - area(one))[0];
+  if (element && element !== document.body && element !== page) {
+    const inner = largest([element, ...element.querySelectorAll("*")]);
+    const own = inner && (inner === element || area(inner) > area(element) / 2 || element.matches(GRID));
+    const found = own ? inner : ancestry(element).find(scrolls);
+    if (found) return found;
+  }
+  const room = axis === "x" ? page.scrollWidth - page.clientWidth : page.scrollHeight - page.clientHeight;
+  const region = () => largest([...roots()].flatMap((root) => [...root.querySelectorAll("*")]));
+  // A page may overflow by no more than its margins.
+  return room > MARGINS_PX ? page : (region() ?? page);
 }

@@ -1,10 +1,14 @@
 /** Password and card fields, whose values never leave the page. */
+import { roots } from "./dom";
 
+const SHORTEST_MASKED = 3;
 const SECRET_PURPOSE = /password|cc-(number|csc|exp)|one-time-code/;
 const SECRET_NAME = /passw(or)?d|card.?(num|no\b)|\bcc.?num|\bc[vs][vc]2?\b|security.?code/i;
 
 // "Show password" turns the field into a text field.
 const known = new WeakSet<Element>();
+// A page may empty its field before what it logged is looked at.
+const typed = new Set<string>();
 
 export function isSecret(element: Element): element is HTMLInputElement {
   if (!(element instanceof HTMLInputElement) || !/^(text|password|tel|number|month|search)$/.test(element.type)) {
@@ -19,6 +23,30 @@ export function isSecret(element: Element): element is HTMLInputElement {
 
 // A password that the browser filled in reads as empty until the user touches the page.
 export const isFilledSecret = (field: Element) => isSecret(field) && (field.value !== "" || field.matches(":autofill"));
+
+export const rememberSecret = (value: string) => void typed.add(value);
+
+export const allInputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
+
+/** How the secrets that this page has held may stand in an address or a message. */
+export function secretSpellings(inputs: Iterable<Element>): string[] {
+  for (const input of inputs) if (isSecret(input)) typed.add(input.value);
+  const inForm = (value: string) => new URLSearchParams({ "": value }).toString().slice(1);
+  return [...typed]
+    .filter((value) => value.length >= SHORTEST_MASKED)
+    .flatMap((value) => [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      encodeURIComponent(value.toWellFormed()),
+      inForm(value),
+    ]);
+}
+
+/** For text of the page's that is no part of a read, such as what it logs. */
+export function withSecretsMasked(texts: string[]): string[] {
+  const spellings = texts.length ? secretSpellings(allInputs()) : [];
+  return texts.map((text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "…"), text));
+}
 
 function isCardNumber(value: string): boolean {
   const digits = value.replace(/[ -]/g, "");

@@ -1,8 +1,9 @@
 /** What a person can see. */
-import { ancestry, parentOf } from "./dom";
+import { ancestry, parentOf, rectsOf } from "./dom";
 
 const TRANSPARENT = /^rgba\(.*, 0\)$/;
 const SMALLEST_FONT_PX = 2;
+const MAX_SEARCHED = 300;
 
 /** Whether nothing in this element shows. */
 export function hidesContent(element: Element, style: CSSStyleDeclaration): boolean {
@@ -13,12 +14,30 @@ export function hidesContent(element: Element, style: CSSStyleDeclaration): bool
   if (!isPlaced && !clips) return Number.parseFloat(style.textIndent) < -999 && !element.matches("a, button");
   if (/^rect\((?:[01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();
-  if (clips && style.display !== "inline" && style.display !== "contents") {
-    const isFlat =
-      (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
-    if (isFlat && (isPlaced || !escapesClip(element))) return true;
-  }
-  return isPlaced && isOffPage(element, box, style);
+  return (clips && isFlat(box, style)) || (isPlaced && isOffPage(element, box, style));
+}
+
+/** What still shows of an element that `hidesContent`. A box clips only what it is the containing block of. */
+export function escapeesOf(element: Element, style: CSSStyleDeclaration): Element[] {
+  const isOnlyFlat = style.opacity !== "0" && style.clip === "auto" && style.clipPath === "none";
+  if (!isOnlyFlat || style.contentVisibility === "hidden" || !isFlat(element.getBoundingClientRect(), style)) return [];
+  let searched = 0;
+  const search = (parent: Element, parentStyle: CSSStyleDeclaration, isInPlaced: boolean): Element[] => {
+    if (parentStyle.transform !== "none" || parentStyle.opacity === "0") return [];
+    const holdsAbsolute = isInPlaced || parentStyle.position !== "static";
+    return [...parent.children].flatMap((child) => {
+      const inner = ++searched > MAX_SEARCHED ? undefined : getComputedStyle(child);
+      if (!inner || inner.display === "none") return [];
+      const escapes = inner.position === "fixed" || (inner.position === "absolute" && !holdsAbsolute);
+      return escapes ? [child] : search(child, inner, holdsAbsolute);
+    });
+  };
+  return search(element, style, false);
+}
+
+function isFlat(box: DOMRect, { display, overflowX, overflowY }: CSSStyleDeclaration): boolean {
+  if (display === "inline" || display === "contents") return false;
+  return (box.width <= 1 && overflowX !== "visible") || (box.height <= 1 && overflowY !== "visible");
 }
 
 /** Whether the element's own text is too small, or has the colour of what is behind it. */
@@ -30,17 +49,18 @@ export function hidesText(element: Element, style: CSSStyleDeclaration): boolean
 
 export function isShown(element: Element): boolean {
   if (element instanceof HTMLOptionElement) return isShown(element.closest("select") ?? document.body);
-  if (getComputedStyle(element).display === "contents") return [...element.children].some(isShown);
+  if (getComputedStyle(element).display === "contents")
+    return rectsOf(element).length > 0 || [...element.children].some(isShown);
   return element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
 }
 
-export function canScroll(element: Element, style = getComputedStyle(element)): boolean {
+export function canScroll(element: Element, style = getComputedStyle(element), axis?: "x" | "y"): boolean {
   // In Firefox, a textarea's overflow is that of a box inside it.
   const scrolls = (overflow: string) =>
     overflow === "auto" || overflow === "scroll" || element.localName === "textarea";
   return (
-    (scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 4) ||
-    (scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 4)
+    (axis !== "x" && scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 4) ||
+    (axis !== "y" && scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 4)
   );
 }
 
@@ -67,11 +87,6 @@ function fadesInOnScroll(element: Element, style: CSSStyleDeclaration): boolean 
   const isInFlow = style.position === "static" || style.position === "relative";
   const isPoised = style.transitionDuration !== "0s" || style.transform !== "none";
   return isInFlow && isPoised && element.getBoundingClientRect().top > innerHeight;
-}
-
-/** A box that is not positioned doesn't clip a positioned child. */
-function escapesClip(element: Element): boolean {
-  return [...element.children].some((child) => /absolute|fixed/.test(getComputedStyle(child).position));
 }
 
 function isOffPage(element: Element, box: DOMRect, style: CSSStyleDeclaration): boolean {

@@ -1,38 +1,13 @@
 /** The first pass of a read: the rendered document as a tree of what a person sees. */
+import type { Box, Kind } from "./boxes";
 import { scriptedRole } from "./clickable";
 import { explicitRole, isEditable, isField, roleOf } from "./controls";
 import { shadowOf } from "./dom";
-import { canScroll, forgetBackdrops, hidesContent, hidesText, isShown } from "./sight";
-
-export type Kind =
-  | "inline"
-  | "block"
-  | "heading"
-  | "list"
-  | "item"
-  | "pre"
-  | "table"
-  | "row"
-  | "cell"
-  | "image"
-  | "frame"
-  | "region"
-  | "control";
-
-export interface Box {
-  kind: Kind;
-  element: Element;
-  children: Item[];
-  isBlock: boolean;
-  /** Of a control or a region. */
-  role?: string;
-  /** What its annotation points to, where that is not `element`. */
-  target?: Element;
-  /** Laid out in a row or a grid, so that its children stand apart. */
-  spaced?: boolean;
-}
-
-export type Item = Box | string;
+import { isCodeEditor, isKeySink } from "./fields/code";
+import { formulaOf } from "./formula";
+import { findGenerated, generatedText } from "./generated";
+import { markText } from "./marks";
+import { canScroll, escapeesOf, forgetBackdrops, hidesContent, hidesText, isShown } from "./sight";
 
 const MAX_DEPTH = 600;
 const SKIPPED = /^(script|style|noscript|template|head|datalist|title|desc|defs|metadata)$/;
@@ -77,8 +52,12 @@ const REGIONS: Record<string, string> = {
   canvas: "canvas",
 };
 
+let shadowDepth = 0;
+
 export function buildTree(root: Element): Box {
   forgetBackdrops();
+  findGenerated();
+  shadowDepth = Number(root.getRootNode() !== document);
   return build(root, "auto", 0) ?? { kind: "block", element: root, children: [], isBlock: true };
 }
 
@@ -88,17 +67,22 @@ function build(element: Element, inheritedCursor: string, depth: number): Box | 
   const style = getComputedStyle(element);
   const { display, cursor } = style;
   if (display === "none") return undefined;
-  if (hidesContent(element, style) && !isRestyledField(element)) return undefined;
+  if (hidesContent(element, style) && !isRestyledField(element)) return remainsOf(element, style, depth);
 
   const isBlock = tag === "br" || !/^(inline|contents|ruby|math)/.test(display);
   const box: Box = { kind: isBlock ? "block" : "inline", element, children: [], isBlock };
   box.spaced = display.startsWith("inline-");
-  if (style.visibility === "visible") classify(box, style, inheritedCursor);
-  if (LEAVES.test(tag) || (box.role === "textbox" && isEditable(element))) return box;
+  const isVisible = style.visibility === "visible";
+  if (isVisible) classify(box, style, inheritedCursor);
+  if (LEAVES.test(tag) || (box.role === "textbox" && (isEditable(element) || isCodeEditor(element)))) return box;
+  const formula = isVisible ? formulaOf(element) : undefined;
+  if (formula) return { ...box, children: [formula] };
 
   let isTextHidden: boolean | undefined;
+  const shadow = shadowOf(element);
+  if (shadow) shadowDepth++;
   const keepsLines = /^pre|^break/.test(style.whiteSpace);
-  for (const child of renderedChildren(element)) {
+  for (const child of renderedChildren(element, shadow)) {
     if (child.nodeType === Node.ELEMENT_NODE) {
       const inner = build(child as Element, cursor, depth + 1);
       if (inner) box.children.push(inner);
@@ -108,11 +92,22 @@ function build(element: Element, inheritedCursor: string, depth: number): Box | 
       if (!isTextHidden) box.children.push(keepsLines ? text : text.replace(/\s+/g, " "));
     }
   }
+  if (shadow) shadowDepth--;
+  const generated = generatedText(element, shadowDepth > 0);
+  if (generated) box.children = [generated.before, ...box.children, generated.after];
+  markText(box, style);
   const standsFor = element instanceof HTMLLabelElement ? element.control : null;
   if (standsFor?.matches("[type=checkbox], [type=radio], [type=file]") && !isShown(standsFor)) {
     box.children.unshift({ kind: "control", element: standsFor, role: roleOf(standsFor), children: [], isBlock });
   }
   return box;
+}
+
+/** Of an element whose content is hidden. A cell still takes its place in its row. */
+function remainsOf(element: Element, style: CSSStyleDeclaration, depth: number): Box | undefined {
+  const children = escapeesOf(element, style).flatMap((one) => build(one, "auto", depth + 1) ?? []);
+  const isCell = style.display === "table-cell";
+  return children.length || isCell ? { kind: isCell ? "cell" : "block", element, children, isBlock: true } : undefined;
 }
 
 function classify(box: Box, style: CSSStyleDeclaration, inheritedCursor: string): void {
@@ -124,7 +119,7 @@ function classify(box: Box, style: CSSStyleDeclaration, inheritedCursor: string)
   const control = roleOf(element);
   if (control) Object.assign(box, { kind: "control", role: control });
   else if (kind === "frame") box.kind = kind;
-  else if (element !== document.body && canScroll(element, style) && kind !== "pre") {
+  else if (element !== document.body && canScroll(element, style) && kind !== "pre" && kind !== "table") {
     Object.assign(box, { kind: "region", role: region ? `${region} scrollable` : "scrollable" });
   } else if (region) Object.assign(box, { kind: "region", role: region });
   else {
@@ -135,12 +130,13 @@ function classify(box: Box, style: CSSStyleDeclaration, inheritedCursor: string)
 
 /** Pages hide the browser's own box, and draw a prettier one in its place. */
 function isRestyledField(element: Element): boolean {
+  if (isKeySink(element) || element.matches("input[role=combobox]")) return element.checkVisibility();
   if (!isField(element) || !element.matches("select, [type=checkbox], [type=radio], [type=file]")) return false;
   const box = element.getBoundingClientRect();
   return (box.width > 4 && box.height > 4 && box.right > 0) || [...(element.labels ?? [])].some(isShown);
 }
 
-function renderedChildren(element: Element): Node[] {
+function renderedChildren(element: Element, shadow: ShadowRoot | null): Node[] {
   if (element.localName === "slot" && element.getRootNode() !== document) {
     const assigned = (element as HTMLSlotElement).assignedNodes();
     if (assigned.length) return assigned;
@@ -149,6 +145,6 @@ function renderedChildren(element: Element): Node[] {
     return [...element.children].filter((child) => child.localName === "summary").slice(0, 1);
   }
   const children = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }

@@ -89,7 +89,8 @@ class Agent:
 
     def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
         """Gives a call its result. This is the one place that cuts a result to fit a model."""
-        value, room = result.value, self.max_result_length
+        value = result.value_beside_images if with_images else result.value
+        room = self.max_result_length
         if room and result.cut:
             value = result.cut.apply(value, room)
         # As JSON, nothing in it can pose as anything but data.

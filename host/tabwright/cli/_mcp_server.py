@@ -17,7 +17,6 @@ from tabwright.events import Approval, Choice
 from tabwright.service.handler import App
 from tabwright.tools.context import Caller
 from tabwright.tools.definition import Tool, Users
-from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
 
 APPROVAL_SECS = 300
@@ -69,13 +68,12 @@ async def serve(app: App) -> None:
 
 
 def _hints(tool: Tool) -> types.ToolAnnotations:
-    changes = tool.changes or ("nothing" if tool.effect in (Effect.NONE, Effect.READS) else "destroys")
-    if changes == "nothing":
+    if not tool.changes_something:
         return types.ToolAnnotations(read_only_hint=True)
-    return types.ToolAnnotations(read_only_hint=False, destructive_hint=changes == "destroys")
+    return types.ToolAnnotations(read_only_hint=False, destructive_hint=tool.changes != "adds")
 
 
 def _as_result(result: ToolResult) -> types.CallToolResult:
-    text = types.TextContent(text=msgspec.json.encode(result.value).decode())
+    text = types.TextContent(text=msgspec.json.encode(result.value_beside_images).decode())
     images = [types.ImageContent(data=image.base64, mime_type=image.media_type) for image in result.images]
     return types.CallToolResult(content=[text, *images], is_error=result.error is not None)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.rules import grants_for
 from tabwright.agent.permissions.sites import place
@@ -26,7 +28,8 @@ def routine_of(conversation: Conversation) -> Routine:
     recorder = _Recorder()
     for entry in entries:
         if isinstance(entry, Step) and _is_repeated(entry):
-            recorder.add(entry)
+            for step in _single_steps(entry):
+                recorder.add(step)
     if not recorder.steps:
         raise TabwrightError("invalid_arguments", "This conversation took no action that a routine could repeat.")
     said = "\n".join(one.event.text for one in entries if isinstance(one, Shown) and isinstance(one.event, UserSaid))
@@ -46,6 +49,20 @@ def _is_repeated(step: Step) -> bool:
     if tool is None:  # a custom or MCP tool
         return True
     return tool.replayed if isinstance(tool.replayed, bool) else tool.replayed(read_arguments(tool, step.arguments))
+
+
+def _single_steps(step: Step) -> list[Step]:
+    """A form is kept field by field, so that each is found again and becomes an input."""
+    if step.tool != "fill_form":
+        return [step]
+    form = read_arguments(declared_tools()[step.tool], step.arguments)
+    calls = [("fill", {"selector": field.selector, "value": field.value}) for field in form.fields]
+    if form.submit:
+        calls.append(("click", {"selector": form.submit}))
+    return [
+        replace(step, tool=tool, arguments=arguments, target=[target])
+        for (tool, arguments), target in zip(calls, step.target or [], strict=True)
+    ]
 
 
 def _permissions(conversation: Conversation, entries: Sequence[Entry]) -> Permissions:
@@ -73,9 +90,14 @@ class _Recorder:
     def add(self, step: Step) -> None:
         arguments = {name: value for name, value in step.arguments.items() if value is not None and name != "tab_id"}
         targets = step.target or []
-        if step.tool == "press_key" and "selector" not in arguments:
-            if targets and targets[0].secret and len(str(arguments["key"])) == 1:
+        is_secret = bool(targets) and targets[0].secret
+        if step.tool == "type_text" and (is_secret or "\t" in str(arguments["text"])):
+            arguments["text"] = self._typed_secret(targets[0], str(arguments["text"]))
+        if not arguments.get("selector"):  # at the focus, or at a point of the viewport
+            if step.tool == "press_key" and is_secret and len(str(arguments["key"])) == 1:
                 raise TabwrightError("denied", "A password was typed key by key, so this can't be saved.")
+            if STAMP.match(str(arguments.get("to", ""))):
+                raise TabwrightError("invalid_arguments", "A drag from a point to an element can't be saved.")
             targets = []
         if step.tool == "wait_for" and STAMP.match(str(arguments.get("selector", ""))):
             return
@@ -106,6 +128,14 @@ class _Recorder:
             if step.tool != "open_tab":
                 self.steps.append(RoutineStep("open_tab", {"url": step.url or "about:blank"}, tab=len(self._tabs)))
         return self._tabs[step.tab_id]
+
+    def _typed_secret(self, field: ElementDescriptor, text: str) -> str:
+        if "\t" in text:
+            raise TabwrightError(
+                "denied", "A text with a tab may have gone into a password field, so this can't be saved."
+            )
+        secret = text.rstrip("\r\n")
+        return self._parameter(field, secret) + text.removeprefix(secret)
 
     def _parameter(self, field: ElementDescriptor, value: object) -> str:
         text = str(value).lower() if isinstance(value, bool) else str(value)

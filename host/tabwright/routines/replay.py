@@ -11,6 +11,7 @@ import msgspec
 
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
+from tabwright.agent.toolbox import declared_tools
 from tabwright.agent.user_input import UserInput
 from tabwright.bridge.protocol.pages import FindAgain
 from tabwright.errors import TabwrightError
@@ -20,8 +21,11 @@ from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Fact
 from tabwright.store.messages import AssistantMessage, ToolCall
 from tabwright.store.routines import Routine, RoutineFiles, RoutineStep, Run
+from tabwright.tools.definition import Tool
 from tabwright.tools.pages import checked_page
+from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
+from tabwright.tools.schema import nearest_argument, unknown_arguments
 from tabwright.tools.services import Services
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
@@ -109,7 +113,9 @@ class Replay:
 
     async def _perform(self, step: RoutineStep) -> None:
         agent = self.conversation.agent
-        arguments = _filled(step.arguments, self._values)
+        tool = declared_tools().get(step.tool)
+        recorded = _without_ignored(step.arguments, tool) if tool else step.arguments
+        arguments = _filled(recorded, self._values)
         if step.tab in self._tabs:
             arguments["tab_id"] = self._tabs[step.tab]
         if step.tool == "open_tab":
@@ -121,7 +127,9 @@ class Replay:
 
         # The history and the model get a secret's placeholder, and only the tool its value.
         call = ToolCall(uuid.uuid4().hex[:9], step.tool, msgspec.json.encode(arguments).decode())
-        real = arguments | _filled(step.arguments, self._values | self._secrets) if step.tool == "fill" else arguments
+        real = arguments
+        if step.tool in ("fill", "type_text"):
+            real = arguments | _filled(recorded, self._values | self._secrets)
         agent.transcript.add(AssistantMessage(tool_calls=[call]))
         self.conversation.emit(ToolCalled(call.id, call.name, arguments))
         result = ToolResult.failure(TabwrightError("aborted", "Stopped, so whether it took effect is unknown."))
@@ -144,6 +152,14 @@ class Replay:
             f"must type. The routine was recorded, with other inputs, for this request: {self._routine.goal!r}",
             job=_in_words(self._routine.steps[done:], self._values),
         )
+
+
+def _without_ignored(arguments: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """A recording of an earlier release may hold arguments that its tool passed over then, and would refuse now."""
+    if tool.effect in (Effect.WRITES_FILES, Effect.RUNS_COMMAND):
+        return arguments
+    ignored = [name for name in unknown_arguments(tool, arguments) if not nearest_argument(name, tool, arguments)]
+    return {name: value for name, value in arguments.items() if name not in ignored}
 
 
 def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:

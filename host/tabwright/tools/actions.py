@@ -1,65 +1,51 @@
-"""Acting on a page."""
+"""Pointing at a page, and moving about in it."""
 
-import base64
 import re
-import time
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Unpack
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol import pages
 from tabwright.errors import TabwrightError
-from tabwright.store.messages import Image
 from tabwright.tools.context import Context
-from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, its_tab, tool
-from tabwright.tools.pages import MASK, PagePlan, perform, plan_reading
+from tabwright.tools.definition import Card
+from tabwright.tools.pages import PagePlan, Selector, its_tab_and_files, page_action, perform, plan_reading
 from tabwright.tools.plan import Effect, Load
 from tabwright.tools.result import ToolResult
 
 WAIT_SECS = 10
 MAX_WAIT_SECS = 300
 OFFSET = re.compile(r"\s*([+-]?\d{1,5})\s*,\s*([+-]?\d{1,5})\s*")
-KEY_JOINT = re.compile(r"\+(?=.)", re.DOTALL)
-ENTER_KEYS = {"enter", "return", "numpadenter"}
-QUIET_KEYS = {
-    *("backspace", "tab", "escape", "esc", "pageup", "pagedown", "end", "home", "insert", "delete", "del"),
-    *("arrowleft", "arrowup", "arrowright", "arrowdown", "left", "up", "right", "down"),
-    *(f"f{number}" for number in range(1, 13)),
-}
-Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
+Pixels = Annotated[float, Meta(ge=0, le=1_000_000)]
 
 
 class Click(Struct):
-    selector: Selector
+    selector: Selector | None = None
     button: Literal["left", "middle", "right"] = "left"
     count: Annotated[int, Meta(ge=1, le=3)] = 1
     dismiss: Annotated[bool, Meta(description="Answer a confirm dialog with Cancel")] = False
-    tab_id: int | None = None
-
-
-class Fill(Struct):
-    selector: Selector
-    value: Annotated[str, Meta(max_length=1_000_000)]
-    submit: bool = False
-    tab_id: int | None = None
-
-
-class PressKey(Struct):
-    key: Annotated[str, Meta(min_length=1, max_length=60)]
-    selector: str | None = None
+    answer: Annotated[str, Meta(max_length=10_000, description="For a prompt dialog")] | None = None
+    x: (
+        Annotated[Pixels, Meta(description="With y: CSS pixels from the top left of selector, or of the viewport")]
+        | None
+    ) = None
+    y: Pixels | None = None
     tab_id: int | None = None
 
 
 class Hover(Struct):
-    selector: Selector
+    selector: Selector | None = None
+    x: Pixels | None = None
+    y: Pixels | None = None
     tab_id: int | None = None
 
 
-class Drag(Struct):
-    selector: Selector
+class Drag(Struct, kw_only=True):
+    selector: Selector | None = None
     to: Annotated[Selector, Meta(description='A selector, or pixels as "dx,dy"')]
+    x: Pixels | None = None
+    y: Pixels | None = None
     tab_id: int | None = None
 
 
@@ -88,41 +74,33 @@ class WaitFor(Struct):
     tab_id: int | None = None
 
 
-class Screenshot(Struct):
-    selector: str | None = None
-    path: str | None = None
-    tab_id: int | None = None
+def _spot(arguments: Click | Hover | Drag) -> pages.Spot | None:
+    if arguments.x is not None and arguments.y is not None:
+        return pages.Spot(arguments.x, arguments.y, in_viewport=arguments.selector is None)
+    if arguments.selector is None or arguments.x is not None or arguments.y is not None:
+        raise TabwrightError("invalid_arguments", "Give a selector, or both x and y, or all three.")
+    return None
 
 
-def page_action(
-    effect: Effect, prepare: Callable[[A, Context], Awaitable[PagePlan]], **options: Unpack[Options]
-) -> Callable[[Callable[[A, PagePlan, Context], Awaitable[ToolResult]]], Tool]:
-    usual: Options = {
-        "users": Users.USUAL | Users.PAGE_OPERATOR,
-        "touches": its_tab,
-        "is_step": True,
-        "card": Card("pointer", ["to", "text", "selector"]),
-    }
-    return tool(effect, prepare, **(usual | options))
-
-
-def _its_tab_and_files(arguments: Any) -> Touches:
-    return replace(its_tab(arguments), workspace=True)
-
-
-def _as_shown(typed: str, plan: PagePlan, context: Context) -> str:
-    return context.services.secrets.redact(typed) if plan.shows_typed_text else MASK
-
-
-def _has_no_secret_target(plan: PagePlan) -> bool:
-    return plan.target is not None and not plan.target.descriptor.secret
+async def _plan_pointing(arguments: Click | Hover | Drag, context: Context, doing: str, *others: str) -> PagePlan:
+    """`doing` has `{}` where the target's description goes."""
+    spot = _spot(arguments)
+    targets = [arguments.selector or ":root", *others]
+    plan = await plan_reading(context, arguments.tab_id, targets, for_secrets=spot is not None)
+    return plan.described(doing.replace("{}", f"{{}} at {spot.x:g}, {spot.y:g}", 1) if spot else doing)
 
 
 async def _plan_click(arguments: Click, context: Context) -> PagePlan:
-    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
+    answers = arguments.answer is not None
+    doing = (
+        f"Click {{}}, and answer: {context.services.secrets.redact(arguments.answer or '')}" if answers else "Click {}"
+    )
+    plan = await _plan_pointing(arguments, context, doing)
+    if _spot(arguments):
+        return plan.acting_anywhere(sends=answers)
     link = plan.target.link if plan.target and arguments.button != "right" else None
-    if link is None:
-        return plan.described("Click {}").acting(submits=plan.may_submit)
+    if link is None or answers:
+        return plan.acting(sends=answers, submits=plan.may_submit)
     in_new_tab = link.in_new_tab or arguments.button == "middle"
     load = Load(link.url, "new_tab" if in_new_tab else plan.tab.id, is_link=True)
     plan = replace(plan.described(f"Follow {{}} to {link.url}"), loads=[load])
@@ -139,66 +117,31 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
     "result shows what changed, so you seldom need to read the page again.",
 )
 async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResult:
-    """Click an element, and get what changed. A selector is an annotation, CSS, or text=Visible words."""
+    """Click an element, and get what changed. A selector is an annotation, CSS, text=Visible words or label=Words."""
     if plan.effect is Effect.ACTS:
-        real_click = pages.Click(arguments.button, arguments.count)
-        return await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss)
+        real_click = pages.Click(arguments.button, arguments.count, _spot(arguments))
+        return await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss, answer=arguments.answer)
     [link] = plan.loads
     # A page that warns of unsaved work is left only if the guard has judged that loss.
     may_lose_work = any(page.use == "leaves" for page in plan.pages) and not arguments.dismiss
     return await perform(pages.Follow(link.url, link.into == "new_tab"), plan, context, accept_dialogs=may_lose_work)
 
 
-async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
-    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
-    plan = replace(plan, shows_typed_text=_has_no_secret_target(plan))
-    doing = "Fill {} and submit" if arguments.submit else "Fill {}"
-    plan = plan.described(f"{doing}: {_as_shown(arguments.value, plan, context)}")
-    return plan.acting(sends=True, submits=arguments.submit or plan.may_submit)
-
-
-@page_action(Effect.ACTS, _plan_fill, card=Card("pointer", ["value", "selector"], typed="value"))
-async def fill(arguments: Fill, plan: PagePlan, context: Context) -> ToolResult:
-    """Set a field's text, date or number, choose a select's option, or check a box with "true"."""
-    return await perform(pages.Fill(arguments.value, arguments.submit), plan, context)
-
-
-async def _plan_key(arguments: PressKey, context: Context) -> PagePlan:
-    plan = await plan_reading(context, arguments.tab_id, [arguments.selector or None])
-    key = "".join(KEY_JOINT.split(arguments.key)[-1].lower().split())
-    # Any name but these is taken to type and to submit, so that no spelling of a key can pass as another.
-    is_quiet, is_enter = key in QUIET_KEYS, key in ENTER_KEYS
-    is_character = len(key) == 1 and key.isprintable()
-    is_space = key in ("", "space", "spacebar")
-    types = not is_quiet and not is_enter
-    submits = plan.may_submit if is_space else not is_quiet and not is_character
-    plan = replace(plan, shows_typed_text=not types or _has_no_secret_target(plan))
-    plan = plan.described(f"In {{}}, press {_as_shown(arguments.key, plan, context)}")
-    return plan.acting(sends=types, submits=submits)
-
-
-@page_action(Effect.ACTS, _plan_key, card=Card("pointer", ["key"], typed="key"))
-async def press_key(arguments: PressKey, plan: PagePlan, context: Context) -> ToolResult:
-    """Press a key, such as Enter, ArrowDown or Control+a."""
-    return await perform(pages.Press(arguments.key), plan, context)
-
-
 async def _plan_hover(arguments: Hover, context: Context) -> PagePlan:
-    plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
-    return plan.described("Hover over {}").acting()
+    return (await _plan_pointing(arguments, context, "Hover over {}")).acting()
 
 
 @page_action(Effect.ACTS, _plan_hover, changes="adds")
 async def hover(arguments: Hover, plan: PagePlan, context: Context) -> ToolResult:
     """Move the pointer over an element."""
-    return await perform(pages.Hover(), plan, context)
+    return await perform(pages.Hover(_spot(arguments)), plan, context)
 
 
 async def _plan_drag(arguments: Drag, context: Context) -> PagePlan:
     destination = [] if OFFSET.fullmatch(arguments.to) else [arguments.to]
-    plan = await plan_reading(context, arguments.tab_id, [arguments.selector, *destination])
+    plan = await _plan_pointing(arguments, context, f"Drag {{}} to {arguments.to}", *destination)
     # A short drag on a button is a click.
-    return plan.described(f"Drag {{}} to {arguments.to}").acting(submits=plan.may_submit)
+    return plan.acting_anywhere() if _spot(arguments) else plan.acting(submits=plan.may_submit)
 
 
 @page_action(Effect.ACTS, _plan_drag)
@@ -206,19 +149,20 @@ async def drag(arguments: Drag, plan: PagePlan, context: Context) -> ToolResult:
     """Drag an element."""
     plan.require_targets()
     if offset := OFFSET.fullmatch(arguments.to):
-        return await perform(pages.Drag(None, [float(number) for number in offset.groups()]), plan, context)
+        by = [float(number) for number in offset.groups()]
+        return await perform(pages.Drag(None, by, _spot(arguments)), plan, context)
     source, destination = plan.targets
     if source.document != destination.document:
         raise TabwrightError("unavailable", "Nothing can be dragged from one frame to another.")
-    return await perform(pages.Drag(destination, []), plan, context)
+    return await perform(pages.Drag(destination, [], _spot(arguments)), plan, context)
 
 
-async def _plan_look(arguments: Any, context: Context) -> PagePlan:
+async def _plan_scroll(arguments: Scroll, context: Context) -> PagePlan:
     plan = await plan_reading(context, arguments.tab_id, [arguments.selector] if arguments.selector else [])
     return plan.described("Look at {}")
 
 
-@page_action(Effect.READS, _plan_look)
+@page_action(Effect.READS, _plan_scroll)
 async def scroll(arguments: Scroll, plan: PagePlan, context: Context) -> ToolResult:
     """Scroll the page or a region, or bring an element into view."""
     return await perform(pages.Scroll(arguments.direction), plan, context)
@@ -226,12 +170,14 @@ async def scroll(arguments: Scroll, plan: PagePlan, context: Context) -> ToolRes
 
 async def _plan_upload(arguments: UploadFile, context: Context) -> PagePlan:
     plan = await plan_reading(context, arguments.tab_id, [arguments.selector])
-    return replace(plan.described(f"Into {{}}, upload {arguments.path}").acting(sends=True), reads_workspace=True)
+    # What is no file input is clicked, to see whether it opens a chooser.
+    plan = plan.described(f"Into {{}}, upload {arguments.path}").acting(sends=True, submits=plan.may_submit)
+    return replace(plan, reads_workspace=True)
 
 
-@page_action(Effect.ACTS, _plan_upload, touches=_its_tab_and_files, card=Card("pointer", ["path"]))
+@page_action(Effect.ACTS, _plan_upload, touches=its_tab_and_files, card=Card("pointer", ["path"]))
 async def upload_file(arguments: UploadFile, plan: PagePlan, context: Context) -> ToolResult:
-    """Put a workspace file into a file input."""
+    """Give a workspace file to a file input, a button that opens a chooser, or a drop zone."""
     await context.services.workspace.flush_mirror()
     return await perform(pages.Attach(arguments.path), plan, context)
 
@@ -259,27 +205,3 @@ async def wait_for(arguments: WaitFor, plan: PagePlan, context: Context) -> Tool
     seconds = arguments.timeout_secs or WAIT_SECS
     wait = pages.Wait(arguments.text or None, arguments.selector or None, arguments.gone, seconds)
     return await perform(wait, plan, context)
-
-
-async def _plan_screenshot(arguments: Screenshot, context: Context) -> PagePlan:
-    # A path may replace a file. Without one, the picture gets a new name.
-    effect = Effect.WRITES_FILES if arguments.path else Effect.READS
-    return replace(await _plan_look(arguments, context), effect=effect, writes_workspace=True)
-
-
-@page_action(
-    Effect.READS,
-    _plan_screenshot,
-    touches=_its_tab_and_files,
-    is_step=False,
-    changes="adds",
-    card=Card("pointer", ["path", "selector"], file="image"),
-)
-async def screenshot(arguments: Screenshot, plan: PagePlan, context: Context) -> ToolResult:
-    """Take a PNG of the visible page or an element, and save it in the workspace."""
-    plan.require_targets()
-    png = await context.services.browser.request(pages.Capture(plan.checked, plan.target))
-    name = f"screenshots/{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() // 10**6 % 1000:03}.png"
-    path = await context.services.workspace.write(arguments.path or name, png)
-    saved = {"tab_id": plan.tab.id, "url": plan.tab.url, "changes": f"Saved {path}", "path": path, "size": len(png)}
-    return ToolResult(saved, images=[Image("image/png", base64.b64encode(png).decode())])

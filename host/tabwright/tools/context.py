@@ -35,6 +35,10 @@ class Caller:
         if not self.pinned:
             self.default_tab = tab_id
 
+    def forget_tab(self, closed_id: int) -> None:
+        if self.default_tab == closed_id and not self.pinned:
+            self.default_tab = None
+
 
 @dataclass(frozen=True)
 class Delegation:

@@ -84,6 +84,12 @@ class Tool:
     # The result after Stop, where that is no error.
     when_stopped: Any = None
 
+    @property
+    def changes_something(self) -> bool:
+        if self.changes:
+            return self.changes != "nothing"
+        return self.effect not in (Effect.NONE, Effect.READS)
+
 
 class Options(TypedDict, total=False):
     users: Users

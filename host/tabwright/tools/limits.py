@@ -74,7 +74,7 @@ def _covers(plan: Plan, call: object) -> bool:
         return any(load.url == url and load.into != "host" for load in plan.loads)
 
     match call:
-        case pages.ReadPage() | pages.Capture() | pages.Act(action=pages.Scroll() | pages.Wait()):
+        case pages.ReadPage() | pages.ReadLog() | pages.Capture() | pages.Act(action=pages.Scroll() | pages.Wait()):
             return uses(call.page.tab_id, "reads")
         case pages.Act(action=pages.Follow(url=url)):
             return uses(call.page.tab_id, "reads") and loads(url)
@@ -82,7 +82,11 @@ def _covers(plan: Plan, call: object) -> bool:
             return uses(call.page.tab_id, "reads") and uses(call.page.tab_id, "leaves")
         case pages.Act(action=pages.Attach()):
             return uses(call.page.tab_id, "acts") and bool(plan.sends_to) and plan.reads_workspace
-        case pages.Act(action=pages.Fill()) | pages.RunInPage():
+        case (
+            pages.Act(action=pages.Fill() | pages.FillForm() | pages.TypeText())
+            | pages.Act(answer=str())
+            | pages.RunInPage()
+        ):
             return uses(call.page.tab_id, "acts") and bool(plan.sends_to)
         case pages.Act():
             return uses(call.page.tab_id, "acts")

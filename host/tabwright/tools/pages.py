@@ -1,9 +1,10 @@
 """What the tools that use a page share: planning a call on it, and reporting what an action changed."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated, Any, Unpack
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target
@@ -11,19 +12,21 @@ from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import FirstChanges
+from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, its_tab, tool
 from tabwright.tools.excerpt import part_of
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
 
 MAX_CHANGES = 6000
-MASK = "••••••••"
+Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
-class Changed(Struct):
+class Changed(Struct, omit_defaults=True):
     tab_id: int
     url: str
     changes: str
+    value: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,8 +53,11 @@ class PagePlan(Plan):
     def described(self, doing: str) -> "PagePlan":
         """`doing` has `{}` where the target's description goes."""
         target = f'{self.elements[0].role} "{self.elements[0].name}"' if self.elements else "the page"
+        return self.detailed(doing.replace("{}", target, 1))
+
+    def detailed(self, what: str) -> "PagePlan":
         where = dict.fromkeys([self.tab.url, *(one.frame_url for one in self.targets if one.frame_id)])
-        return replace(self, detail=f"{doing.replace('{}', target, 1)}\non " + "\nin its frame ".join(where))
+        return replace(self, detail=f"{what}\non " + "\nin its frame ".join(where))
 
     def acting(self, *, sends: bool = False, submits: bool = False) -> "PagePlan":
         """With an action on the page of each target. `sends` is for one that puts the model's own text there."""
@@ -65,6 +71,13 @@ class PagePlan(Plan):
             sends_to=urls + forms if sends else (),
             submits_secret_to=with_secret if submits else (),
         )
+
+    def acting_anywhere(self, *, sends: bool = False) -> "PagePlan":
+        """For input that may land beside its target, and so submit any form. The plan must be made `for_secrets`."""
+        plan = self.acting(sends=sends, submits=True)
+        if not self.holds_secret:
+            return plan
+        return replace(plan, submits_secret_to=[page.url for page in plan.pages if page.use == "acts"])
 
     def leaving(self) -> "PagePlan":
         return replace(self, pages=[*self.pages, PageUse(self.tab.id, self.tab.url, "leaves")])
@@ -96,6 +109,7 @@ async def plan_reading(
     *,
     region: str | None = None,
     for_secrets: bool = False,
+    for_typing: bool = False,
 ) -> PagePlan:
     """A plan to read a page, with those of its frames that are in scope or that a selector names.
 
@@ -105,7 +119,7 @@ async def plan_reading(
     page = await checked_page(browser, guard, context.tab_id_or_default(tab_id))
     survey = Survey()
     if targets or for_secrets or (region and page.has_hidden_frames):
-        survey = await browser.request(SurveyPage(page.checked, list(targets), region, for_secrets))
+        survey = await browser.request(SurveyPage(page.checked, list(targets), region, for_secrets, for_typing))
     tab, urls = page.tab, page.urls + survey.named_frames
     return PagePlan(
         effect=Effect.READS,
@@ -120,14 +134,34 @@ async def plan_reading(
     )
 
 
+def page_action(
+    effect: Effect, prepare: Callable[[A, Context], Awaitable[PagePlan]], **options: Unpack[Options]
+) -> Callable[[Callable[[A, PagePlan, Context], Awaitable[ToolResult]]], Tool]:
+    usual: Options = {
+        "users": Users.USUAL | Users.PAGE_OPERATOR,
+        "touches": its_tab,
+        "is_step": True,
+        "card": Card("pointer", ["to", "text", "selector"]),
+    }
+    return tool(effect, prepare, **(usual | options))
+
+
+def its_tab_and_files(arguments: Any) -> Touches:
+    return replace(its_tab(arguments), workspace=True)
+
+
 async def admit_arrival(tab: Tab, context: Context) -> None:
     with context.off_the_clock():
         await context.guard.admit_arrival(tab)
 
 
-async def perform(action: Action, plan: PagePlan, context: Context, *, accept_dialogs: bool = True) -> ToolResult:
+async def perform(
+    action: Action, plan: PagePlan, context: Context, *, accept_dialogs: bool = True, answer: str | None = None
+) -> ToolResult:
     plan.require_targets()
-    acted = await context.services.browser.request(Act(plan.checked, plan.target, action, accept_dialogs))
+    acted = await context.services.browser.request(Act(plan.checked, plan.target, action, accept_dialogs, answer))
+    if acted.has_closed:
+        context.caller.forget_tab(plan.tab.id)
     for tab in acted.new_tabs:
         context.guard.opened(tab.id)
     has_moved = acted.tab.url != plan.tab.url
@@ -143,4 +177,4 @@ async def perform(action: Action, plan: PagePlan, context: Context, *, accept_di
         where = f" from offset {part.next_offset}" if acted.navigated else ""
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
     changes = "\n".join(filter(None, lines)) or "Nothing changed."
-    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes), cut=FirstChanges())
+    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes, acted.value), cut=FirstChanges())

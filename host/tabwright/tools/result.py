@@ -1,6 +1,6 @@
 """What a call gives, whoever made it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ class ToolResult:
     error: TabwrightError | None = None
     tab_id: int | None = None  # the tab that the call worked on or opened; by default that of its plan
     images: Sequence[Image] = ()  # for a model that sees
+    image_fields: Mapping[str, Any] | None = None  # those of `value` that differ for whoever gets the images
     controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
     cut: Cut | None = None  # how it is made to fit a model's window
     plan: Plan | None = None  # None if the call failed before it had one
@@ -27,6 +28,10 @@ class ToolResult:
     @classmethod
     def failure(cls, error: TabwrightError, plan: Plan | None = None) -> "ToolResult":
         return cls(error.as_result(), error=error, plan=plan)
+
+    @property
+    def value_beside_images(self) -> Any:
+        return self.value | self.image_fields if self.image_fields else self.value
 
     def require(self) -> Any:
         """The value of a call that nothing can go on without. Raises its failure."""

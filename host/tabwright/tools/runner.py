@@ -11,7 +11,7 @@ from tabwright.tools.context import Context
 from tabwright.tools.definition import Tool
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
-from tabwright.tools.schema import read_arguments
+from tabwright.tools.schema import CHATTER, read_arguments, unknown_arguments
 
 
 async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
@@ -26,7 +26,7 @@ async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
             await _admit(_with_detail(plan, arguments, context), context)
             context.services = limits.while_executing(services, plan)
             result = await tool.execute(arguments, plan, context)
-        return _completed(result, plan)
+        return _warning_of(unknown_arguments(tool, given), _completed(result, plan))
     except Exception as error:
         return ToolResult.failure(as_known(error), plan)
 
@@ -51,3 +51,13 @@ def _completed(returned: Any, plan: Plan) -> ToolResult:
     result = returned if isinstance(returned, ToolResult) else ToolResult(returned)
     tab_id = plan.tab.id if plan.tab and result.tab_id is None else result.tab_id
     return replace(result, value=msgspec.to_builtins(result.value), tab_id=tab_id, plan=plan)
+
+
+def _warning_of(unknown: list[str], result: ToolResult) -> ToolResult:
+    names = ", ".join(f"`{name[:80]}`" for name in unknown if name not in CHATTER)
+    if not names:
+        return result
+    warning = f"Unknown, and so ignored: {names}."
+    if isinstance(result.value, list):
+        return replace(result, value=[*result.value, {"warning": warning}])
+    return replace(result, value=result.value | {"warning": f"{result.value.get('warning', '')} {warning}".strip()})

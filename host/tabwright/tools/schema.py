@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.tools.definition import Tool
-from tabwright.tools.plan import Effect
 
 MAX_ARGUMENT_DEPTH = 100
 CHATTER = ("description", "explanation", "reason")
@@ -31,18 +30,7 @@ def parse_arguments(text: str) -> Any:
 def read_arguments(tool: Tool, given: Any) -> Any:
     """The tool's Struct, or a checked dict for a tool that comes from outside."""
     schema = parameters(tool)
-    if isinstance(given, str):  # some models encode the object twice
-        given = parse_arguments(given)
-    if given is None:
-        given = {}
-    if not isinstance(given, dict):
-        raise _invalid(tool, f"They must be one JSON object, nested at most {MAX_ARGUMENT_DEPTH} deep")
-    properties, required = schema.get("properties", {}), schema.get("required", ())
-    given = {
-        name: _as_declared(value, properties.get(name))
-        for name, value in given.items()
-        if value is not None or name in required
-    }
+    given = _as_object(tool, given)
     if isinstance(tool.arguments, dict):
         import jsonschema
         import referencing
@@ -52,16 +40,47 @@ def read_arguments(tool: Tool, given: Any) -> Any:
         if problem := jsonschema.exceptions.best_match(validator.iter_errors(given)):
             raise _invalid(tool, f"{problem.message[:300]} - at `{problem.json_path}`")
         return given
-    for name in given.keys() - properties.keys():
-        # A misspelt argument would be lost without a word. One that resembles nothing is only chatter.
-        if meant := difflib.get_close_matches(name.lower(), properties.keys() - given.keys(), n=1, cutoff=0.75):
-            raise _invalid(tool, f"`{name}` is unknown; the nearest is `{meant[0]}`")
-        if tool.effect in (Effect.WRITES_FILES, Effect.RUNS_COMMAND) and name not in CHATTER:
-            raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `cwd` could lose a file
+    for name in unknown_arguments(tool, given):
+        if meant := nearest_argument(name, tool, given):
+            raise _invalid(tool, f"`{name}` is unknown; the nearest is `{meant}`")
+        if tool.changes_something and name not in CHATTER:
+            raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `modifiers` would do something else
     try:
         return msgspec.convert(given, tool.arguments, strict=False)
     except msgspec.ValidationError as error:
         raise _invalid(tool, str(error)) from None
+
+
+def unknown_arguments(tool: Tool, given: Any) -> list[str]:
+    """A tool that comes from outside judges its own."""
+    if isinstance(tool.arguments, dict):
+        return []
+    return sorted(_as_object(tool, given).keys() - parameters(tool)["properties"].keys())
+
+
+def nearest_argument(unknown: str, tool: Tool, given: dict[str, Any]) -> str | None:
+    """The one that was meant, if `unknown` is a misspelling."""
+    absent = parameters(tool)["properties"].keys() - given.keys()
+    return next(iter(difflib.get_close_matches(unknown.lower(), absent, n=1, cutoff=0.75)), None)
+
+
+def _as_object(tool: Tool, given: Any) -> dict[str, Any]:
+    if isinstance(given, str):  # some models encode the object twice
+        given = parse_arguments(given)
+    if given is None:
+        given = {}
+    if not isinstance(given, dict):
+        raise _invalid(tool, f"They must be one JSON object, nested at most {MAX_ARGUMENT_DEPTH} deep")
+    return _fields_as_declared(given, parameters(tool))
+
+
+def _fields_as_declared(given: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    properties, required = schema.get("properties", {}), schema.get("required", ())
+    return {
+        name: _as_declared(value, properties.get(name))
+        for name, value in given.items()
+        if value is not None or name in required
+    }
 
 
 def _as_declared(value: Any, declared: Any) -> Any:
@@ -74,6 +93,9 @@ def _as_declared(value: Any, declared: Any) -> Any:
             return value.lower()
     elif isinstance(kind, str) and isinstance(value, str) and value.strip():
         value = parse_arguments(value.lower() if kind == "boolean" else value)
+    items = declared.get("items") if kind == "array" else None
+    if isinstance(value, list) and isinstance(items, dict) and "properties" in items:
+        return [_fields_as_declared(one, items) if isinstance(one, dict) else one for one in value]
     return int(value) if kind == "integer" and isinstance(value, float) and value.is_integer() else value
 
 
@@ -123,5 +145,6 @@ def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
     if isinstance(schema.get("items"), dict):
         schema["items"] = _plain(schema["items"], definitions)
     noise = {"title", "minimum", "maximum", "exclusiveMinimum", "minLength", "maxLength", "minItems", "maxItems"}
+    noise.add("additionalProperties")
     noise |= {key for key in ("default", "required") if not schema.get(key)}
     return {key: value for key, value in schema.items() if key not in noise}

@@ -1,29 +1,26 @@
 """Listing, opening, closing and reading tabs."""
 
-import asyncio
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from tabwright.bridge.protocol.pages import ReadPage
 from tabwright.bridge.protocol.tabs import ActivateTab, CloseTab, GetTab, ListTabs, OpenTab, Tab
-from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
 from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
 from tabwright.tools.pages import PagePlan, admit_arrival, plan_reading
+from tabwright.tools.patterns import Pattern, matches_of
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.web import urls
 from tabwright.web.pdf import pdf_text
 
 LOAD_SECS = 30
-PATTERN_SECS = 1
 OPERATORS = Users.USUAL | Users.PAGE_OPERATOR
 READERS = OPERATORS | Users.RESEARCHER
-Pattern = Annotated[str, Meta(max_length=1000, description="Regular expression")]
 
 
 class TabFilter(Struct):
@@ -87,7 +84,7 @@ async def list_tabs(arguments: TabFilter, context: Context) -> list[Any]:
     for field, pattern in (("url", arguments.url_pattern), ("title", arguments.title_pattern)):
         if pattern:
             texts = [str(one.get(field, one.get("site"))) for one in shown]
-            matches = await asyncio.to_thread(_matches, f"{field}_pattern", pattern, texts)
+            matches = await matches_of(f"{field}_pattern", pattern, texts)
             shown = [one for one, is_match in zip(shown, matches, strict=True) if is_match]
     return shown
 
@@ -142,8 +139,7 @@ async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
 async def close_tab(arguments: OneTab, plan: Plan, context: Context) -> dict[str, Any]:
     """Close a tab."""
     await context.services.browser.request(CloseTab(arguments.tab_id))
-    if context.caller.default_tab == arguments.tab_id and not context.caller.pinned:
-        context.caller.default_tab = None
+    context.caller.forget_tab(arguments.tab_id)
     return {"success": True, "tab_id": arguments.tab_id}
 
 
@@ -192,15 +188,3 @@ async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Con
 def _fields(tab: Tab, *names: str) -> dict[str, Any]:
     whole = msgspec.to_builtins(tab)
     return {name: whole[name] for name in names}
-
-
-def _matches(argument: str, pattern: str, texts: list[str]) -> list[bool]:
-    import regex
-
-    try:
-        compiled = regex.compile(pattern, regex.IGNORECASE)
-        return [bool(compiled.search(text, timeout=PATTERN_SECS)) for text in texts]
-    except regex.error as error:
-        raise TabwrightError("invalid_arguments", f"{argument} is not a regular expression: {error}.") from None
-    except TimeoutError:
-        raise TabwrightError("timeout", f"{argument} took over {PATTERN_SECS} s. Use a simpler one.") from None

@@ -114,3 +114,17 @@ async def test_a_screenshot_leaves_it_blank(app, model, world, home, framing, in
 
     assert not await shows_frame("Look")
     assert await shows_frame("Look, also at bank.example")
+
+
+async def test_a_tabs_log_leaves_out_other_sites_and_earlier_pages(app, model, world):
+    earlier = world.open("http://bank.example/")
+    world.web.add("http://advert.example/", "<script>console.log('Advert'); fetch('/advert-call')</script>")
+    page = "<script>console.log('Own'); fetch('/own-call')</script><iframe src=http://advert.example/></iframe>"
+    world.web.add("http://news.example/", page)
+    world.browser.call("get_tab_content", tab_id=earlier)
+    world.browser.call("open_tab", url="http://news.example/", tab_id=earlier)
+    model.will([call("get_tab_log", kind=kind) for kind in ("console", "network")], "Done")
+    await (chat := Chat(app, "read")).say("What went wrong?", earlier)
+    console, network = (str(result["entries"]) for result in chat.results)
+    assert console == str([{"level": "log", "text": "Own"}])
+    assert "own-call" in network and "advert-call" not in network and "bank" not in network

@@ -29,7 +29,9 @@ ARGUMENTS = {
     "execute_script": {"code": "return 1", "target": "page"},
     "execute_skill_script": {"skill": "relay", "script": "relay"},
     "fill": {"selector": "#note", "value": "x"},
+    "fill_form": {"fields": [{"selector": "#note", "value": "x"}]},
     "get_tab_content": {},
+    "get_tab_log": {"kind": "network"},
     "hover": {"selector": "#text"},
     "list_tabs": {},
     "list_tasks": {},
@@ -46,6 +48,7 @@ ARGUMENTS = {
     "screenshot": {},
     "scroll": {"direction": "down"},
     "shell": {"command": "true"},
+    "type_text": {"text": "x", "selector": "#note"},
     "update_task": {"task_id": "1"},
     "upload_file": {"selector": "#file", "path": "file"},
     "wait_for": {"text": "Pay"},
@@ -80,9 +83,12 @@ def observed(app, monkeypatch):
 def is_listed(effect, plan):
     uses = {page.use for page in plan.pages if page.url == PAGE}
     match effect:
-        case pages.Act(action=pages.Fill() | pages.Press() | pages.Attach()) | pages.RunInPage():
+        case (
+            pages.Act(action=pages.Fill() | pages.FillForm() | pages.TypeText() | pages.Press() | pages.Attach())
+            | pages.RunInPage()
+        ):
             return "acts" in uses and PAGE in plan.sends_to and plan.effect is Effect.ACTS
-        case pages.Act(action=pages.Scroll() | pages.Wait()) | pages.ReadPage() | pages.Capture():
+        case pages.Act(action=pages.Scroll() | pages.Wait()) | pages.ReadPage() | pages.ReadLog() | pages.Capture():
             return "reads" in uses
         case pages.Act(action=pages.Travel()) | tabs.CloseTab() | tabs.OpenTab():
             return "leaves" in uses

@@ -4,7 +4,8 @@ import type { Survey } from "../../protocol";
 import { answer } from "../host";
 import { act } from "../tabs/act";
 import { capture } from "../tabs/capture";
-import { allFrames, hasOwnAddress } from "../tabs/frames";
+import { hasOwnAddress } from "../tabs/frame";
+import { allFrames } from "../tabs/frames";
 import { withPage } from "../tabs/page";
 import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
@@ -15,7 +16,7 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
     const root = selector ? bare(selector) : null;
     const about = async () => ({ tab: asTab(await tabById(checked.tab_id)), root: root ?? "body" });
     // Firefox closes its PDF viewer to extensions, and Chromium's holds no text.
-    const extras = { links: include_links, listing: list_controls };
+    const extras = { links: include_links, listing: list_controls, mayCopy: true };
     const reading = await page.read(root, extras).catch((error: TabwrightError) => error);
     if (reading instanceof Error || reading.isPdf) {
       const mayBePdf = !(reading instanceof Error) || reading.code === "unavailable";
@@ -23,8 +24,8 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
       if (pdf) return { ...(await about()), text: "", links: [], controls: [], pdf };
       throw reading instanceof Error ? reading : new TabwrightError("unavailable", "The PDF can't be fetched again.");
     }
-    if (!root) page.baseline = include_links ? undefined : reading;
-    const text = [...page.tab.notes.splice(0), ...reading.lines].join("\n");
+    if (!root) page.baseline = include_links || reading.hasCopied ? undefined : reading;
+    const text = [...page.takeNotes(), ...reading.lines].join("\n");
     return { ...(await about()), text, links: reading.links, controls: reading.listing };
   }),
 );
@@ -35,14 +36,14 @@ answer("page.frames", async ({ tab_id }) => {
   return { tab, urls: [...new Set(frames.map(({ url }) => url).filter(hasOwnAddress))] };
 });
 
-answer("page.survey", async ({ page: checked, targets, region, for_secrets }, signal) => {
+answer("page.survey", async ({ page: checked, targets, region, for_secrets, for_typing }, signal) => {
   const survey: Required<Survey> = { targets: [], named_frames: [], holds_secret: true, fault: null };
   try {
     await withPage(checked, signal, async (page) => {
       if (region) survey.named_frames = await page.openFramesAt(bare(region));
       for (const selector of targets.map((one) => one && bare(one))) {
         survey.named_frames.push(...(await page.openFramesAt(selector)));
-        survey.targets.push(await page.locate(selector));
+        survey.targets.push(await page.locate(selector, for_typing));
       }
       if (for_secrets) survey.holds_secret = await page.holdsSecret();
     });
@@ -57,7 +58,15 @@ answer("page.find", ({ page, descriptor }, signal) => withPage(page, signal, (on
 
 answer("page.act", (call, signal) => withPage(call.page, signal, (page) => act(page, call)));
 
-answer("page.capture", ({ page, target }, signal) => withPage(page, signal, (one) => capture(one, target)));
+answer("page.capture", (call, signal) => withPage(call.page, signal, (page) => capture(page, call)));
+
+answer("page.log", ({ page: checked, kind }, signal) =>
+  withPage(checked, signal, async (page) => {
+    await page.top.call("about"); // which brings the latest messages
+    const mayRead = (url: string) => hasOwnAddress(url) && page.mayRead(url);
+    return page.tab.log.read(kind, mayRead, (texts) => page.top.call("withSecretsMasked", texts));
+  }),
+);
 
 async function pdfAt(url: string, signal: AbortSignal): Promise<string | undefined> {
   if (!/^https?:/.test(url)) return undefined;

@@ -2,6 +2,7 @@ import { TabwrightError } from "../../bridge/errors";
 import { inDocument } from "../../offscreen/client";
 import { resultOf, wrapped } from "../../sandbox/script";
 import { answer } from "../host";
+import { ACCEPT, answerDialogs } from "../tabs/dialogs";
 import { type Page, withPage } from "../tabs/page";
 import { canRunPageScripts } from "../user-scripts";
 
@@ -16,7 +17,7 @@ answer("script.page", ({ page, code }, signal) => withPage(page, signal, (one) =
 
 async function runInPage(page: Page, code: string): Promise<unknown> {
   const { tab, checked, signal } = page;
-  if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await tab.answerDialogs(true);
+  if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await answerDialogs(tab, ACCEPT);
   await page.top.call("about"); // a busy page would keep the script in its queue, where Stop can't recall it
   signal.throwIfAborted();
   const origin = JSON.stringify(URL.parse(checked.url)?.origin);

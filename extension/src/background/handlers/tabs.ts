@@ -1,4 +1,5 @@
 import { answer } from "../host";
+import { ACCEPT } from "../tabs/dialogs";
 import { open } from "../tabs/loading";
 import { tabSession } from "../tabs/session";
 import { asTab, isOwn, tabById, tabMeant } from "../tabs/tabs";
@@ -14,7 +15,7 @@ answer("tabs.close", async ({ tab_id }, signal) => {
   // The last tab would take the browser, and so this conversation, with it.
   if ((await chrome.tabs.query({})).length === 1) await chrome.tabs.create({ url: "about:blank" });
   const { devtools } = await tabSession(tab_id);
-  devtools.acceptsDialogs = true;
+  devtools.policy = { ...ACCEPT };
   await devtools.attach();
   signal.throwIfAborted();
   await chrome.tabs.remove(tab_id);

@@ -1,43 +1,108 @@
 /** One action, from the state before it to the report of what changed. */
 import { TabwrightError } from "../../bridge/errors";
-import type { Acted, BrowserCalls, Tab } from "../../protocol";
+import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
 import { changesBetween } from "./changes";
-import { Frame } from "./frame";
+import { answerDialogs, answerInPage } from "./dialogs";
 import { Input } from "./input";
 import type { Page } from "./page";
 import { PageSettler } from "./settler";
 import { addressOf, asTab, sleep, tabById, tabJustSeen } from "./tabs";
+import { fill, fillForm, typeText } from "./typing";
+import { upload } from "./uploading";
 
 const NEW_TAB_MS = 3000;
+const CLOSING_MS = 30;
+const MAX_SECOND_LOOK_MS = 700;
+const SETTLE_THEMSELVES = new Set(["fill", "fillform", "typetext"]);
 
 type Call = BrowserCalls["page.act"]["call"];
+type Report = Pick<Acted, "tab" | "text" | "navigated">;
 
 export async function act(page: Page, call: Call): Promise<Acted> {
   const { tab } = page;
-  const { action, target } = call;
+  const { target } = call;
   const frame = target ? page.frameOf(target) : page.top;
-  const settler = new PageSettler(page);
+  const settler = new PageSettler(page, frame.id);
+  const before = await tabJustSeen(tab.id);
+  let input: Input | undefined;
   try {
-    const [isTrusted, front] = await Promise.all([tab.answerDialogs(call.accept_dialogs, frame.id), frontTab(tab.id)]);
+    // Looking answers no question, so the last action's answer stands.
+    const onlyLooks = call.action.action === "wait" || call.action.action === "scroll";
+    const policy = onlyLooks ? null : { accept: call.accept_dialogs, answer: call.answer };
+    const [isTrusted, front] = await Promise.all([answerDialogs(tab, policy, frame.id), frontTab(before)]);
     await takeBaseline(page, call);
     // A busy page answers late, so this also keeps input from waiting in its queue, where Stop can't recall it.
-    if (target) await frame.call("confirm", target.handle);
+    await confirmTargets(page, call);
     page.signal.throwIfAborted();
-    await perform(new Input(page, frame, settler, isTrusted), page, frame, call);
-    page.follow();
-    await settler.settle(new Frame(tab, frame.id));
+    input = new Input(page, frame, settler, isTrusted);
+    const value = await perform(input, call);
+    const report = await outcomeOf(input, call);
     const newTabs = await arrivals(settler.seen.newTabs, front);
-    const report = await whatChanged(page);
-    if (action.action === "hover" && !isTrusted && !report.text) {
-      throw new TabwrightError(
-        "unavailable",
-        "No script answered the hover, and this browser can't set off one made of CSS alone.",
-      );
-    }
-    return { ...report, notes: tab.notes.splice(0), new_tabs: newTabs };
+    if (settler.isStillLoading) tab.note("The page is still loading.");
+    if (tab.devtools.policy.answer !== null) tab.note("No prompt opened, so the answer was not used.");
+    tab.devtools.policy.answer = null;
+    // Our own real input has told the page that a person took over.
+    if (policy && (isTrusted || call.answer !== null)) void answerInPage(tab, tab.devtools.policy, frame.id);
+    return { ...report, value, notes: page.takeNotes(), new_tabs: newTabs };
+  } catch (error) {
+    if (!input?.hasBegun || !(await hasClosed(tab.id))) throw error;
+    const opener = before.openerTabId === undefined ? "" : ` It was opened by tab ${before.openerTabId}.`;
+    const notes = [...page.takeNotes(), `Tab ${tab.id} closed after this.${opener}`];
+    return {
+      tab: { ...asTab(before), url: page.checked.url },
+      text: "",
+      navigated: false,
+      notes,
+      new_tabs: [],
+      has_closed: true,
+    };
   } finally {
     settler.close();
   }
+}
+
+async function confirmTargets(page: Page, { target, action }: Call): Promise<void> {
+  const others = action.action === "fillform" ? [...action.fields.map((field) => field.target), action.submit] : [];
+  const targets = [target, ...others].filter((one) => one !== null);
+  for (const group of Map.groupBy(targets, ({ document }) => document).values()) {
+    await page.frameOf(group[0] as Target).call(
+      "confirm",
+      group.map(({ handle }) => handle),
+    );
+  }
+}
+
+/** "Nothing changed" is a claim too, so it is made only after a second look. */
+async function outcomeOf({ page, frame, settler, isTrusted }: Input, { action, target }: Call): Promise<Report> {
+  page.follow();
+  if (!SETTLE_THEMSELVES.has(action.action)) await settler.settle();
+  let report = await whatChanged(page);
+  const isSilent = () => !report.text && !report.navigated && !page.tab.notes.length && !settler.seen.newTabs.size;
+  const isClick = action.action === "click" && !/^(textbox|searchbox|password)$/.test(target?.descriptor.role ?? "");
+  const isEnter =
+    (action.action === "press" && /enter|return/i.test(action.key)) || ("submit" in action && action.submit);
+  const deadline = Date.now() + MAX_SECOND_LOOK_MS;
+  while (isSilent() && (isClick || isEnter) && report.tab.url === page.checked.url && Date.now() < deadline) {
+    if (!(await settler.answersLate())) break;
+    await settler.settle();
+    report = await whatChanged(page);
+  }
+  if (action.action === "hover" && !isTrusted && !report.text) {
+    throw new TabwrightError(
+      "unavailable",
+      "No script answered the hover, and this browser can't set off one made of CSS alone.",
+    );
+  }
+  if (isSilent() && isClick) report.text = await frame.call("changeOfLook").catch(() => "");
+  return report;
+}
+
+async function hasClosed(tabId: number): Promise<boolean> {
+  await sleep(CLOSING_MS);
+  return chrome.tabs.get(tabId).then(
+    () => false,
+    () => true,
+  );
 }
 
 async function takeBaseline(page: Page, { target, action }: Call): Promise<void> {
@@ -51,25 +116,35 @@ async function takeBaseline(page: Page, { target, action }: Call): Promise<void>
   }
 }
 
-async function perform(input: Input, page: Page, frame: Frame, { action, target }: Call): Promise<void> {
+/** Gives what a field holds after typing. */
+async function perform(input: Input, { action, target }: Call): Promise<string | null> {
+  const handle = target?.handle ?? 0;
+  if (action.action === "fill") return fill(input, handle, action);
+  if (action.action === "typetext") return typeText(input, handle, action.text);
+  await performOther(input, action, target);
+  return null;
+}
+
+async function performOther(input: Input, action: Call["action"], target: Target | null): Promise<void> {
+  const { page, frame } = input;
   const handle = target?.handle ?? 0;
   switch (action.action) {
     case "click":
       return input.click(handle, action);
     case "follow":
       return input.follow(handle, action);
-    case "fill":
-      return input.fill(handle, action);
+    case "fillform":
+      return fillForm(input, action);
     case "press":
       return input.press(handle, action.key);
     case "hover":
-      return input.hover(handle);
+      return input.hover(handle, action.at);
     case "drag":
       return input.drag(handle, action);
     case "scroll":
       return page.tab.note(await frame.call("scroll", target?.handle ?? null, action.direction));
     case "attach":
-      return input.attach(handle, action);
+      return upload(input, handle, action.path);
     case "travel":
       return input.travel(action);
     case "wait":
@@ -77,13 +152,11 @@ async function perform(input: Input, page: Page, frame: Frame, { action, target 
   }
 }
 
-async function whatChanged(page: Page): Promise<Pick<Acted, "tab" | "text" | "navigated">> {
+async function whatChanged(page: Page): Promise<Report> {
   const { tab } = page;
   const before = page.baseline;
   const after = await page.read().catch(() => undefined);
-  const now = await tabById(tab.id).catch(() => {
-    throw new TabwrightError("not_found", `That was done, and tab ${tab.id} has closed.`);
-  });
+  const now = await tabById(tab.id);
   if (!after) return { tab: asTab(now), text: "The page can't be read now.", navigated: false };
   page.baseline = after;
   const navigated = before?.document !== after.document;
@@ -92,8 +165,7 @@ async function whatChanged(page: Page): Promise<Pick<Acted, "tab" | "text" | "na
   return { tab: { ...asTab(now), url: page.top.url }, text: lines.join("\n"), navigated };
 }
 
-async function frontTab(tabId: number): Promise<number | undefined> {
-  const { windowId, active } = await tabJustSeen(tabId);
+async function frontTab({ windowId, active }: chrome.tabs.Tab): Promise<number | undefined> {
   return active ? undefined : (await chrome.tabs.query({ windowId, active: true }))[0]?.id;
 }
 

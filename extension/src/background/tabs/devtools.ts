@@ -1,18 +1,18 @@
 /** Trusted input and dialogs through `debugger`, which only the Chrome family has. */
 import type { Key } from "../../page/keys";
 import { typesText } from "../../page/keys";
-import { pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
+import type { Dialog, DialogPolicy } from "../../page/world/dialogs";
 
 const attached = new Map<number, Devtools>();
 
 export class Devtools {
-  acceptsDialogs = true;
+  policy: DialogPolicy = { accept: false, answer: null };
   private attaching: Promise<boolean> | undefined;
 
   constructor(
     private readonly tabId: number,
-    readonly onDialog: (kind: string, text: string) => void,
+    readonly onDialog: (dialog: Dialog, url: string) => void,
   ) {}
 
   /** False in Firefox, and where a policy or another extension's frame forbids it. */
@@ -29,6 +29,7 @@ export class Devtools {
   forget(): Promise<boolean> | undefined {
     const was = this.attaching;
     this.attaching = undefined;
+    this.policy = { accept: false, answer: null };
     attached.delete(this.tabId);
     return was;
   }
@@ -50,10 +51,12 @@ export class Devtools {
     await Promise.all(sent);
   }
 
-  async drag(from: Point, to: Point): Promise<void> {
-    await Promise.all([this.move(from), this.mouse("mousePressed", from, { button: "left", clickCount: 1 })]);
-    for (const point of [...pathBetween(from, to), to]) await this.move(point, 1);
-    await this.mouse("mouseReleased", to, { button: "left", clickCount: 1 });
+  async hold(point: Point): Promise<void> {
+    await Promise.all([this.move(point), this.mouse("mousePressed", point, { button: "left", clickCount: 1 })]);
+  }
+
+  release(point: Point): Promise<unknown> {
+    return this.mouse("mouseReleased", point, { button: "left", clickCount: 1 });
   }
 
   async press(key: Key): Promise<void> {
@@ -83,6 +86,8 @@ export class Devtools {
     // Not awaited, since an open dialog holds the answers back. The second lets a background tab paint and take input.
     this.send("Page.enable").catch(() => undefined);
     this.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
+    // Unless something takes its frames, a background tab draws one a second. These are tiny, and never fetched.
+    this.send("Page.startScreencast", { maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 }).catch(() => undefined);
     return true;
   }
 }
@@ -92,9 +97,12 @@ if (BROWSER === "chrome") {
   chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, details) => {
     const devtools = attached.get(tabId);
     if (!devtools || method !== "Page.javascriptDialogOpening") return;
-    const { type, message, defaultPrompt } = details as Record<string, string>;
-    devtools.onDialog(type ?? "", message ?? "");
-    const answer = { accept: devtools.acceptsDialogs, promptText: defaultPrompt };
+    const { type = "", message = "", defaultPrompt, url = "" } = details as Record<string, string>;
+    const { accept } = devtools.policy;
+    const given = accept && type === "prompt" ? devtools.policy.answer : null;
+    const outcome = given !== null ? "answered" : accept ? "accepted" : "dismissed";
+    devtools.onDialog({ kind: type, text: message, outcome }, url);
+    const answer = { accept, promptText: given ?? defaultPrompt };
     devtools.send("Page.handleJavaScriptDialog", answer).catch(() => undefined);
   });
 }

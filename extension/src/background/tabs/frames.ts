@@ -9,9 +9,6 @@ const ANSWER_MS = 2000;
 
 export type FrameInfo = chrome.webNavigation.GetAllFrameResultDetails;
 
-/** Any other frame, such as `about:blank`, holds what its maker wrote. */
-export const hasOwnAddress = (url: string) => /^(https?|file|blob):/.test(url);
-
 export async function allFrames(tabId: number): Promise<FrameInfo[]> {
   return (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
 }
@@ -20,11 +17,6 @@ export async function allFrames(tabId: number): Promise<FrameInfo[]> {
 export function lineage(frameId: number, all: FrameInfo[]): FrameInfo[] {
   const info = all.find((one) => one.frameId === frameId);
   return info?.frameId ? [info, ...lineage(info.parentFrameId, all)] : [];
-}
-
-/** Where a frame's last reply came from. */
-export function addressOf({ url, origin }: Frame): string {
-  return hasOwnAddress(url) || !hasOwnAddress(origin) ? url : origin;
 }
 
 /** A site is a domain with its subdomains, an origin, or the address of a file. */

@@ -1,31 +1,31 @@
 /** Each action, with trusted input where the browser gives it and with events otherwise. */
 
 import { TabwrightError } from "../../bridge/errors";
-import { parseKey, usesClipboard } from "../../page/keys";
+import { type Key, keyOf, parseKey, usesClipboard } from "../../page/keys";
 import { ANNOTATION, bare } from "../../page/notation";
-import { BUTTONS } from "../../page/pointer";
+import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
-import type { Attach, Click, Drag, Fill, Follow, Travel, Wait } from "../../protocol";
-import { identify } from "../../workspace/content";
-import { withFile } from "../../workspace/files";
+import type { Click, Drag, Follow, Spot, Travel, Wait } from "../../protocol";
 import type { Frame } from "./frame";
 import { allFrames } from "./frames";
 import type { Page } from "./page";
-import type { PageSettler } from "./settler";
+import { type PageSettler, SUGGESTION_MS } from "./settler";
 import { sleep, tabById } from "./tabs";
 
-const MAX_UPLOAD_BYTES = 40_000_000;
-const SUGGESTION_MS = 400;
 const FRAME_SCROLL_MS = 60;
 const WAIT_POLL_MS = 100;
 const TRAVEL_MS = 1500;
+const ONE_CLICK = { button: "left", count: 1, at: null } as const;
 const UNWATCHED = "Frames of other sites were not watched. get_tab_content shows or names them.";
 
 export class Input {
+  /** Whether anything may have reached the page. */
+  hasBegun = false;
+
   constructor(
-    private readonly page: Page,
-    private readonly frame: Frame,
-    private readonly settler: PageSettler,
+    readonly page: Page,
+    readonly frame: Frame,
+    readonly settler: PageSettler,
     readonly isTrusted: boolean,
   ) {}
 
@@ -33,15 +33,15 @@ export class Input {
     return this.page.tab.devtools;
   }
 
-  click(handle: number, { button, count }: Pick<Click, "button" | "count">): Promise<void> {
+  click(handle: number, { button, count, at }: Omit<Click, "action"> = ONE_CLICK): Promise<void> {
     return this.page.patiently(async () => {
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
       const isDirect = this.isTrusted && button === "left" && !this.frame.id;
-      const point = await this.frame.call("aim", handle, true, isDirect);
+      const point = await this.frame.call("aim", handle, true, isDirect, at);
       if (!point) return;
       const onScreen = button === "left" && (await this.onScreen(point));
       if (onScreen && !isDirect) await this.frame.call("arm", handle);
-      await this.checkBeforeInput(point);
+      await this.checkBeforeInput(point, Boolean(at && !onScreen));
       if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
       await this.devtools.click(onScreen, button, count);
       if (await this.frame.call("missed").catch(() => false)) {
@@ -55,52 +55,72 @@ export class Input {
     this.page.tab.note("(Opened as a plain link. If it needs the page's scripts, use press_key Enter on it.)");
   }
 
-  async fill(wrapper: number, { value, submit }: Fill): Promise<void> {
-    const { handle, toggle, suggests } = await this.page.patiently(() => this.frame.call("fill", wrapper, value));
-    if (toggle) await this.click(handle, { button: "left", count: 1 });
-    if (submit) await this.press(handle, "Enter");
-    else if (suggests) this.settler.reactionMs = SUGGESTION_MS;
-  }
-
   async press(handle: number, name: string): Promise<void> {
     const key = parseKey(name);
     if (usesClipboard(key)) throw new TabwrightError("denied", "The clipboard is the user's own. Use fill.");
-    await this.frame.call("focus", handle);
+    await this.frame.call("focus", handle, false);
+    await this.pressAtFocus(key);
+  }
+
+  async pressAtFocus(key: Key): Promise<void> {
     await this.checkBeforeInput(null);
     await (this.isTrusted ? this.devtools.press(key) : this.frame.call("press", key));
   }
 
-  async hover(handle: number): Promise<void> {
-    const point = await this.pointAt(handle);
+  /** Real keys go wherever the focus is, so each waits for a look at that. */
+  async type(text: string, isContinued = false): Promise<void> {
+    const characters = [...text];
+    for (const [index, character] of characters.entries()) {
+      try {
+        if (characters[index - 1] === "\t") await this.settler.settle();
+        const hasFocus = await this.frame.call("hasFocus");
+        if ((index || isContinued) && this.isTrusted && this.frame.id && !hasFocus)
+          throw new TabwrightError("stale", "The focus has left its frame.");
+        await this.pressAtFocus(keyOf(character));
+      } catch (error) {
+        if (!index || !(error instanceof TabwrightError)) throw error;
+        const cause = error.code === "stale" ? "The page or the focus then moved on." : error.message;
+        throw new TabwrightError(error.code, `Only ${index} of ${characters.length} characters were typed. ${cause}`);
+      }
+    }
+  }
+
+  async hover(handle: number, at: Spot | null): Promise<void> {
+    const point = await this.pointAt(handle, at);
     const onScreen = await this.onScreen(point);
-    await this.checkBeforeInput(point);
+    await this.checkBeforeInput(point, Boolean(at && !onScreen));
     await (onScreen ? this.devtools.move(onScreen) : this.frame.call("hover", point));
     this.settler.reactionMs = SUGGESTION_MS;
   }
 
-  async drag(handle: number, { to, by: [right = 0, down = 0] }: Drag): Promise<void> {
-    if (to) await this.frame.call("box", to.handle);
-    const from = await this.pointAt(handle);
+  async drag(handle: number, { to, by: [right = 0, down = 0], at }: Drag): Promise<void> {
+    if (to && !at?.in_viewport) await this.frame.call("box", to.handle);
+    const from = await this.pointAt(handle, at);
     const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
     // A sortable list swaps two items only once the pointer is past the other's middle.
     if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
-    await this.checkBeforeInput(from);
-    if (await this.frame.call("dragAndDrop", handle, from, end)) return;
-    const start = await this.onScreen(from);
-    this.page.signal.throwIfAborted();
-    if (!start) return this.frame.call("drag", from, end);
-    await this.devtools.drag(start, { x: start.x + end.x - from.x, y: start.y + end.y - from.y });
+    const start = !(await this.frame.call("isDraggable", from)) && (await this.onScreen(from));
+    const finish = start && (await this.page.inTop(this.frame.id, end, false));
+    await this.checkBeforeInput(from, Boolean(at && !start));
+    if (!start || !finish) return this.dragByEvents(from, end, await this.frame.call("beginDrag", from, false));
+    await this.devtools.hold(start);
+    try {
+      if (await this.frame.call("beginDrag", from, true)) await this.dragByEvents(from, end, true);
+      else for (const point of [...pathBetween(start, finish), finish]) await this.devtools.move(point, 1);
+    } finally {
+      await this.devtools.release(finish);
+    }
   }
 
-  async attach(handle: number, { path }: Attach): Promise<void> {
-    const [name, type, base64] = await withFile(path, async (file) => {
-      if (file.size > MAX_UPLOAD_BYTES) {
-        throw new TabwrightError("too_large", `A file for a page may hold at most ${MAX_UPLOAD_BYTES / 1e6} MB.`);
-      }
-      return [file.name, (await identify(file)).mimeType, new Uint8Array(await file.arrayBuffer()).toBase64()] as const;
-    });
-    this.page.signal.throwIfAborted();
-    await this.frame.call("attach", handle, name, type, base64);
+  private async dragByEvents(from: Point, end: Point, isCarried: boolean): Promise<void> {
+    try {
+      await this.settler.settle();
+      // A list would make room at each item on the way, and miss the last while it moves.
+      for (const point of isCarried ? [end] : pathBetween(from, end)) await this.frame.call("dragTo", point);
+      await this.settler.settle();
+    } finally {
+      await this.frame.call("endDrag", this.page.signal.aborted ? from : end);
+    }
   }
 
   async travel({ to }: Travel): Promise<void> {
@@ -138,6 +158,7 @@ export class Input {
       if (!text && !selector) continue;
       try {
         if ((await isThere()) === gone) continue;
+        this.page.tab.note(`${text ? JSON.stringify(text) : selector} is ${gone ? "gone" : "there"}.`);
         if (gone && (await this.page.hiddenFrames()).length) this.page.tab.note(UNWATCHED);
         return;
       } catch (error) {
@@ -154,21 +175,24 @@ export class Input {
     throw new TabwrightError("timeout", mayBeInFrame ? `${failure} ${UNWATCHED}` : failure);
   }
 
-  /** The last look before input at a point or, for null, at the focus. */
-  private async checkBeforeInput(point: Point | null): Promise<void> {
+  /** The last look before input at a point or, for null, at the focus. Events enter no frame, not even of this site. */
+  private async checkBeforeInput(point: Point | null, isEvent = false): Promise<void> {
     const hasFrames = this.page.sites && (await allFrames(this.page.tab.id)).length > 1;
-    if (hasFrames && (await this.frame.call("entersFrame", point))) {
+    const isFrame =
+      point && isEvent ? this.frame.call("hitsFrame", point) : hasFrames && this.frame.call("entersFrame", point);
+    if (await isFrame) {
       throw new TabwrightError(
         "invalid_arguments",
         "That is a frame. Read it by its selector, and use a control in it.",
       );
     }
     this.page.signal.throwIfAborted();
+    this.hasBegun = true;
   }
 
-  private async pointAt(handle: number): Promise<Point> {
+  private async pointAt(handle: number, at: Spot | null): Promise<Point> {
     return (
-      (await this.page.patiently(() => this.frame.call("aim", handle, false, false))) ??
+      (await this.page.patiently(() => this.frame.call("aim", handle, false, false, at))) ??
       this.frame.call("centre", handle)
     );
   }

@@ -2,7 +2,8 @@
 import { TabwrightError } from "../../bridge/errors";
 import type { BrowserCalls } from "../../protocol";
 import { isBlocked } from "./blocking";
-import { tabSession } from "./session";
+import { ACCEPT } from "./dialogs";
+import { EARLY_SCRIPTS, tabSession } from "./session";
 import { addressOf, listen, sleep, tabById } from "./tabs";
 
 const POLL_MS = 15;
@@ -19,7 +20,7 @@ export async function open(call: BrowserCalls["tabs.open"]["call"], signal: Abor
   listen(chrome.webNavigation.onErrorOccurred, stop.signal, note);
   listen(chrome.webNavigation.onReferenceFragmentUpdated, stop.signal, note);
   try {
-    if (call.wait_secs) await noteListeners(call.url, stop.signal);
+    if (call.wait_secs) await runEarlyScripts(call.url, stop.signal);
     const tabId = await begin(call, signal);
     const deadline = Date.now() + call.wait_secs * 1000;
     let interruptedAt = Number.POSITIVE_INFINITY;
@@ -79,7 +80,10 @@ async function begin(
     if (tab_id === null) await chrome.tabs.remove(id);
     throw error;
   });
-  if (tab_id !== null) await session.answerDialogs(true);
+  if (tab_id !== null) {
+    session.devtools.policy = { ...ACCEPT };
+    await session.devtools.attach();
+  }
   signal.throwIfAborted();
   if (tab_id !== null || blocked.length) await chrome.tabs.update(id, active ? { url, active } : { url });
   return id;
@@ -96,14 +100,14 @@ async function fail(call: BrowserCalls["tabs.open"]["call"], tabId: number, fail
   throw new TabwrightError("unavailable", `${call.url} failed to load (${failed.error}). Check the address.`);
 }
 
-/** For this one load, has the page note which elements get click listeners. */
-async function noteListeners(url: string, stop: AbortSignal): Promise<void> {
+/** For this one load, has the page note its click listeners and messages, and answer its dialogs, from its start. */
+async function runEarlyScripts(url: string, stop: AbortSignal): Promise<void> {
   const { protocol, hostname, pathname } = new URL(url);
   if (!hostname) return;
-  const id = `listeners-${crypto.randomUUID()}`;
+  const id = `early-${crypto.randomUUID()}`;
   const where = { matches: [`${protocol}//${hostname}${pathname}*`], persistAcrossSessions: false };
-  const script = { id, js: ["listeners.js"], world: "MAIN", runAt: "document_start", ...where } as const;
+  const script = { id, js: EARLY_SCRIPTS, world: "MAIN", runAt: "document_start", ...where } as const;
   // An address that no match pattern can name only loses this hint.
-  await chrome.scripting.registerContentScripts([{ ...script, js: [...script.js] }]).catch(() => undefined);
+  await chrome.scripting.registerContentScripts([script]).catch(() => undefined);
   stop.addEventListener("abort", () => chrome.scripting.unregisterContentScripts({ ids: [id] }).catch(() => undefined));
 }

@@ -6,8 +6,8 @@ import type { Point } from "../../page/reach";
 import type { Extras } from "../../page/render";
 import type { Checked, Control, ElementDescriptor, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
-import { Frame } from "./frame";
-import { addressOf, allFrames, childrenOf, type FrameInfo, hasOwnAddress, isOnSite, lineage } from "./frames";
+import { addressOf, Frame, hasOwnAddress } from "./frame";
+import { allFrames, childrenOf, type FrameInfo, isOnSite, lineage } from "./frames";
 import { wake } from "./loading";
 import { type TabSession, tabSession } from "./session";
 import { sleep, tabJustSeen } from "./tabs";
@@ -22,6 +22,7 @@ export interface Reading {
   links: string[];
   listing: Control[];
   isPdf: boolean;
+  hasCopied: boolean;
   document: string;
 }
 
@@ -109,10 +110,19 @@ export class Page {
     return all.filter((info) => !info.errorOccurred && !isBlocked(info.url, this.checked.blocked) && isHidden(info));
   }
 
-  locate(selector: string | null): Promise<Target> {
-    const inFrame = async (frame: Frame) => {
-      const found = await frame.call("locate", selector);
-      return found && { ...found, frame_id: frame.id, frame_url: await this.ownerOf(frame), document: frame.document };
+  /** For typing, an editor's container or frame stands for the document in that frame. */
+  locate(selector: string | null, forTyping: boolean): Promise<Target> {
+    const inFrame = async (frame: Frame, wanted = selector): Promise<Target | null> => {
+      const found = await frame.call("locate", wanted);
+      if (!found) return null;
+      const { has_editor_frame, ...target } = found;
+      if (forTyping && has_editor_frame) {
+        const [child] = await childrenOf(this.tab, this.checked, frame, await frame.call("editorFrames", found.handle));
+        const inner = child && (await this.inReadable(child, () => inFrame(child, "body")));
+        // Its form is in the outer document.
+        if (inner) return { ...inner, form_urls: target.form_urls, near_secret: target.near_secret };
+      }
+      return { ...target, frame_id: frame.id, frame_url: await this.ownerOf(frame), document: frame.document };
     };
     return this.patiently(async () => {
       if (selector !== null) return this.inSomeFrame(selector, inFrame);
@@ -194,7 +204,13 @@ export class Page {
     return !isOnSite(url, ownOrigin === "null" ? this.sites : [...this.sites, ownOrigin]);
   }
 
-  private mayRead(url: string): boolean {
+  /** Those that no result has given yet. A page that may not be read has its words left out. */
+  takeNotes(): string[] {
+    const notes = this.tab.notes.splice(0);
+    return notes.map(({ line, url }) => (!url || this.mayRead(url) ? line : "A dialog of another site was closed."));
+  }
+
+  mayRead(url: string): boolean {
     return !isBlocked(url, this.checked.blocked) && !this.isHidden(url);
   }
 
@@ -256,8 +272,8 @@ export class Page {
   ): Promise<Reading | null> {
     const own = await frame.call("read", selector, extras);
     if (!own) return null;
-    const { lines, links, listing, isPdf } = own;
-    const reading = { lines, links, listing, isPdf, document: frame.document };
+    const { lines, links, listing, isPdf, hasCopied } = own;
+    const reading = { lines, links, listing, isPdf, hasCopied, document: frame.document };
     if (!own.frames.length) return reading;
     const inner: string[][] = [];
     for (const [position, child] of (await childrenOf(this.tab, this.checked, frame, own.frames)).entries()) {
@@ -271,6 +287,7 @@ export class Page {
       if (!part?.lines.length) continue;
       this.tab.frameOwners.set(child.id, { frameId: frame.id, position });
       inner[position] = [`(${title})`, ...part.lines, "(End of frame)"];
+      reading.hasCopied ||= part.hasCopied;
       reading.links = reading.links.concat(part.links);
       reading.listing = reading.listing.concat(part.listing);
     }

@@ -1,29 +1,37 @@
 /** What the background keeps of a tab that tools have worked on. */
 
 import { TabwrightError } from "../../bridge/errors";
-import { answerDialogs, DIALOG_EVENT } from "../../page/main-world";
+import { clean, finish } from "../../page/notation";
+import type { PageReply } from "../../page/page.entry";
+import type { Dialog } from "../../page/world/dialogs";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
+import { TabLog } from "./log";
 import type { Reading } from "./page";
 import { listen } from "./tabs";
 import { TrafficWatch } from "./traffic";
 
 const IDLE_MS = 10_000;
 const MAX_NOTES = 20;
+const MAX_SAID_CHARS = 500;
+export const EARLY_SCRIPTS = ["world.js", "early.js"];
 const UNKNOWN_RULES = "?"; // after a failed change, so that the next call tries again
 const WORKED_BADGE = "●";
+
+export const quotedWords = (text: string) => JSON.stringify(finish(clean(text.slice(0, MAX_SAID_CHARS))));
 
 export class TabSession {
   /** What was last reported of the page, against which `changes` are told. */
   baseline: { reading: Reading; sites: string } | undefined;
   /** Dialogs and downloads that no result has reported yet. */
-  notes: string[] = [];
+  notes: { line: string; url?: string }[] = [];
   /** Which frame gave out the stamps from each number on. */
   readonly stampRanges: { from: number; frameId: number }[] = [];
   /** The parent of each frame that a read showed, and its element's handle there. */
   readonly frameOwners = new Map<number, { frameId: number; position: number }>();
   readonly devtools: Devtools;
   readonly traffic: TrafficWatch;
+  readonly log: TabLog;
   private queue: Promise<unknown> = Promise.resolve();
   private idle: ReturnType<typeof setTimeout> | undefined;
   private marked: AbortController | undefined;
@@ -35,7 +43,8 @@ export class TabSession {
     readonly id: number,
     public nextStamp: number,
   ) {
-    this.devtools = new Devtools(id, (kind, text) => this.noteDialog(kind, text));
+    this.devtools = new Devtools(id, (dialog, url) => this.noteDialog(dialog, url));
+    this.log = new TabLog(id);
     this.traffic = new TrafficWatch(id, (name) => this.note(`A download began: ${name}`));
   }
 
@@ -62,6 +71,7 @@ export class TabSession {
   /** Marks the tab as being worked, until it has been left alone for a while. */
   async begin(blocked: string[]): Promise<void> {
     this.marked ??= this.mark();
+    this.log.start();
     this.restSoon();
     await this.block(blocked).catch((error: Error) => {
       const cause = `The browser refused the rules for \`[permissions] block_sites\` (${error.message})`;
@@ -69,27 +79,24 @@ export class TabSession {
     });
   }
 
-  /** Gives whether input can be trusted. */
-  async answerDialogs(accept: boolean, frameId = 0): Promise<boolean> {
-    this.devtools.acceptsDialogs = accept;
-    if (await this.devtools.attach()) return true;
-    const args: Parameters<typeof answerDialogs> = [DIALOG_EVENT, accept, IDLE_MS];
-    const target = { tabId: this.id, frameIds: [frameId] };
-    const script = { target, world: "MAIN", injectImmediately: true, func: answerDialogs } as const;
-    await chrome.scripting.executeScript({ ...script, args }).catch(() => undefined);
-    return false;
+  /** What the page at this address has said. */
+  heard(url: string, { dialogs, messages, secrets }: PageReply): void {
+    for (const dialog of dialogs) this.noteDialog(dialog, url);
+    this.log.mask(secrets);
+    this.log.addMessages(url, messages);
   }
 
-  noteDialog(kind: string, text: string): void {
-    const said = JSON.stringify(text.slice(0, 500).replace(/[{}]/g, ""));
-    const answer = kind === "alert" ? "" : this.devtools.acceptsDialogs ? ", accepted" : ", dismissed";
-    if (kind === "open") this.note(`The browser blocked a pop-up for ${said}.`);
-    else if (kind === "invalid") this.note(`Invalid field ${said}`);
-    else this.note(`Dialog (${kind.replace(/\W/g, "").slice(0, 20)}${answer}): ${said}`);
+  note(line: string, url?: string): void {
+    if (this.notes.length < MAX_NOTES) this.notes.push({ line, url });
   }
 
-  note(line: string): void {
-    if (this.notes.length < MAX_NOTES) this.notes.push(line);
+  private noteDialog({ kind, text, outcome }: Dialog, url: string): void {
+    const said = quotedWords(text);
+    if (outcome === "answered") this.devtools.policy.answer = null;
+    if (kind === "open") this.note(`The browser blocked a pop-up for ${said}.`, url);
+    else if (kind === "alert") this.note(`Dialog (alert): ${said}`, url);
+    else if (kind !== "prompt" || outcome === "answered") this.note(`Dialog (${kind}, ${outcome}): ${said}`, url);
+    else this.note(`Dialog (prompt, ${outcome}): ${said}. It had no answer: click takes one.`, url);
   }
 
   gaveStamps(frameId: number, nextStamp: number): void {
@@ -105,6 +112,7 @@ export class TabSession {
     this.marked = undefined;
     this.badge(null);
     this.traffic.stop();
+    this.log.forgetSecrets();
     void this.devtools.detach();
     void this.liftRules();
   }
@@ -141,6 +149,12 @@ export class TabSession {
     listen(chrome.tabs.onUpdated, marked.signal, (id, change) => {
       if (id === this.id && (change.status || change.url)) this.badge(WORKED_BADGE);
     });
+    // So that the next page's first dialogs and messages are heard.
+    listen(chrome.webNavigation.onCommitted, marked.signal, ({ tabId, frameId }) => {
+      if (tabId !== this.id || frameId) return;
+      const early = { target: { tabId }, world: "MAIN", injectImmediately: true, files: EARLY_SCRIPTS } as const;
+      chrome.scripting.executeScript(early).catch(() => undefined);
+    });
     return marked;
   }
 
@@ -165,5 +179,6 @@ chrome.tabs.onRemoved.addListener(async (id) => {
   sessions.delete(id);
   if (!tab) return;
   (await tab).rest();
+  (await tab).log.stop();
   await chrome.storage.session.remove(`stamps-${id}`);
 });

@@ -107,6 +107,7 @@ class SurveyPage(BrowserCall[Survey], tag="page.survey"):
     targets: list[str | None]
     region: str | None
     for_secrets: bool
+    for_typing: bool = False  # a target that holds an editor's frame stands for that editor
 
 
 class FindAgain(BrowserCall[str], tag="page.find"):
@@ -120,9 +121,18 @@ class BaseAction(Struct, tag_field="action", tag=str.lower):
     pass
 
 
+class Spot(Struct):
+    """In CSS pixels, from the top left of the target or of the viewport."""
+
+    x: float
+    y: float
+    in_viewport: bool
+
+
 class Click(BaseAction):
     button: Literal["left", "middle", "right"]
     count: int
+    at: Spot | None = None
 
 
 class Follow(BaseAction):
@@ -135,6 +145,22 @@ class Follow(BaseAction):
 class Fill(BaseAction):
     value: str
     submit: bool
+    find: str | None = None
+    format: Literal["text", "markdown"] | None = None
+
+
+class FormField(Struct):
+    target: Target
+    value: str
+
+
+class FillForm(BaseAction):
+    fields: list[FormField]
+    submit: Target | None
+
+
+class TypeText(BaseAction):
+    text: str
 
 
 class Press(BaseAction):
@@ -142,12 +168,13 @@ class Press(BaseAction):
 
 
 class Hover(BaseAction):
-    pass
+    at: Spot | None = None
 
 
 class Drag(BaseAction):
     to: Target | None
     by: list[float]  # pixels right and down, without `to`
+    at: Spot | None = None
 
 
 class Scroll(BaseAction):
@@ -169,7 +196,7 @@ class Wait(BaseAction):
     seconds: float
 
 
-Action = Click | Follow | Fill | Press | Hover | Drag | Scroll | Attach | Travel | Wait
+Action = Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait
 
 
 class Acted(Struct):
@@ -178,6 +205,8 @@ class Acted(Struct):
     text: str  # what appeared, changed or went or, after a navigation, the new page
     navigated: bool
     new_tabs: list[Tab]
+    value: str | None = None  # what the field holds after typing, unless that is secret
+    has_closed: bool = False  # the tab
 
 
 class Act(BrowserCall[Acted], tag="page.act"):
@@ -185,11 +214,34 @@ class Act(BrowserCall[Acted], tag="page.act"):
     target: Target | None
     action: Action
     accept_dialogs: bool = True
+    answer: str | None = None  # to a prompt dialog
 
 
-class Capture(BrowserCall[bytes], tag="page.capture"):
+class Picture(Struct):
+    png: bytes
+    scale: float  # CSS pixels to one of its own
+
+
+class Captured(Struct):
+    whole: Picture
+    reduced: Picture | None  # where the whole is too large for a model
+    note: str
+
+
+class Capture(BrowserCall[Captured], tag="page.capture"):
     page: Checked
     target: Target | None
+    full_page: bool = False
+
+
+class Log(Struct):
+    entries: list[dict[str, str | int]]
+    dropped: int  # older ones
+
+
+class ReadLog(BrowserCall[Log], tag="page.log"):
+    page: Checked
+    kind: Literal["console", "network"]
 
 
 class RunInPage(BrowserCall[Any], tag="script.page"):

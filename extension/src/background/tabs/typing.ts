@@ -1,0 +1,136 @@
+/** `fill`, `fill_form` and `type_text`. Each lets the page settle, since it must look at the outcome. */
+import { TabwrightError } from "../../bridge/errors";
+import type { Check } from "../../page/fields/job";
+import { parseKey } from "../../page/keys";
+import type { Fill, FillForm, Target } from "../../protocol";
+import { Filling } from "./filling";
+import { Input } from "./input";
+import { SUGGESTION_MS } from "./settler";
+
+export async function fill(
+  input: Input,
+  handle: number,
+  { value, find, format, submit }: Fill,
+): Promise<string | null> {
+  const { settler } = input;
+  const filling = await Filling.begin(input, handle, { value, find, format });
+  await filling.require();
+  await filling.chooseSuggestion(false, !submit);
+  if (filling.suggests && !submit) settler.reactionMs = SUGGESTION_MS;
+  await settler.settle();
+  await filling.verify();
+  if (submit) {
+    try {
+      await input.frame.call("focus", filling.handle, false);
+    } catch (error) {
+      if ((error as TabwrightError).code !== "stale") throw error;
+      // A grid's cell does so once it has saved the value.
+      input.page.tab.note("The page removed the field once it had the value, so Enter was not pressed.");
+      return reported(input, filling.outcome);
+    }
+    await input.pressAtFocus(parseKey("Enter"));
+    await settler.settle();
+  }
+  return reported(input, filling.outcome);
+}
+
+export async function fillForm(input: Input, { fields, submit }: FillForm): Promise<void> {
+  const { page, settler } = input;
+  const targets = [...fields.map(({ target }) => target), ...(submit ? [submit] : [])];
+  const inputFor = (target: Target) => new Input(page, page.frameOf(target), settler, input.isTrusted);
+  const fillings: Filling[] = [];
+  const inField = (index: number, work: () => Promise<void>) =>
+    work().catch((error) => {
+      if (!(error instanceof TabwrightError)) throw error;
+      const done = `${Math.max(fillings.length, index + 1) - 1} of ${fields.length} fields were filled`;
+      const which = `Field ${index + 1}, ${JSON.stringify(targets[index]?.descriptor.name)}`;
+      throw new TabwrightError(error.code, `${which}: ${error.message} ${done}, and the form was not sent.`);
+    });
+
+  for (const [index, { target, value }] of fields.entries()) {
+    const later = targets.slice(index + 1).filter(({ document }) => document === target.document);
+    await inField(index, async () => {
+      const request = { value, find: null, format: null };
+      const filling = await Filling.begin(
+        inputFor(target),
+        target.handle,
+        request,
+        later.map(({ handle }) => handle),
+      );
+      fillings.push(filling);
+      await filling.require();
+      await filling.chooseSuggestion(true, true);
+    });
+  }
+  await fillings.at(-1)?.leave();
+  await settler.settle();
+  // One field may reset another, also when it is typed a second time.
+  for (let isSteady = false; !isSteady; ) {
+    isSteady = true;
+    for (const [index, filling] of fillings.entries()) {
+      await inField(index, async () => {
+        if (!(await filling.verify())) return;
+        isSteady = false;
+        await filling.leave();
+      });
+    }
+  }
+  for (const [index, filling] of fillings.entries()) {
+    const { note, value } = filling.outcome;
+    if (note)
+      page.tab.note(
+        `Field ${index + 1}: ${note}${value === null ? "" : ` It holds ${JSON.stringify(value.slice(0, 100))}.`}`,
+      );
+  }
+  if (!submit) return;
+  input.hasBegun = true;
+  await inputFor(submit)
+    .click(submit.handle)
+    .catch((error) => {
+      input.hasBegun = false;
+      if (!(error instanceof TabwrightError)) throw error;
+      throw new TabwrightError(error.code, `All fields were filled, but the form was not sent. ${error.message}`);
+    });
+  await settler.settle();
+}
+
+export async function typeText(input: Input, handle: number, text: string): Promise<string | null> {
+  const { frame, page, settler } = input;
+  await frame.call("focus", handle, true);
+  const lines = text.split("\n");
+  let check: Check = { verdict: "close", value: null };
+  for (const [index, line] of lines.entries()) {
+    const isLast = index === lines.length - 1;
+    try {
+      const takesText = (line || !isLast) && (await frame.call("beginTyping", line));
+      if (!takesText && !index) page.tab.note("The focus was in no field, so the page got only the keys.");
+      await input.type(line, index > 0);
+      if (isLast && line) settler.reactionMs = SUGGESTION_MS;
+      check = await checkLine(input, line, isLast);
+      if (!isLast) await input.type("\n", index > 0 || line !== "");
+      if (!isLast) await settler.settle();
+    } catch (error) {
+      if (!index || !(error instanceof TabwrightError)) throw error;
+      throw new TabwrightError(error.code, `Only the first ${index} lines were entered. ${error.message}`);
+    }
+  }
+  return reported(input, check);
+}
+
+/** Before Enter, which would send what is there. */
+async function checkLine({ frame, settler }: Input, line: string, isLast: boolean): Promise<Check> {
+  const look = () => frame.call("checkTyping", line).catch((): Check => ({ verdict: "close", value: null }));
+  if (line && (isLast || (await look()).verdict === "wrong")) await settler.settle();
+  const check = await look();
+  if (check.verdict !== "wrong") return check;
+  const held = check.value === null ? "" : ` It now holds ${JSON.stringify(check.value)}.`;
+  throw new TabwrightError(
+    "mismatch",
+    `The field didn't take all that was typed${isLast ? "" : ", so Enter was not pressed"}.${held}`,
+  );
+}
+
+function reported({ page }: Input, { note, value }: Check): string | null {
+  if (note) page.tab.note(note);
+  return value;
+}

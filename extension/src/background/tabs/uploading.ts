@@ -1,0 +1,52 @@
+/** Giving a workspace file to a file input, to the chooser that a button opens, or to a drop zone. */
+import { TabwrightError } from "../../bridge/errors";
+import type { Upload } from "../../page/world/uploads";
+import { identify } from "../../workspace/content";
+import { withFile } from "../../workspace/files";
+import type { Input } from "./input";
+import { sleep } from "./tabs";
+
+const MAX_UPLOAD_BYTES = 40_000_000;
+const CHOOSER_MS = 1500;
+const POLL_MS = 30;
+
+export async function upload(input: Input, handle: number, path: string): Promise<void> {
+  const { page, frame } = input;
+  const file = await uploadOf(path);
+  page.signal.throwIfAborted();
+  if (await frame.call("putInFileInput", handle, file)) return;
+  const { name, isControl, submits } = await frame.call("uploadTarget", handle);
+  if (submits) throw new TabwrightError("invalid_arguments", `${name} sends its form, and takes no file.`);
+  const drop = () => page.patiently(() => frame.call("dropFile", handle, file));
+  if (!isControl && (await drop())) return page.tab.note("The file was dropped there, and the page took it.");
+  if (await throughChooser(input, handle, file)) return page.tab.note("The file was given to the chooser that opened.");
+  if (isControl && (await drop().catch(() => false)))
+    return page.tab.note("The file was dropped there, and the page took it.");
+  throw new TabwrightError(
+    "invalid_arguments",
+    `${name} was clicked, but opened no file chooser and took no drop. Nothing was uploaded.`,
+  );
+}
+
+async function throughChooser(input: Input, handle: number, file: Upload): Promise<boolean> {
+  const { page, frame } = input;
+  await frame.call("offerFile", file);
+  try {
+    await input.click(handle);
+    for (const deadline = Date.now() + CHOOSER_MS; Date.now() < deadline; await sleep(POLL_MS, page.signal)) {
+      if (await frame.call("withdrawOffer", false)) return true;
+    }
+    return false;
+  } finally {
+    await frame.call("withdrawOffer", true).catch(() => undefined);
+  }
+}
+
+function uploadOf(path: string): Promise<Upload> {
+  return withFile(path, async (file) => {
+    if (file.size > MAX_UPLOAD_BYTES) {
+      throw new TabwrightError("too_large", `A file for a page may hold at most ${MAX_UPLOAD_BYTES / 1e6} MB.`);
+    }
+    return { name: file.name, type: (await identify(file)).mimeType, base64: (await file.bytes()).toBase64() };
+  });
+}

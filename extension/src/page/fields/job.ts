@@ -1,0 +1,76 @@
+/** One `fill` of one field. The background leads it, since a page must get its turn between the steps. */
+import { TabwrightError } from "../../bridge/errors";
+import { shorten } from "../dom";
+import { describe } from "../locate";
+import { clean, finish } from "../notation";
+
+const MAX_VALUE_CHARS = 1000;
+
+export interface Request {
+  value: string;
+  find: string | null;
+  format: "text" | "markdown" | null;
+}
+
+/** How an editor gets its text: typed, or pasted as text or as HTML. */
+export type Way = "typed" | "text" | "html" | "spaced html";
+
+export interface Check {
+  /** `close` has all the characters, but other spacing or formatting. */
+  verdict: "exact" | "close" | "wrong";
+  /** What it holds. Null for a secret, and where that can't be known. */
+  value: string | null;
+  note?: string;
+  /** Of a wrong one: typing it key by key may help. It doesn't where the page has taken the text for something. */
+  isGarbled?: boolean;
+  /** Of a close one: by how many characters its length is off. */
+  distance?: number;
+}
+
+export interface Job {
+  kind: "box" | "set" | "input" | "menu" | "editor" | "terminal";
+  /** It gets the field, or the one that the page has drawn in its place. */
+  check(field: Element): Check;
+  /** A box that must be clicked, or a menu that must be opened. */
+  needsClick?: boolean;
+  /** What an input is to hold, if it may be typed key by key. */
+  keys?: string;
+  editor?: {
+    ways: Way[];
+    /** The value, where it is Markdown. `steps` then gets it as HTML. */
+    markdown?: string;
+    steps(way: Way, html: string): Step[];
+  };
+}
+
+/** The editor gets a turn between the two, to learn of its selection. */
+export interface Step {
+  /** False if a failed try has made another one unsafe. */
+  select(): boolean;
+  edit(): void;
+}
+
+export const shownValue = (text: string) => finish(clean(shorten(text, MAX_VALUE_CHARS)));
+
+export const PASSED_ON = "The page moved the text from the field into those or the tags beside it.";
+
+export const invalid = (message: string) => new TabwrightError("invalid_arguments", message);
+
+export const readOnly = (field: Element) =>
+  new TabwrightError("disabled", `${describe(field)} is read-only. Try clicking it.`);
+
+export function requireOnce(count: number, field: Element): void {
+  if (count === 1) return;
+  if (!count) throw new TabwrightError("not_found", `${describe(field)} doesn't hold that text, so nothing was done.`);
+  const advice = "Give more of the text around it.";
+  throw new TabwrightError("ambiguous", `${describe(field)} holds that text ${count} times. ${advice}`);
+}
+
+/** The whole text that a request leaves, where the field holds plain text. */
+export function wantedText(before: string, { value, find }: Request, field: Element): string {
+  if (find === null) return value;
+  let count = 0;
+  for (let at = before.indexOf(find); at >= 0; at = before.indexOf(find, at + 1)) count++;
+  requireOnce(count, field);
+  return before.replace(find, () => value);
+}

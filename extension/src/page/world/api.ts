@@ -1,0 +1,22 @@
+/** What only the page's own world can do. Each method gets the element that it was asked on. */
+import { markClickables } from "./clickables";
+import { sendClipboardEvent } from "./clipboard";
+import { takeMessages } from "./console";
+import { answerDialogs, type DialogPolicy, takeDialogs } from "./dialogs";
+import { modelOf } from "./editors";
+import { runFrames } from "./frames";
+import { dropFile, offerFile, withdrawOffer } from "./uploads";
+
+export const worldApi = {
+  markClickables,
+  sendClipboardEvent,
+  answerDialogs: (_: Element, policy: DialogPolicy | null) => answerDialogs(policy),
+  takeHeard: () => ({ dialogs: takeDialogs(), messages: takeMessages() }),
+  modelOf,
+  runFrames,
+  offerFile,
+  withdrawOffer,
+  dropFile,
+};
+
+export type WorldApi = typeof worldApi;

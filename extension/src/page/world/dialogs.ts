@@ -1,0 +1,86 @@
+/** Answers dialogs in the page itself, so that none opens while no debugger is there to close it. */
+import { wrap } from "./wrapping";
+
+const POLICY_MS = 10_000;
+// A model may think for this long between two calls.
+const ANSWERING_MS = 120_000;
+const MAX_DIALOGS = 10;
+
+export interface DialogPolicy {
+  accept: boolean;
+  /** For the next prompt. */
+  answer: string | null;
+}
+
+export interface Dialog {
+  kind: string;
+  text: string;
+  outcome: "accepted" | "answered" | "dismissed";
+}
+
+let policy: DialogPolicy = { accept: false, answer: null };
+let since: number | undefined;
+let lastCall: number | undefined;
+let isWrapped = false;
+let dialogs: Dialog[] = [];
+
+/**
+ * The policy holds for the action at hand, and a dialog that comes much later is dismissed. Null is for a read, which
+ * may answer nothing for the user: it only keeps alerts from blocking the page.
+ */
+export function answerDialogs(given: DialogPolicy | null): void {
+  lastCall = performance.now();
+  if (given) [policy, since] = [given, lastCall];
+  if (isWrapped) return;
+  isWrapped = true;
+  // A function that the page has put there opens nothing that blocks.
+  for (const kind of ["alert", "confirm", "prompt"] as const) {
+    if (!String(window[kind]).includes("[native code]")) continue;
+    wrap(window, kind, (proceed, inputs) => {
+      const isOurs = age(kind === "alert" ? lastCall : since) < ANSWERING_MS;
+      return isOurs ? answer(kind, inputs) : proceed();
+    });
+  }
+  wrap(window, "open", (proceed, [url]) => {
+    const opened = proceed();
+    // Without a real click, Firefox blocks it.
+    if (BROWSER === "firefox" && !opened && age(since) < POLICY_MS) keep("open", url, "dismissed");
+    return opened;
+  });
+  // From the moment that the user takes over, dialogs are theirs, and so are the alerts that no call has reported.
+  const giveWay = ({ isTrusted }: Event) => {
+    if (!isTrusted) return;
+    since = lastCall = undefined;
+    const alerts = dialogs.filter(({ kind }) => kind === "alert");
+    dialogs = dialogs.filter(({ kind }) => kind !== "alert");
+    for (const { text } of alerts) alert(text);
+  };
+  for (const type of ["pointerdown", "keydown", "wheel"]) {
+    addEventListener(type, giveWay, { capture: true, passive: true });
+  }
+}
+
+export function takeDialogs(): Dialog[] {
+  const taken = dialogs;
+  dialogs = [];
+  return taken;
+}
+
+const age = (time: number | undefined) => (time === undefined ? Number.POSITIVE_INFINITY : performance.now() - time);
+
+function answer(kind: string, [text, preset]: unknown[]): unknown {
+  const accepts = policy.accept && age(since) < POLICY_MS;
+  const given = accepts && kind === "prompt" ? policy.answer : null;
+  if (given !== null) {
+    policy.answer = null;
+    keep(kind, text, "answered");
+    return given;
+  }
+  keep(kind, text, accepts ? "accepted" : "dismissed");
+  if (kind === "prompt") return accepts ? String(preset ?? "") : null;
+  return kind === "confirm" ? accepts : undefined;
+}
+
+function keep(kind: string, text: unknown, outcome: Dialog["outcome"]): void {
+  if (dialogs.length < MAX_DIALOGS) dialogs.push({ kind, text: String(text ?? ""), outcome });
+}
