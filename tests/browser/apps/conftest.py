@@ -1,0 +1,53 @@
+"""Jobs on software that others wrote. A job uses only what reads and results show, and that software's state judges it."""
+
+import functools
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.apps import APPS, ROOT
+from tests.support.waiting import wait
+
+WIDGETS = Path(__file__).parent / "widgets"
+
+
+@pytest.fixture(scope="session")
+def bundled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("widgets")
+
+    @functools.cache
+    def bundled(name):
+        loaders = [f"--loader:.{kind}=empty" for kind in ("ttf", "woff", "woff2", "png", "svg")]
+        options = ["--bundle", "--minify", f"--outfile={folder / name}.js", "--log-level=error", *loaders]
+        source = (WIDGETS / f"{name}.js").read_bytes()
+        subprocess.run([ROOT / "node_modules/.bin/esbuild", *options], input=source, cwd=APPS / "widgets", check=True)
+        return folder
+
+    return bundled
+
+
+@pytest.fixture
+def widget(show, site, bundled):
+    """A page with that widget, in a background tab. Its `state()` is the widget's own."""
+
+    def widget(name, given=None):
+        site.add_folder("/widgets/", bundled(name))
+        data = json.dumps(given).replace("<", "\\u003c")
+        page = show(f"""<link rel=stylesheet href=/widgets/{name}.css><div id=widget></div>
+            <script>given = {data} ?? undefined</script><script src=/widgets/{name}.js></script>""")
+        wait(lambda: page.run("return 'state' in window"))
+        page.state = lambda: page.run("return state()")
+        return page
+
+    return widget
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A hidden Firefox tab makes each step wait for its timers, so the sample has only one job there."""
+    for item in items:
+        is_sample = "firefox" not in item.name or "long_file" in item.name
+        if Path(__file__).parent in item.path.parents and not is_sample:
+            item.add_marker(pytest.mark.full)

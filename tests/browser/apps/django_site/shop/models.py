@@ -1,0 +1,33 @@
+from django.db import models
+
+
+class Named(models.Model):
+    name = models.CharField(max_length=40)
+
+    class Meta:
+        abstract = True
+        ordering = ["name"]
+
+    def __str__(self):
+        return self.name
+
+
+class Customer(Named):
+    active = models.BooleanField(default=True)
+
+
+class Tag(Named):
+    pass
+
+
+class Order(Named):
+    customer = models.ForeignKey(Customer, models.CASCADE, null=True, blank=True)
+    due = models.DateField(null=True, blank=True)
+    tags = models.ManyToManyField(Tag, blank=True)
+    invoice = models.FileField(blank=True)
+
+
+class Line(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE)
+    product = models.CharField(max_length=40)
+    quantity = models.PositiveIntegerField()
