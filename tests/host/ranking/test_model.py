@@ -1,6 +1,7 @@
 """The real ranking model, fetched by the product."""
 
 import asyncio
+import os
 import shutil
 
 import pytest
@@ -24,7 +25,8 @@ def passages(texts):
 
 
 def workers():
-    return descendants(lambda one: "ranking.worker" in " ".join(one.cmdline()))
+    """Not that of a browser's host, which an earlier test may have left running."""
+    return descendants(lambda one: one.ppid() == os.getpid() and "ranking.worker" in " ".join(one.cmdline()))
 
 
 @pytest.fixture
