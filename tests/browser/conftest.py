@@ -35,3 +35,10 @@ def home(request, tmp_path_factory):
     home = request.getfixturevalue("browser").home if shares else Home(tmp_path_factory.mktemp("home"))
     with mock.patch.dict(os.environ, home.environment, clear=True):
         yield home
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "firefox" in item.name and item.get_closest_marker("sampled_in_chromium"):
+            item.add_marker(pytest.mark.full)

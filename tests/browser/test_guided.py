@@ -24,6 +24,7 @@ from tabwright.events import (
 from tests.support.chat import Chat
 from tests.support.site import json_response
 
+pytestmark = pytest.mark.sampled_in_chromium  # the host decides nearly all of this
 MENU = """<header><nav><a href=/a>Home</a> <a href=/b>Shop</a></nav>
     <form action=/search><input type=search name=q aria-label=Search><button>Go</button></form></header>"""
 FORM = """<form method=post action=/sent><label>Name <input name=name required></label>

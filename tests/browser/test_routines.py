@@ -14,6 +14,7 @@ from tests.support.screen import Panel
 from tests.support.scripted_model import call, results
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium  # the host decides nearly all of this
 FORM = """<form action=/sent><fieldset><legend>Billing</legend><label>City <input id=a name=billing></label></fieldset>
     <fieldset><legend>Shipping</legend><label>City <input id=b name=shipping></label></fieldset>
     <label>Size <select name=size><option>S<option>L</select></label> <button class=go>Order</button></form>"""

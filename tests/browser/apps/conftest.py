@@ -42,12 +42,3 @@ def widget(show, site, bundled):
         return page
 
     return widget
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """A hidden Firefox tab makes each step wait for its timers, so the sample has only one job there."""
-    for item in items:
-        is_sample = "firefox" not in item.name or "long_file" in item.name
-        if Path(__file__).parent in item.path.parents and not is_sample:
-            item.add_marker(pytest.mark.full)

@@ -12,6 +12,7 @@ from tests.support.pages import ANNOTATION, annotation, form
 
 SITE = Path(__file__).parent / "django_site"
 full = pytest.mark.full
+pytestmark = pytest.mark.sampled_in_chromium
 
 
 @pytest.fixture(scope="module")

@@ -49,6 +49,7 @@ def test_a_long_file_is_read_whole_and_changed(widget, name):
 
 
 @pytest.mark.parametrize("name", RICH_EDITORS)
+@pytest.mark.sampled_in_chromium
 def test_a_word_is_changed_and_the_formatting_stays(widget, name):
     page = widget(name, ARTICLE)
     assert document_in(page.read()) == MARKDOWN
@@ -64,6 +65,7 @@ def test_a_word_is_changed_and_the_formatting_stays(widget, name):
 
 
 @pytest.mark.parametrize("name", RICH_EDITORS)
+@pytest.mark.sampled_in_chromium
 def test_markdown_goes_in_and_comes_back_the_same(widget, name):
     page = widget(name, "<h1>Old <b>title</b></h1><p>Old text</p>")
     page.do("fill", "#widget", value=MARKDOWN, format="markdown")
@@ -77,6 +79,7 @@ def test_markdown_goes_in_and_comes_back_the_same(widget, name):
 
 @pytest.mark.parametrize("name", [*CODE_EDITORS, *RICH_EDITORS])
 @pytest.mark.parametrize("count", sample(3, rest=[12]))
+@pytest.mark.sampled_in_chromium
 def test_any_text_reads_back_equal(widget, name, count):
     page = widget(name)
     for text in texts(f"{name}{count}", count):

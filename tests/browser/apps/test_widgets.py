@@ -6,6 +6,7 @@ from tests.support.pages import annotation
 from tests.support.waiting import wait
 
 full = pytest.mark.full
+pytestmark = pytest.mark.sampled_in_chromium
 
 
 def test_masks_get_the_digits_in_order(widget):
