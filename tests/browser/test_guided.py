@@ -272,21 +272,6 @@ async def test_a_form_that_is_not_to_be_sent_offers_no_way_to_send_it(chat, show
     assert not sent(site) and ending.text.endswith("I pressed no button.")
 
 
-async def test_a_forgotten_button_gets_one_more_look_unless_the_form_was_only_to_be_filled(chat, show, site, model):
-    site.add("/sent", "")
-    model.will(order(VALUES))
-    await chat.say(f"Fill this in. {ORDER}", show(FORM).id)
-    assert (len(model.prompts), sent(site)) == (1, [])
-    model.will(
-        kind("action"),
-        order(VALUES),
-        lambda request: "not sent yet" in str(request) and '{"fill": {"Phone": ""}, "click": ["Order"]}',
-        reply({"done": True}),
-    )
-    ending = await chat.say(ORDER, show(FORM).id)
-    assert sent(site) == [RECEIVED], ending
-
-
 async def test_a_message_during_a_job_and_continue_send_nothing_again(chat, show, site, model):
     site.add("/sent", f"<p>Thanks.{FORM}")
     page = show(FORM)

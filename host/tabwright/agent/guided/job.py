@@ -30,10 +30,6 @@ FINAL_ERRORS = ("denied", "no_browser", "timeout", "unavailable", "internal")
 REFUSED = "Invalid field"
 TURNED_LINES = 2  # with this many gone, it is another page; one may be a counter
 CLICK_VERB = re.compile(r"\b(?:click|press|tap)\b", re.I)
-MANY_VALUES = 3
-ONLY_FILL = re.compile(
-    r"(?!.*\b(?:submit|send|save)\b)\W*(?:please |just |only )*(?:fill|type|enter|put)\b", re.I | re.S
-)
 DONT_SEND = re.compile(
     r"\b(?:don['’]?t|do not|never|without|not to) (?:\w+ )?"
     r"(?:submit|send(?:ing)? (?:it|this|the form|yet|anything)|send\W*$)"
@@ -107,18 +103,9 @@ class Job:
             self._progress.saw(fresh)
             # After values alone, new text is no reason to go on: a counter may have changed.
             has_news = bool(fresh) if plan.clicks else any(line.widgets for line in fresh)
-            if is_whole and not number and self._has_left_unsent(plan, offered):
-                self._news.append("The form is filled in, but not sent yet.")
             if is_whole and not has_news and not self._news:
                 return "finished"
         return "step_limit"
-
-    def _has_left_unsent(self, plan: Plan, offered: Sequence[Widget]) -> bool:
-        """After many values the model may forget the button."""
-        forms = {one.control.form for one in plan.values}
-        has_button = any(one.submits and one.control.form in forms for one in offered)
-        is_forgotten = len(plan.values) >= MANY_VALUES and not any(one.submits for one in plan.clicks)
-        return has_button and is_forgotten and not ONLY_FILL.match(self._request)
 
     async def _offer(self, fresh: Sequence[Line]) -> tuple[str, list[Widget]]:
         """What the model is shown of these lines, and all that it may choose from."""
