@@ -45,6 +45,7 @@ def assert_not_hit_when_recycled(page, names):
 
 
 @pytest.mark.parametrize("kind", ROWS)
+@pytest.mark.sampled_in_chromium
 def test_a_recycled_row_takes_no_click_that_was_meant_for_another(show, kind):
     assert_not_hit_when_recycled(show(listing(kind)), ["Ada", "Bob", "Cy", "Di"])
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.pages import annotation, document_in, sample
 
+pytestmark = pytest.mark.sampled_in_chromium  # a hidden Firefox tab makes each step wait for its timers
 CODE_EDITORS = sample("codemirror6", rest=["codemirror5", "monaco", "ace"])
 RICH_EDITORS = sample("tinymce", rest=["quill", "tiptap", "lexical", "ckeditor"])
 PROGRAM = "".join(f"def f{number}(x):\n    return (x + {number})\n\n" for number in range(100))
@@ -49,7 +50,6 @@ def test_a_long_file_is_read_whole_and_changed(widget, name):
 
 
 @pytest.mark.parametrize("name", RICH_EDITORS)
-@pytest.mark.sampled_in_chromium
 def test_a_word_is_changed_and_the_formatting_stays(widget, name):
     page = widget(name, ARTICLE)
     assert document_in(page.read()) == MARKDOWN
@@ -65,7 +65,6 @@ def test_a_word_is_changed_and_the_formatting_stays(widget, name):
 
 
 @pytest.mark.parametrize("name", RICH_EDITORS)
-@pytest.mark.sampled_in_chromium
 def test_markdown_goes_in_and_comes_back_the_same(widget, name):
     page = widget(name, "<h1>Old <b>title</b></h1><p>Old text</p>")
     page.do("fill", "#widget", value=MARKDOWN, format="markdown")
@@ -79,7 +78,6 @@ def test_markdown_goes_in_and_comes_back_the_same(widget, name):
 
 @pytest.mark.parametrize("name", [*CODE_EDITORS, *RICH_EDITORS])
 @pytest.mark.parametrize("count", sample(3, rest=[12]))
-@pytest.mark.sampled_in_chromium
 def test_any_text_reads_back_equal(widget, name, count):
     page = widget(name)
     for text in texts(f"{name}{count}", count):
