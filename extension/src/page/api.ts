@@ -239,9 +239,10 @@ export const api = {
 
   extent() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-    const hasScrollingRegion = scrollerOf(undefined, "y") !== (document.scrollingElement ?? document.documentElement);
-    return { x: scrollX, y: scrollY, width: innerWidth, scrollWidth, scrollHeight, hasScrollingRegion };
+    return { x: scrollX, y: scrollY, width: innerWidth, scrollWidth, scrollHeight };
   },
+
+  hasScrollingRegion: () => scrollerOf(undefined, "y") !== (document.scrollingElement ?? document.documentElement),
 
   centre: (handle: number) => centreOf(elementOf(handle)),
 

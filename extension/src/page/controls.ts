@@ -67,6 +67,8 @@ export function roleOf(element: Element): string | undefined {
   return element.hasAttribute("contenteditable") && isEditable(element) ? "textbox" : undefined;
 }
 
+export const isBox = (element: Element) => /checkbox|radio|switch/.test(roleOf(element) ?? "");
+
 export function nameOf(field: Element): string {
   const element = keyTarget(field);
   const hints = ["placeholder", "aria-placeholder", "data-placeholder", "title", "name"];

@@ -1,4 +1,5 @@
 /** The document as it is rendered, through shadow roots and slots. */
+import { escapePattern } from "./escapes";
 
 const MAX_SEARCHED_CHILDREN = 50;
 const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
@@ -67,7 +68,6 @@ export const shorten = (text: string, length: number) => (text.length > length ?
 /** In any case, and not as a part of a longer word, in scripts that set words apart. */
 export function hasWords(text: string, words: string): boolean {
   const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\d]";
-  const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const edge = `(?:(?<!${letter})|(?!${letter}))`;
-  return new RegExp(edge + literal + edge, "iu").test(text);
+  return new RegExp(edge + escapePattern(words) + edge, "iu").test(text);
 }

@@ -1,18 +1,17 @@
 /** A model's Markdown as nodes that run nothing and load nothing. */
 import DOMPurify from "dompurify";
 import { Marked, type Token } from "marked";
+import { escapeHtml } from "../page/escapes";
 
 const TAGS = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul";
 const MAX_BLOCK_CHARS = 100_000;
 
-const asText = (text: string) => text.replace(/[&<>"]/g, (one) => `&#${one.charCodeAt(0)};`);
-
 const markdown = new Marked({
   breaks: true,
   renderer: {
-    html: ({ text }) => (/^<br\s*\/?>$/i.test(text) ? "<br>" : asText(text)),
+    html: ({ text }) => (/^<br\s*\/?>$/i.test(text) ? "<br>" : escapeHtml(text)),
     // An image's address could carry off what the model has read, without a click.
-    image: ({ href, text }) => `<a href="${asText(href)}">${asText(text || href)}</a>`,
+    image: ({ href, text }) => `<a href="${escapeHtml(href)}">${escapeHtml(text || href)}</a>`,
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
   },
 });

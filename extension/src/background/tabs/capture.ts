@@ -59,7 +59,8 @@ async function areaOf(page: Page, target: Target | null, isWhole: boolean) {
       `It is cut to ${width} by ${height} of ${Math.round(wanted.width)} by ${Math.round(wanted.height)} pixels.`,
     );
   }
-  if (isWhole && extent.hasScrollingRegion) notes.push("A region scrolls by itself, and shows only what is in view.");
+  if (isWhole && (await page.top.call("hasScrollingRegion")))
+    notes.push("A region scrolls by itself, and shows only what is in view.");
   if (isWhole) notes.push('For x and y in this picture, give the selector "html".');
   return { rect: { ...wanted, width, height }, width, note: notes.join(" ") };
 }

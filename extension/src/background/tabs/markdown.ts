@@ -1,7 +1,6 @@
 /** Markdown as HTML for a rich editor. HTML in it stays text, and a line is a paragraph, as in a read. */
 import { Marked } from "marked";
-
-const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+import { escapeHtml } from "../../page/escapes";
 
 const marked = new Marked({
   breaks: true,
@@ -20,9 +19,9 @@ const marked = new Marked({
     link({ href, tokens }) {
       const text = this.parser.parseInline(tokens);
       const isSafe = /^(https?|mailto|tel):$/.test(URL.parse(href, "https://relative.invalid")?.protocol ?? "");
-      return isSafe ? `<a href="${escaped(href)}">${text}</a>` : `[${text}](${escaped(href)})`;
+      return isSafe ? `<a href="${escapeHtml(href)}">${text}</a>` : `[${text}](${escapeHtml(href)})`;
     },
-    image: ({ href, text }) => `<img src="${escaped(href)}" alt="${escaped(text)}">`,
+    image: ({ href, text }) => `<img src="${escapeHtml(href)}" alt="${escapeHtml(text)}">`,
     checkbox: ({ checked }) => (checked ? "[x] " : "[ ] "),
   },
 });

@@ -1,5 +1,6 @@
+/** The steps of `fill`, as the background asks for them. */
 import { watch } from "../activity";
-import { isEditable, roleOf } from "../controls";
+import { isBox, isEditable } from "../controls";
 import { ancestry, focused } from "../dom";
 import { dropFocus, moveFocus } from "../focus";
 import { acceptEdit, elementOf, hold, holdInstead, peek } from "../held";
@@ -76,16 +77,15 @@ export const fieldApi = {
   beginFill(wrapper: number, request: Request, later: number[]) {
     const part = fieldOf(elementOf(wrapper));
     const field = (!isCodeEditor(part) && editingRoot(part)) || part;
-    const isBox = /checkbox|radio|switch/.test(roleOf(field) ?? "");
-    if (!isBox) reach(field);
+    if (!isBox(field)) reach(field);
     watch(field);
     highlight(field);
     if (isSecret(field)) rememberSecret(request.value);
     const hasOptions = field.matches("[role=listbox]") || (isCombobox(field) && !(takesText(field) && isSearch(field)));
-    const options = hasOptions && !isBox ? new Options(field, request.value) : undefined;
+    const options = hasOptions && !isBox(field) ? new Options(field, request.value) : undefined;
     const timers = pageTimers();
     const successor = watchForSuccessor(field);
-    const job = isBox ? boxJob(field, request.value) : begin(field, part, withoutEmptyFind(request, field));
+    const job = isBox(field) ? boxJob(field, request.value) : begin(field, part, withoutEmptyFind(request, field));
     const handle = hold(field);
     jobs.set(handle, { ...job, options, successor: job.editor ? undefined : successor });
     if (jobs.size > MAX_JOBS) jobs.delete(jobs.keys().next().value as number);

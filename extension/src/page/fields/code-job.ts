@@ -5,16 +5,17 @@ import { parseKey } from "../keys";
 import { describe } from "../locate";
 import { askWorld } from "../world/channel";
 import { keyTarget } from "./code";
-import { modelOf, selectAll, wholeText, withPlainBreaks } from "./code-text";
+import { copiedText, isReadOnly, modelOf, selectAll, wholeText, withPlainBreaks } from "./code-text";
 import { insert } from "./insert";
 import { type Check, type Job, type Request, readOnly, shownValue, type Way, wantedText } from "./job";
 
 export function codeJob(editor: Element, request: Request): Job {
   const input = keyTarget(editor);
-  if (modelOf(editor)?.isReadOnly || input.matches("[contenteditable=false], [aria-readonly=true]")) {
+  const model = modelOf(editor);
+  if (isReadOnly(editor, model)) {
     throw readOnly(editor);
   }
-  const before = wholeText(editor);
+  const before = model?.text ?? copiedText(editor);
   if (before === undefined) {
     throw new TabwrightError(
       "unavailable",

@@ -13,6 +13,9 @@ export function modelOf(editor: Element): { text: string; isReadOnly: boolean } 
   return typeof model?.text === "string" ? { ...model, text: withPlainBreaks(model.text) } : undefined;
 }
 
+export const isReadOnly = (editor: Element, model: ReturnType<typeof modelOf>) =>
+  model?.isReadOnly || keyTarget(editor).matches("[contenteditable=false], [aria-readonly=true]");
+
 /** False if the editor didn't take the key. */
 export function selectAll(editor: Element): boolean {
   const input = keyTarget(editor);

@@ -1,7 +1,7 @@
 /** An editor's document, as a read shows it. */
 import { clean, finish } from "../notation";
-import { isCodeEditor, keyTarget } from "./code";
-import { copiedText, modelOf, textInView } from "./code-text";
+import { isCodeEditor } from "./code";
+import { copiedText, isReadOnly, modelOf, textInView } from "./code-text";
 import { beyondMarkdown, richText } from "./rich-markdown";
 
 export function documentOf(editor: Element, mayCopy: boolean): { text: string; remarks: string[]; isCopied: boolean } {
@@ -21,8 +21,7 @@ function richDocument(editor: Element) {
 
 function codeDocument(editor: Element, mayCopy: boolean) {
   const model = modelOf(editor);
-  const isReadOnly = model?.isReadOnly || keyTarget(editor).matches("[contenteditable=false], [aria-readonly=true]");
-  const remarks = isReadOnly ? ["readonly"] : [];
+  const remarks = isReadOnly(editor, model) ? ["readonly"] : [];
   if (model) return { text: model.text, remarks, isCopied: false };
   const copied = mayCopy ? copiedText(editor) : undefined;
   if (copied !== undefined) return { text: copied, remarks, isCopied: true };

@@ -1,5 +1,5 @@
 /** From what a selector names to the field that it stands for. */
-import { isEditable, isField, roleOf } from "../controls";
+import { isBox, isEditable, isField } from "../controls";
 import { ancestry, roots, shadowOf } from "../dom";
 import { isShown } from "../sight";
 import { codeEditorAround, isKeySink } from "./code";
@@ -15,7 +15,7 @@ export function fieldOf(element: Element): Element {
   const editor = codeEditorAround(named);
   if (editor) return editor;
   if (isReplaced(named)) return standIns(named).map(onlyFieldIn).find(Boolean) ?? named;
-  if (isField(named) || isEditable(named) || /checkbox|radio|switch/.test(roleOf(named) ?? "")) return named;
+  if (isField(named) || isEditable(named) || isBox(named)) return named;
   return onlyFieldIn(named) ?? named;
 }
 

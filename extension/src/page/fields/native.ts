@@ -81,7 +81,7 @@ export function textJob(field: TextField, request: Request): Job {
     if (isPart && wasPassedOn(wanted)) return { verdict: "close", value: shown, note: PASSED_ON };
     return { verdict: "wrong", value: shown, isGarbled: !isTaken || (!isPart && now === focused()) };
   };
-  const mayRetype = !isFormatted && wanted.length <= MAX_KEYS && !/[\n\t]/.test(wanted);
+  const mayRetype = !isFormatted && canBeTyped(wanted);
   return { kind: "input", check, keys: mayRetype ? wanted : undefined };
 }
 
@@ -89,6 +89,8 @@ function remarkOn(held: string, wanted: string): string | undefined {
   if (wanted && held.includes("_") && !wanted.includes("_")) return "The field's mask is not full.";
   return lettersOf(held).length > lettersOf(wanted).length ? "The page added to the value." : undefined;
 }
+
+const canBeTyped = (text: string) => text.length <= MAX_KEYS && !/[\n\t]/.test(text);
 
 const inPunycode = (address: string) =>
   address.replace(/(?<=@).*/, (host) => URL.parse(`http://${host}`)?.host ?? host);
@@ -161,7 +163,7 @@ export function setText(field: TextField, value: string): boolean {
   field.select();
   // The key that goes down names no character, or a mask would type that itself. One that refuses it gets real keys.
   const isRefused = !sendKey(field, "keydown", UNKNOWN_KEY);
-  if (isRefused && value.length <= MAX_KEYS && !/[\n\t]/.test(value)) return false;
+  if (isRefused && canBeTyped(value)) return false;
   if ((value || field.value) && !insert(field, value)) {
     // This world's setter passes by React's own, so React sees a change too.
     field.value = value;

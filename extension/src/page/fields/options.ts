@@ -53,7 +53,7 @@ export class Options {
     const name = optionName(option).toLowerCase();
     return () => {
       const text = shownText(this.field);
-      const isMarked = option.isConnected && (option.ariaSelected === "true" || option.ariaChecked === "true");
+      const isMarked = option.isConnected && isSelected(option);
       const value = isSecret(this.field) ? null : shownValue(text);
       const hasChanged = text !== this.textBefore;
       if (text.toLowerCase() === name || (hasChanged && hasWords(text, name))) return { verdict: "exact", value };
@@ -67,10 +67,11 @@ export class Options {
 export const optionName = (option: Element) =>
   squash((option as HTMLElement).innerText || option.textContent || option.ariaLabel);
 
+const isSelected = (option: Element) => option.ariaSelected === "true" || option.ariaChecked === "true";
+
 /** In a list that takes several, a click would take it out again. */
 export const isTaken = (option: Element) =>
-  (option.ariaSelected === "true" || option.ariaChecked === "true") &&
-  Boolean(option.closest("[aria-multiselectable=true]"));
+  isSelected(option) && Boolean(option.closest("[aria-multiselectable=true]"));
 
 function allShown(): Element[] {
   return [...roots()].flatMap((root) => [...root.querySelectorAll(OPTION)]).filter(isShown);

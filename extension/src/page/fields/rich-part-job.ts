@@ -1,5 +1,6 @@
 /** Replacing a part of a rich editor's document, so that all else keeps its formatting. */
 import { squash } from "../dom";
+import { escapePattern } from "../escapes";
 import { moveFocus } from "../focus";
 import { withPlainBreaks } from "./code-text";
 import { insertInPlace } from "./insert";
@@ -113,7 +114,7 @@ function sourceOf(lines: Line[]): Source {
 
 /** Any white space matches any other, since markup and a read write it differently. */
 function spansOf(find: string, text: string): [number, number][] {
-  const words = find.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = find.split(/\s+/).map(escapePattern);
   if (!words.some(Boolean)) return [];
   const pattern = words.join("\\s+").replace(/^\\s\+|\\s\+$/g, "\\s");
   return [...text.matchAll(new RegExp(pattern, "g"))].map(({ index, 0: found }) => [index, index + found.length]);

@@ -1,4 +1,6 @@
 /** Putting text or HTML in the place of a rich editor's selection. */
+
+import { escapeHtml } from "../escapes";
 import { sendKey } from "../keyboard";
 import { lastKeyOf, UNKNOWN_KEY } from "../keys";
 import { askWorld } from "../world/channel";
@@ -50,7 +52,7 @@ export function parsed(html: string, knownImages: string[]): HTMLElement {
 
 /** HTML drops the spaces at a line's ends and in a run, unless they are no-break ones. */
 function paragraphsOf(text: string, keepsSpaces: boolean, isProseMirror: boolean): string {
-  const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const escaped = escapeHtml(text);
   const spaced = keepsSpaces ? escaped.replace(/^ | $| (?= )/gm, "&nbsp;") : escaped;
   const lines = spaced
     .split("\n")
