@@ -101,8 +101,8 @@ def test_stop_steering_and_a_run_that_outlives_the_panel(browser, model):
     gate.set()
     wait(lambda: len(model.prompts) == 3)
     panel = Screen(browser, "panel.html")
-    panel.sees("Steered")
-    assert panel.texts(".markdown") == ["Half", "Half and whole", "Steered"]
+    # A reopened conversation is drawn from its end, a few items in each frame.
+    wait(lambda: panel.texts(".markdown") == ["Half", "Half and whole", "Steered"])
 
 
 def test_research_with_tasks_sub_agents_a_question_and_a_report(browser, model, site, home):
