@@ -628,6 +628,7 @@ export interface RuntimeReport {
 export interface RuntimeSettings {
   backend: "auto" | "docker" | "native" | "wasm";
   default_timeout_secs: number;
+  max_timeout_secs: number | null;
   max_output_bytes: number;
   env_whitelist: Array<string>;
   native: NativeSettings;

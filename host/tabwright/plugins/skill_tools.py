@@ -97,12 +97,9 @@ async def _run_skill_script(script: Script, params: dict[str, Any], context: Con
     as_tool = dataclasses.replace(execute_skill_script, name=script.name, arguments=script.parameters)
     call = RunInSandbox(read_text(script.file), read_arguments(as_tool, params), script.grants)
     await context.services.workspace.flush_mirror()
+    seconds = context.services.config.settings.runtime.capped(context.timeout(script.timeout_secs))
     try:
-        return {
-            "result": await asyncio.wait_for(
-                context.services.browser.request(call), context.timeout(script.timeout_secs)
-            )
-        }
+        return {"result": await asyncio.wait_for(context.services.browser.request(call), seconds)}
     except TimeoutError:
         raise TabwrightError("timeout", f"{script.name} did not finish in time, and was ended.") from None
 

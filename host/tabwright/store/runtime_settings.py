@@ -49,11 +49,16 @@ class WasmSettings(Struct):
 class RuntimeSettings(Struct):
     backend: Backend = "auto"
     default_timeout_secs: Seconds = 60
+    max_timeout_secs: Seconds | None = None
     max_output_bytes: Count = 1_048_576
     env_whitelist: list[str] = field(default_factory=lambda: ["PATH", "HOME", "TERM", "LANG", "USER"])
     native: NativeSettings = field(default_factory=NativeSettings)
     docker: DockerSettings = field(default_factory=DockerSettings)
     wasm: WasmSettings = field(default_factory=WasmSettings)
+
+    def capped(self, seconds: float) -> float:
+        """The time that a command gets, whoever asked for `seconds`."""
+        return min(seconds, self.max_timeout_secs or seconds)
 
 
 class SandboxSettings(Struct):

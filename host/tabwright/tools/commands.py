@@ -63,15 +63,20 @@ async def run_command(
 ) -> ToolResult:
     adapter = plan.adapter
     default = adapter.timeout_secs if isinstance(adapter, WasmRuntime) else adapter.settings.default_timeout_secs
+    wanted_secs = timeout_secs or context.timeout(default)
+    seconds = context.services.config.settings.runtime.capped(wanted_secs)
     live = _LiveOutput(context)
     async with context.services.workspace.on_disk() as disk:
         options = replace(options, tool=context.tool_name, workspace=disk.folder, on_output=live.add)
         options = replace(options, on_status=lambda message, fraction: context.caller.emit(Status(message, fraction)))
-        folder, seconds = _inside(disk.folder, working_dir), timeout_secs or context.timeout(default)
+        folder = _inside(disk.folder, working_dir)
         try:
             output = await adapter.execute(words[0], words[1:], env or {}, folder, seconds, options)
         finally:
             live.close()
+    warnings = disk.warnings[:MAX_WARNINGS]
+    if output.timed_out and seconds < wanted_secs:
+        warnings.insert(0, f"It was ended after {seconds:g} s, the most that `runtime.max_timeout_secs` allows.")
     result = CommandResult(
         stdout=context.services.secrets.redact(output.stdout),
         stderr=context.services.secrets.redact(output.stderr),
@@ -81,7 +86,7 @@ async def run_command(
         truncated=output.truncated,
         timed_out=output.timed_out,
         sandbox=adapter.sandbox,
-        warning=" ".join(disk.warnings[:MAX_WARNINGS]) or None,
+        warning=" ".join(warnings) or None,
     )
     return ToolResult(result, cut=BothEnds())
 
@@ -93,9 +98,13 @@ async def _plan(arguments: Shell, context: Context) -> CommandPlan:
 
 async def _describe(context: Context) -> str:
     try:
-        return f"{shell.description} {(await context.services.runtimes.chosen()).describe('shell')}"
+        adapter = await context.services.runtimes.chosen()
     except TabwrightError as error:
         return f"{shell.description} It is unavailable now: {error.message}"
+    description = f"{shell.description} {adapter.describe('shell')}"
+    if most := adapter.settings.max_timeout_secs:
+        description += f" No command runs for more than {most:g} s."
+    return description
 
 
 @tool(

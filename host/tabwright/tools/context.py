@@ -69,8 +69,10 @@ class Context:
         return self.caller.default_tab if tab_id is None else tab_id
 
     @asynccontextmanager
-    async def time_limit(self, default_secs: float | None) -> AsyncIterator[None]:
+    async def time_limit(self, default_secs: float | None, *, is_command: bool = False) -> AsyncIterator[None]:
         seconds = self.timeout(default_secs) if default_secs else None
+        if seconds and is_command:
+            seconds = self.services.config.settings.runtime.capped(seconds)
         deadline = self.deadline = asyncio.timeout(seconds)
         try:
             async with deadline:

@@ -20,7 +20,7 @@ async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
     plan = None
     try:
         arguments = read_arguments(tool, given)
-        async with context.time_limit(tool.timeout_secs):
+        async with context.time_limit(tool.timeout_secs, is_command=tool.effect is Effect.RUNS_COMMAND):
             context.services = limits.while_preparing(services)
             plan = await tool.prepare(arguments, context)
             await _admit(_with_detail(plan, arguments, context), context)

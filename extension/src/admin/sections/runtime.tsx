@@ -12,6 +12,7 @@ import {
   NumberSetting,
   SelectSetting,
   SwitchSetting,
+  settingAt,
   settings,
   TextSetting,
   t,
@@ -31,6 +32,12 @@ addSection({
 });
 
 const named = (...names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
+
+/** A WASM limit may also stand under `capabilities`, and then that one is in force. */
+function wasmLimit(key: string): string {
+  const underCapabilities = `runtime.wasm.capabilities.${key}`;
+  return settingAt(underCapabilities) ? underCapabilities : `runtime.wasm.${key}`;
+}
 
 function Runtime() {
   const { runtime, security } = settings.value ?? {};
@@ -81,7 +88,14 @@ function Runtime() {
       <TestRun />
       <Card title={t("limits")}>
         <div class="columns">
-          <NumberSetting path="runtime.default_timeout_secs" label={t("timeLimit")} />
+          <NumberSetting path="runtime.default_timeout_secs" label={t("defaultTime")} hint={t("defaultTimeHint")} />
+          <NumberSetting path={wasmLimit("timeout_secs")} label={t("wasmTime")} hint={t("wasmTimeHint")} />
+          <NumberSetting
+            path="runtime.max_timeout_secs"
+            label={t("maxTime")}
+            hint={t("maxTimeHint")}
+            placeholder={t("noLimit")}
+          />
           <NumberSetting path="runtime.max_output_bytes" label={t("outputLimit")} />
           <TextSetting code path="runtime.docker.image" label={t("dockerImage")} />
           <TextSetting code path="runtime.docker.memory_limit" label={t("dockerMemory")} />
@@ -93,7 +107,7 @@ function Runtime() {
             options={named("none", "bridge", "host")}
           />
           <SelectSetting path="runtime.wasm.engine" label={t("wasmEngine")} options={named("wasmtime", "wasmer")} />
-          <NumberSetting path="runtime.wasm.max_memory_mb" label={t("wasmMemory")} />
+          <NumberSetting path={wasmLimit("max_memory_mb")} label={t("wasmMemory")} />
         </div>
         <SwitchSetting
           path="security.sandbox.allow_network"
@@ -105,10 +119,23 @@ function Runtime() {
   );
 }
 
+interface CommandResult {
+  stdout: string;
+  stderr: string;
+  exit_code: number;
+  duration: number;
+  backend: string;
+  truncated: boolean;
+  timed_out: boolean;
+  sandbox?: string;
+  warning?: string;
+}
+
+type ShellResult = CommandResult | { error: string };
+
 function TestRun() {
   const [command, setCommand] = useState("uname -a; pwd; ls");
-  const run = useAction(async () => (await askHost("runtime.test", { command })) as Record<string, string>);
-  const result = run.value;
+  const run = useAction(async () => (await askHost("runtime.test", { command })) as ShellResult);
   return (
     <Card title={t("testRun")}>
       <Field label={t("command")} name="command">
@@ -127,19 +154,31 @@ function TestRun() {
           </div>
         )}
       </Field>
-      {(run.error ?? result?.error) && <Banner tone="danger">{run.error ?? result?.error}</Banner>}
-      {result?.backend && (
-        <>
-          <CodeBlock text={`${result.stdout}${result.stderr}`} />
-          <p class="hint">
-            {t("ranOn", {
-              backend: result.backend,
-              code: Number(result.exit_code),
-              ms: Math.round(Number(result.duration) * 1000),
-            })}
-          </p>
-        </>
-      )}
+      {run.error && <Banner tone="danger">{run.error}</Banner>}
+      {run.value && <TestResult result={run.value} />}
     </Card>
   );
+}
+
+function TestResult({ result }: { result: ShellResult }) {
+  if ("error" in result) return <Banner tone="danger">{result.error}</Banner>;
+  const output = result.stdout + result.stderr;
+  const place = placeOf(result);
+  return (
+    <>
+      {output && <CodeBlock text={output} />}
+      {result.timed_out ? (
+        <Banner tone="danger">{t("ranOutOfTime", { place, seconds: Number(result.duration.toFixed(1)) })}</Banner>
+      ) : (
+        <p class="hint">{t("ranToEnd", { place, code: result.exit_code, ms: Math.round(result.duration * 1000) })}</p>
+      )}
+      {result.truncated && <Banner tone="warning">{t("outputCut")}</Banner>}
+      {result.warning && <Banner tone="warning">{result.warning}</Banner>}
+    </>
+  );
+}
+
+function placeOf({ backend, sandbox }: CommandResult): string {
+  if (sandbox) return t("inSandbox", { backend, sandbox });
+  return backend === "native" ? t("withoutSandbox", { backend }) : backend;
 }
