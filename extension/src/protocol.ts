@@ -221,6 +221,7 @@ export interface Approval {
   concerns: Array<Concern>;
   choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
   suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs";
+  lasts_for_script?: boolean;
 }
 export interface Attach {
   action: "attach";
@@ -777,6 +778,7 @@ export interface ToolCalled {
   id: string;
   name: string;
   arguments: unknown;
+  parent: string | null;
 }
 export interface ToolFinished {
   type: "tool_result";
@@ -785,6 +787,7 @@ export interface ToolFinished {
   result: unknown;
   is_error: boolean | null;
   shows_typed_text: boolean | null;
+  parent: string | null;
 }
 export interface ToolOutput {
   type: "tool_output";

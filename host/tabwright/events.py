@@ -44,6 +44,7 @@ class ToolCalled(BaseEvent, tag="tool_call"):
     id: str
     name: str
     arguments: Any
+    parent: str | None = None  # the id of the call that made this one, such as a script's
 
 
 class ToolOutput(BaseEvent, tag="tool_output"):
@@ -59,6 +60,7 @@ class ToolFinished(BaseEvent, tag="tool_result"):
     result: Any
     is_error: bool | None = None
     shows_typed_text: bool | None = None  # False if what the call typed may be a password or a card
+    parent: str | None = None
 
     def __post_init__(self) -> None:
         if self.is_error is None:  # stored before events said so
@@ -127,6 +129,7 @@ class Approval(BaseEvent, tag="approval"):
     concerns: list[Concern]
     choices: list[Choice]
     suggested: Choice = "once"  # the least that lets the job finish
+    lasts_for_script: bool = False  # "once" also covers the same concerns of this script's later calls
 
 
 class Answered(BaseEvent, tag="answered"):
