@@ -1,16 +1,11 @@
 """Jobs on software that others wrote. A job uses only what reads and results show, and that software's state judges it."""
 
 import functools
-import json
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.support.apps import APPS, ROOT
+from tests.support.apps import bundle_widget, widget_page
 from tests.support.waiting import wait
-
-WIDGETS = Path(__file__).parent / "widgets"
 
 
 @pytest.fixture(scope="session")
@@ -19,10 +14,7 @@ def bundled(tmp_path_factory):
 
     @functools.cache
     def bundled(name):
-        loaders = [f"--loader:.{kind}=empty" for kind in ("ttf", "woff", "woff2", "png", "svg")]
-        options = ["--bundle", "--minify", f"--outfile={folder / name}.js", "--log-level=error", *loaders]
-        source = (WIDGETS / f"{name}.js").read_bytes()
-        subprocess.run([ROOT / "node_modules/.bin/esbuild", *options], input=source, cwd=APPS / "widgets", check=True)
+        bundle_widget(name, folder)
         return folder
 
     return bundled
@@ -34,9 +26,7 @@ def widget(show, site, bundled):
 
     def widget(name, given=None):
         site.add_folder("/widgets/", bundled(name))
-        data = json.dumps(given).replace("<", "\\u003c")
-        page = show(f"""<link rel=stylesheet href=/widgets/{name}.css><div id=widget></div>
-            <script>given = {data} ?? undefined</script><script src=/widgets/{name}.js></script>""")
+        page = show(widget_page(name, given))
         wait(lambda: page.run("return 'state' in window"))
         page.state = lambda: page.run("return state()")
         return page

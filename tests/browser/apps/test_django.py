@@ -1,31 +1,18 @@
 import re
-import sqlite3
-import sys
-from contextlib import closing
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from tests.support.apps import APPS, free_port, serving
+from tests.support.apps import django_shop
 from tests.support.pages import ANNOTATION, annotation, form
 
-SITE = Path(__file__).parent / "django_site"
 full = pytest.mark.full
 pytestmark = pytest.mark.sampled_in_chromium
 
 
 @pytest.fixture(scope="module")
 def shop(shared_browser, tmp_path_factory):
-    folder, address = tmp_path_factory.mktemp("django"), f"127.0.0.1:{free_port()}"
-    environment = {"PYTHONPATH": str(APPS / "django"), "DJANGO_SETTINGS_MODULE": "settings", "HOME": str(folder)}
-
-    def rows(query):
-        with closing(sqlite3.connect(folder / "shop.sqlite3")) as database:
-            return database.execute(query).fetchall()
-
-    with serving([sys.executable, SITE / "serve.py", address], f"http://{address}/admin/", folder, environment):
-        yield SimpleNamespace(url=f"http://{address}/admin/shop", rows=rows, folder=folder)
+    with django_shop(tmp_path_factory.mktemp("django")) as shop:
+        yield shop
 
 
 @pytest.fixture

@@ -1,58 +1,22 @@
 import base64
 import itertools
 import re
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
-import httpx
 import pytest
 
-from tests.support.apps import APPS, free_port, serving
+from tests.support.apps import PROGRAM, gitea
 from tests.support.pages import annotation, document_in, form
 from tests.support.waiting import wait
 
 pytestmark = pytest.mark.full
 
-PROGRAM = "".join(f"def f{number}(x):\n    return x + {number}\n\n" for number in range(100))
-SETTINGS = """[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
-OFFLINE_MODE = true
-DISABLE_SSH = true
-[database]
-DB_TYPE = sqlite3
-[security]
-INSTALL_LOCK = true
-[cron.update_checker]
-ENABLED = false
-"""
 numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
 def api(shared_browser):
-    """Gitea refuses to run as root, and another user can't enter pytest's folders."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, port = Path(name), free_port()
-        program = shutil.copy(APPS / "gitea/bin/gitea", folder)
-        (folder / "app.ini").write_text(SETTINGS.format(port=port))
-        for path in (folder, folder / "app.ini"):
-            shutil.chown(path, "nobody")
-        gitea = ["setpriv", "--reuid=nobody", program, "--work-path", name, "--config", f"{name}/app.ini"]
-        environment = {"HOME": name, "USER": "nobody", "PATH": "/usr/bin:/bin"}
-        user = ["--username", "ada", "--password", "open-sesame", "--email", "ada@example.org"]
-        for command in (["migrate"], ["admin", "user", "create", *user, "--must-change-password=false"]):
-            subprocess.run([*gitea, *command], env=environment, cwd=folder, check=True, capture_output=True)
-        origin = f"http://127.0.0.1:{port}"
-        with (
-            serving([*gitea, "web"], origin, folder, environment),
-            httpx.Client(base_url=f"{origin}/api/v1", auth=("ada", "open-sesame"), trust_env=False, timeout=30) as api,
-        ):
-            api.origin = origin
-            yield api
+    with gitea() as api:
+        yield api
 
 
 @pytest.fixture

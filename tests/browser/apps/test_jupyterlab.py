@@ -1,31 +1,19 @@
 import json
 import re
-from types import SimpleNamespace
 
 import pytest
 
-from tests.support.apps import APPS, free_port, serving
+from tests.support.apps import PROGRAM, jupyterlab
 from tests.support.pages import annotation, document_in
 from tests.support.waiting import wait
 
 pytestmark = pytest.mark.full
 
-PROGRAM = "".join(f"def f{number}(x):\n    return x + {number}\n\n" for number in range(100))
-OPTIONS = [
-    *("--allow-root", "--no-browser", "--ip=127.0.0.1", "--IdentityProvider.token=sesame", "--LabApp.news_url=None"),
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-]
-
 
 @pytest.fixture(scope="module")
 def lab(shared_browser, tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("jupyter"), free_port()
-    (files := folder / "files").mkdir()
-    environment = {"HOME": str(folder), "SHELL": "/bin/sh", "PATH": f"{APPS}/jupyterlab/bin:/usr/bin:/bin"}
-    command = [APPS / "jupyterlab/bin/jupyter-lab", *OPTIONS, f"--port={port}", f"--notebook-dir={files}"]
-    with serving(command, f"http://127.0.0.1:{port}/api", folder, environment):
-        yield SimpleNamespace(origin=f"http://127.0.0.1:{port}", files=files)
+    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as lab:
+        yield lab
 
 
 @pytest.fixture

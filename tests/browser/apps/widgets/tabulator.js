@@ -1,7 +1,7 @@
 import { TabulatorFull } from "tabulator-tables";
 import "tabulator-tables/dist/css/tabulator.css";
 
-const data = Array.from({ length: 500 }, (_, id) => ({ id, name: `Item ${id}.`, stock: id * 2 }));
+const data = window.given ?? Array.from({ length: 500 }, (_, id) => ({ id, name: `Item ${id}.`, stock: id * 2 }));
 const columns = [
   { title: "Name", field: "name", editor: "input" },
   { title: "Stock", field: "stock" },

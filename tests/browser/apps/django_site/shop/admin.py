@@ -1,6 +1,10 @@
-from django.contrib import admin
+import csv
 
-from shop.models import Customer, Line, Order, Tag
+from django.contrib import admin
+from django.http import HttpResponse
+from django.urls import path
+
+from shop.models import Account, Customer, Line, Order, Product, Sale, Tag
 
 admin.site.register(Tag)
 admin.site.register(
@@ -14,3 +18,20 @@ class Lines(admin.TabularInline):
 
 
 admin.site.register(Order, autocomplete_fields=["customer"], filter_horizontal=["tags"], inlines=[Lines])
+admin.site.register(Product, list_display=["code", "name", "price"], ordering=["code"])
+admin.site.register(Account)
+
+
+@admin.register(Sale)
+class Sales(admin.ModelAdmin):
+    list_display = ["day", "buyer", "amount"]
+    list_per_page = 10
+
+    def get_urls(self):
+        return [path("report/", self.admin_site.admin_view(self.report)), *super().get_urls()]
+
+    def report(self, request):
+        response = HttpResponse(content_type="text/csv")
+        response["Content-Disposition"] = 'attachment; filename="sales.csv"'
+        csv.writer(response).writerows([["Day", "Customer", "Amount"], *Sale.objects.values_list(*self.list_display)])
+        return response

@@ -31,3 +31,19 @@ class Line(models.Model):
     order = models.ForeignKey(Order, models.CASCADE)
     product = models.CharField(max_length=40)
     quantity = models.PositiveIntegerField()
+
+
+class Product(Named):
+    code = models.CharField(max_length=10, unique=True)
+    price = models.DecimalField(max_digits=8, decimal_places=2)
+    shelf = models.CharField(max_length=10, blank=True)
+
+
+class Sale(models.Model):
+    day = models.DateField()
+    buyer = models.CharField(max_length=40)
+    amount = models.DecimalField(max_digits=8, decimal_places=2)
+
+
+class Account(Named):
+    revenue = models.DecimalField(max_digits=12, decimal_places=2)
