@@ -47,7 +47,10 @@ class NativeHost:
     async def _start(self, browser: str) -> Answer:
         await self._channel.drain()
         from tabwright.app import serve_browser
+        from tabwright.network import saved
+        from tabwright.store.paths import Paths
 
+        await saved.restore(Paths.from_environment())
         return await self._cleanup.enter_async_context(serve_browser(self._peer, browser))
 
 

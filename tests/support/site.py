@@ -69,6 +69,17 @@ class Site:
         self.folders[prefix] = Path(folder)
         return self.origin + prefix
 
+    def serve_with(self, tls):
+        """From now on it speaks https, with this SSLContext."""
+        accept = self._server.get_request
+
+        def get_request():
+            connection, client = accept()
+            return tls.wrap_socket(connection, server_side=True), client
+
+        self._server.get_request = get_request
+        self.origin = self.origin.replace("http:", "https:")
+
     def answer(self, request):
         self.requests.append(request)
         answer = self.routes.get(request.url.partition("?")[0], self.routes.get(request.path))

@@ -8,6 +8,7 @@ from tabwright.browsers.launcher import write_launcher
 from tabwright.browsers.probe import talk_to_host
 from tabwright.browsers.registration import everyday
 from tabwright.errors import TabwrightError
+from tabwright.network import saved
 from tabwright.store.paths import Paths
 
 CHROME_STEPS = """\
@@ -30,6 +31,8 @@ def command(browser: str | None) -> None:
     paths, found = Paths.from_environment(), catalog.installed()
     if not (kinds := [catalog.KINDS[browser]] if browser else [one.kind for one in found]):
         raise TabwrightError("no_browser", "No browser was found. Install one, or name yours with --browser.")
+    for line in asyncio.run(saved.save(paths)):
+        click.echo(line)
     launcher = write_launcher(paths, "host")
     click.echo(f"The host answers: version {asyncio.run(talk_to_host(launcher))}.")
     for kind in kinds:

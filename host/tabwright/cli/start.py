@@ -12,6 +12,7 @@ from tabwright.browsers import catalog
 from tabwright.browsers.running import Running, run_browser
 from tabwright.cli._shared import warn_about
 from tabwright.errors import TabwrightError
+from tabwright.network import saved
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
 
@@ -22,6 +23,7 @@ from tabwright.store.paths import Paths
 def command(browser: str | None, headless: bool) -> None:
     """Open a browser on Tabwright's own profile, with the chat."""
     found = catalog.find(browser) or _offer_to_install()
+    saved.prefer_this_terminal()
     has_display = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
     with contextlib.suppress(asyncio.CancelledError):
         asyncio.run(_run(found, headless=headless or not has_display, in_terminal=not headless and not has_display))

@@ -6,16 +6,17 @@ import ssl
 from base64 import b64encode
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from ipaddress import ip_address
 from itertools import zip_longest
 from urllib.parse import unquote_to_bytes
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from ada_url import URL
 
 from tabwright import __version__
 from tabwright.errors import TabwrightError
+from tabwright.network.certificates import distrust
+from tabwright.network.connecting import open_transport, proxy_trouble
+from tabwright.network.proxies import proxy_for
 from tabwright.web import urls
 
 Admit = Callable[[str, Sequence[str]], Awaitable[None]]
@@ -32,9 +33,6 @@ NEXT_ADDRESS_SECS = 4  # how long an address that stays silent holds up the next
 class Transport:
     """Keeps no connection: one that was opened for one host's name must not serve another's."""
 
-    def __init__(self) -> None:
-        self._tls: ssl.SSLContext | None = None
-
     @asynccontextmanager
     async def exchange(
         self,
@@ -47,55 +45,30 @@ class Transport:
     ) -> AsyncIterator[httpx.Response]:
         """The response, with its body yet to be read. It follows no redirect, and the caller keeps the time."""
         target = urls.parse(url)
-        proxy = _proxy_for(target)
+        proxy = proxy_for(f"{target.protocol}//{target.host}")
         addresses = [] if proxy else await _look_up(target)
         if admit:
             await admit(url, addresses)
         sent = HEADERS | {"Host": target.host} | _credentials(target) | (headers or {})
         try:
             async with AsyncExitStack() as stack:
-                transport = await stack.enter_async_context(await self._open(target, proxy))
+                transport = await open_transport(proxy, is_secure=target.protocol == "https:")
+                await stack.enter_async_context(transport)
                 *earlier, last = _requests(target, addresses, method, sent, body)
                 for request in earlier:
                     request.extensions["timeout"] = {"connect": NEXT_ADDRESS_SECS}
                     try:
                         response = await transport.handle_async_request(request)
                         break
-                    except (httpx.ConnectError, httpx.ConnectTimeout):
-                        continue
+                    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                        if distrust(error):  # the next address's failure would hide this
+                            raise
                 else:
                     response = await transport.handle_async_request(last)
                 stack.push_async_callback(response.aclose)
                 yield response
         except (httpx.TransportError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
-            raise _explained(error, target.host, through_proxy=bool(proxy)) from None
-
-    async def _open(self, target: URL, proxy: str | None) -> httpx.AsyncHTTPTransport:
-        if self._tls is None and target.protocol == "https:":
-            self._tls = await asyncio.to_thread(httpx.create_ssl_context)
-        # Loading the trusted certificates is slow, so plain HTTP gets a context that trusts nobody.
-        tls = self._tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        try:
-            return httpx.AsyncHTTPTransport(verify=tls, proxy=proxy)
-        except (ValueError, httpx.InvalidURL):
-            raise TabwrightError(
-                "invalid_config", "HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http, https or socks5 URL."
-            ) from None
-
-
-def _proxy_for(target: URL) -> str | None:
-    proxies = getproxies()
-    proxy = proxies.get(target.protocol.rstrip(":")) or proxies.get("all")
-    if not proxy or _is_loopback(target.hostname) or proxy_bypass(target.host):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def _is_loopback(hostname: str) -> bool:
-    try:
-        return ip_address(hostname.strip("[]")).is_loopback
-    except ValueError:
-        return hostname == "localhost"
+            raise _explained(error, target.host, proxy) from None
 
 
 async def _look_up(target: URL) -> list[str]:
@@ -132,16 +105,15 @@ def _requests(
     ]
 
 
-def _explained(error: Exception, host: str, *, through_proxy: bool) -> TabwrightError:
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        reason = str(error).partition("verify failed: ")[2].partition(" (_ssl")[0]
+def _explained(error: Exception, host: str, proxy: str | None) -> TabwrightError:
+    if reason := distrust(error):
         what = f"The certificate of {host} can't be trusted: {reason}"
-    elif isinstance(error, httpx.ProxyError):
-        what = f"The proxy refused to connect to {host}: {error}"
     elif "[SSL" in str(error):
         what = f"No secure connection to {host} could be agreed. It may serve plain http only"
+    elif proxy and isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        what = proxy_trouble(proxy, host, error)
     elif isinstance(error, httpx.ConnectError):
-        what = f"Could not connect to {'the proxy for ' if through_proxy else ''}{host}"
+        what = f"Could not connect to {host}"
     elif isinstance(error, httpx.InvalidURL | UnicodeError):
         what = f"The address at {host} can't be written as an HTTP request"
     else:

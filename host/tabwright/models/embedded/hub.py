@@ -15,6 +15,8 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from tabwright.errors import TabwrightError
 from tabwright.models.embedded.model_cache import RANKING_FILES, RANKING_MODEL, HubName
+from tabwright.network.certificates import tls_context
+from tabwright.network.proxies import proxy_for
 
 READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM[23]?-[\w.-]+", re.I)
@@ -103,7 +105,9 @@ def _append(file: HubFile, partial: Path, progress: Callable[[int], None]) -> No
     # httpx drops the token when the hub redirects to its storage.
     headers = build_hf_headers() | {"Range": f"bytes={partial.stat().st_size}-", "Accept-Encoding": "identity"}
     timeout = httpx.Timeout(STALL_SECS, connect=LOOKUP_SECS)
-    with httpx.stream("GET", file.url, headers=headers, follow_redirects=True, timeout=timeout) as response:
+    transport = httpx.HTTPTransport(verify=tls_context(), proxy=proxy_for(file.url))
+    client = httpx.Client(transport=transport, trust_env=False, follow_redirects=True, timeout=timeout)
+    with client, client.stream("GET", file.url, headers=headers) as response:
         if response.status_code in REFUSED:
             raise TabwrightError("model_download", f"Hugging Face refused {file.name} (HTTP {response.status_code}).")
         response.raise_for_status()

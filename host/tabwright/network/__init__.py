@@ -1,0 +1,1 @@
+"""The user's proxy and certificates, for every connection that the host makes."""
