@@ -1,6 +1,9 @@
 """HTTP to one model server: its key, its event streams, and its errors as ours."""
 
+import asyncio
+import html
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -12,7 +15,9 @@ from httpx_sse import EventSource
 from tabwright import __version__
 from tabwright.errors import TabwrightError
 from tabwright.models.failures import Failure, Reported, explain, key_failure, wrong_address
-from tabwright.models.providers import is_loopback
+from tabwright.network.certificates import distrust
+from tabwright.network.connecting import open_transport, proxy_trouble
+from tabwright.network.proxies import proxy_for
 
 CONNECT_SECS = 10
 LOOKUP_SECS = 10
@@ -23,20 +28,18 @@ Json = dict[str, Any]
 
 
 class Clients:
-    """Connection pools. A server on this machine is never reached through the user's proxy."""
+    """Connection pools, one for each proxy."""
 
     def __init__(self) -> None:
-        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._clients: dict[tuple[str | None, bool], httpx.AsyncClient] = {}
 
-    def for_host(self, host: str) -> httpx.AsyncClient:
-        local = is_loopback(host)
-        if local not in self._clients:
-            self._clients[local] = httpx.AsyncClient(
-                headers={"User-Agent": f"Tabwright/{__version__}", "Accept-Encoding": "identity"},
-                mounts={"all://": None, "http://": None, "https://": None} if local else None,
-                limits=httpx.Limits(keepalive_expiry=60),
-            )
-        return self._clients[local]
+    async def for_url(self, url: httpx.URL) -> httpx.AsyncClient:
+        proxy, is_secure = key = proxy_for(str(url)), url.scheme == "https"
+        if key not in self._clients:
+            transport = await open_transport(proxy, is_secure=is_secure, limits=httpx.Limits(keepalive_expiry=60))
+            headers = {"User-Agent": f"Tabwright/{__version__}", "Accept-Encoding": "identity"}
+            self._clients.setdefault(key, httpx.AsyncClient(headers=headers, transport=transport, trust_env=False))
+        return self._clients[key]
 
     async def aclose(self) -> None:
         for client in self._clients.values():
@@ -53,7 +56,7 @@ class Endpoint:
     needs_key: bool = False
     model: str = ""
     headers: dict[str, str] = field(default_factory=dict)
-    stall_secs: float | None = field(default_factory=lambda: STALL_SECS)
+    stall_secs: float = field(default_factory=lambda: STALL_SECS)
 
     @property
     def address(self) -> str:
@@ -62,13 +65,17 @@ class Endpoint:
 
     async def ask(self, path: str, body: Json | None = None, **query: str) -> Any:
         """A quick question that is answered in JSON."""
-        async with self._open(path, body, LOOKUP_SECS, query) as response:
-            return self._parsed(await response.aread())
+        key = await self._usable_key()  # off the clock, since the user may have to unlock the keyring
+        try:
+            async with asyncio.timeout(LOOKUP_SECS), self._open(path, body, key, query) as response:
+                return self._parsed(await response.aread())
+        except TimeoutError:
+            raise Failure("model_stalled", f"{self.who} did not answer at {self.address} in {LOOKUP_SECS} s.") from None
 
     @asynccontextmanager
     async def stream(self, path: str, body: Json) -> AsyncIterator[AsyncIterator[Json]]:
-        """A `Reported` raised by the reader of the events is explained like any other error."""
-        async with self._open(path, body, self.stall_secs, {}) as response:
+        """A `Reported` from the events' reader is explained like any other error. The caller keeps the time."""
+        async with self._open(path, body, await self._usable_key(), {}) as response:
             events = self._events(response)
             try:
                 yield events
@@ -107,15 +114,16 @@ class Endpoint:
         try:
             return json.loads(body)
         except (ValueError, RecursionError):
+            if not body.strip():  # only the blank lines that kept the connection open
+                raise self.cut() from None
             raise wrong_address(self.address, "its reply is not JSON") from None
 
     @asynccontextmanager
     async def _open(
-        self, path: str, body: Json | None, patience: float | None, query: dict[str, str]
+        self, path: str, body: Json | None, key: str | None, query: dict[str, str]
     ) -> AsyncIterator[httpx.Response]:
-        key = await self._usable_key()
         try:
-            response = await self._send(self.base_url, path, body, key, patience, query)
+            response = await self._send(self.base_url, path, body, key, query)
             try:
                 # People leave out the /v1, as the providers' own SDKs let them.
                 if (
@@ -124,7 +132,7 @@ class Endpoint:
                     and "api/" not in path
                 ):
                     versioned = str(base.copy_with(path="/v1"))
-                    second = await self._send(versioned, path, body, key, patience, query)
+                    second = await self._send(versioned, path, body, key, query)
                     if second.status_code != 404:
                         response, second, self.base_url = second, response, versioned
                     await second.aclose()
@@ -138,11 +146,7 @@ class Endpoint:
                 error.text = error.text.replace(key, "[key]")
             raise explain(error, self.who, self.address, self.model, self.secret, bool(key)) from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            cause = "Its certificate is not trusted" if "CERTIFICATE" in str(error) else "Nothing answers"
-            message = f"{cause} at {self.address}: check that the server runs, and its address (model.base_url)."
-            raise Failure("model_unreachable", message, passing=True) from None
-        except httpx.TimeoutException:
-            raise Failure("model_stalled", f"{self.who} stopped answering.", passing=True) from None
+            raise self._unreachable(error) from None
         except httpx.HTTPError:
             raise self.cut() from None
 
@@ -151,6 +155,17 @@ class Endpoint:
 
     def cut(self) -> Failure:
         return Failure("model_cut", f"{self.who} broke off its reply.", passing=True)
+
+    def _unreachable(self, error: httpx.HTTPError) -> Failure:
+        if reason := distrust(error):
+            return Failure("model_unreachable", f"The certificate of {self.address} can't be trusted: {reason}.")
+        if proxy := proxy_for(self.base_url):
+            message = f"{proxy_trouble(proxy, self.address, error)}."
+        else:
+            message = (
+                f"Nothing answers at {self.address}: check that the server runs, and its address (model.base_url)."
+            )
+        return Failure("model_unreachable", message, passing=True)
 
     async def _usable_key(self) -> str | None:
         try:
@@ -169,11 +184,10 @@ class Endpoint:
         path: str,
         body: Json | None,
         key: str | None,
-        patience: float | None,
         query: dict[str, str],
     ) -> httpx.Response:
         base = httpx.URL(base_url)
-        client = self.clients.for_host(base.host)
+        client = await self.clients.for_url(base)
         url = base.join(f"{base.path.rstrip('/')}/{path}").copy_with(params=base.params.merge(query) or None)
         request = client.build_request(
             "GET" if body is None else "POST",
@@ -182,7 +196,7 @@ class Endpoint:
             headers=self.headers
             | {"Content-Type": "application/json"}
             | ({"Authorization": f"Bearer {key}"} if key else {}),
-            timeout=httpx.Timeout(patience, connect=CONNECT_SECS),
+            timeout=httpx.Timeout(None, connect=CONNECT_SECS),
         )
         # Redirects are not followed, so a key reaches no other address.
         response = await client.send(request, stream=True)
@@ -223,4 +237,8 @@ def _error_body(body: bytes) -> Any:
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
-        return "" if body.lstrip().startswith(b"<") else body.decode(errors="replace")
+        text = body.decode(errors="replace")
+    if not text.lstrip().startswith("<"):
+        return text
+    title = re.search(r"<title[^<>]*>([^<]*)", text, re.I)  # a gateway's page, or a company's filter
+    return html.unescape(title[1]) if title else ""

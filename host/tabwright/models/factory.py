@@ -76,7 +76,8 @@ class Models:
             raise weights.absent()
         model = self._embedded_model(choice) if choice.provider == "local" else self.remote(choice)
         started = time.monotonic()
-        completion = await model.complete(TEST_PROMPT, lambda event: None, retries=0)
+        prompt = structs.replace(TEST_PROMPT, tools=[]) if choice.small else TEST_PROMPT  # a guided model calls none
+        completion = await model.complete(prompt, lambda event: None, retries=0)
         info, reply = await model.info(lambda event: None), completion.message.text.strip()[:200]
         return ModelTested(info.name, reply, time.monotonic() - started, info.context_tokens, info.sees_images)
 

@@ -1,24 +1,29 @@
 """Reading a provider's errors: what went wrong, and whether waiting can help."""
 
-import math
 import re
-import time
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.models.base import CONTEXT_OVERFLOW
+from tabwright.models.waits import named_wait
 
-MAX_DETAIL_CHARS = 400
+MAX_SHOWN_CHARS = 1000
+MAX_DETAIL_CHARS = 8000
 OVERFLOW = re.compile(
     r"context_length_exceeded|prompt is too long|maximum context length|exceed_context_size|request_too_large"
     r"|exceeds? (the )?(\w+'?s? ){0,3}context|context (size|length|window) (has been |was |is )?exceeded"
     r"|input token count.*exceeds|input is too long|greater than the context length",
     re.I,
 )
-STATED_WINDOW = re.compile(r"(?:maximum context length is|available context size \(|tokens >)\s*(\d{4,8})\b")
+# One request holds more tokens than the account may send in a minute, so no wait lets it pass.
+OVER_RATE = re.compile(r"request too large.{0,200}tokens per min", re.I)
+STATED_WINDOW = re.compile(
+    r"(?:maximum context length is|available context size \(|tokens >|\(TPM\): Limit)\s*(\d{4,8})\b"
+)
 NO_CREDIT = re.compile(r"insufficient_quota|enforced_spend_limit_reached|credit balance is too low", re.I)
+DAILY_QUOTA = re.compile(r"PerDay|models-per-day|\blimit: 0\b")  # Gemini names a short wait even for these
+OVERLOADED = re.compile(r"overloaded|high demand", re.I)
 BAD_KEY = re.compile(
     r"(invalid|incorrect|valid|missing)[ _](x-)?api[ _-]key|api[ _]key[ _](not valid|invalid|expired)", re.I
 )
@@ -27,6 +32,13 @@ NO_SUCH_MODEL = re.compile(
     r"|\bmodels?\b.{0,200}(not[ _]found|not exist)",
     re.I,
 )
+NO_TOOLS = re.compile(
+    r"(not|n't|that) support (tools|tool (use|calling)|function calling)|tool choice requires"
+    r"|(tool use|tool calling|function calling) is not (supported|enabled)",
+    re.I,
+)
+# With these words, a 404 comes from a model API that has understood the request.
+ABOUT_MODEL = re.compile(r"no endpoints|(?<!/)\b(models?|providers?|policy)\b", re.I)
 BAD_SCHEMA = re.compile(
     r"invalid (json )?schema|schema conversion|schema (is too|contains too)|\.schema\b|\bgrammar\b", re.I
 )
@@ -46,13 +58,13 @@ STATUS_OF_TYPE = {
 class Failure(TabwrightError):
     """A failed request. `detail` is the server's own account, for deciding what to change."""
 
-    def __init__(
-        self, code: ErrorCode, message: str, detail: str = "", *, passing: bool = False, wait: float | None = None
-    ) -> None:
+    def __init__(self, code: ErrorCode, message: str, detail: str = "", *, passing: bool = False) -> None:
         super().__init__(code, message)
         self.detail = detail
         self.passing = passing
-        self.wait = wait
+        self.status: int | None = None
+        self.is_busy = False  # a rate limit or an overload, which lasts longer than a fault
+        self.wait: float | None = None  # as the server names it
 
 
 class Reported(Exception):
@@ -63,6 +75,8 @@ class Reported(Exception):
         error = (body.get("error") or body) if isinstance(body, dict) else body
         fields = error if isinstance(error, dict) else {"message": error}
         self.text = str(fields.get("message") or fields.get("detail") or "")
+        if isinstance(body, dict) and isinstance(error, str) and body.get("message"):  # beside a bare "Bad Request"
+            self.text += f": {body['message']}"
         # OpenRouter puts the words of the provider behind it here.
         if isinstance(metadata := fields.get("metadata"), dict) and metadata.get("raw"):
             self.text += f": {metadata['raw']}"
@@ -73,26 +87,45 @@ class Reported(Exception):
 
 
 def explain(error: Reported, who: str, address: str, model: str, secret: str | None, keyed: bool) -> Failure:
-    status, text = error.status, " ".join(error.text.split())
-    detail = " ".join([text[: 5 * MAX_DETAIL_CHARS], *error.tags])
-    said = f": {text[:MAX_DETAIL_CHARS].rstrip('.')}." if text else "."
+    """Our reading of the error, and then the server's own words, since that reading may be wrong."""
+    text = " ".join(error.text.split())
+    detail = " ".join(part[:MAX_DETAIL_CHARS] for part in (text, *error.tags))
+    reading = _reading(error, detail, who, address, model) or key_failure(who, secret, keyed)
+    shown = text if len(text) <= MAX_SHOWN_CHARS else f"{text[:MAX_SHOWN_CHARS]}…"
+    message = f"{reading.message} It said: “{shown}”" if text else reading.message
+    failure = Failure(reading.code, message, detail, passing=reading.passing)
+    failure.status = error.status
+    if failure.passing:
+        failure.is_busy = error.status in (429, 529) or bool(OVERLOADED.search(detail))
+        failure.wait = named_wait(error.headers, detail)
+    return failure
+
+
+def _reading(error: Reported, detail: str, who: str, address: str, model: str) -> Failure | None:
+    """None if it is about the key."""
+    status = error.status
     if status == 402 or NO_CREDIT.search(detail):
         return Failure("model_quota", f"The account at {address} is out of credit or over its spending limit.")
-    if status == 413 or (status != 429 and OVERFLOW.search(detail)):
-        return Failure(CONTEXT_OVERFLOW, f"The conversation is too long for {model}.", detail)
+    if status == 429 and DAILY_QUOTA.search(detail):
+        return Failure("model_quota", f"{who} has no quota left today for {model}: choose another model or plan.")
+    if status == 413 or OVER_RATE.search(detail) or (status != 429 and OVERFLOW.search(detail)):
+        return Failure(CONTEXT_OVERFLOW, f"The conversation is too long for {model}.")
     if status == 401 or (status in (400, 403) and BAD_KEY.search(detail)):
-        return key_failure(who, secret, keyed)
-    if status in (400, 404, 422) and NO_SUCH_MODEL.search(detail):
+        return None
+    if NO_TOOLS.search(detail):
+        remedy = "choose another model in Settings, or set model.small = true to have Tabwright lead this one"
+        return Failure("model_refused", f"{model} can't call tools: {remedy}.")
+    if status in (400, 404, 422) and NO_SUCH_MODEL.search(detail) and not BAD_SCHEMA.search(detail):
         return Failure("model_name", f"{who} has no model named {model}: choose another in Settings (model.name).")
-    if status in (404, 405, 501) or 300 <= status < 400:
-        return wrong_address(address, f"HTTP {status}", detail)
+    if status in (405, 501) or 300 <= status < 400 or (status == 404 and not ABOUT_MODEL.search(detail)):
+        return wrong_address(address, f"HTTP {status}")
     advice = error.headers.get("x-should-retry")
     if status == 500 and BAD_SCHEMA.search(detail):
         advice = "false"  # Ollama and llama.cpp report a schema that they can't compile as their own failure
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
         trouble = "is limiting requests" if status == 429 else f"failed (HTTP {status})"
-        return Failure("model_unavailable", f"{who} {trouble}{said}", detail, passing=True, wait=_wait(error.headers))
-    return Failure("model_refused", f"{who} refused the request (HTTP {status}){said}", detail)
+        return Failure("model_unavailable", f"{who} {trouble}.", passing=True)
+    return Failure("model_refused", f"{who} refused the request (HTTP {status}).")
 
 
 def key_failure(who: str, secret: str | None, keyed: bool) -> Failure:
@@ -100,18 +133,6 @@ def key_failure(who: str, secret: str | None, keyed: bool) -> Failure:
     return Failure("model_key", f"{who} {trouble}: enter one in Settings, or run `tabwright secret set {secret}`.")
 
 
-def wrong_address(address: str, sign: str, detail: str = "") -> Failure:
+def wrong_address(address: str, sign: str) -> Failure:
     message = f"No model API answers at {address} ({sign}): check the address in Settings (model.base_url)."
-    return Failure("model_address", message, detail)
-
-
-def _wait(headers: Mapping[str, str]) -> float | None:
-    milliseconds, after = headers.get("retry-after-ms"), headers.get("retry-after", "")
-    try:
-        seconds = float(milliseconds) / 1000 if milliseconds else float(after)
-    except ValueError:
-        try:
-            seconds = parsedate_to_datetime(after).timestamp() - time.time()
-        except ValueError:
-            return None
-    return max(seconds, 0) if math.isfinite(seconds) else None
+    return Failure("model_address", message)

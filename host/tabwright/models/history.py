@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
+from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 UNSEEN = "[An image is left out here, because this model can't see images.]"
@@ -48,6 +48,18 @@ def sendable(messages: list[Message], origin: str, sees_images: bool, void: Cont
     if not sent or isinstance(sent[-1], AssistantMessage):
         sent.append(UserMessage("Continue."))
     return sent
+
+
+def images_in(messages: list[Message]) -> list[Image]:
+    return [image for message in messages if not isinstance(message, AssistantMessage) for image in message.images]
+
+
+def unanswered(messages: list[Message], origin: str) -> list[Message]:
+    """Those after this model's last reply. A reply that was stopped has no origin, and is taken for its own."""
+    for position in reversed(range(len(messages))):
+        if isinstance(message := messages[position], AssistantMessage) and message.origin in (origin, ""):
+            return messages[position + 1 :]
+    return messages
 
 
 def with_images_from_user(messages: list[Message]) -> list[Message]:

@@ -1,6 +1,5 @@
 """What differs between providers, and how the settings resolve to one model at one address."""
 
-import ipaddress
 import re
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
@@ -8,28 +7,49 @@ from urllib.parse import urlsplit, urlunsplit
 from msgspec import Struct, structs
 
 from tabwright.errors import TabwrightError
+from tabwright.network.proxies import is_loopback
 from tabwright.store.settings import ModelChoice, ModelSettings, Provider
 
 Api = Literal["chat", "responses", "messages", "ollama"]
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
+OLDER_OPENAI = re.compile(r"gpt-(3|4(?!\.1))|o\d|.*chat")
+OLDER_OPENAI_TOKENS = 128_000
 
 
 class Traits(Struct, frozen=True):
     label: str
     base_url: str | None = None
-    model: str | None = None  # with none, the first that the server lists
+    model: str | None = None  # with none, one that the server lists
     api: Api = "chat"
     needs_key: bool = False
     # Where neither the server nor the settings tell.
     context_tokens: int = 32_768
     sees_images: bool = False
+    # The default is the newest listed model of the first of these that has one, and `model` only without any.
+    families: tuple[str, ...] = ()
 
 
 PROVIDERS: dict[Provider, Traits] = {
     "local": Traits("The embedded model", model=EMBEDDED_MODEL, context_tokens=8192),
-    "openai": Traits("OpenAI", "https://api.openai.com/v1", "gpt-5.4", "responses", True, 128_000, True),
+    "openai": Traits(
+        "OpenAI",
+        "https://api.openai.com/v1",
+        "gpt-6.2-sol",
+        "responses",
+        needs_key=True,
+        context_tokens=272_000,  # its list tells no window, and every model since GPT-5 takes this much input
+        sees_images=True,
+        families=(r"gpt-[\d.]+(-sol)?", r"gpt-[\d.]+-(terra|luna|mini)"),
+    ),
     "anthropic": Traits(
-        "Anthropic", "https://api.anthropic.com/v1", "claude-sonnet-5-5", "messages", True, 200_000, True
+        "Anthropic",
+        "https://api.anthropic.com/v1",
+        "claude-sonnet-5-6",
+        "messages",
+        needs_key=True,
+        context_tokens=200_000,
+        sees_images=True,
+        families=(r"claude-sonnet-\d+(-\d\d?)?", r"claude-sonnet-.+", r"claude-.+"),
     ),
     "gemini": Traits(
         "Gemini",
@@ -40,10 +60,23 @@ PROVIDERS: dict[Provider, Traits] = {
         sees_images=True,
     ),
     "openrouter": Traits("OpenRouter", "https://openrouter.ai/api/v1", "openrouter/auto", "chat", True, 128_000),
-    "deepseek": Traits("DeepSeek", "https://api.deepseek.com", "deepseek-v4-flash", "chat", True, 128_000),
+    "deepseek": Traits(
+        "DeepSeek",
+        "https://api.deepseek.com",
+        "deepseek-flash",
+        needs_key=True,
+        context_tokens=1_000_000,
+        families=("deepseek-flash", r"deepseek-.*flash", r"deepseek-.+"),
+    ),
     "ollama": Traits("Ollama", "http://localhost:11434", api="ollama"),
     "openai-compatible": Traits("The model server"),
 }
+
+
+def usual_window(provider: Provider, name: str) -> int:
+    if provider == "openai" and OLDER_OPENAI.match(name):
+        return OLDER_OPENAI_TOKENS
+    return PROVIDERS[provider].context_tokens
 
 
 def secret_name(provider: Provider) -> str | None:
@@ -80,11 +113,3 @@ def address_of(choice: ModelChoice) -> str:
     if choice.provider == "ollama":
         path = re.sub(r"/(v1|api)$", "", path) + ("" if choice.api in (None, "ollama") else "/v1")
     return urlunsplit((parts.scheme, parts.netloc, path, parts.query, ""))
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        address = ipaddress.ip_address(host or "")
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified

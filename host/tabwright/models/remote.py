@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import random
 import re
 import secrets
 import time
@@ -12,13 +11,17 @@ from collections.abc import AsyncIterator
 from msgspec.structs import replace
 
 from tabwright.bridge.protocol.models import ListedModel
-from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Status
-from tabwright.models.base import CONTEXT_OVERFLOW, Completion, ModelInfo, Prompt
+from tabwright.models.base import CONTEXT_OVERFLOW, Completion, ModelInfo, Prompt, ToolSpec
+from tabwright.models.discovery import discover
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import STATED_WINDOW, Failure
-from tabwright.models.history import fingerprint, sendable
+from tabwright.models.history import fingerprint, images_in, sendable
+from tabwright.models.omissions import Omissions
+from tabwright.models.patience import RETRIES, Patience
 from tabwright.models.providers import PROVIDERS, Api
+from tabwright.models.sent_images import SentImages
+from tabwright.models.sent_tools import SentTools
 from tabwright.models.slips.repair import repair, separate_thinking
 from tabwright.models.turn import Looping, Turn, encodable
 from tabwright.models.wires.chat import Chat
@@ -26,14 +29,11 @@ from tabwright.models.wires.messages import Messages
 from tabwright.models.wires.ollama import Ollama
 from tabwright.models.wires.responses import Responses
 from tabwright.models.wires.wire import Wire
-from tabwright.store.messages import AssistantMessage, Message, ToolCall
+from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
 from tabwright.store.settings import ModelChoice
 
-RETRIES = 4
-CONNECT_RETRIES = 2  # a wrong address should be told soon
-FIRST_WAIT_SECS = 0.5
-MAX_WAIT_SECS = 120
 ASK_AGAIN_SECS = 60
+LINGER_SECS = 5.0  # after the end of a reply, for its usage and for the stream to close
 WIRES: dict[Api, type[Wire]] = {"chat": Chat, "responses": Responses, "messages": Messages, "ollama": Ollama}
 STALE_OPAQUE = re.compile(r"signature|thinking|encrypted|reasoning|\bitem\b", re.I)
 BLIND = re.compile(
@@ -44,12 +44,13 @@ BLIND = re.compile(
 
 class RemoteModel:
     def __init__(self, choice: ModelChoice, endpoint: Endpoint, wire: Wire | None = None) -> None:
-        self._choice, self._endpoint, self._traits = choice, endpoint, PROVIDERS[choice.provider]
-        self._wire = wire or WIRES[choice.api or self._traits.api](choice.provider)
+        self._choice, self._endpoint = choice, endpoint
+        self._wire = wire or WIRES[choice.api or PROVIDERS[choice.provider].api](choice.provider)
         endpoint.headers = self._wire.headers
         self._address = endpoint.address
         self._info: ModelInfo | None = None
         self._ask_again_at = math.inf
+        self._images, self._tools = SentImages(), SentTools()
         self._void: set[str] = set()  # fingerprints of opaque fields that the server no longer takes
         self._recent_ids: deque[str] = deque(maxlen=2000)
 
@@ -58,58 +59,79 @@ class RemoteModel:
 
     async def info(self, emit: Emit) -> ModelInfo:
         if self._info is None or time.monotonic() > self._ask_again_at:
-            self._info = await self._discover()
+            with Patience(self._endpoint, 0, emit).saying_so():
+                self._info, is_final = await discover(self._choice, self._wire, self._endpoint)
+            self._ask_again_at = math.inf if is_final else time.monotonic() + ASK_AGAIN_SECS
         return self._info
 
     async def warm(self, prompt: Prompt, emit: Emit) -> None:
         """A server's cache fills with the first real request, and an earlier one would be paid for."""
-        await self.info(emit)
+        await self.info(lambda event: None)
 
     async def complete(self, prompt: Prompt, emit: Emit, retries: int = RETRIES) -> Completion:
         """`retries` is for failed requests. A reply that is given up emits its own `Usage`."""
         asked, asked_again = prompt, False
+        omissions = Omissions(prompt, self._images, self._tools, emit)
         while True:
-            turn, info = await self._whole_turn(asked, emit, retries)
+            turn, info = await self._whole_turn(asked, omissions, retries)
             if not (slip := repair(turn, prompt, asked_again)):
                 # Such fields would bring the slip back, or are signed for a prompt with a note that isn't kept.
                 if self._wire.opaque_is_whole_turn and (turn.is_edited or asked_again):
                     turn.opaque = None
+                omissions.tell()
                 return self._completion(turn, self._origin(info), prompt.messages)
             _give_up(turn)
             if asked_again or not slip.note:
                 raise slip.error(info.name)
             asked, asked_again = replace(prompt, messages=[*prompt.messages, *slip.messages()]), True
 
-    async def _whole_turn(self, prompt: Prompt, emit: Emit, retries: int) -> tuple[Turn, ModelInfo]:
-        tries = 0
+    async def _whole_turn(self, prompt: Prompt, omissions: Omissions, retries: int) -> tuple[Turn, ModelInfo]:
+        patience = Patience(self._endpoint, retries, omissions.emit)
         while True:
-            info = await self.info(emit)
-            sent = replace(prompt, messages=sendable(prompt.messages, self._origin(info), info.sees_images, self._void))
+            info = await self.info(patience.emit)
+            messages = await self._images.fitted(prompt.messages) if info.sees_images else prompt.messages
+            messages = sendable(messages, self._origin(info), info.sees_images, self._void)
+            sent = replace(prompt, messages=messages, tools=self._tools.offered(prompt.tools))
+            omissions.note(info, self._origin(info))
             body = self._wire.request(sent, info)
-            turn = Turn(emit)
+            turn = Turn(patience.emit)
             try:
-                await self._read(body, turn)
+                await self._read(body, turn, patience)
             except Failure as failure:
                 turn.retract()
-                if not self._adapt(failure, info, sent, body):
-                    await _wait_or_raise(failure, tries, retries, emit)
-                    tries += 1
+                if (
+                    await self._leave_out(failure, info, prompt, sent)
+                    or self._adapt(failure, info, sent, body)
+                    or await self._find_refused_tools(failure, info, prompt, patience)
+                ):
+                    omissions.note(info, self._origin(info), failure)
+                else:
+                    await patience.wait_or_raise(failure)
             else:
                 if not self._adapt_to_reply(turn, info, sent, body):
                     return turn, info
                 _give_up(turn)
 
-    async def _read(self, body: Json, turn: Turn) -> None:
+    async def _read(self, body: Json, turn: Turn, patience: Patience) -> None:
         last: Json = {}
 
         async def noted(events: AsyncIterator[Json]) -> AsyncIterator[Json]:
             nonlocal last
-            async for event in events:
-                last = event
-                yield event
+            end = None
+            while True:
+                if turn.finished and end is None:
+                    end = asyncio.get_running_loop().time() + LINGER_SECS
+                try:
+                    async with asyncio.timeout_at(end):
+                        last = await anext(events)
+                except (StopAsyncIteration, TimeoutError):
+                    return
+                if not self._wire.is_keep_alive(last):
+                    patience.heard()
+                yield last
 
         try:
-            async with self._endpoint.stream(self._wire.path, body) as events:
+            async with patience.watching(), self._endpoint.stream(self._wire.path, body) as events:
                 await self._wire.read(noted(events), turn)
         except (LookupError, TypeError, AttributeError):
             if self._wire.fits(last):
@@ -126,27 +148,28 @@ class RemoteModel:
     def _origin(self, info: ModelInfo) -> str:
         return f"{type(self._wire).__name__.lower()} {self._address} {info.name}"
 
-    async def _discover(self) -> ModelInfo:
-        choice, traits = self._choice, self._traits
-        name = self._endpoint.model = (choice.name or "").strip() or traits.model or await self._first_listed()
-        self._ask_again_at = math.inf
-        try:
-            told = await self._wire.describe(self._endpoint, name)
-        except TabwrightError as error:
-            told = ListedModel(name)  # the real request will say what is wrong, if anything is
-            if error.code != "model_address":
-                self._ask_again_at = time.monotonic() + ASK_AGAIN_SECS
-        # Ollama tells the most that a model could take, and allocates whatever we ask for.
-        wanted = choice.context_tokens or (traits.context_tokens if isinstance(self._wire, Ollama) else None)
-        window = min(filter(None, (wanted, told.context_tokens)), default=traits.context_tokens)
-        sees = next(known for known in (choice.vision, told.sees_images, traits.sees_images) if known is not None)
-        return ModelInfo(name, window, sees, bool(choice.small))
+    async def _leave_out(self, failure: Failure, info: ModelInfo, prompt: Prompt, sent: Prompt) -> bool:
+        """Learns from a refusal of a tool or an image. True if the prompt will now be sent with less of those."""
+        if failure.code == "model_refused" and self._tools.adapt(failure.detail, prompt.tools, sent.tools):
+            return True
+        return info.sees_images and await self._images.adapt(failure, prompt.messages, self._origin(info))
 
-    async def _first_listed(self) -> str:
-        if names := [one.name for one in await self.models() if "embed" not in one.name.lower()]:
-            return names[0]
-        advice = "fetch one with `ollama pull`" if self._choice.provider == "ollama" else "name one in model.name"
-        raise TabwrightError("model_name", f"{self._traits.label} lists no model: {advice}.")
+    async def _find_refused_tools(self, failure: Failure, info: ModelInfo, prompt: Prompt, patience: Patience) -> bool:
+        async def refuses(tools: list[ToolSpec]) -> bool:
+            patience.emit(Status("Finding out which tool the model's server refuses"))
+            body = self._wire.request(Prompt("", [UserMessage("Say OK.")], tools), info)
+            while True:
+                try:
+                    async with patience.watching(), self._endpoint.stream(self._wire.path, body) as events:
+                        await anext(events, None)
+                        patience.heard()
+                        return False
+                except Failure as refusal:
+                    if refusal.code == "model_refused":
+                        return True
+                    await patience.wait_or_raise(refusal)
+
+        return failure.code == "model_refused" and await self._tools.search(failure.detail, prompt.tools, refuses)
 
     def _adapt(self, failure: Failure, info: ModelInfo, sent: Prompt, body: Json) -> bool:
         """Learns from a refusal. True if the same prompt can now be sent in a way that may pass."""
@@ -154,8 +177,7 @@ class RemoteModel:
             if stated := STATED_WINDOW.search(failure.detail):
                 self._info = replace(info, context_tokens=min(info.context_tokens, int(stated[1])))
             return False
-        has_images = any(message.images for message in sent.messages if not isinstance(message, AssistantMessage))
-        if has_images and BLIND.search(failure.detail):
+        if images_in(sent.messages) and BLIND.search(failure.detail):
             self._info, self._ask_again_at = replace(info, sees_images=False), math.inf
             return True
         if failure.code == "model_address" and isinstance(self._wire, Responses) and self._choice.api is None:
@@ -205,15 +227,3 @@ def _give_up(turn: Turn) -> None:
     turn.retract()
     # Added to the next reply's, these tokens would pass for the size of its prompt.
     turn.emit(turn.usage)
-
-
-async def _wait_or_raise(failure: Failure, tries: int, retries: int, emit: Emit) -> None:
-    if not failure.passing or tries >= (
-        min(retries, CONNECT_RETRIES) if failure.code == "model_unreachable" else retries
-    ):
-        raise failure
-    wait = FIRST_WAIT_SECS * 2**tries * random.uniform(0.75, 1) if failure.wait is None else failure.wait
-    if wait > MAX_WAIT_SECS:
-        raise TabwrightError(failure.code, f"{failure.message} It asks to wait {math.ceil(wait / 60)} minutes.")
-    emit(Status(f"{failure.message} Trying again in {math.ceil(wait)} s."))
-    await asyncio.sleep(wait)

@@ -13,7 +13,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Usage
 from tabwright.models.base import Prompt, ReplyFormat, ToolSpec
 from tabwright.store.messages import UserMessage
-from tests.host.models.replies import APIS, Server, refusal, reply
+from tests.host.models.replies import APIS, refusal, reply
 
 SCHEMA = {
     "type": "object",
@@ -34,11 +34,6 @@ SCHEMA_PATHS = {
     "messages": ("output_config", "format", "schema"),
     "ollama": ("format",),
 }
-
-
-@pytest.fixture
-def server(app, site, monkeypatch):
-    return Server(app, site, monkeypatch)
 
 
 def schema_in(body, api):

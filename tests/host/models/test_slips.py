@@ -12,7 +12,7 @@ from tabwright.models.base import Prompt, ReplyFormat, ToolSpec
 from tabwright.models.slips.repair import repair, separate_thinking
 from tabwright.models.turn import Looping, Turn
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
-from tests.host.models.replies import APIS, Server, reply, shown
+from tests.host.models.replies import APIS, reply, shown
 
 TOOLS = [ToolSpec(name, "A tool.", {"type": "object", "properties": {}}) for name in ("find", "list_tabs")]
 ASKED = Prompt("System", [UserMessage("Hi")], TOOLS)
@@ -133,11 +133,6 @@ SLIPS = [
     (TAGGED.replace("find", "fly"), "model_unknown_tool"),
     (f"[{CALL}, {OTHER.replace('list_tabs', 'fly')}]", "model_unknown_tool"),
 ]
-
-
-@pytest.fixture
-def server(app, site, monkeypatch):
-    return Server(app, site, monkeypatch)
 
 
 def short(value):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import time
 
 import anthropic
 import ollama
@@ -202,24 +201,28 @@ async def test_a_rate_limit_is_waited_out_as_the_server_asks(served, monkeypatch
         (429, {"code": "insufficient_quota"}, "model_quota", "out of credit"),
         (400, {"code": "context_length_exceeded"}, "context_overflow", "too long"),
         (400, {"message": "Odd the-key"}, "model_refused", "Odd"),
+        (402, {"message": "Top up at the billing page"}, "model_quota", "out of credit"),
+        (403, {"message": "Country not supported"}, "model_refused", "HTTP 403"),
+        (404, {"message": "No endpoints found that support tool use."}, "model_refused", "can't call tools"),
+        (404, {"message": "No endpoints found matching your data policy"}, "model_refused", "HTTP 404"),
+        (404, {"message": "This model is no longer available to new users"}, "model_refused", "HTTP 404"),
+        (404, {"message": "Cannot POST /models/chat"}, "model_address", "model.base_url"),
+        (429, {"message": "Used up", "details": [{"quotaId": "RequestsPerDayPerModel"}]}, "model_quota", "today"),
+        (429, {"message": "Request too large for m on tokens per min (TPM)"}, "context_overflow", "too long"),
     ],
 )
-async def test_a_failure_is_one_sentence_that_says_which(served, site, status, error, code, words):
+async def test_a_failure_says_which_and_in_the_providers_own_words(served, site, status, error, code, words):
     with pytest.raises(TabwrightError, match=words) as raised:
         await served("deepseek", json_response({"error": error}, status)).complete(ASKED, ignore)
     assert (raised.value.code, "the-key" in raised.value.message) == (code, False)
+    assert error.get("message", "").replace("the-key", "[key]") in raised.value.message
     assert sum(request.path == "/chat/completions" for request in site.requests) == 1
 
 
-async def test_a_stalled_stream_is_given_up(served):
-    def stalling():
-        yield chat()[:300]
-        time.sleep(3)
-
-    model = served("deepseek", stalling())
-    model._endpoint.stall_secs = 0.2
-    with pytest.raises(TabwrightError, match="stopped answering"):
-        await model.complete(ASKED, ignore, retries=0)
+async def test_a_gateways_page_is_known_by_its_title(served):
+    page = Response("<html><title>Blocked by R&amp;D policy</title><p>Long", status=403)
+    with pytest.raises(TabwrightError, match="Blocked by R&D policy"):
+        await served("deepseek", page).complete(ASKED, ignore)
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic", "ollama", "deepseek"])
@@ -243,5 +246,5 @@ async def test_a_fault_of_our_own_is_not_taken_for_the_servers(served, site, pro
     ],
 )
 async def test_a_reply_of_the_wrong_shape_is_asked_for_again(served, monkeypatch, provider, garbage):
-    monkeypatch.setattr("tabwright.models.remote.FIRST_WAIT_SECS", 0)
+    monkeypatch.setattr("tabwright.models.patience.FIRST_WAIT_SECS", 0)
     assert (await served(provider, garbage, WIRES[provider][1]).complete(ASKED, ignore)).message.text == TEXT

@@ -20,6 +20,7 @@ from tabwright.store.paths import Paths
 from tabwright.store.settings import ModelChoice
 
 IDLE_SECS = 30 * 60
+STALL_SECS = 15 * 60  # another process's request may be ahead in the server's one slot
 TRAITS = PROVIDERS["local"]
 
 
@@ -117,8 +118,7 @@ class EmbeddedModel:
         async def key() -> str:
             return address.key
 
-        # No wait is a stall here: another request may be ahead, and a dead server closes the connection.
-        endpoint = Endpoint(self._clients, TRAITS.label, f"{address.url}/v1", key, stall_secs=None)
+        endpoint = Endpoint(self._clients, TRAITS.label, f"{address.url}/v1", key, stall_secs=STALL_SECS)
         choice = ModelChoice("local", self._info.name, context_tokens=self._info.context_tokens, vision=False)
         model = RemoteModel(choice, endpoint, EmbeddedChat(self._speed, self._info.context_tokens // 4))
         prefixes = Prefixes(self._lease.prefixes, Endpoint(self._clients, TRAITS.label, address.url, key))

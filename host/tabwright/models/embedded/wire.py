@@ -48,6 +48,9 @@ class EmbeddedChat(Chat):
         usual = {"max_tokens": self._max_tokens, "temperature": TEMPERATURE}
         return usual | body | {"return_progress": True, "chat_template_kwargs": {"enable_thinking": False}}
 
+    def is_keep_alive(self, event: Json) -> bool:
+        return not event.get("prompt_progress") and super().is_keep_alive(event)
+
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         await super().read(self._observed(events, turn), turn)
 

@@ -13,12 +13,14 @@ from tabwright.models.failures import Reported
 from tabwright.models.history import with_images_from_user
 from tabwright.models.turn import Turn
 from tabwright.models.wires.shapes import ChatEvent
-from tabwright.models.wires.wire import Wire, count, data_url, dig
+from tabwright.models.wires.wire import Wire, count, data_url, dig, has_news
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
 
 FOREIGN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 EPHEMERAL = {"type": "ephemeral"}
+# These models of OpenRouter's cache only up to a mark. A router or a preset may lead to one of them.
+CACHES_BY_MARK = re.compile(r"~?(anthropic|qwen|openrouter)/|@preset/")
 # What a server may demand, by the words of its refusal. A gateway can hide any provider behind any address.
 QUIRKS = {
     "no_usage": r"stream_options|include_usage",
@@ -60,8 +62,8 @@ class Chat(Wire):
             if after_tool and "no_user_after_tool" in self._quirks:
                 messages.append(self._message(AssistantMessage("Noted.")))
             messages.append(self._message(message))
-        if self.provider == "openrouter" and model.name.startswith("anthropic/"):
-            for marked in (messages[0], messages[-1]):  # these models cache only up to a mark
+        if self.provider == "openrouter" and CACHES_BY_MARK.match(model.name):
+            for marked in (messages[0], messages[-1]):
                 if isinstance(marked["content"], str):
                     marked["content"] = [{"type": "text", "text": marked["content"]}]
                 marked["content"][-1]["cache_control"] = EPHEMERAL
@@ -84,6 +86,8 @@ class Chat(Wire):
             "temperature": 0,
             **THINKING_OFF.get(self.provider, NO_EFFORT),
         }
+        if "reasoning_effort" in parameters:
+            parameters["reasoning_effort"] = self.narrow.effort
         if schema := self.narrow.schema(reply):
             described = {"name": "reply", "strict": True, "schema": schema}
             parameters["response_format"] = {"type": "json_schema", "json_schema": described}
@@ -110,6 +114,10 @@ class Chat(Wire):
             if "signature_on_all" in self._quirks:
                 sent["tool_calls"][0].setdefault("extra_content", FOREIGN_SIGNATURE)
         return sent
+
+    def is_keep_alive(self, event: Json) -> bool:
+        choices = event.get("choices") or []
+        return not any(has_news(one.get("delta") or one.get("message")) or one.get("finish_reason") for one in choices)
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         reply = _Reply(turn)

@@ -11,13 +11,14 @@ from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
 from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.turn import Turn
 from tabwright.models.wires.shapes import MessagesEvent
-from tabwright.models.wires.wire import Wire, count, dig, entries
+from tabwright.models.wires.wire import Wire, count, dig, entries, has_news
 from tabwright.store.messages import AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
 
 MAX_OUTPUT_TOKENS = 32_000
 MAX_PAGES = 20
 CACHED = {"cache_control": {"type": "ephemeral"}}
+BOUNDARIES = ("content_block_start", "content_block_stop", "message_stop")
 DELTA_FIELDS = {
     "text_delta": "text",
     "thinking_delta": "thinking",
@@ -91,6 +92,9 @@ class Messages(Wire):
         if schema := self.narrow.schema(reply):
             parameters["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return self.narrow.accepted(parameters)
+
+    def is_keep_alive(self, event: Json) -> bool:
+        return not (event.get("type") in BOUNDARIES or has_news(event.get("delta")))
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         blocks: dict[int, Json] = {}

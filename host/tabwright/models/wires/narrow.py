@@ -29,6 +29,7 @@ class NarrowDialect:
     def __init__(self) -> None:
         self.refused: set[str] = set()  # parameters and schema keywords
         self.thinks = False  # although it is told not to
+        self.effort = "none"  # the least that it takes
         self.ignores_schema = False
         self._refused_schemas: set[str] = set()
 
@@ -68,6 +69,9 @@ class NarrowDialect:
                 self._refused_schemas.add(fingerprint(reply.schema))  # one page's odd labels don't spoil the next's
             else:
                 self.refused.update(schema_parameters)
+            return True
+        if self.effort == "none" and "'none'" in complaint and "'low'" in complaint:  # it lists those that it takes
+            self.effort, self.thinks = "low", True
             return True
         names = _named([name for name in (*THINKING_PARAMETERS, *OTHER_PARAMETERS) if name in sent], complaint)
         if not names and ABOUT_THINKING.search(complaint):

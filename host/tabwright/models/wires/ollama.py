@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator
 
 from tabwright.bridge.protocol.models import ListedModel
+from tabwright.errors import TabwrightError
 from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt
 from tabwright.models.endpoint import Endpoint, Json
@@ -12,7 +13,7 @@ from tabwright.models.turn import Turn
 from tabwright.models.wires.chat import function_tools
 from tabwright.models.wires.schemas import simplified
 from tabwright.models.wires.shapes import OllamaEvent
-from tabwright.models.wires.wire import Wire, count, dig, entries
+from tabwright.models.wires.wire import NO_CHAT, Wire, count, dig, entries, has_news
 from tabwright.store.messages import Message, ToolCall, ToolMessage, UserMessage
 
 
@@ -24,6 +25,21 @@ class Ollama(Wire):
         return [
             ListedModel(entry["name"]) for entry in entries(await endpoint.ask("api/tags"), "models", "name", endpoint)
         ]
+
+    async def default_model(self, endpoint: Endpoint) -> str | None:
+        """The first that calls tools, or else the first that chats. One in Ollama's cloud only where none is local."""
+        listed = entries(await endpoint.ask("api/tags"), "models", "name", endpoint)
+        for group in ([one for one in listed if not one.get("remote_host")], listed):
+            chatting = []
+            for entry in group:
+                capabilities = entry.get("capabilities") or await _capabilities(endpoint, entry["name"])
+                if "tools" in capabilities:
+                    return str(entry["name"])
+                if "completion" in capabilities or not (capabilities or NO_CHAT.search(entry["name"])):
+                    chatting.append(str(entry["name"]))
+            if chatting:
+                return chatting[0]
+        return None
 
     async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
         shown = await endpoint.ask("api/show", {"model": name})
@@ -51,6 +67,9 @@ class Ollama(Wire):
                 body["format"] = schema
         return body
 
+    def is_keep_alive(self, event: Json) -> bool:
+        return not (event.get("done") or has_news(event.get("message")))
+
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         thinking: list[str] = []
         async for event in events:
@@ -67,6 +86,16 @@ class Ollama(Wire):
                 turn.usage = Usage(count(event, "prompt_eval_count"), count(event, "eval_count"))
                 turn.stop_reason = "length" if event.get("done_reason") == "length" else "end"
         turn.opaque = {"thinking": "".join(thinking)} if thinking else None
+
+
+async def _capabilities(endpoint: Endpoint, name: str) -> list[str]:
+    """Empty where an older Ollama, or a damaged model, doesn't tell."""
+    try:
+        return list(dig(await endpoint.ask("api/show", {"model": name}), "capabilities") or [])
+    except TabwrightError as error:
+        if error.code == "model_stalled":
+            raise
+        return []
 
 
 def _message(message: Message) -> Json:

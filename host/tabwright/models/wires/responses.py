@@ -1,5 +1,6 @@
 """OpenAI Responses, with nothing stored at the provider."""
 
+import re
 from collections.abc import AsyncIterator
 
 from tabwright.events import Usage
@@ -13,12 +14,22 @@ from tabwright.models.wires.wire import Wire, count, data_url, dig
 from tabwright.store.messages import Image, Message, ToolCall, ToolMessage, UserMessage
 
 MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
+# Some models don't reason at all unless they are told to.
+EFFORT_WITH_TOOLS = "medium"
+REFUSES_EFFORT = re.compile(r"effort|(parameter|field|argument)\W.{0,20}\breasoning\b", re.I)
 
 
 class Responses(Wire):
     path = "responses"
     event_shape = ResponsesEvent
     opaque_is_whole_turn = True
+    _takes_effort = True
+
+    def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
+        if not prompt.reply and "reasoning" in sent and REFUSES_EFFORT.search(complaint):
+            self._takes_effort = False
+            return True
+        return super().adapt(complaint, prompt, sent)
 
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
         items = [item for message in self.narrow.messages(prompt) for item in _items(message)]
@@ -39,6 +50,8 @@ class Responses(Wire):
             ]
         if self.provider == "openai":
             body["prompt_cache_key"] = fingerprint([prompt.system, prompt.tools])[:32]
+            if prompt.tools and not prompt.reply and self._takes_effort:
+                body["reasoning"] = {"effort": EFFORT_WITH_TOOLS}
         if prompt.reply:
             body |= self._narrow_parameters(prompt.reply, model)
         return body
@@ -47,11 +60,14 @@ class Responses(Wire):
         parameters: Json = {
             "max_output_tokens": max(self.narrow.max_tokens(reply, model), MIN_OUTPUT_TOKENS),
             "temperature": 0,
-            "reasoning": {"effort": "none"},
+            "reasoning": {"effort": self.narrow.effort},
         }
         if schema := self.narrow.schema(reply):
             parameters["text"] = {"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": schema}}
         return self.narrow.accepted(parameters)
+
+    def is_keep_alive(self, event: Json) -> bool:
+        return not (event.get("delta") or event.get("item") or dig(event, "response", "output"))
 
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None:
         items: list[Json] = []

@@ -1,5 +1,6 @@
 """What a wire protocol has to provide."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar
@@ -14,6 +15,8 @@ from tabwright.models.turn import Turn
 from tabwright.models.wires.narrow import NarrowDialect
 from tabwright.store.messages import Image
 from tabwright.store.settings import Provider
+
+NO_CHAT = re.compile(r"embed|rerank|whisper|\btts\b", re.I)
 
 
 class Wire(ABC):
@@ -33,6 +36,10 @@ class Wire(ABC):
     @abstractmethod
     async def read(self, events: AsyncIterator[Json], turn: Turn) -> None: ...
 
+    @abstractmethod
+    def is_keep_alive(self, event: Json) -> bool:
+        """Whether it adds nothing to the reply."""
+
     def fits(self, event: Json) -> bool:
         try:
             msgspec.convert(event, self.event_shape)
@@ -46,6 +53,9 @@ class Wire(ABC):
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         return [_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
+
+    async def default_model(self, endpoint: Endpoint) -> str | None:
+        return next((one.name for one in await self.models(endpoint) if not NO_CHAT.search(one.name)), None)
 
     async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
         listed = await self.models(endpoint)
@@ -72,12 +82,17 @@ def count(value: Any, *keys: str) -> int:
     return found if isinstance(found, int) and found > 0 else 0
 
 
+def has_news(delta: Any) -> bool:
+    """Whether a piece of a reply holds more than its own kind and author."""
+    return isinstance(delta, dict) and any(value for key, value in delta.items() if key not in ("role", "type"))
+
+
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.base64}"
 
 
 def _listed(entry: Json) -> ListedModel:
-    # As llama.cpp, vLLM, OpenRouter, Groq, Mistral and gateways name it.
+    # As llama.cpp, vLLM, OpenRouter, DeepSeek, Groq, Mistral and gateways name it.
     places = (
         "meta.n_ctx",
         "max_model_len",
@@ -87,6 +102,7 @@ def _listed(entry: Json) -> ListedModel:
         "max_input_tokens",
     )
     window = next(filter(None, (count(entry, *place.split(".")) for place in places)), None)
-    inputs, vision = dig(entry, "architecture", "input_modalities"), dig(entry, "capabilities", "vision")
+    inputs = dig(entry, "architecture", "input_modalities") or entry.get("input_modalities")
+    vision = dig(entry, "capabilities", "vision")
     sees = "image" in inputs if isinstance(inputs, list) else vision if isinstance(vision, bool) else None
     return ListedModel(entry["id"].removeprefix("models/"), window, sees)
