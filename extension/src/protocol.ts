@@ -160,7 +160,8 @@ export interface BrowserCalls {
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
-  "search.fetch": { call: { url: string; form: string | null }; reply: Answer };
+  "search.get": { call: { url: string; blocked: Array<string> }; reply: Answer };
+  "search.tab": { call: { url: string; results: string; blocked: Array<string> }; reply: Answer };
   "tabs.activate": { call: { tab_id: number }; reply: Tab };
   "tabs.close": { call: { tab_id: number }; reply: null };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };

@@ -17,12 +17,12 @@ def duckduckgo_page(*urls):
     return f'<div id="links">{ads}{"".join(map(result, urls))}</div>'
 
 
-def bing_page(*urls):
+def bing_page(*urls, snippet="A snippet"):
     def result(url, kind="b_algo"):
         link = f"https://www.bing.com/ck/a?p=0&u=a1{base64.urlsafe_b64encode(url.encode()).decode().rstrip('=')}"
         return (
             f'<li class="{kind}"><h2><a href="{escape(link)}">Title &amp; <strong>more</strong></a></h2>'
-            '<p><span class="algoSlug_icon">WEB</span>A snippet</p></li>'
+            f'<p><span class="algoSlug_icon">WEB</span>{snippet}</p></li>'
         )
 
     return f'<ol id="b_results">{result("https://ads.example/", "b_ad")}{"".join(map(result, urls))}</ol>'

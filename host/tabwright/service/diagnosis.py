@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tabwright.agent.permissions.guard import UserGuard
 from tabwright.agent.permissions.sites import pattern
 from tabwright.agent.toolbox import misnamed_tools
 from tabwright.browsers import catalog, registration
@@ -106,7 +107,9 @@ async def _keyring(app: App) -> str:
 
 
 async def _search(app: App) -> str:
-    return f"A test search gave {len(await app.services.web.searcher.search('weather', 3))} results."
+    blocked = UserGuard(app.services.config).blocked_sites()
+    found = await app.services.web.searcher.search("weather", 3, blocked_sites=blocked)
+    return f"A test search gave {len(found)} results."
 
 
 async def _runtime(app: App) -> str:

@@ -1,5 +1,6 @@
 """The admin page's test search."""
 
+from tabwright.agent.permissions.guard import UserGuard
 from tabwright.bridge.protocol.web import SearchResult, TrySearch
 from tabwright.service.handler import App, handler
 
@@ -8,4 +9,5 @@ SHOWN_RESULTS = 3
 
 @handler
 async def try_search(call: TrySearch, app: App) -> list[SearchResult]:
-    return await app.services.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine])
+    blocked = UserGuard(app.services.config).blocked_sites()
+    return await app.services.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine], blocked)

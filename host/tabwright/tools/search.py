@@ -28,12 +28,13 @@ async def _plan(arguments: WebSearch, context: Context) -> Plan:
     users=Users.USUAL | Users.RESEARCHER,
     replayed=False,
     card=Card("search", ["query"], urls="given"),
-    timeout_secs=90,
+    timeout_secs=120,
 )
 async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list[SearchResult]:
     """Search the web. Gives titles, URLs and snippets."""
     if not arguments.query.strip():
         raise TabwrightError("invalid_arguments", "The query is empty.")
-    found = await context.services.web.searcher.search(arguments.query, max(1, min(arguments.max_results, MAX_RESULTS)))
+    count, blocked = max(1, min(arguments.max_results, MAX_RESULTS)), context.guard.blocked_sites()
+    found = await context.services.web.searcher.search(arguments.query, count, blocked_sites=blocked)
     context.guard.saw_links(result.url for result in found)
     return found

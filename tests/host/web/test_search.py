@@ -1,7 +1,10 @@
+import asyncio
 import os
 
 import pytest
 
+from tabwright.bridge.protocol.web import SearchResult
+from tabwright.web.search.relevance import are_about
 from tests.support.engines import baidu_page, bing_page, duckduckgo_page
 from tests.support.site import Response, json_response, redirect
 
@@ -62,6 +65,10 @@ async def test_the_count_is_clamped(use, engine, asked, given):
         ("google", json_response({"error": {"message": f"Quota exceeded for {KEY}"}}, 429), "quota"),
         ("google", json_response({"error": {"message": "API key not valid"}}, 400), "rejected the API key"),
         ("brave", json_response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422), "rejected the API key"),
+        ("google", json_response({"error": {"message": "Requested entity was not found."}}, 404), "cse_id"),
+        ("google", json_response({"error": {"message": "Enable it for project 7"}}, 403), "Enable it for project 7"),
+        ("brave", json_response({"error": {"code": "QUOTA_LIMITED", "detail": "Month is over"}}, 429), "Month is over"),
+        ("brave", json_response({"web": {"results": [{"title": "No address"}]}}), "an address that can be read"),
         ("brave", json_response({"web": [1]}), "unknown shape"),
         ("tavily", json_response({"detail": {"error": "Plan limit"}}, 432), "Plan limit"),
         ("searxng", Response(status=403), "search.formats"),
@@ -97,3 +104,54 @@ async def test_baidus_own_link_is_followed_for_its_target(use, engine, site):
     engine("baidu", baidu_page("http://nourl.ubs.baidu.com/1"))
     site.add("/link", redirect("https://real.example/"))
     assert (await use("web_search", query="x"))[0]["url"] == "https://real.example/"
+
+
+async def test_baidus_cards_serve_where_it_has_nothing_else(use, engine):
+    engine("baidu", baidu_page(URLS[0]).replace("result c-container", "result-op c-container"))
+    assert await use("web_search", query="x") == EXPECTED[:1]
+
+
+async def test_searches_at_once_outlast_braves_limit_by_the_second(use, engine, monkeypatch):
+    monkeypatch.setattr("tabwright.web.search.brave.WAIT_SECS", 0)
+    answers = [ANSWERS["brave"][1]] * 3 + [json_response({"error": {"code": "RATE_LIMITED"}}, 429)] * 3
+    engine("brave", lambda request: answers.pop())
+    assert await asyncio.gather(*(use("web_search", query="x") for _ in range(3))) == [EXPECTED] * 3
+
+
+async def test_bings_unrelated_results_are_a_failure(use, engine, site):
+    engine("bing", json_response({}, 410))
+    site.add("/search", bing_page(*URLS, snippet="Sign in to stream your shows"))
+    assert "unrelated" in (await use("web_search", query="does caffeine affect sleep"))["error"]
+    assert len(await use("web_search", query="streaming shows")) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "related", "unrelated"),
+    [
+        ("how to install docker on debian", "Installing Docker Engine", "HOW: its meaning, and how to use it"),
+        ("saffron cake", "Cornish saffron cakes", "Saffron, the spice"),
+        ("recieve pakage abroad", "Receive a package", "Study abroad"),
+        ("cafe zurich", "Die besten Cafés in Zürich", "Zürich Flughafen"),
+        ("wie ist das Wetter in Köln", "Wetter Köln, 7 Tage", "Wie ist das in der Schule?"),
+        ("погода в Москве", "Москва: прогноз погоды", "Погода в мире"),
+        ("北京明天天气怎么样", "北京天气预报", "北京旅游攻略"),
+        ("東京の美味しいラーメン", "東京 ラーメン 人気店", "東京都の公式ページ"),
+        ("서울 날씨", "서울의 날씨는 맑음", "서울 지하철"),
+        ("ما هو سعر الذهب اليوم", "أسعار ذهب عيار 21 اليوم", "ما هو الحب"),
+        ("lamp -desk filetype:pdf", "Lamps", "Desk, a PDF"),
+        ("otters OR beavers", "Beavers", "Badgers"),
+        ("fast red electric cargo bike rental prices lisbon", "Cargo bike rental in Lisbon", "Fast red cars"),
+    ],
+)
+def test_results_are_judged_by_the_words_of_the_query(query, related, unrelated):
+    def page(*titles):
+        return [SearchResult(title, "https://example.org/", "") for title in titles]
+
+    assert are_about(query, page(related, related, *[unrelated] * 3))
+    assert not are_about(query, page(*[unrelated] * 5))
+
+
+def test_results_are_judged_by_the_site_that_was_asked_for():
+    found = [SearchResult("Lamps", "https://shop.example/lamps", "")]
+    assert are_about("lamps site:shop.example", found)
+    assert not are_about("lamps site:docs.example", found)

@@ -9,7 +9,7 @@ import { addressOf, listen, sleep, tabById } from "./tabs";
 const POLL_MS = 15;
 const WAKE_MS = 15_000;
 // A later navigation took this one's place, or it turned out to be a download.
-const INTERRUPTED = /ERR_ABORTED|NS_BINDING_ABORTED|2152398850|2153578528/;
+export const INTERRUPTED = /ERR_ABORTED|NS_BINDING_ABORTED|2152398850|2153578528/;
 
 export async function open(call: BrowserCalls["tabs.open"]["call"], signal: AbortSignal): Promise<chrome.tabs.Tab> {
   const stop = new AbortController();

@@ -25,8 +25,16 @@ class Answer(Struct):
     location: str = ""  # where it redirected to
 
 
-class FetchInBrowser(BrowserCall[Answer], tag="search.fetch"):
+class FetchInBrowser(BrowserCall[Answer], tag="search.get"):
     """For an engine that turns plain HTTP clients away. No cookies go with it."""
 
     url: str
-    form: str | None
+    blocked: list[str]
+
+
+class LoadInTab(BrowserCall[Answer], tag="search.tab"):
+    """Opens a results page in a background tab, gives its HTML once it shows `results` or rests, and closes it."""
+
+    url: str
+    results: str  # a CSS selector
+    blocked: list[str]

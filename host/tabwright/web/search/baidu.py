@@ -3,14 +3,17 @@ import contextlib
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
-from tabwright.web.search.engine import Blocked, Page, Request, text_of, unrecognised
+from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, text_of, unrecognised
 
 BASE_URL = "https://www.baidu.com"
 UNWRAP_SECS = 4
+RESULTS = "#content_left div.result.c-container"
+CARDS = "#content_left div.result-op"  # its encyclopedia and the like, which some queries have nothing but
 
 
 async def search(request: Request) -> list[SearchResult]:
-    found = await request.scrape(request.url(BASE_URL, "/s", wd=request.query, rn=20, ie="utf-8"), None, parse)
+    url = request.url(BASE_URL, "/s", wd=request.query, rn=20, ie="utf-8")
+    found = await request.scrape(ResultsPage(url, parse, RESULTS))
     await asyncio.gather(*(_unwrap(one, request) for one in found[: request.count]))
     return found
 
@@ -19,7 +22,7 @@ def parse(page: Page, answer: Answer) -> list[SearchResult]:
     if "wappass.baidu.com" in answer.location or "百度安全验证" in text_of(page, "title"):
         raise Blocked("it sent a captcha")
     found = []
-    for box in page.cssselect("#content_left div.result.c-container"):
+    for box in page.cssselect(RESULTS) or page.cssselect(CARDS):
         if (links := box.cssselect("h3 a")) and not box.cssselect("[data-tuiguang], .ec-tuiguang"):
             target = box.get("mu", "")
             url = target if target and "nourl." not in target else links[0].get("href", "")

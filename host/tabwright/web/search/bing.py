@@ -1,20 +1,31 @@
 import base64
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
-from tabwright.web.search.engine import Blocked, Page, Request, api_json, listed, text_of, unrecognised
+from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, api_json, listed, text_of, unrecognised
+from tabwright.web.search.relevance import are_about
 
 RETIRED = 410
+RESULTS = "#b_results > li.b_algo"
 
 
 async def search(request: Request) -> list[SearchResult]:
-    if key := await request.key():
+    if not request.in_tab and (key := await request.key()):
         url = request.url("https://api.bing.microsoft.com", "/v7.0/search", q=request.query, count=request.count)
         answer = await request.send(url, {"Ocp-Apim-Subscription-Key": key}, None)
         if answer.status != RETIRED:
             body = api_json(answer, quota=(403, 429))
             return listed(body.get("webPages", {}).get("value"), "name", "url", "snippet")
-    return await request.scrape(request.url("https://www.bing.com", "/search", q=request.query), None, parse)
+    url = request.url("https://www.bing.com", "/search", q=request.query)
+    return await request.scrape(ResultsPage(url, partial(_related, request.query), RESULTS, feigns_nothing=True))
+
+
+def _related(query: str, page: Page, answer: Answer) -> list[SearchResult]:
+    found = parse(page, answer)
+    if found and not are_about(query, found):
+        raise Blocked("its results were unrelated to the words of the query")
+    return found
 
 
 def parse(page: Page, answer: Answer) -> list[SearchResult]:
@@ -24,7 +35,7 @@ def parse(page: Page, answer: Answer) -> list[SearchResult]:
         icon.drop_tree()
     found = [
         SearchResult(link.text_content(), _target(link.get("href", "")), text_of(box, "p"))
-        for box in page.cssselect("#b_results > li.b_algo")
+        for box in page.cssselect(RESULTS)
         for link in box.cssselect("h2 a")[:1]
     ]
     if not found and not page.cssselect(".b_no"):

@@ -1,16 +1,27 @@
 from urllib.parse import parse_qs, urlsplit
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
-from tabwright.web.search.engine import Blocked, Page, Request, text_of, unrecognised
+from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, text_of, unrecognised
 
+BASE_URL = "https://html.duckduckgo.com"
 MAX_QUERY_CHARS = 499
+# As its own form sends them. Without them it is quicker to challenge.
+FORM_HEADERS = {
+    "Accept-Language": "en-US,en;q=0.9",
+    "Sec-Fetch-Dest": "document",
+    "Sec-Fetch-Mode": "navigate",
+    "Sec-Fetch-Site": "same-origin",
+}
 
 
 async def search(request: Request) -> list[SearchResult]:
     # A word that begins with "!" would redirect to another site.
     query = " ".join(word.lstrip("!") for word in request.query.split())[:MAX_QUERY_CHARS]
-    form = {"q": query, "b": "", "kl": "wt-wt"}
-    return await request.scrape(request.url("https://html.duckduckgo.com", "/html/"), form, parse)
+    form, action = {"q": query, "b": "", "kl": "wt-wt"}, request.url(BASE_URL, "/html/")
+    # A browser adds the extension's Origin to a POST, which DuckDuckGo refuses. So the browser asks with a GET.
+    url = request.url(BASE_URL, "/html/", q=query, kl="wt-wt")
+    post = (action, FORM_HEADERS | {"Referer": action}, form)
+    return await request.scrape(ResultsPage(url, parse, "a.result__a, a.result-link", post))
 
 
 def parse(page: Page, answer: Answer) -> list[SearchResult]:

@@ -8,13 +8,15 @@ from urllib.parse import urlencode
 import lxml.html
 import msgspec
 
-from tabwright.bridge.protocol.web import Answer, SearchResult
+from tabwright.bridge.link import BrowserLink
+from tabwright.bridge.protocol.web import Answer, FetchInBrowser, LoadInTab, SearchResult
 from tabwright.errors import TabwrightError
 from tabwright.store.settings import SearchSettings
 
 Send = Callable[[str, dict[str, str], bytes | None], Awaitable[Answer]]
 """Takes a URL, headers and, for a POST, a body."""
 Page = lxml.html.HtmlElement
+Parse = Callable[[Page, Answer], list[SearchResult]]
 
 
 class Blocked(TabwrightError):
@@ -25,6 +27,16 @@ class Blocked(TabwrightError):
 
 
 @dataclass(frozen=True)
+class ResultsPage:
+    url: str  # for a GET
+    parse: Parse
+    results: str  # a CSS selector, which a tab waits for
+    # How the host itself asks, if not with a bare GET: a URL, headers and a form.
+    post: tuple[str, dict[str, str], dict[str, str]] | None = None
+    feigns_nothing: bool = False  # it tells scripts that there are no results
+
+
+@dataclass(frozen=True)
 class Request:
     query: str
     count: int
@@ -32,8 +44,9 @@ class Request:
     base_url: str | None
     key: Callable[[], Awaitable[str | None]]
     send: Send
-    # None without a browser.
-    send_in_browser: Callable[[], Awaitable[Send | None]]
+    browser: BrowserLink | None  # if one is connected
+    blocked_sites: list[str]
+    in_tab: bool = False
 
     def url(self, default_base: str, path: str, **query: object) -> str:
         return (self.base_url or default_base).strip().rstrip("/") + path + (f"?{urlencode(query)}" if query else "")
@@ -43,29 +56,37 @@ class Request:
             return key
         raise TabwrightError("needs_key", f"it needs an API key (`tabwright secret set search.{engine}`)")
 
-    async def scrape(
-        self, url: str, form: dict[str, str] | None, parse: Callable[[Page, Answer], list[SearchResult]]
-    ) -> list[SearchResult]:
-        """A results page. If it turns the host away, it is asked once more through the browser."""
-
-        async def through(send: Send) -> list[SearchResult]:
-            headers = {"Content-Type": "application/x-www-form-urlencoded"} if form else {}
-            answer = await send(url, headers, urlencode(form).encode() if form else None)
-            if answer.status in (403, 429):
-                raise Blocked(f"it refused the search as automated (HTTP {answer.status})")
-            if answer.status >= 400:
-                raise TabwrightError("unavailable", f"it answered HTTP {answer.status}")
-            return parse(as_page(answer.text), answer)
-
+    async def scrape(self, page: ResultsPage) -> list[SearchResult]:
+        """If the host is turned away or can't connect, the browser fetches it, with its own proxy and handshake."""
+        if self.browser and self.in_tab:
+            return _read(page, await self.browser.request(LoadInTab(page.url, page.results, self.blocked_sites)))
         try:
-            return await through(self.send)
-        except Blocked as blocked:
-            if not (in_browser := await self.send_in_browser()):
+            found = _read(page, await self._from_host(page))
+        except TabwrightError as error:
+            if not self.browser:
                 raise
             try:
-                return await through(in_browser)
+                found = _read(page, await self.browser.request(FetchInBrowser(page.url, self.blocked_sites)))
             except TabwrightError:
-                raise blocked from None
+                raise error from None
+        if not found and page.feigns_nothing and self.browser:
+            raise Blocked("it said that there are no results, which it also tells scripts when there are")
+        return found
+
+    async def _from_host(self, page: ResultsPage) -> Answer:
+        if not page.post:
+            return await self.send(page.url, {}, None)
+        url, headers, form = page.post
+        headers = headers | {"Content-Type": "application/x-www-form-urlencoded"}
+        return await self.send(url, headers, urlencode(form).encode())
+
+
+def _read(page: ResultsPage, answer: Answer) -> list[SearchResult]:
+    if answer.status in (403, 429):
+        raise Blocked(f"it refused the search as automated (HTTP {answer.status})")
+    if answer.status >= 400:
+        raise TabwrightError("unavailable", f"it answered HTTP {answer.status}")
+    return page.parse(as_page(answer.text), answer)
 
 
 Search = Callable[[Request], Awaitable[list[SearchResult]]]
@@ -85,18 +106,20 @@ def unrecognised() -> Blocked:
 
 def api_json(answer: Answer, *, key_statuses: tuple[int, ...] = (401,), quota: tuple[int, ...] = (402, 429)) -> Any:
     """The body of an API's answer, or the cause of its failure."""
-    try:
-        body = msgspec.json.decode(answer.text, type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError):
-        body = None
+    body = _body(answer)
     if answer.status == 200 and body is not None:
         return body
-    said = f"HTTP {answer.status}{_message(body)}"
+    said = refusal_in(answer)
     if answer.status in key_statuses:
         raise TabwrightError("needs_key", f"it rejected the API key ({said})")
     if answer.status in quota:
         raise TabwrightError("quota", f"its quota or rate limit is used up ({said})")
     raise TabwrightError("unavailable", f"it answered {said}" if answer.status != 200 else "its answer is not JSON")
+
+
+def refusal_in(answer: Answer) -> str:
+    """An API's status, and its own words."""
+    return f"HTTP {answer.status}{_message(_body(answer))}"
 
 
 def listed(items: Any, title: str, url: str, snippet: str) -> list[SearchResult]:
@@ -107,9 +130,16 @@ def listed(items: Any, title: str, url: str, snippet: str) -> list[SearchResult]
     ]
 
 
+def _body(answer: Answer) -> dict[str, Any] | None:
+    try:
+        return msgspec.json.decode(answer.text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
 def _message(body: Any) -> str:
     if isinstance(body, list) and body:
         return _message(body[0])
     if isinstance(body, dict):
         return next((_message(body[key]) for key in ("error", "errors", "detail", "message") if key in body), "")
-    return f": {body[:200]}" if isinstance(body, str) else ""
+    return f": {body[:300]}" if isinstance(body, str) else ""

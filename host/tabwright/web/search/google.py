@@ -1,6 +1,8 @@
 from tabwright.bridge.protocol.web import SearchResult
 from tabwright.errors import TabwrightError
-from tabwright.web.search.engine import Request, api_json, listed
+from tabwright.web.search.engine import Request, api_json, listed, refusal_in
+
+ENDING = "This API is closed to new customers, and to all from 2027-01-01"
 
 
 async def search(request: Request) -> list[SearchResult]:
@@ -11,13 +13,11 @@ async def search(request: Request) -> list[SearchResult]:
     answer = await request.send(
         request.url("https://customsearch.googleapis.com", "/customsearch/v1", **query), {}, None
     )
+    said, is_about_key = refusal_in(answer), "API key" in answer.text
     is_over_quota = "quota" in answer.text.lower() or "LimitExceeded" in answer.text
-    if answer.status in (403, 404, 410) and not is_over_quota:
-        raise TabwrightError(
-            "unavailable",
-            f"it denied access (HTTP {answer.status}); this API is closed to new customers, and ends on 2027-01-01",
-        )
-    key_statuses = (400, 401) if "API key" in answer.text else (401,)
-    return listed(
-        api_json(answer, key_statuses=key_statuses, quota=(403, 429)).get("items"), "title", "link", "snippet"
-    )
+    if answer.status in (400, 404) and not is_about_key:
+        raise TabwrightError("unavailable", f"it refused the search ({said}); check `[search.google] cse_id`. {ENDING}")
+    if answer.status in (403, 410) and not is_over_quota:
+        raise TabwrightError("unavailable", f"it denied access ({said}). {ENDING}")
+    body = api_json(answer, key_statuses=(400, 401) if is_about_key else (401,), quota=(403, 429))
+    return listed(body.get("items"), "title", "link", "snippet")

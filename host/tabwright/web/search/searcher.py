@@ -5,20 +5,25 @@ import html
 import importlib
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
 from urllib.parse import urldefrag
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol.web import Answer, FetchInBrowser, SearchResult
+from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
 from tabwright.store.config import Config
 from tabwright.store.secrets import Secrets
 from tabwright.store.settings import Engine
 from tabwright.web import urls
 from tabwright.web.body import MEGABYTE, as_text, read_body
-from tabwright.web.search.engine import Request, Search, Send
+from tabwright.web.search.engine import Request, Search
 from tabwright.web.transport import Transport
 
 ENGINE_SECS = 12
+TAB_SECS = 18
+TABS_AT_ONCE = 2
+PAGE_ENGINES = ("duckduckgo", "bing", "baidu")
 MAX_PAGE_BYTES = 10 * MEGABYTE
 MAX_SNIPPET_CHARS = 500
 MAX_REDIRECTS = 3
@@ -28,37 +33,28 @@ HIGHLIGHTING = re.compile(r"</?(?:b|strong|em|i|mark|span|font|br)\b[^<>]*>", re
 class Searcher:
     def __init__(self, config: Config, secrets: Secrets, browser: BrowserLink, transport: Transport) -> None:
         self._config, self._secrets, self._browser, self._transport = config, secrets, browser, transport
+        self._tabs = asyncio.Semaphore(TABS_AT_ONCE)
 
-    async def search(self, query: str, count: int, engines: Sequence[Engine] = ()) -> list[SearchResult]:
+    async def search(
+        self, query: str, count: int, engines: Sequence[Engine] = (), blocked_sites: Sequence[str] = ()
+    ) -> list[SearchResult]:
+        """A tab is the last resort, since the user sees it and the engine gets their cookies."""
         settings = self._config.settings.search
-        failures: list[tuple[Engine, TabwrightError]] = []
-        for engine in dict.fromkeys(engines or (settings.engine, *settings.fallback)):
+        order = list(dict.fromkeys(engines or (settings.engine, *settings.fallback)))
+        browser = self._browser if await self._browser.is_connected() else None
+        tries = [(engine, False) for engine in order]
+        if browser:
+            tries += [(engine, True) for engine in order if engine in PAGE_ENGINES]
+        causes: list[str] = []
+        for engine, in_tab in tries:
+            base_url, key = getattr(settings, engine).base_url, partial(self._secrets.get, f"search.{engine}")
+            request = Request(query, count, settings, base_url, key, self._send, browser, list(blocked_sites), in_tab)
             try:
-                return _tidied(await self._ask(engine, query, count))[:count]
+                async with self._tabs if in_tab else nullcontext():
+                    return (await _ask(engine, request))[:count]
             except TabwrightError as error:
-                failures.append((engine, error))
-        causes = "; ".join(f"{engine}: {error.message.rstrip('.')}" for engine, error in failures)
-        raise TabwrightError("unavailable", self._secrets.redact(f"The search failed. {causes}."))
-
-    async def _ask(self, engine: Engine, query: str, count: int) -> list[SearchResult]:
-        settings = self._config.settings.search
-        search: Search = importlib.import_module(f"{__package__}.{engine}").search
-        base_url = getattr(settings, engine).base_url
-        request = Request(
-            query,
-            count,
-            settings,
-            base_url,
-            lambda: self._secrets.get(f"search.{engine}"),
-            self._send,
-            self._in_browser,
-        )
-        try:
-            return await asyncio.wait_for(search(request), ENGINE_SECS)
-        except TimeoutError:
-            raise TabwrightError("timeout", f"it did not answer in {ENGINE_SECS} s") from None
-        except (AttributeError, TypeError):
-            raise TabwrightError("unavailable", "its answer has an unknown shape") from None
+                causes.append(f"{engine}{' in a tab' if in_tab else ''}: {error.message.rstrip('.')}")
+        raise TabwrightError("unavailable", self._secrets.redact(f"The search failed. {'; '.join(causes)}."))
 
     async def _send(self, url: str, headers: dict[str, str], body: bytes | None, hops: int = MAX_REDIRECTS) -> Answer:
         method = "GET" if body is None else "POST"
@@ -70,11 +66,20 @@ class Searcher:
             return await self._send(location, headers, None, hops - 1)
         return Answer(response.status_code, text, location or "")
 
-    async def _in_browser(self) -> Send | None:
-        async def send(url: str, headers: dict[str, str], body: bytes | None) -> Answer:
-            return await self._browser.request(FetchInBrowser(url, body.decode() if body else None))
 
-        return send if await self._browser.is_connected() else None
+async def _ask(engine: Engine, request: Request) -> list[SearchResult]:
+    search: Search = importlib.import_module(f"{__package__}.{engine}").search
+    seconds = TAB_SECS if request.in_tab else ENGINE_SECS
+    try:
+        found = await asyncio.wait_for(search(request), seconds)
+    except TimeoutError:
+        raise TabwrightError("timeout", f"it did not answer in {seconds} s") from None
+    except (AttributeError, TypeError):
+        raise TabwrightError("unavailable", "its answer has an unknown shape") from None
+    tidied = _tidied(found)
+    if found and not tidied:
+        raise TabwrightError("unavailable", "none of its results has an address that can be read")
+    return tidied
 
 
 def _tidied(found: list[SearchResult]) -> list[SearchResult]:
