@@ -120,10 +120,15 @@ export interface HostCalls {
   "history.export": { call: { conversation: string; format: "json" | "markdown" }; reply: string };
   "history.list": { call: { query?: string; before?: number | null; limit?: number }; reply: Array<ConversationSummary> };
   "history.rename": { call: { conversation: string; title: string }; reply: null };
+  "mcp.list": { call: Record<never, never>; reply: Record<string, ServerState> };
+  "mcp.sign_in": { call: { name: string }; reply: null };
+  "mcp.sign_out": { call: { name: string }; reply: null };
   "mcp.test": { call: { name: string }; reply: Array<string> };
+  "models.choose": { call: { provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter" }; reply: SettingsView };
   "models.download": { call: { name?: string | null }; reply: null };
   "models.embedded": { call: { name?: string | null }; reply: EmbeddedState };
   "models.embedded_options": { call: Record<never, never>; reply: Array<EmbeddedOption> };
+  "models.lack": { call: Record<never, never>; reply: "address" | "key" | null };
   "models.list": { call: { choice?: ModelChoice | null }; reply: Array<ListedModel> };
   "models.pause_download": { call: { name?: string | null }; reply: null };
   "models.providers": { call: Record<never, never>; reply: Array<ProviderInfo> };
@@ -141,11 +146,13 @@ export interface HostCalls {
   "search.test": { call: { engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily"; query: string }; reply: Array<SearchResult> };
   "secrets.delete": { call: { name: string }; reply: SecretsView };
   "secrets.list": { call: Record<never, never>; reply: SecretsView };
+  "secrets.reassign": { call: { name: string }; reply: SecretsView };
   "secrets.set": { call: { name: string; value: string }; reply: SecretsView };
+  "settings.expiring": { call: { days: string }; reply: number };
   "settings.read": { call: Record<never, never>; reply: SettingsView };
-  "settings.tools": { call: Record<never, never>; reply: Array<ToolSwitch> };
+  "settings.tools": { call: Record<never, never>; reply: ToolSwitches };
   "settings.update": { call: { changes: Record<string, unknown> }; reply: SettingsView };
-  "skills.add": { call: { path?: string | null; archive?: string | null }; reply: SkillSummary };
+  "skills.add": { call: { path?: string | null; archive?: string | null; replace?: boolean }; reply: SkillAdded };
   "skills.list": { call: Record<never, never>; reply: SkillsView };
   "skills.remove": { call: { name: string }; reply: null };
 }
@@ -179,6 +186,7 @@ export interface BrowserCalls {
 export interface Notifications {
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
+  "mcp.sign_in_began": { name: string; url: string };
   "models.embedded_changed": { state: EmbeddedState };
   "routines.ended": { name: string; run: Run };
 }
@@ -519,6 +527,7 @@ export interface ModelSettings {
   vision: boolean | null;
   small: boolean | null;
   summary: SummaryChoice;
+  remembered: Record<string, ProviderSettings>;
 }
 export interface ModelTested {
   name: string;
@@ -580,6 +589,16 @@ export interface ProviderInfo {
   model: string | null;
   secret: string | null;
   needs_key: boolean;
+}
+export interface ProviderSettings {
+  provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
+  name: string | null;
+  base_url: string | null;
+  context_tokens: number | null;
+  api: "chat" | "messages" | "ollama" | "responses" | null;
+  vision: boolean | null;
+  small: boolean | null;
+  summary: SummaryChoice;
 }
 export interface Question {
   type: "question";
@@ -665,9 +684,19 @@ export interface SearchSettings {
 export interface SecretsView {
   places: Record<string, "environment" | "keyring" | "memory">;
   has_keyring: boolean;
+  marks: Record<string, string>;
+  withheld: Array<string>;
 }
 export interface SecuritySettings {
   sandbox: SandboxSettings;
+}
+export interface ServerState {
+  problem: string | null;
+  needs_sign_in: boolean;
+  is_signed_in: boolean;
+  sign_in_is_in_memory: boolean;
+  has_network: boolean;
+  is_isolated: boolean;
 }
 export interface Settings {
   version: 1;
@@ -688,6 +717,11 @@ export interface SettingsView {
   settings: Settings | null;
   warnings: Array<string>;
   problem: string | null;
+  mistakes: Record<string, string>;
+}
+export interface SkillAdded {
+  name: string;
+  is_installed: boolean;
 }
 export interface SkillSummary {
   name: string;
@@ -804,6 +838,10 @@ export interface ToolSwitch {
   description: string;
   effect: string;
   enabled: boolean;
+}
+export interface ToolSwitches {
+  tools: Array<ToolSwitch>;
+  missing: Array<string>;
 }
 export interface Travel {
   action: "travel";

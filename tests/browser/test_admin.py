@@ -50,6 +50,8 @@ def test_search_settings(browser, home, site, model):
     admin.type("[name='search.google']", "k3y")
     admin.sees("held in memory until the browser closes")
     admin.press("Delete the key")
+    admin.click("dialog .danger")
+    admin.sees("This system has no keyring. A key that you enter", "[data-engine=google]")
     admin.press("Move up")
     wait(lambda: home.config.settings.search.fallback == ["google", "bing"])
     assert home.paths.config_file.read_text().startswith("# Mine")

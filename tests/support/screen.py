@@ -8,6 +8,10 @@ from selenium.webdriver import Keys
 from tests.support.waiting import wait
 
 
+def is_usable(element):
+    return element.is_enabled() and not element.get_dom_attribute("aria-disabled")
+
+
 class Screen:
     def __init__(self, browser, page):
         self.driver = browser.driver
@@ -29,7 +33,7 @@ class Screen:
     def click(self, selector):
         def clicked():
             with suppress(StaleElementReferenceException, ElementNotInteractableException):
-                return any(one.click() or True for one in self.all(selector) if one.is_enabled())
+                return any(one.click() or True for one in self.all(selector) if is_usable(one))
 
         self._wait(clicked, selector)
 
@@ -37,9 +41,7 @@ class Screen:
         """The button that shows this text, or is named so."""
         path = f'//button[normalize-space()="{label}" or @aria-label="{label}"]'
         found = self._wait(
-            lambda: [
-                one for one in self.driver.find_elements("xpath", path) if one.is_displayed() and one.is_enabled()
-            ],
+            lambda: [one for one in self.driver.find_elements("xpath", path) if one.is_displayed() and is_usable(one)],
             label,
         )
         found[-1].click()

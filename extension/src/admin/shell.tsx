@@ -1,7 +1,7 @@
 import "./admin.css";
 import { useEffect } from "preact/hooks";
 import { hostStatus } from "../bridge/client";
-import { Banner, Loading, settings, settingsView, t } from "../ui";
+import { Banner, hostText, Loading, settings, settingsView, t } from "../ui";
 import { Trouble } from "../ui/trouble";
 import { blocks, GROUPS, type Section, sections } from "./registry";
 import { route } from "./route";
@@ -69,7 +69,7 @@ function Page({ section }: { section: Section }) {
       <Trouble />
       {settingsView.value?.warnings.map((warning) => (
         <Banner key={warning} tone="warning">
-          {warning}
+          {hostText(warning)}
         </Banner>
       ))}
       {isReady ? views.map((View, index) => View && <View key={index} />) : isLoading && <Loading />}

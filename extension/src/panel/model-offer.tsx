@@ -1,8 +1,9 @@
 /** What stands in a conversation where the embedded model was needed, but is not downloaded. */
 import type { ComponentChildren } from "preact";
-import { settings, t } from "../ui";
+import { Banner, settings, t } from "../ui";
 import { EmbeddedStatus, useEmbedded } from "../ui/embedded";
 import { EmbeddedChooser } from "../ui/embedded-chooser";
+import { useModelLack } from "../ui/model-form";
 
 // To the host, an empty name is the default model, whatever the settings name.
 const DEFAULT_MODEL = "";
@@ -11,7 +12,9 @@ const DEFAULT_MODEL = "";
 export function ModelOffer({ children }: { children: ComponentChildren }) {
   const isLocal = settings.value?.model.provider === "local";
   const { state } = useEmbedded(isLocal);
-  const isReady = !isLocal || state?.phase === "ready";
+  const lack = useModelLack();
+  const isReady = isLocal ? state?.phase === "ready" : lack === null;
+  if (!isLocal && !isReady) return lack ? <Banner tone="warning">{t(`lacks_${lack}`)}</Banner> : null;
   return (
     <div class="choice model-offer">
       <strong>{t(isReady ? "modelNowReady" : "modelNeeded")}</strong>

@@ -1,10 +1,11 @@
 /** An empty conversation: the choice of a model at first, and afterwards some things to try. */
 import { Cloud, Cpu, Server } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { Button, saveSettings, settings, t, toastError } from "../ui";
+import { askHost } from "../bridge/client";
+import { Button, settings, t, toast, toastError, whenSaved } from "../ui";
 import { useEmbedded } from "../ui/embedded";
 import { EmbeddedChooser } from "../ui/embedded-chooser";
-import { ModelForm } from "../ui/model-form";
+import { chooseProvider, ModelForm, useModelLack } from "../ui/model-form";
 import { change } from "./draft";
 import { warmNewModel } from "./warming";
 
@@ -20,18 +21,29 @@ export function Welcome() {
     if (wasArriving.current && embedded?.phase === "ready") warmNewModel();
     wasArriving.current = embedded?.phase === "downloading" || embedded?.phase === "converting";
   }, [embedded?.phase]);
-  async function choose(provider: string) {
-    await saveSettings({ "model.provider": provider, "model.name": null, "model.base_url": null });
+  // The form stays once the key is in, until the user is done with it.
+  const lack = useModelLack();
+  useEffect(() => void (lack && setChoosing(true)), [lack]);
+  async function choose(provider: "ollama" | "openai") {
+    await chooseProvider(provider);
     setChoosing(true);
   }
+  async function finish() {
+    await whenSaved();
+    const missing = await askHost("models.lack", {}).catch(() => null);
+    if (missing) toast(t(`lacks_${missing}`), "danger");
+    else setChoosing(false);
+  }
+  if (lack === undefined && !isLocal && !isChoosing) return <div class="welcome" />;
+  const showsForm = isChoosing || Boolean(lack);
   return (
     <div class="welcome">
       <img src="icons/icon.svg" alt="" />
-      <h2>{t(needsModel || isChoosing ? "chooseModel" : "welcome")}</h2>
-      {isChoosing ? (
+      <h2>{t(needsModel || showsForm ? "chooseModel" : "welcome")}</h2>
+      {showsForm ? (
         <div class="choice">
           <ModelForm />
-          <Button kind="primary" onClick={() => setChoosing(false)}>
+          <Button name="model-done" kind="primary" onClick={finish}>
             {t("done")}
           </Button>
         </div>

@@ -12,11 +12,20 @@ interface ButtonProps extends Native {
   kind?: "plain" | "primary" | "quiet" | "danger";
   icon?: LucideIcon;
   busy?: boolean;
+  /** It does nothing now, as when it is busy. Unlike a disabled one, it keeps the focus. */
+  idle?: boolean;
 }
 
-export function Button({ kind = "plain", icon: Icon, busy, disabled, children, ...rest }: ButtonProps) {
+export function Button({ kind = "plain", icon: Icon, busy, idle, onClick, children, ...rest }: ButtonProps) {
+  const isInert = busy || idle;
   return (
-    <button type="button" class={`button ${kind}`} disabled={busy || disabled} {...rest}>
+    <button
+      type="button"
+      class={`button ${kind}`}
+      aria-disabled={isInert || undefined}
+      onClick={isInert ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
       {busy ? <Spinner /> : Icon && <Icon />}
       {children}
     </button>

@@ -7,6 +7,7 @@ import type { EmbeddedState } from "../protocol";
 import { Button } from "./button";
 import { formatBytes } from "./format";
 import { useLoad } from "./hooks";
+import { hostText } from "./host-text";
 import { t } from "./i18n";
 import { settings } from "./settings";
 import { Banner, Loading } from "./surfaces";
@@ -62,7 +63,7 @@ export function EmbeddedStatus({ state, reload, beforeDownload }: Embedded & { b
     // No download is offered without its size.
     return (
       <>
-        {state.error && <Banner tone="warning">{state.error}</Banner>}
+        {state.error && <Banner tone="warning">{hostText(state.error)}</Banner>}
         {total ? (
           <Button kind="primary" name="download-model" icon={Download} onClick={() => download().catch(toastError)}>
             {t(done ? "resumeDownload" : "downloadSize", { size: formatBytes(total - done) })}

@@ -1,6 +1,6 @@
 /** Labelled controls. Text is handed over when the user leaves the field or presses Enter. */
 import type { ComponentChildren, InputHTMLAttributes } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 
 export interface Labelled {
   label: string;
@@ -56,19 +56,47 @@ export interface TextOptions {
   inputMode?: InputHTMLAttributes["inputMode"];
 }
 
-export function TextField(props: Control<string> & TextOptions) {
-  const { value, onChange, placeholder, code, rows, suggestions, inputMode } = props;
+export function TextField({ value, onChange, ...props }: Control<string> & TextOptions) {
   const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
+  const handedOver = useRef(value);
+  useEffect(() => {
+    setDraft(value);
+    handedOver.current = value;
+  }, [value]);
+  function onCommit(text: string) {
+    if (text !== handedOver.current) onChange(text);
+    handedOver.current = text;
+  }
+  return <TextInput {...props} value={draft} onInput={setDraft} onCommit={onCommit} />;
+}
+
+interface TextInputProps extends Labelled, TextOptions {
+  value: string;
+  onInput(text: string): void;
+  /** May come more than once for the same text. */
+  onCommit(text: string): unknown;
+  onEscape?(): void;
+}
+
+/** A text field whose text its owner keeps. */
+export function TextInput(props: TextInputProps) {
+  const { value, onInput, onCommit, onEscape, placeholder, code, rows, suggestions, inputMode } = props;
   const typed = (event: Event) => (event.currentTarget as HTMLInputElement).value;
   const shared = {
     class: code ? "input code" : "input",
-    dir: code ? ("ltr" as const) : draft ? ("auto" as const) : undefined,
+    dir: code ? ("ltr" as const) : value ? ("auto" as const) : undefined,
     spellcheck: !code,
-    value: draft,
+    value,
     placeholder,
-    onInput: (event: Event) => setDraft(typed(event)),
-    onChange: (event: Event) => onChange(typed(event)),
+    onInput: (event: Event) => onInput(typed(event)),
+    onChange: (event: Event) => onCommit(typed(event)),
+    // A browser sees no change where a refused text is typed back to what it was.
+    onBlur: (event: Event) => onCommit(typed(event)),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.isComposing || rows) return;
+      if (event.key === "Enter") onCommit(typed(event));
+      if (event.key === "Escape") onEscape?.();
+    },
   };
   return (
     <Field {...props}>

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { hostStatus } from "../bridge/client";
-import { asKnown } from "../bridge/errors";
+import { errorText } from "./host-text";
 
 export interface Outcome<T> {
   value?: T;
@@ -8,13 +8,13 @@ export interface Outcome<T> {
   busy: boolean;
 }
 
-/** Loads now, when `inputs` change, when a new host connects and on `reload`. The last value stays meanwhile. */
+/** Loads now, when `inputs` change, when a new host connects and on `reload`. The last outcome stays meanwhile. */
 export function useLoad<T>(load: (abort: AbortSignal) => Promise<T>, inputs: unknown[] = []) {
   const [outcome, setOutcome] = useState<Outcome<T>>({ busy: true });
   const [round, setRound] = useState(0);
   useEffect(() => {
     const stop = new AbortController();
-    setOutcome(({ value }) => ({ value, busy: true }));
+    setOutcome((last) => ({ ...last, busy: true }));
     void settle(() => load(stop.signal)).then((next) => stop.signal.aborted || setOutcome(next));
     return () => stop.abort();
   }, [...inputs, round, hostStatus.value.state === "connected"]);
@@ -33,10 +33,10 @@ export function useAction<A extends unknown[], T>(action: (...inputs: A) => Prom
   return { ...outcome, run };
 }
 
-async function settle<T>(work: () => Promise<T>): Promise<Outcome<T>> {
+export async function settle<T>(work: () => Promise<T>): Promise<Outcome<T>> {
   try {
     return { value: await work(), busy: false };
   } catch (error) {
-    return { error: asKnown(error).message, busy: false };
+    return { error: errorText(error), busy: false };
   }
 }

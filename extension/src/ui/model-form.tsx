@@ -1,56 +1,83 @@
 /** The provider, its key and the model, saved as they are changed. */
+import { useEffect } from "preact/hooks";
 import { askHost } from "../bridge/client";
-import { Button } from "./button";
+import type { ProviderInfo } from "../protocol";
+import { dropDrafts } from "./drafts";
 import { EmbeddedChooser } from "./embedded-chooser";
 import { SelectField } from "./fields";
-import { useAction, useLoad } from "./hooks";
+import { useLoad } from "./hooks";
 import { t } from "./i18n";
-import { SecretField, secrets } from "./secret-field";
-import { TextSetting } from "./setting-fields";
-import { saveSettings, settings } from "./settings";
+import { SecretField } from "./secret-field";
+import { secrets } from "./secrets";
+import { TextSetting, useChoice } from "./setting-fields";
+import { changeSettings, onPossibleChange, settings } from "./settings";
 import { Banner } from "./surfaces";
+import { TestButtons, useTest } from "./try-out";
 
-// These belong to one provider. An address that stayed would get the next provider's key.
-const OWN_KEYS = ["name", "base_url", "api", "context_tokens", "vision", "small"];
+type Provider = ProviderInfo["provider"];
+
+/** What was set for the provider before is kept, and comes back with it. */
+export function chooseProvider(provider: Provider): Promise<void> {
+  return changeSettings(() => {
+    dropDrafts("model");
+    return askHost("models.choose", { provider });
+  });
+}
+
+/** What the provider in use still needs: null if nothing, and undefined until that is known. */
+export function useModelLack(): "key" | "address" | null | undefined {
+  const { provider, base_url } = settings.value?.model ?? {};
+  const asked = `${provider} ${base_url}`;
+  const { value, error, busy, reload } = useLoad(
+    async (abort) => ({ asked, lack: provider === "local" ? null : await askHost("models.lack", {}, abort) }),
+    [asked, secrets.value],
+  );
+  useEffect(() => (error || busy ? undefined : onPossibleChange(reload)), [error, busy]);
+  if (error) return null; // a locked keyring may well hold the key, and a run says that it is locked
+  return value?.asked === asked ? value.lack : undefined;
+}
 
 export function ModelForm() {
-  const { provider = "local", base_url } = settings.value?.model ?? {};
+  const { provider = "local" } = settings.value?.model ?? {};
   const providers = useLoad(() => askHost("models.providers", {})).value ?? [];
   const info = providers.find((one) => one.provider === provider);
-  const key = info?.secret ? secrets.value?.places[info.secret] : undefined;
-  const canList = Boolean(info && (key || !info.needs_key) && (provider === "local" || base_url || info.base_url));
-  const listed = useLoad(
-    async (abort) => (canList ? askHost("models.list", {}, abort) : []),
-    [provider, base_url, canList, secrets.value],
-  );
-  const test = useAction(() => askHost("models.test", {}));
-  const choose = useAction((next: string) =>
-    saveSettings({ "model.provider": next, ...Object.fromEntries(OWN_KEYS.map((own) => [`model.${own}`, null])) }),
-  );
-  const names = listed.value?.map((model) => model.name) ?? [];
+  const label = (one: ProviderInfo) => t(`provider_${one.provider.replace("-", "_")}`);
   return (
     <div class="stack">
       <SelectField
         name="model.provider"
         label={t("provider")}
-        options={Object.fromEntries(
-          providers.map((one) => [one.provider, t(`provider_${one.provider.replace("-", "_")}`)]),
-        )}
-        value={provider}
-        error={choose.error}
-        onChange={choose.run}
+        options={Object.fromEntries(providers.map((one) => [one.provider, label(one)]))}
+        {...useChoice(provider, chooseProvider)}
       />
+      {info && <ProviderFields key={provider} info={info} />}
+    </div>
+  );
+}
+
+function ProviderFields({ info }: { info: ProviderInfo }) {
+  const { provider, secret } = info;
+  const lack = useModelLack();
+  const listed = useLoad(
+    async (abort) => (lack === null ? askHost("models.list", {}, abort) : undefined),
+    [lack, settings.value?.model.base_url, secret && secrets.value?.marks[secret]],
+  );
+  const test = useTest((abort) => askHost("models.test", {}, abort), {
+    paths: ["model"],
+    keys: secret ? [secret] : [],
+  });
+  const names = listed.value?.map((model) => model.name) ?? [];
+  return (
+    <>
       {provider !== "local" && (
         <TextSetting
           code
           path="model.base_url"
           label={t("address")}
-          placeholder={info?.base_url ?? "http://localhost:1234/v1"}
+          placeholder={info.base_url ?? "http://localhost:1234/v1"}
         />
       )}
-      {info?.secret && (
-        <SecretField key={info.secret} name={info.secret} label={t(info.needs_key ? "apiKey" : "apiKeyOptional")} />
-      )}
+      {secret && <SecretField name={secret} label={t(info.needs_key ? "apiKey" : "apiKeyOptional")} />}
       {provider === "local" ? (
         <EmbeddedChooser otherNames={names} />
       ) : (
@@ -58,22 +85,21 @@ export function ModelForm() {
           code
           path="model.name"
           label={t("model")}
-          placeholder={info?.model ?? names[0]}
+          placeholder={info.model ?? names[0]}
           suggestions={names}
-          hint={listed.error ?? (canList && t("modelsListed", { count: names.length }))}
+          hint={listed.error ? <bdi>{listed.error}</bdi> : listed.value && t("modelsListed", { count: names.length })}
         />
       )}
       <div class="row">
-        <Button name="test-model" busy={test.busy} onClick={test.run}>
-          {t("test")}
-        </Button>
+        <TestButtons name="test-model" test={test} />
       </div>
+      {lack && !test.error && <Banner tone="warning">{t(`lacks_${lack}`)}</Banner>}
       {test.error && <Banner tone="danger">{test.error}</Banner>}
       {test.value && (
         <Banner tone="success">
           {t("modelAnswered", { name: test.value.name, seconds: Number(test.value.seconds.toFixed(1)) })}
         </Banner>
       )}
-    </div>
+    </>
   );
 }

@@ -1,60 +1,74 @@
 /** Controls that are bound to a dotted key of config.toml, and save themselves. An emptied one gets its default. */
-import { type Labelled, SelectField, SwitchField, TextField, type TextOptions } from "./fields";
+import { useState } from "preact/hooks";
+import { useDraft } from "./drafts";
+import { type Labelled, SelectField, SwitchField, TextInput, type TextOptions } from "./fields";
 import { useAction } from "./hooks";
+import { hostText } from "./host-text";
 import { t } from "./i18n";
-import { saveSettings, settingAt } from "./settings";
+import { saveSettings, settingAt, settingsView } from "./settings";
 import { toast } from "./toast";
 
 interface Bound extends Labelled {
   path: string;
 }
 
-function useSetting(path: string) {
-  const save = useAction(async (value: unknown) => {
-    await saveSettings({ [path]: value });
-    toast(t("saved"));
+interface TextProps extends Bound, TextOptions {
+  /** Asked before a change that can't be undone. */
+  confirm?(text: string): Promise<boolean>;
+}
+
+async function save(path: string, value: unknown): Promise<void> {
+  await saveSettings({ [path]: value });
+  toast(t("saved"));
+}
+
+function BoundText({ stored, read, ...props }: TextProps & { stored: string; read(text: string): unknown }) {
+  const { path, confirm } = props;
+  const draft = useDraft(path, stored, async (text) => {
+    if (!confirm || (await confirm(text))) await save(path, read(text));
   });
-  return { stored: settingAt(path), save: save.run, field: { name: path, error: save.error } };
+  const mistake = settingsView.value?.mistakes[path];
+  const error = draft.error ? `${t("notSaved")} ${draft.error}` : mistake && hostText(mistake);
+  return <TextInput name={path} {...props} {...draft} error={error} />;
 }
 
-export function TextSetting(props: Bound & TextOptions) {
-  const { stored, save, field } = useSetting(props.path);
-  return (
-    <TextField {...field} {...props} value={String(stored ?? "")} onChange={(text) => save(text.trim() || null)} />
-  );
+/** The host reads the text, so a number may be in any script, and have a unit. */
+export function TextSetting(props: TextProps) {
+  return <BoundText {...props} stored={String(settingAt(props.path) ?? "")} read={(text) => text.trim() || null} />;
 }
 
-export function NumberSetting(props: Bound & TextOptions) {
-  const { stored, save, field } = useSetting(props.path);
-  const onChange = (text: string) => save(text.trim() ? readNumber(text) : null);
-  return <TextField {...field} {...props} inputMode="decimal" value={String(stored ?? "")} onChange={onChange} />;
+export function NumberSetting(props: TextProps) {
+  return <TextSetting inputMode="decimal" {...props} />;
 }
 
 /** A list of strings, one a line. */
-export function ListSetting(props: Bound & TextOptions) {
-  const { stored, save, field } = useSetting(props.path);
-  const onChange = (text: string) => save(text.split("\n").flatMap((line) => line.trim() || []));
-  const value = ((stored ?? []) as string[]).join("\n");
-  return <TextField code rows={3} {...field} {...props} value={value} onChange={onChange} />;
+export function ListSetting(props: TextProps) {
+  const stored = ((settingAt(props.path) ?? []) as string[]).join("\n");
+  const read = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
+  return <BoundText code rows={3} {...props} stored={stored} read={read} />;
+}
+
+/** Shows a choice while it is being saved, so that the next arrow key goes on from it. */
+export function useChoice<T>(stored: T, saveChoice: (value: T) => Promise<void>) {
+  const [pending, setPending] = useState<{ value: T }>();
+  const saving = useAction(saveChoice);
+  async function onChange(value: T) {
+    const mine = { value };
+    setPending(mine);
+    await saving.run(value);
+    setPending((last) => (last === mine ? undefined : last));
+  }
+  return { value: pending ? pending.value : stored, error: saving.error, onChange };
 }
 
 export function SelectSetting(props: Bound & { options: Record<string, string> }) {
-  const { stored, save, field } = useSetting(props.path);
-  return <SelectField {...field} {...props} value={String(stored ?? "")} onChange={(value) => save(value || null)} />;
+  const choice = useChoice(String(settingAt(props.path) ?? ""), (value) => save(props.path, value || null));
+  return <SelectField name={props.path} {...props} {...choice} />;
 }
 
-/** `fallback` is the value of a key that the file leaves out. */
+/** `fallback` is what is in force while the file doesn't say true or false. */
 export function SwitchSetting(props: Bound & { fallback?: boolean }) {
-  const { stored, save, field } = useSetting(props.path);
-  return <SwitchField {...field} {...props} value={Boolean(stored ?? props.fallback)} onChange={save} />;
-}
-
-/** Takes Arabic and full-width digits, and thousands set apart. Other text goes to the host, which says what is wrong. */
-function readNumber(text: string): number | string {
-  const digits = text
-    .normalize("NFKC")
-    .replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16))
-    .replace(/[,_\s٬](?=\d{3}(\D|$))/g, "")
-    .replace("٫", ".");
-  return Number.isFinite(Number(digits)) ? Number(digits) : text;
+  const stored = settingAt(props.path);
+  const isOn = typeof stored === "boolean" ? stored : Boolean(props.fallback);
+  return <SwitchField name={props.path} {...props} {...useChoice(isOn, (value) => save(props.path, value))} />;
 }

@@ -17,8 +17,14 @@ export function Card(props: Parent & { title: string; description?: string; acti
     <section class="card">
       <div class="card-head">
         <div>
-          <h2>{props.title}</h2>
-          {props.description && <p class="hint">{props.description}</p>}
+          <h2>
+            <bdi>{props.title}</bdi>
+          </h2>
+          {props.description && (
+            <p class="hint">
+              <bdi>{props.description}</bdi>
+            </p>
+          )}
         </div>
         {props.actions && <div class="row">{props.actions}</div>}
       </div>

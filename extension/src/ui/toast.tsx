@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { CircleAlert, CircleCheck } from "lucide-preact";
-import { asKnown } from "../bridge/errors";
+import { errorText } from "./host-text";
 
 const SHOWN_MS = { success: 2000, danger: 9000 };
 const current = signal<{ text: string; tone: keyof typeof SHOWN_MS } | undefined>(undefined);
@@ -15,7 +15,7 @@ export function toast(text: string, tone: keyof typeof SHOWN_MS = "success"): vo
 }
 
 export function toastError(error: unknown): void {
-  toast(asKnown(error).message, "danger");
+  toast(errorText(error), "danger");
 }
 
 export function Toasts() {

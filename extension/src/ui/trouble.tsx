@@ -1,6 +1,7 @@
 /** What stands between the user and a working Tabwright, and what to do about it. */
 import { hostStatus } from "../bridge/client";
 import { Button } from "./button";
+import { hostText } from "./host-text";
 import { t } from "./i18n";
 import { reloadSettings, settingsView } from "./settings";
 import { Banner, CodeBlock } from "./surfaces";
@@ -27,7 +28,7 @@ function BrokenConfig({ problem }: { problem: string }) {
   return (
     <Banner tone="danger">
       <strong>{t("configBroken")}</strong>
-      <p dir="auto">{problem}</p>
+      <p dir="auto">{hostText(problem)}</p>
       <div class="row">
         <Button onClick={reloadSettings}>{t("configReadAgain")}</Button>
       </div>

@@ -40,6 +40,7 @@ class Agent:
     record: Callable[[Entry], None] = lambda entry: None
     save: Callable[[], None] = lambda: None  # raises if the history can't be written, so nothing acts unrecorded
     window: Window = field(default_factory=Window)
+    missing_tools: list[str] = field(default_factory=list)  # what the user was last told of them
     max_result_length: int | None = None  # the room for a result's text
 
     async def stream(self, model: Model, prompt: Prompt, show: Emit) -> Completion:

@@ -11,6 +11,7 @@ from tabwright.events import Done, Notice, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, Model, ModelInfo, Prompt
 from tabwright.models.summary import summarise
 from tabwright.store.messages import UserMessage
+from tabwright.tools.definition import Users
 from tabwright.tools.schema import parse_arguments
 
 OVERFLOW_RETRIES = 4
@@ -26,6 +27,7 @@ class FreeLoop:
     async def run(self) -> Done:
         agent, transcript = self.agent, self.agent.transcript
         prefix = await self._prefix()
+        await self._tell_of_missing_tools()
         repeats = repetition.Repetition()
         text = ""
         for _ in range(agent.services.config.settings.agent.max_steps):
@@ -71,6 +73,14 @@ class FreeLoop:
             standing_instructions(agent.services.config.settings.agent.instructions),
         ]
         return Prompt(system_prompt([tool.advice for tool in tools.values()], extras), [], specs)
+
+    async def _tell_of_missing_tools(self) -> None:
+        agent = self.agent
+        if agent.role is Users.MAIN_AGENT:
+            before, agent.missing_tools = agent.missing_tools, await agent.toolbox.missing()
+            for line in agent.missing_tools:
+                if line not in before:
+                    agent.caller.emit(Notice(line))
 
     async def _complete(self, prefix: Prompt) -> Completion:
         retries = OVERFLOW_RETRIES

@@ -46,18 +46,26 @@ class Toolbox:
         self._services, self._plugins = services, plugins
 
     async def all(self) -> dict[str, Tool]:
-        """Those that are switched off too. Nothing that the user adds replaces a built-in tool."""
+        """Those known now, also if switched off. Nothing that the user adds replaces a built-in tool."""
         built_in = built_in_tools()
         return built_in | {one.name: one for one in await self._plugins.tools() if one.name not in built_in}
 
     async def enabled(self, user: Users | None = None) -> dict[str, Tool]:
-        """For that user of tools, or for any."""
-        settings = self._services.config.settings
+        """For that user of tools, or for any. A server that has never started is waited for, but not long."""
+        await self._plugins.learn_tools()
         return {
             name: one
             for name, one in (await self.all()).items()
-            if settings.tool(name).enabled and (user is None or user in one.users)
+            if self.is_enabled(name) and (user is None or user in one.users)
         }
+
+    def is_enabled(self, name: str) -> bool:
+        settings = self._services.config.settings
+        return settings.tool(name if name in settings.tools else self._plugins.former_names.get(name, name)).enabled
+
+    async def missing(self) -> list[str]:
+        """For the user: why some servers' tools are not among the enabled ones."""
+        return await self._plugins.missing()
 
     async def skills_prompt(self) -> str:
         return await self._plugins.prompt()
@@ -83,12 +91,19 @@ class Toolbox:
         return await run_call(tool, arguments, Context(self._services, caller, guard, name, call_id))
 
     async def _find(self, name: str, caller: Caller) -> Tool:
-        tool = built_in_tools().get(name) or (await self.all()).get(name)
-        if tool and not self._services.config.settings.tool(name).enabled:
+        tool = built_in_tools().get(name) or await self._added(name)
+        name = tool.name if tool else name
+        if tool and not self.is_enabled(name):
             raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
         if tool and name in caller.tool_names:
             return tool
         yours = f"Your tools are {', '.join(caller.tool_names)}."
         if tool:
             raise TabwrightError("denied", f"You can't use {name} here. {yours}")
-        raise TabwrightError("not_found", f"There is no tool named {name[:80]!r}. {yours}")
+        reasons = await self._plugins.missing(name)
+        raise TabwrightError("not_found", " ".join([f"There is no tool named {name[:80]!r}.", *reasons, yours]))
+
+    async def _added(self, name: str) -> Tool | None:
+        tools = await self.all()
+        renamed = [now for now, former in self._plugins.former_names.items() if former == name]
+        return tools.get(name) or (tools.get(renamed[0]) if len(renamed) == 1 else None)

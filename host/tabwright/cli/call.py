@@ -48,6 +48,7 @@ class _Calls:
 
     async def run(self, name: str, arguments: Any) -> ToolResult:
         try:
+            await self._app.plugins.wait_for_servers(name)
             self._caller.tool_names = await self._app.toolbox.enabled()
         except TabwrightError as error:
             return ToolResult.failure(error)

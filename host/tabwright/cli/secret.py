@@ -3,6 +3,11 @@ import sys
 
 import click
 
+from tabwright.errors import TabwrightError
+from tabwright.plugins.mcp_keys import delete_key, key_names, store_key
+from tabwright.store.config import Config
+from tabwright.store.paths import Paths
+from tabwright.store.runtime_settings import McpServer
 from tabwright.store.secrets import KNOWN_NAMES, Secrets, variable_for
 
 
@@ -16,7 +21,7 @@ def command() -> None:
 def set_secret(name: str) -> None:
     """Store a key, such as model.openai or search.google. It is typed unseen, or piped in."""
     value = click.prompt(f"Value of {name}", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
-    if asyncio.run(Secrets().set(name, value)) != "keyring":
+    if asyncio.run(store_key(name, value, _server_of(name), Secrets())) != "keyring":
         raise click.ClickException(
             f"This system has no keyring, so nothing was stored. Set the variable {variable_for(name)} instead."
         )
@@ -29,7 +34,7 @@ def set_secret(name: str) -> None:
 @click.argument("name")
 def delete_secret(name: str) -> None:
     """Remove a key from the keyring."""
-    if not asyncio.run(Secrets().delete(name)):
+    if not asyncio.run(delete_key(name, Secrets())):
         raise click.ClickException(f"The keyring holds no {name}.")
     click.echo(f"Deleted {name}.")
 
@@ -42,3 +47,41 @@ def list_secrets() -> None:
         click.echo(f"{name}\t{place}")
     if not places:
         click.echo("No keys are stored.", err=True)
+
+
+@command.command("sign-in")
+@click.argument("server")
+def sign_in(server: str) -> None:
+    """Sign in to a remote MCP server, in your browser."""
+    from tabwright.app import command_line_app
+
+    async def run() -> None:
+        async with command_line_app() as app:
+            if not await app.services.secrets.has_keyring():
+                raise click.ClickException("This system has no keyring to keep a sign-in. Sign in from Settings.")
+            await (await app.plugins.servers.named(server)).authorize(None)
+
+    asyncio.run(run())
+    click.echo(f"Signed in to {server}.")
+
+
+@command.command("sign-out")
+@click.argument("server")
+def sign_out(server: str) -> None:
+    """End the sign-in to a remote MCP server."""
+    from tabwright.app import command_line_app
+
+    async def run() -> bool:
+        async with command_line_app() as app:
+            return await app.plugins.servers.sign_out(server)
+
+    if not asyncio.run(run()):
+        raise click.ClickException(f"There is no sign-in to {server}.")
+    click.echo(f"Signed out of {server}.")
+
+
+def _server_of(secret: str) -> McpServer | None:
+    try:
+        return key_names(Config(Paths.from_environment()).settings).get(secret)
+    except TabwrightError:  # a broken file is no reason to refuse a key
+        return None

@@ -1,8 +1,10 @@
+import sys
 from pathlib import Path
 
 import click
 
 from tabwright.cli._terminal import printable
+from tabwright.plugins.skill import Skill
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.store.paths import Paths
 
@@ -14,9 +16,18 @@ def command() -> None:
 
 @command.command("add")
 @click.argument("source", type=Path)
-def add_skill(source: Path) -> None:
+@click.option("--replace", is_flag=True, help="Replace a skill of the same name without a question.")
+def add_skill(source: Path, replace: bool) -> None:
     """Install a skill from a folder or a zip."""
-    skill = SkillStore(Paths.from_environment()).add(source.expanduser().resolve())
+
+    def may_replace(old: Skill) -> bool:
+        if sys.stdin.isatty() and not replace:
+            return click.confirm(f"Replace the installed skill {old.name}?", err=True)
+        click.echo(f"Replacing the installed skill {old.name}.", err=True)
+        return True
+
+    if not (skill := SkillStore(Paths.from_environment()).add(source.expanduser().resolve(), may_replace)):
+        raise click.ClickException("Nothing was installed.")
     click.echo(f"Installed {skill.name}.")
     for warning in skill.warnings():
         click.echo(f"Warning: {printable(warning)}", err=True)

@@ -4,6 +4,7 @@ import click
 
 from tabwright.app import command_line_app
 from tabwright.cli._shared import print_json, warn_about
+from tabwright.cli._terminal import printable
 from tabwright.models.base import ToolSpec
 
 
@@ -23,4 +24,7 @@ def command(as_json: bool) -> None:
 async def _specs() -> list[ToolSpec]:
     async with command_line_app() as app:
         warn_about(app.services.config)
+        await app.plugins.wait_for_servers()
+        for line in await app.toolbox.missing():
+            click.echo(f"Warning: {printable(line)}", err=True)
         return await app.toolbox.specs(await app.toolbox.enabled())

@@ -1,13 +1,17 @@
 """Everything that the user has added."""
 
 import asyncio
-import re
+import contextlib
 
 from tabwright.errors import TabwrightError
 from tabwright.plugins.custom import custom_tool
-from tabwright.plugins.mcp_server import Server, settings_for
+from tabwright.plugins.mcp_server import Server, owner_of
+from tabwright.plugins.mcp_servers import Servers
+from tabwright.plugins.mcp_tools import mcp_tool
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.plugins.skill_tools import SKILL_TOOLS
+from tabwright.plugins.tool_names import former_mcp_name, mcp_name, plain_name, told_apart
+from tabwright.plugins.tool_owners import ToolOwners, owner_id
 from tabwright.tools.definition import Tool
 from tabwright.tools.services import Services
 
@@ -17,40 +21,46 @@ MAX_DESCRIPTION_CHARS = 1024
 class Plugins:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._servers: dict[str, Server] = {}
+        self._owners = ToolOwners(services.paths)
+        self.servers = Servers(services, self._owners)
         self.skills = SkillStore(services.paths)
+        self.former_names: dict[str, str] = {}  # by today's name, as of the last `tools`
 
     async def tools(self) -> list[Tool]:
-        """Asked before every run and every `call`, so it is quick once it knows."""
-        custom = self._services.config.settings.custom_tools
-        tools = [custom_tool(re.sub(r"[^A-Za-z0-9_-]", "_", name), settings) for name, settings in custom.items()]
-        if any(self.skills.folder.glob("[!.]*")):
-            tools += SKILL_TOOLS
-        for offered in await asyncio.gather(*(server.tools() for server in (await self.servers()).values())):
-            tools += offered
-        return tools
+        """Those that are known now. Asked before every run and every call, so it starts nothing."""
+        skill_tools = SKILL_TOOLS if any(self.skills.folder.glob("[!.]*")) else []
+        return [tool for tool, _ in await self._owned_tools()] + skill_tools
 
-    async def servers(self) -> dict[str, Server]:
-        """The enabled ones. One whose settings have changed is stopped."""
-        settings = self._services.config.settings
-        wanted = {name: server for name, server in settings.mcp.servers.items() if server.enabled}
-        outdated = [
-            self._servers.pop(name)
-            for name, one in list(self._servers.items())
-            if one.server != wanted.get(name) or one.settings != settings_for(one.server, settings)
+    async def learn_tools(self) -> None:
+        """Gives the servers that have never started a few seconds to name their tools."""
+        await asyncio.gather(*(server.learn_tools() for server in await self.servers.enabled()))
+
+    async def wait_for_servers(self, tool_name: str | None = None) -> None:
+        """For a command that is nothing without them: waits as long as those take that may offer this tool, or any."""
+
+        async def start(server: Server) -> None:
+            with contextlib.suppress(TabwrightError):  # `missing` says why
+                await server.connect()
+
+        servers = await (self.servers.enabled() if tool_name is None else self.servers.offering(tool_name))
+        await asyncio.gather(*(start(server) for server in servers if server.specs is None))
+
+    async def missing(self, tool_name: str | None = None) -> list[str]:
+        """A line for each server whose tools are not on offer, of all or of those that may offer this tool."""
+        servers = await (self.servers.enabled() if tool_name is None else self.servers.offering(tool_name))
+        return [
+            server.problem.message
+            if server.problem
+            else f"The MCP server {server.name} has not answered yet, so its tools are missing for now."
+            for server in servers
+            if server.specs is None
         ]
-        self._servers |= {
-            name: Server(name, one, self._services) for name, one in wanted.items() if name not in self._servers
-        }
-        await asyncio.gather(*(server.aclose() for server in outdated))
-        return self._servers
 
     async def try_server(self, name: str) -> list[str]:
-        """Starts it, and gives the names of its tools."""
-        if not (server := (await self.servers()).get(name)):
-            raise TabwrightError("not_found", f"No MCP server named {name} is enabled.")
-        await server.connect()
-        return [tool.name for tool in await server.tools()]
+        """Makes a real request, and gives the names of its tools."""
+        server = await self.servers.named(name)
+        await server.test()
+        return [tool.name for tool, owner in await self._owned_tools() if owner == owner_of(name, server.server)]
 
     async def prompt(self) -> str:
         """What the system prompt says about skills."""
@@ -58,4 +68,21 @@ class Plugins:
         return "\n".join(["The user's skills. When one fits the job, call load_skill first, and follow it:", *lines])
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(server.aclose() for server in self._servers.values()))
+        await self.servers.aclose()
+
+    async def _owned_tools(self) -> list[tuple[Tool, str]]:
+        """No tool is given out while it holds a grant that was meant for another."""
+        servers = await self.servers.enabled()
+        owned = [
+            (custom_tool(plain_name(name), one), owner_id(name, one.type, one.module, one.command, one.args))
+            for name, one in self._services.config.settings.custom_tools.items()
+        ]
+        self.former_names = {}
+        for server in servers:
+            owner = owner_of(server.name, server.server)
+            for spec in server.specs or ():
+                owned.append((mcp_tool(server, spec, self._services), owner))
+                self.former_names[mcp_name(server.name, spec.name)] = former_mcp_name(server.name, spec.name)
+        owned = told_apart(owned)
+        self._owners.note({tool.name: owner for tool, owner in owned})
+        return owned

@@ -1,12 +1,12 @@
 """The tools of `[tools.custom]`."""
 
 import shlex
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from tabwright.errors import TabwrightError
+from tabwright.plugins.command_line import expanded, read_command
 from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
 from tabwright.store.runtime_settings import CustomTool
@@ -19,22 +19,29 @@ from tabwright.tools.result import ToolResult
 
 def custom_tool(name: str, settings: CustomTool) -> Tool:
     program = settings.module if settings.type == "wasm" else settings.command
-    words = [
-        str(Path(word).expanduser()) if word.startswith("~/") else word for word in (program or "", *settings.args)
-    ]
+
+    def command() -> tuple[list[str], dict[str, str]]:
+        # A module's name is no command line, and may hold spaces.
+        if settings.type == "wasm" or (program or "").endswith(".wasm"):
+            return [expanded(word) for word in (program or "", *settings.args)], {}
+        return read_command(program or "", settings.args)
 
     async def prepare(arguments: dict[str, Any], context: Context) -> CommandPlan:
         if not program:
             key = "module" if settings.type == "wasm" else "command"
             raise TabwrightError("invalid_config", f"tools.custom.{name} in config.toml needs the key {key}.")
-        runtimes = context.services.runtimes
-        adapter = await (runtimes.wasm() if settings.type == "wasm" or program.endswith(".wasm") else runtimes.chosen())
+        runtimes, (words, _) = context.services.runtimes, command()
+        is_module = settings.type == "wasm" or words[0].endswith(".wasm")
+        adapter = await (runtimes.wasm() if is_module else runtimes.chosen())
         return plan_command(adapter, f"{shlex.join(words)}\n{msgspec.json.encode(arguments).decode()}", context)
 
     async def execute(arguments: dict[str, Any], plan: CommandPlan, context: Context) -> ToolResult:
+        words, variables = command()
         readable = needed_by(words) if plan.adapter.sandbox else []
         options = Options(stdin=msgspec.json.encode(arguments), readable=readable)
-        return await run_command(plan, context, words, options, env=settings.env, timeout_secs=settings.timeout_secs)
+        return await run_command(
+            plan, context, words, options, env=variables | settings.env, timeout_secs=settings.timeout_secs
+        )
 
     return Tool(
         name=name,

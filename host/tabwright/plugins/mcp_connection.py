@@ -1,87 +1,193 @@
-"""One session with an MCP server, on the official SDK, which is slow to import."""
+"""One connection to an MCP server, on the official SDK, which is slow to import."""
 
 import contextlib
 from collections.abc import AsyncIterator
-from pathlib import Path
 from typing import Any
 
 import anyio
 import httpx2
-from mcp import ClientSession, types
+from mcp import Client, MCPError, types
+from mcp.client import oauth
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import SessionNotFoundError
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from tabwright import __version__
+from tabwright.errors import TabwrightError
+from tabwright.models.base import ToolSpec
+from tabwright.plugins import mcp_oauth
+from tabwright.plugins.command_line import read_command
+from tabwright.plugins.mcp_keys import SignIn
 from tabwright.plugins.mcp_streams import Lines
 from tabwright.runtime.adapter import Job, Options, RuntimeAdapter
 from tabwright.runtime.programs import needed_by
 from tabwright.store.runtime_settings import McpServer
+from tabwright.store.secrets import Secrets
 
 MAX_MESSAGE_BYTES = 50_000_000
+MAX_TOOLS = 500
+LAST_WORDS_BYTES = 500
 
 
-@contextlib.asynccontextmanager
-async def session_with(
-    server: McpServer, adapter: RuntimeAdapter | None, secrets: dict[str, str], last_words: bytearray
-) -> AsyncIterator[ClientSession]:
-    """`last_words` gets the end of a command's stderr."""
-    opening = _over_stdio(server, adapter, secrets, last_words) if adapter else _over_http(server, secrets)
-    about = types.Implementation(name="Tabwright", version=__version__)
-    async with opening as (read, write), ClientSession(read, write, client_info=about) as session:
-        await session.initialize()
-        yield session
+class Connection:
+    """Over stdio with an `adapter`, and else over Streamable HTTP."""
 
+    def __init__(
+        self,
+        server: McpServer,
+        adapter: RuntimeAdapter | None,
+        keys: dict[str, str],
+        sign_in: SignIn | None,
+        secrets: Secrets,
+    ) -> None:
+        self._server, self._adapter, self._keys, self._secrets = server, adapter, keys, secrets
+        self._sends_own_token = any(name.lower() == "authorization" for name in keys)
+        self._sign_in = None if self._sends_own_token else sign_in
+        self._client: Client
+        self._last_words = b""  # the end of a command's stderr
+        self._failed_status: int | None = None  # of the latest HTTP request
+        self.challenge: oauth.Challenge | None = None  # how the server asked for a sign-in
+        self.has_ended = False
 
-@contextlib.asynccontextmanager
-async def _over_http(server: McpServer, secrets: dict[str, str]) -> AsyncIterator[Any]:
-    async with (
-        httpx2.AsyncClient(headers=secrets, timeout=httpx2.Timeout(None, connect=30)) as client,
-        streamable_http_client(server.url or "", http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES) as streams,
-    ):
-        yield streams[:2]
+    @contextlib.asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        """Offers the newest protocol version. Some older programs end at that offer, so they get a second start."""
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                self._client = await stack.enter_async_context(self._new_client("auto"))
+            except Exception:
+                if not self._adapter:
+                    raise
+                self._client = await stack.enter_async_context(self._new_client("legacy"))
+            yield
 
+    async def list_tools(self) -> list[ToolSpec]:
+        page = await self._client.list_tools()
+        tools = page.tools
+        while page.next_cursor and page.tools and len(tools) < MAX_TOOLS:
+            page = await self._client.list_tools(cursor=page.next_cursor)
+            tools += page.tools
+        return [ToolSpec(one.name, one.description or one.name, one.input_schema) for one in tools[:MAX_TOOLS]]
 
-@contextlib.asynccontextmanager
-async def _over_stdio(
-    server: McpServer, adapter: RuntimeAdapter, secrets: dict[str, str], last_words: bytearray
-) -> AsyncIterator[Any]:
-    def remember(data: bytes) -> None:
-        last_words[:] = (last_words + data)[-500:]
-
-    async def read() -> None:
-        async with incoming:
-            async for line in lines:
-                with contextlib.suppress(ValidationError):  # many servers print other things too
-                    await incoming.send(
-                        SessionMessage(types.jsonrpc_message_adapter.validate_json(line, by_name=False))
-                    )
-
-    async def write() -> None:
-        async for one in outgoing:
-            await running.write(one.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
-
-    async def notice_end() -> None:
+    async def call_tool(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        """Raises `needs_key` for want of a sign-in or a good key, and `unavailable` if the connection is lost."""
         try:
-            await running.wait()
-        finally:
-            lines.end()
+            return await self._client.call_tool(name, arguments)
+        except SessionNotFoundError:
+            raise TabwrightError("unavailable", "It has ended the session, so this was not run. Call again.") from None
+        except Exception as error:
+            is_answer = isinstance(error, MCPError) and error.error.code != types.CONNECTION_CLOSED
+            if not is_answer and not isinstance(error, oauth.OAuthError):
+                unknown = "It ended, so whether this took effect is unknown. The next call restarts it."
+                raise TabwrightError("unavailable", unknown) from None
+            raise self._refusal(error) or TabwrightError("tool_error", str(error)) from None
 
-    words = [
-        str(Path(word).expanduser()) if word.startswith("~/") else word for word in (server.command or "", *server.args)
-    ]
-    # Launchers such as npx need a home for their cache.
-    env = ({"HOME": "/tmp"} if adapter.sandbox else {}) | server.env | secrets
-    options = Options(stdin=None, image=server.image, readable=needed_by(words) if adapter.sandbox else ())
-    incoming, to_session = anyio.create_memory_object_stream[SessionMessage | Exception]()
-    from_session, outgoing = anyio.create_memory_object_stream[SessionMessage]()
-    lines = Lines(MAX_MESSAGE_BYTES)
-    running = await adapter.start(Job(words[0], words[1:], env, None, options), lines.take, remember)
-    try:
-        async with anyio.create_task_group() as group, outgoing, to_session, from_session:
-            for pump in (read, write, notice_end):
-                group.start_soon(pump)
-            yield to_session, from_session
-            group.cancel_scope.cancel()
-    finally:
-        await running.end()
+    def explain(self, error: BaseException) -> TabwrightError:
+        """Why it could not start, or list its tools."""
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, TabwrightError):
+            return error
+        if refusal := self._refusal(error):
+            return refusal
+        if self._failed_status:
+            cause = f"Its address answered with HTTP {self._failed_status}."
+        elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+            cause = f"Its address can't be reached: {str(error) or 'it did not answer'}."
+        elif last_words := self._last_words.decode(errors="replace").strip():
+            cause = last_words
+        else:
+            cause = "It ended without an answer." if self.has_ended else str(error) or type(error).__name__
+        return TabwrightError("unavailable", cause)
+
+    def _refusal(self, error: BaseException) -> TabwrightError | None:
+        if isinstance(error, oauth.AuthorizationRequiredError):
+            self.challenge = error.challenge
+            if error.reason == "insufficient_scope":
+                return TabwrightError("needs_key", "It asks for more rights (HTTP 403). Sign in again in Settings.")
+            return TabwrightError("needs_key", "Its sign-in has ended (HTTP 401). Sign in again in Settings.")
+        if isinstance(error, oauth.OAuthError):
+            return TabwrightError("unavailable", mcp_oauth.explain(error))
+        if self._failed_status != 401:
+            return None
+        if self._keys:
+            return TabwrightError("needs_key", "It refused its key (HTTP 401). Enter another in Settings.")
+        return TabwrightError("needs_key", "It needs a sign-in or a key (HTTP 401). Sign in to it in Settings.")
+
+    def _new_client(self, mode: str) -> Client:
+        transport = self._over_stdio(self._adapter) if self._adapter else self._over_http()
+        about = types.Implementation(name="Tabwright", version=__version__)
+        return Client(transport, client_info=about, mode=mode, cache=None)
+
+    @contextlib.asynccontextmanager
+    async def _over_http(self) -> AsyncIterator[Any]:
+        async def note(response: httpx2.Response) -> None:
+            if token := response.request.headers.get("authorization", "").rpartition(" ")[2]:
+                self._secrets.hide(token)
+            if response.request.method == "POST":
+                self._failed_status = response.status_code if response.is_error else None
+                self.challenge = oauth.Challenge.from_response(response, url) or self.challenge
+
+        url = self._server.url or ""
+        client = httpx2.AsyncClient(
+            headers={name: _header_value(name, value) for name, value in self._keys.items()},
+            auth=mcp_oauth.auth_for(self._sign_in) if self._sign_in else None,
+            timeout=httpx2.Timeout(None, connect=30),
+            event_hooks={"response": [note]},
+        )
+        async with (
+            client,
+            streamable_http_client(url, http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES) as both,
+        ):
+            yield both[:2]
+
+    @contextlib.asynccontextmanager
+    async def _over_stdio(self, adapter: RuntimeAdapter) -> AsyncIterator[Any]:
+        def remember(data: bytes) -> None:
+            self._last_words = (self._last_words + data)[-LAST_WORDS_BYTES:]
+
+        async def read() -> None:
+            async with incoming:
+                async for line in lines:
+                    with contextlib.suppress(ValidationError):  # many servers print other things too
+                        message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+                        await incoming.send(SessionMessage(message))
+                self.has_ended = True
+
+        async def write() -> None:
+            async for one in outgoing:
+                await running.write(one.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+
+        async def notice_end() -> None:
+            try:
+                await running.wait()
+            finally:
+                lines.end()
+
+        self._last_words, self.has_ended = b"", False
+        incoming, to_session = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        from_session, outgoing = anyio.create_memory_object_stream[SessionMessage]()
+        lines = Lines(MAX_MESSAGE_BYTES)
+        running = await adapter.start(self._job(adapter), lines.take, remember)
+        try:
+            async with anyio.create_task_group() as group, outgoing, to_session, from_session:
+                for pump in (read, write, notice_end):
+                    group.start_soon(pump)
+                yield to_session, from_session
+                group.cancel_scope.cancel()
+        finally:
+            await running.end()
+
+    def _job(self, adapter: RuntimeAdapter) -> Job:
+        words, variables = read_command(self._server.command or "", self._server.args)
+        # Launchers such as npx need a home for their cache.
+        env = ({"HOME": "/tmp"} if adapter.sandbox else {}) | variables | self._server.env | self._keys
+        options = Options(stdin=None, image=self._server.image, readable=needed_by(words) if adapter.sandbox else ())
+        return Job(words[0], words[1:], env, None, options)
+
+
+def _header_value(name: str, key: str) -> str:
+    if not (key.isascii() and key.isprintable()):
+        raise TabwrightError("unavailable", f"Its key {name} holds a character that a header can't. Copy it again.")
+    return key

@@ -1,38 +1,38 @@
-"""A server of `[mcp.servers]`: started on first use, and again after a crash."""
+"""A server of `[mcp.servers]`: started on first use, and again after a crash or a change of its keys."""
 
 import asyncio
 import contextlib
 import hashlib
 import importlib
-import re
+import math
 import time
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
-from tabwright.errors import TabwrightError
+from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
+from tabwright.plugins.mcp_keys import Credentials, SignIn, read_keys
+from tabwright.plugins.tool_owners import owner_id
 from tabwright.runtime.adapter import RuntimeAdapter
 from tabwright.runtime.factory import create_runtime
-from tabwright.store.messages import Image
 from tabwright.store.paths import write_atomically
 from tabwright.store.runtime_settings import McpServer
 from tabwright.store.settings import Settings
-from tabwright.tools.context import Context
-from tabwright.tools.cutting import Unpaged
-from tabwright.tools.definition import Tool
-from tabwright.tools.plan import Effect, Isolation, Plan
-from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
 if TYPE_CHECKING:
-    from mcp import ClientSession
+    from mcp.types import CallToolResult
+
+    from tabwright.plugins.mcp_connection import Connection
+    from tabwright.plugins.mcp_oauth import OpenUrl
 
 START_SECS = 60
-RETRY_SECS = 60
-MAX_TOOLS = 500
-MAX_NAME_CHARS = 64
+PATIENCE_SECS = 6  # how long a run waits for a server whose tools are not known yet
+RETRY_SECS = 10
+TEST_SECS = 10  # for a server that already runs, before it is started anew
 
 
 def settings_for(server: McpServer, settings: Settings) -> Settings:
@@ -40,7 +40,8 @@ def settings_for(server: McpServer, settings: Settings) -> Settings:
     runtime, sandbox = settings.runtime, settings.security.sandbox
     backend = server.backend or runtime.backend
     if backend == "auto":  # the default image doesn't hold the server
-        backend = "docker" if server.image else "wasm" if (server.command or "").endswith(".wasm") else "native"
+        is_module = (server.command or "").endswith(".wasm") or ".wasm " in (server.command or "")
+        backend = "docker" if server.image else "wasm" if is_module else "native"
     if (network := server.network) is not None:
         named = network if isinstance(network, str) else "bridge" if network else "none"
         wasm = replace(runtime.wasm, capabilities=replace(runtime.wasm.capabilities, network=named != "none"))
@@ -49,154 +50,229 @@ def settings_for(server: McpServer, settings: Settings) -> Settings:
     return Settings(runtime=replace(runtime, backend=backend), security=replace(settings.security, sandbox=sandbox))
 
 
+def owner_of(name: str, server: McpServer) -> str:
+    return owner_id(name, server.url, server.command, server.args, server.image)
+
+
+@dataclass
+class _Session:
+    """From one start to its end."""
+
+    task: asyncio.Task[None] = field(init=False)
+    settled: asyncio.Event = field(default_factory=asyncio.Event)  # it is ready, or has failed
+    credentials: Credentials | None = None
+    connection: "Connection | None" = None
+    failure: TabwrightError | None = None
+    is_ending: bool = False
+
+    @property
+    def is_over(self) -> bool:
+        if self.task.done() or self.failure or self.is_ending:
+            return True
+        return self.settled.is_set() and self.connection is not None and self.connection.has_ended
+
+    async def end(self) -> None:
+        if not self.is_ending:
+            self.is_ending = True
+            self.task.cancel()
+        await asyncio.wait([self.task])
+
+
 class Server:
     def __init__(self, name: str, server: McpServer, services: Services) -> None:
         self.name, self.server, self._services = name, server, services
         self.settings = settings_for(server, services.config.settings)
+        self.sign_in = SignIn(name, server.url, services.secrets, services.paths) if server.url else None
+        self.problem: TabwrightError | None = None  # why it could not be used the last time
         # What it offered last time, so that it need not start until one of its tools is called.
         self._listing = services.paths.cache / "mcp" / f"{hashlib.sha256(msgspec.json.encode(server)).hexdigest()}.json"
         self._specs: list[ToolSpec] | None = None
         self._adapter: RuntimeAdapter | None = None
-        self._serving: asyncio.Task[None] | None = None
-        self._session: asyncio.Future[ClientSession] | None = None
-        self._failed_at = -RETRY_SECS * 1.0
+        self._session: _Session | None = None
+        self._failed_at = -math.inf
+        self._is_slow = False
+        self._is_closed = False
 
-    async def tools(self) -> list[Tool]:
-        """None while it can't start. `connect` says why."""
+    @property
+    def specs(self) -> list[ToolSpec] | None:
+        """None until it has started once."""
         if self._specs is None:
             with contextlib.suppress(OSError, msgspec.DecodeError):
                 self._specs = msgspec.json.decode(self._listing.read_bytes(), type=list[ToolSpec])
-        if self._specs is None and time.monotonic() > self._failed_at + RETRY_SECS:
+        return self._specs
+
+    def begin(self) -> None:
+        """Starts it in the background, if its tools are unknown and it has not been tried."""
+        if self.specs is None and not self._session:
+            self._started()
+
+    async def learn_tools(self) -> None:
+        """Starts it if its tools are unknown. One that was slow once goes on in the background, and holds nobody."""
+        if self.specs is not None or time.monotonic() < self._failed_at + RETRY_SECS:
+            return
+        session = self._started()
+        if not self._is_slow:
+            await _load_sdk()  # which is not the server's time
+            try:
+                await asyncio.wait_for(session.settled.wait(), PATIENCE_SECS)
+            except TimeoutError:
+                self._is_slow = True
+
+    async def connect(self) -> "Connection":
+        await self.check_credentials()
+        session = self._started()
+        await session.settled.wait()
+        if session.failure or not session.connection:
+            raise session.failure or self._stopped()
+        return session.connection
+
+    async def test(self) -> None:
+        """Asks it for its tools now, also if it is connected."""
+        await self.check_credentials()
+        if (session := self._session) and session.connection and session.settled.is_set() and not session.is_over:
+            try:
+                self._keep(await asyncio.wait_for(session.connection.list_tools(), TEST_SECS))
+                return
+            except Exception:  # a new start either mends it or says why
+                await session.end()
+        await self.connect()
+
+    async def call(self, connection: "Connection", name: str, arguments: dict[str, Any]) -> "CallToolResult":
+        try:
+            result = await connection.call_tool(name, arguments)
+        except TabwrightError as error:
+            if error.code == "tool_error":
+                raise TabwrightError("tool_error", self._services.secrets.redact(error.message)) from None
+            if self._session and self._session.connection is connection:
+                await self._session.end()
+            failure = self._failure("failed", error)
+            if error.code == "needs_key":
+                self.problem = failure
+            raise failure from None
+        return result
+
+    async def check_credentials(self) -> None:
+        """Ends a session that holds a key or a sign-in which has since been replaced or deleted."""
+        if not (session := self._session) or session.is_over or not session.credentials:
+            return
+        with contextlib.suppress(TabwrightError):
+            if await self._credentials() == session.credentials:
+                return
+        await session.end()
+
+    async def start_over(self) -> None:
+        """After a change of its keys, which outdates its session and its last failure alike."""
+        session, self._session = self._session, None
+        self.problem, self._failed_at, self._is_slow = None, -math.inf, False
+        if session:
+            await session.end()
+
+    async def authorize(self, open_url: "OpenUrl | None") -> None:
+        """Signs in, and connects with that."""
+        if not self.sign_in:
+            raise TabwrightError("invalid_arguments", "Only a server with an address takes a sign-in.")
+        if any(key.lower() == "authorization" for key in self.server.secrets):
+            raise TabwrightError("invalid_arguments", "To sign in, first remove the key named Authorization.")
+        await _load_sdk()
+        from tabwright.plugins import mcp_oauth
+
+        if not self.problem:
             with contextlib.suppress(TabwrightError):
-                await self.connect()
-        return [self._tool(spec) for spec in self._specs or ()]
+                await self.test()  # its refusal says where to sign in
+        connection = self._session.connection if self._session else None
+        await mcp_oauth.authorize(self.sign_in, connection.challenge if connection else None, open_url)
+        await self.start_over()
+        await self.connect()
 
-    async def connect(self) -> "ClientSession":
-        if not self._session or not self._serving or self._serving.done():
-            self._session = asyncio.get_running_loop().create_future()
-            self._serving = asyncio.create_task(self._serve(self._session))
-        return await asyncio.shield(self._session)
-
-    async def aclose(self) -> None:
-        await self._disconnect()
-        if self._adapter:
-            await self._adapter.aclose()
-
-    async def _disconnect(self) -> None:
-        if self._serving:
-            self._serving.cancel()
-            await asyncio.gather(self._serving, return_exceptions=True)
-
-    async def _runtime(self) -> RuntimeAdapter | None:
+    async def runtime(self) -> RuntimeAdapter | None:
         if not self.server.url:
             self._adapter = self._adapter or await create_runtime(self.settings, self._services.paths)
         return self._adapter
 
-    async def _serve(self, ready: "asyncio.Future[ClientSession]") -> None:
-        """One task holds the session from start to end, as the SDK demands."""
-        last_words = bytearray()
+    async def aclose(self) -> None:
+        self._is_closed = True
+        await self.start_over()
+        if self._adapter:
+            await self._adapter.aclose()
+
+    def _started(self) -> _Session:
+        if (before := self._session) and not before.is_over:
+            return before
+        session = self._session = _Session()
+        session.task = asyncio.create_task(self._serve(session, before))
+        session.task.add_done_callback(lambda _: self._settle(session, self._stopped()))
+        return session
+
+    async def _serve(self, session: _Session, before: _Session | None) -> None:
+        """One task holds the connection from start to end, as the SDK demands."""
+        deadline = asyncio.timeout(None)
         try:
-            if not (self.server.url or self.server.command or self.server.image):
-                raise TabwrightError("invalid_config", "It has neither a command nor a url.")
-            connection = await asyncio.to_thread(importlib.import_module, "tabwright.plugins.mcp_connection")
-            opening = connection.session_with(self.server, await self._runtime(), await self._secrets(), last_words)
-            async with asyncio.timeout(None if self.server.image else START_SECS) as deadline, opening as session:
-                await self._list(session)
+            if before:
+                await before.end()
+            if self._is_closed:
+                return
+            connection = await self._new_connection(session)
+            deadline = asyncio.timeout(None if self.server.image else START_SECS)  # an image may need pulling
+            async with deadline, connection.opened():
+                self._keep(await connection.list_tools())
                 deadline.reschedule(None)
-                ready.set_result(session)
+                session.settled.set()
                 await asyncio.Event().wait()
         except Exception as error:
-            self._failed_at = time.monotonic()
-            cause = last_words.decode(errors="replace").strip() or _cause(error)
-            message = self._services.secrets.redact(f"The MCP server {self.name} could not start: {cause}")
-            if not ready.done():
-                ready.set_exception(TabwrightError("unavailable", message))
-        finally:
-            if not ready.done():
-                ready.set_exception(TabwrightError("unavailable", f"The MCP server {self.name} was stopped."))
+            if session.settled.is_set() or session.is_ending:
+                return
+            if deadline.expired():
+                cause = TabwrightError("unavailable", f"It did not answer in {START_SECS} s.")
+            else:
+                cause = session.connection.explain(error) if session.connection else as_known(error)
+            self.problem, self._failed_at = self._failure("could not start", cause), time.monotonic()
+            self._settle(session, self.problem)
 
-    async def _secrets(self) -> dict[str, str]:
-        """Only those stored for this server, so it can never be given a model's key."""
-        found = {}
-        for variable in self.server.secrets:
-            name = f"mcp.{self.name}.{variable}"
-            if not (value := await self._services.secrets.get(name)):
-                raise TabwrightError("unavailable", f"Store its key with `tabwright secret set {name}`.")
-            found[variable] = value
-        return found
+    async def _new_connection(self, session: _Session) -> "Connection":
+        if not (self.server.url or self.server.command or self.server.image):
+            raise TabwrightError("invalid_config", "It has neither a command nor an address.")
+        credentials = session.credentials = await self._credentials()
+        await _load_sdk()
+        from tabwright.plugins.mcp_connection import Connection
 
-    async def _list(self, session: "ClientSession") -> None:
-        from mcp.types import PaginatedRequestParams
-
-        page = await session.list_tools()
-        tools = page.tools
-        while page.next_cursor and page.tools and len(tools) < MAX_TOOLS:
-            page = await session.list_tools(params=PaginatedRequestParams(cursor=page.next_cursor))
-            tools += page.tools
-        self._specs = [ToolSpec(one.name, one.description or one.name, one.input_schema) for one in tools[:MAX_TOOLS]]
-        write_atomically(self._listing, msgspec.json.encode(self._specs))
-
-    def _tool(self, spec: ToolSpec) -> Tool:
-        async def prepare(arguments: dict[str, Any], context: Context) -> Plan:
-            adapter = await self._runtime()
-            return Plan(
-                effect=Effect.RUNS_COMMAND, isolation=Isolation(is_confined=bool(adapter and adapter.is_confined))
-            )
-
-        async def execute(arguments: dict[str, Any], plan: Plan, context: Context) -> ToolResult:
-            with context.off_the_clock():
-                session = await self.connect()
-            return self._result(await self._call(session, spec.name, arguments))
-
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", whole := f"mcp_{self.name}_{spec.name}")
-        if len(name) > MAX_NAME_CHARS:
-            name = f"{name[: MAX_NAME_CHARS - 9]}_{hashlib.sha256(whole.encode()).hexdigest()[:8]}"
-        return Tool(
-            name=name,
-            description=spec.description,
-            effect=Effect.RUNS_COMMAND,
-            arguments={"type": "object", "properties": {}} | spec.parameters,
-            prepare=prepare,
-            execute=execute,
-            timeout_secs=self.server.timeout_secs or self.settings.runtime.default_timeout_secs,
+        sign_in = self.sign_in if credentials.sign_in else None
+        session.connection = Connection(
+            self.server, await self.runtime(), credentials.keys, sign_in, self._services.secrets
         )
+        return session.connection
 
-    async def _call(self, session: "ClientSession", name: str, arguments: dict[str, Any]) -> Any:
-        from mcp import MCPError, types
+    async def _credentials(self) -> Credentials:
+        keys = await read_keys(self.name, self.server, self._services.secrets)
+        return Credentials(keys, self.sign_in.current() if self.sign_in else None)
+
+    def _keep(self, specs: list[ToolSpec]) -> None:
+        self._specs, self.problem = specs, None
+        write_atomically(self._listing, msgspec.json.encode(specs))
+
+    @staticmethod
+    def _settle(session: _Session, failure: TabwrightError) -> None:
+        if not session.settled.is_set():
+            session.failure = failure
+            session.settled.set()
+
+    def _stopped(self) -> TabwrightError:
+        return TabwrightError("unavailable", f"The MCP server {self.name} was stopped, since its settings changed.")
+
+    def _failure(self, what: str, cause: TabwrightError) -> TabwrightError:
+        message = self._services.secrets.redact(f"The MCP server {self.name} {what}. {cause.message}")
+        return TabwrightError("needs_key" if cause.code == "needs_key" else "unavailable", message)
+
+
+async def sign_out(sign_in: SignIn) -> None:
+    if sign_in.current():
+        await _load_sdk()
+        from tabwright.plugins import mcp_oauth
 
         try:
-            return await session.call_tool(name, arguments)
-        except Exception as error:
-            if isinstance(error, MCPError) and error.error.code != types.CONNECTION_CLOSED:
-                raise TabwrightError("tool_error", self._services.secrets.redact(_cause(error))) from None
-            await self._disconnect()
-            raise TabwrightError(
-                "unavailable",
-                f"The MCP server {self.name} ended, so whether this took effect is unknown. The next call restarts it.",
-            ) from None
-
-    def _result(self, result: Any) -> ToolResult:
-        texts = [_text_of(part) for part in result.content]
-        if not texts and result.structured_content is not None:
-            texts = [msgspec.json.encode(result.structured_content).decode()]
-        whole, limit = self._services.secrets.redact("\n".join(texts)).encode(), self.settings.runtime.max_output_bytes
-        text = whole[:limit].decode(errors="ignore")
-        if result.is_error:
-            raise TabwrightError("tool_error", text)
-        images = [Image(part.mime_type, part.data) for part in result.content if part.type == "image"]
-        return ToolResult({"content": text, "truncated": len(whole) > limit}, images=images, cut=Unpaged())
+            await mcp_oauth.revoke(sign_in)
+        finally:
+            await sign_in.forget()
 
 
-def _text_of(part: Any) -> str:
-    inner = getattr(part, "resource", part)
-    return str(inner.text) if hasattr(inner, "text") else f"[{part.type} {getattr(inner, 'uri', '')}".strip() + "]"
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, BaseExceptionGroup):
-        return _cause(error.exceptions[0])
-    return (
-        f"It did not answer in {START_SECS} s."
-        if isinstance(error, TimeoutError)
-        else str(error) or type(error).__name__
-    )
+async def _load_sdk() -> None:
+    await asyncio.to_thread(importlib.import_module, "tabwright.plugins.mcp_connection")

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from tabwright.errors import TabwrightError
+from tabwright.plugins import front_matter
+from tabwright.store.text_files import read_text_file
 
 MAX_TEXT_BYTES = 1_000_000
 MANIFESTS = ("skill.md", "skill.cat.md")
 KNOWN_GRANTS = ("CAT.agent.opfs", "none")
-SCRIPT_KINDS = (".js", ".wasm", ".py", ".sh")
+PROGRAM_KINDS = (".wasm", ".py", ".sh")
+DOCUMENT_KINDS = (".md", ".markdown", ".mdx", ".txt", ".rst")
 SKILL_SCRIPT_SECS = 300
 NAME = re.compile(r"\w[\w .-]{0,62}\w|\w")
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -20,12 +23,13 @@ PARAMETER = re.compile(r"(\w+)\s+(string|number|boolean)(?:\[([^\]]*)\])?\s*(\[r
 @dataclass
 class Script:
     file: Path
+    path: str  # in the skill
     name: str
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}, "required": []})
     grants: list[str] = field(default_factory=list)
     timeout_secs: float = SKILL_SCRIPT_SECS
-    lacking: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -35,19 +39,49 @@ class Skill:
     description: str
     instructions: str
 
-    def scripts(self) -> list[Script]:
-        return [_script(file) for file in self._files("scripts").values() if file.suffix.lower() in SCRIPT_KINDS]
+    def files(self) -> dict[str, Path]:
+        """By their paths in the skill. Hidden ones, and links that lead out of it, are left out."""
+        root = self.folder.resolve()
+        named = {file.relative_to(self.folder).as_posix(): file for file in sorted(self.folder.rglob("*"))}
+        return {
+            path: file
+            for path, file in named.items()
+            if "/." not in f"/{path}" and file.is_file() and file.resolve().is_relative_to(root)
+        }
 
-    def references(self) -> dict[str, Path]:
-        return self._files("references")
+    def scripts(self) -> list[Script]:
+        """Wherever they are, but JavaScript outside `scripts/` is more likely a template than a SkillScript."""
+        scripts = []
+        for path, file in self.files().items():
+            kind, is_in_place = file.suffix.lower(), path.startswith("scripts/")
+            if kind == ".js" and is_in_place:
+                scripts.append(_skill_script(file, path))
+            elif kind in PROGRAM_KINDS and file.name != "__init__.py":
+                scripts.append(Script(file, path, path.removeprefix("scripts/")))
+        return scripts
+
+    def references(self) -> list[str]:
+        """Those in `references/`, then the documents that lie elsewhere. Any other file can be read too."""
+        paths = [path for path in self.files() if path.lower() not in MANIFESTS]
+        inside = [path.removeprefix("references/") for path in paths if path.startswith("references/")]
+        outside = [
+            path for path in paths if path.lower().endswith(DOCUMENT_KINDS) and not path.startswith("references/")
+        ]
+        return inside + [f"./{path}" if path in inside else path for path in outside]
+
+    def file(self, name: str) -> Path | None:
+        """By its path, in `references/` first, or else by its bare name if only one file has it."""
+        files, wanted = self.files(), name.strip().replace("\\", "/")
+        for path in (f"references/{wanted}", wanted.removeprefix("./")):
+            if path in files:
+                return files[path]
+        wanted = wanted.lower().removeprefix("./").removeprefix("references/")
+        alike = [path for path, file in files.items() if wanted in (path.lower(), file.name.lower(), file.stem.lower())]
+        alike = [path for path in alike if path.startswith("references/")][:1] or alike
+        return files[alike[0]] if len(alike) == 1 else None
 
     def warnings(self) -> list[str]:
-        return [f"{one.name} asks for {need}, which Tabwright lacks." for one in self.scripts() for need in one.lacking]
-
-    def _files(self, part: str) -> dict[str, Path]:
-        folder = self.folder / part
-        inside = (file for file in sorted(folder.rglob("*")) if file.resolve().is_relative_to(self.folder.resolve()))
-        return {file.relative_to(folder).as_posix(): file for file in inside if file.is_file() and file.name[0] != "."}
+        return [warning for script in self.scripts() for warning in script.warnings]
 
 
 def manifest_in(folder: Path) -> Path | None:
@@ -55,47 +89,40 @@ def manifest_in(folder: Path) -> Path | None:
 
 
 def read_skill(folder: Path) -> Skill:
-    import yaml
-
     if not (file := manifest_in(folder)):
         raise TabwrightError("invalid_skill", f"{folder.name} holds no SKILL.md.")
 
     def broken(cause: str) -> TabwrightError:
         return TabwrightError("invalid_skill", f"{folder.name}/{file.name} can't be used: {cause}.")
 
-    if not (front := FRONT_MATTER.match(text := read_text(file))):
+    try:
+        text = read_text(file)
+    except TabwrightError as error:
+        raise TabwrightError(error.code, f"{folder.name}: {error.message}") from None
+    if not (front := FRONT_MATTER.match(text)):
         raise broken("line 1 must begin YAML front matter, between two lines of ---, with name and description")
     first_line = text.count("\n", 0, max(front.start(1), 0)) + 1
-    try:
-        fields = yaml.load(front[1] or "", yaml.BaseLoader)  # every value stays text, also "no" and "1.10"
-    except (yaml.YAMLError, RecursionError) as error:
-        line = first_line + getattr(getattr(error, "problem_mark", None), "line", 0)
-        problem = getattr(error, "problem", "it can't be read")
-        raise broken(f"line {line} is not YAML ({problem}); put a value that holds a colon in quotes") from None
-    fields = {key.lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
+    fields = front_matter.texts(front[1] or "", ("name", "description"))
     for key in ("name", "description"):
-        if not isinstance(fields.get(key), str) or not fields[key].strip():
+        if not fields.get(key):
             raise broken(f"the front matter from line {first_line} needs a {key}")
-    if not NAME.fullmatch(name := fields["name"].strip()):
+    # A name can't hold `#`, so there it does begin a comment.
+    if not NAME.fullmatch(name := fields["name"].partition(" #")[0].strip()):
         raise broken(f"the name in the front matter from line {first_line} must be up to 64 letters, digits and dashes")
-    return Skill(folder, name, " ".join(fields["description"].split()), text[front.end() :].strip())
+    return Skill(folder, name, fields["description"], text[front.end() :].strip())
 
 
 def read_text(file: Path) -> str:
-    if file.stat().st_size > MAX_TEXT_BYTES:
-        raise TabwrightError("too_large", f"{file.name} is larger than {MAX_TEXT_BYTES:,} bytes.")
+    return read_text_file(file, "invalid_skill", MAX_TEXT_BYTES)
+
+
+def _skill_script(file: Path, path: str) -> Script:
+    script = Script(file, path, file.stem)
     try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise TabwrightError("invalid_skill", f"Line {line} of {file.name} is not UTF-8. Save it as UTF-8.") from None
-
-
-def _script(file: Path) -> Script:
-    if file.suffix.lower() != ".js":
-        return Script(file, file.name)
-    script = Script(file, file.stem)
-    header = read_text(file).partition("==SkillScript==")[2].partition("==/SkillScript==")[0]
+        header = read_text(file).partition("==SkillScript==")[2].partition("==/SkillScript==")[0]
+    except TabwrightError as error:
+        script.warnings.append(error.message)
+        return script
     for key, value in re.findall(r"^[ \t]*//[ \t]*@(\w+)[ \t]+(.*\S)", header, re.MULTILINE):
         if key in ("name", "description"):
             setattr(script, key, value)
@@ -110,5 +137,5 @@ def _script(file: Path) -> Script:
         elif key == "grant" and value in KNOWN_GRANTS:
             script.grants.append(value)
         elif key in ("grant", "require", "param"):
-            script.lacking.append(f"@{key} {value}")
+            script.warnings.append(f"{script.name} asks for @{key} {value}, which Tabwright lacks.")
     return script

@@ -5,6 +5,7 @@ import stat
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -39,8 +40,11 @@ class SkillStore:
         known = ", ".join(skill.name for skill in skills) or "none"
         raise TabwrightError("not_found", " ".join([f"There is no skill {name}. Installed: {known}.", *problems]))
 
-    def add(self, source: Path | IO[bytes]) -> Skill:
-        """From a folder or a zip. It replaces a skill of the same name, but only once it has proved sound."""
+    def add(self, source: Path | IO[bytes], may_replace: Callable[[Skill], bool] = lambda old: True) -> Skill | None:
+        """From a folder or a zip. It replaces a skill of the same name, but only once it has proved sound.
+
+        None if `may_replace` says no.
+        """
         with tempfile.TemporaryDirectory(dir=self._paths.private("skills"), prefix=".") as scratch:
             draft = Path(scratch, source.stem if isinstance(source, Path) and source.stem else "skill")
             if isinstance(source, Path) and not source.exists():
@@ -52,9 +56,14 @@ class SkillStore:
             while not manifest_in(draft) and len(inner := _contents(draft)) == 1 and inner[0].is_dir():
                 draft = inner[0]
             skill = read_skill(draft)
-            skill.warnings()
-            if (target := self.folder / skill.name).exists():
-                target.rename(Path(scratch, ".replaced"))
+            target = self.folder / skill.name
+            # A folder that was put here by hand may be named otherwise than its skill.
+            replaced = [old for old in self.read()[0] if old.name.lower() == skill.name.lower() or old.folder == target]
+            if not all(map(may_replace, replaced)):
+                return None
+            for number, folder in enumerate([*(old.folder for old in replaced), target]):
+                if folder.exists():
+                    folder.rename(Path(scratch, f".replaced-{number}"))
             draft.rename(target)
         return read_skill(target)
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import dataclasses
-from typing import Any
+import shlex
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import RunInSandbox
 from tabwright.errors import TabwrightError
@@ -22,6 +23,7 @@ from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import read_arguments
 
 PYTHON_IMAGE = "python:3.12-slim"
+MAX_NAMED_FILES = 100
 
 
 class LoadSkill(Struct):
@@ -38,6 +40,7 @@ class RunScript(Struct):
     skill: str
     script: str
     params: dict[str, Any] = {}
+    args: Annotated[list[str], Meta(description="Command-line arguments")] = []
 
 
 @tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
@@ -48,25 +51,29 @@ async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
         {"name": one.name, "description": one.description, "parameters": one.parameters} for one in skill.scripts()
     ]
     about = {"name": skill.name, "description": skill.description, "instructions": skill.instructions}
-    return about | {"scripts": scripts, "references": list(skill.references())}
+    return about | {"scripts": scripts, "references": skill.references()}
 
 
 @tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
 async def read_reference(arguments: ReadReference, context: Context) -> ToolResult:
-    """Read one of a skill's references."""
-    references = SkillStore(context.services.paths).get(arguments.skill_name).references()
-    wanted = arguments.reference_name.removeprefix("references/")
-    file = references.get(wanted) or next((file for file in references.values() if file.stem == wanted), None)
-    if not file:
-        raise TabwrightError("not_found", f"There is no such reference. It has: {', '.join(references) or 'none'}.")
+    """Read any text file of a skill, by its path."""
+    skill = SkillStore(context.services.paths).get(arguments.skill_name)
+    if not (file := skill.file(arguments.reference_name)):
+        paths = ", ".join(list(skill.files())[:MAX_NAMED_FILES])
+        raise TabwrightError("not_found", f"The skill has no such file. It has: {paths}.")
     part = await excerpt(read_text(file), context, prompt=None, offset=arguments.offset, max_length=None)
     return ToolResult(part.fields(), cut=part.cut)
 
 
 async def _plan(arguments: RunScript, context: Context) -> Plan:
     skill, script = _find(arguments, context)
-    detail = f"{skill.name}/{script.name}\n{msgspec.json.encode(arguments.params).decode()}"
+    line = f"{skill.name}/{script.name} {shlex.join(arguments.args)}".rstrip()
+    detail = f"{line}\n{msgspec.json.encode(arguments.params).decode()}"
+    if any("\0" in word for word in arguments.args):
+        raise TabwrightError("invalid_arguments", "An argument can't hold a NUL character.")
     if (kind := script.file.suffix.lower()) == ".js":
+        if arguments.args:
+            raise TabwrightError("invalid_arguments", f"{script.name} has no command line. Give it `params` instead.")
         return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(from_files=True, is_confined=True))
     runtimes = context.services.runtimes
     return plan_command(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
@@ -81,16 +88,20 @@ async def execute_skill_script(arguments: RunScript, plan: Plan, context: Contex
     kind = script.file.suffix.lower()
     options = Options(stdin=msgspec.json.encode(arguments.params))
     if kind == ".wasm":
-        return await run_command(plan, context, [str(script.file)], options)
+        return await run_command(plan, context, [str(script.file), *arguments.args], options)
     if plan.adapter.name == "wasm":
         raise TabwrightError("unavailable", f'{script.name} is no WASM module, and `[runtime] backend` is "wasm".')
+    if kind == ".py" and b"\0" in script.file.read_bytes():
+        raise TabwrightError("invalid_skill", f"Python can't run {script.name}, which is in UTF-16. Save it as UTF-8.")
     program = "python3" if kind == ".py" else "bash" if "bash" in read_text(script.file).partition("\n")[0] else "sh"
     options = dataclasses.replace(options, image=PYTHON_IMAGE if kind == ".py" else None, readable=[skill.folder])
     if plan.adapter.sandbox:
         options = dataclasses.replace(options, readable=[skill.folder, *needed_by([program])])
     # A shell can't read a script that was saved with CRLF.
     words = [program, str(script.file)] if kind == ".py" else [program, "-c", read_text(script.file), str(script.file)]
-    return await run_command(plan, context, words, options, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    # Published scripts import their neighbours as `scripts.NAME`.
+    env = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(skill.folder)}
+    return await run_command(plan, context, [*words, *arguments.args], options, env=env)
 
 
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:
@@ -106,10 +117,12 @@ async def _run_skill_script(script: Script, params: dict[str, Any], context: Con
 
 def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
     skill = SkillStore(context.services.paths).get(arguments.skill)
-    scripts, wanted = skill.scripts(), arguments.script.removeprefix("scripts/")
-    for script in scripts:
-        if wanted in (script.name, script.file.name, script.file.stem):
-            return skill, script
+    scripts, wanted = skill.scripts(), arguments.script.replace("\\", "/").removeprefix("./")
+    scripts.sort(key=lambda script: not script.path.startswith("scripts/"))
+    bare = wanted.removeprefix("scripts/")
+    exact = [script for script in scripts if wanted in (script.name, script.path)]
+    if found := exact or [script for script in scripts if bare in (script.name, script.file.name, script.file.stem)]:
+        return skill, found[0]
     raise TabwrightError("not_found", f"There is no such script. It has: {', '.join(one.name for one in scripts)}.")
 
 

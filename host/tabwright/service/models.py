@@ -1,9 +1,14 @@
 """Models, for the first screen and the settings."""
 
+import asyncio
+from typing import Literal
+
 from tabwright.bridge.protocol.models import (
+    ChooseProvider,
     EmbeddedChanged,
     EmbeddedOption,
     EmbeddedState,
+    FindLack,
     GetEmbedded,
     ListedModel,
     ListEmbeddedOptions,
@@ -15,8 +20,11 @@ from tabwright.bridge.protocol.models import (
     StartDownload,
     TryModel,
 )
+from tabwright.bridge.protocol.settings import SettingsView
 from tabwright.models.providers import PROVIDERS, secret_name
 from tabwright.service.handler import App, Job, handler
+from tabwright.service.settings import settings_view
+from tabwright.store.provider_choice import choose_provider
 
 
 @handler
@@ -25,6 +33,23 @@ async def list_providers(call: ListProviders, app: App) -> list[ProviderInfo]:
         ProviderInfo(provider, traits.base_url, traits.model, secret_name(provider), traits.needs_key)
         for provider, traits in PROVIDERS.items()
     ]
+
+
+@handler
+async def choose(call: ChooseProvider, app: App) -> SettingsView:
+    await asyncio.to_thread(choose_provider, app.services.config, call.provider)
+    return settings_view(app.services.config)
+
+
+@handler
+async def find_lack(call: FindLack, app: App) -> Literal["key", "address"] | None:
+    model = app.services.config.settings.model
+    if not (secret := secret_name(model.provider)):
+        return None
+    traits = PROVIDERS[model.provider]
+    if not (model.base_url or traits.base_url):
+        return "address"
+    return "key" if traits.needs_key and not await app.services.secrets.get(secret) else None
 
 
 @handler

@@ -1,18 +1,30 @@
 """Reading and rewriting config.toml."""
 
-import difflib
-import re
+import threading
 import tomllib
-from typing import Any
-
-import msgspec
-from msgspec import inspect
+from collections.abc import Callable
 
 from tabwright.errors import TabwrightError
+from tabwright.store.config_reading import Reading, WrongSetting, type_at
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.settings import Changes, Settings
+from tabwright.store.site_lists import first_mistake
+from tabwright.store.text_files import read_text_file
+from tabwright.store.toml_edits import EditFailed, TomlText, key_path
+from tabwright.store.typed_values import WrongValue, as_meant
 
 MAX_BYTES = 1_000_000
+
+Moves = list[tuple[str, str]]
+"""From which dotted key to which. A value takes its comment along, and one that is absent leaves its target absent."""
+
+
+class RefusedChange(TabwrightError):
+    """A change that the file can't take. `reason` is for the field where it was made, and names no file or key."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__("invalid_config", message)
+        self.reason = reason
 
 
 class Config:
@@ -23,127 +35,108 @@ class Config:
         self.warnings: list[str] = []
         self._stamp: object = None
         self._settings = Settings()
+        self._mistakes: dict[str, str] | None = None
+        self._refreshing = threading.Lock()  # changes are written from a thread
 
     @property
     def settings(self) -> Settings:
-        self.validate()
-        return self._settings
+        """Raises `invalid_config` while the file is broken."""
+        with self._refreshing:
+            try:
+                status = self.path.stat()
+                stamp = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            except FileNotFoundError:
+                stamp = None
+            if stamp != self._stamp:
+                self._settings, self.warnings = self._load(self._read())
+                self._stamp, self._mistakes = stamp, None
+            return self._settings
+
+    @property
+    def mistakes(self) -> dict[str, str]:
+        """By dotted key: what keeps a chat from running, though the file loads and its field can mend it."""
+        permissions = self.settings.permissions
+        if self._mistakes is None:
+            found = {key: first_mistake(getattr(permissions, key)) for key in ("allow_sites", "block_sites")}
+            self._mistakes = {f"permissions.{key}": mistake for key, mistake in found.items() if mistake}
+        return self._mistakes
 
     def validate(self) -> None:
-        """Reads the file if it has changed. Raises `invalid_config` while it is broken."""
-        try:
-            status = self.path.stat()
-            stamp = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-        except FileNotFoundError:
-            stamp = None
-        if stamp != self._stamp:
-            self._settings, self.warnings = self._parse(self._read())
-            self._stamp = stamp
+        """Raises `invalid_config` unless a chat can run on these settings."""
+        for key, mistake in self.mistakes.items():
+            raise TabwrightError("invalid_config", f"Mend {key} in Settings or in config.toml. {mistake}")
 
-    def update(self, changes: Changes) -> Settings:
-        """Applies changes and keeps comments. Nothing is written if the file is broken or would become so."""
-        import tomlkit
+    def update(self, changes: Changes, moves: Callable[[Settings], Moves] = lambda settings: []) -> Settings:
+        """Applies moves, then changes, and keeps comments. Nothing is written if the file is broken or would become so.
+
+        `moves` is given the settings as they are while no other process can change them.
+        """
         from filelock import FileLock
 
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):
             text = self._read()
-            self._parse(text)
-            document = tomlkit.parse(text or "version = 1\n")
-            for dotted, value in changes.items():
-                *parents, key = dotted.split(".")
-                table: Any = document
-                for parent in parents:
-                    table = table.get(parent, {}) if value is None else table.setdefault(parent, {})
-                if value is None:
-                    table.pop(key, None)
-                else:
-                    table[key] = value
-            text = tomlkit.dumps(document)
-            self._parse(text)
+            before, _ = self._load(text)
+            text = _edited(text or "version = 1\n", moves(before), changes)
+            self._check_change(text)
             write_atomically(self.path, text.encode())
         return self.settings
 
+    def _check_change(self, text: str) -> None:
+        if len(text.encode()) > MAX_BYTES:
+            reason = f"That is too long: all settings together may take {MAX_BYTES // 10**6} MB."
+            raise RefusedChange(reason, reason)
+        try:
+            Reading(text).settings(tomllib.loads(text))
+        except WrongSetting as error:
+            message = f"The change was not saved: {error}."
+            requirement = error.requirement
+            raise RefusedChange(message, f"This must be {requirement}." if requirement else message) from None
+
     def _read(self) -> str:
         try:
-            if self.path.stat().st_size > MAX_BYTES:
-                raise self._broken(f"it is larger than {MAX_BYTES:,} bytes")
-            return self.path.read_text(encoding="utf-8-sig")
+            return read_text_file(self.path, "invalid_config", MAX_BYTES)
         except FileNotFoundError:
             return ""
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise self._broken(f"line {line} is not UTF-8; save the file as UTF-8") from None
+        except TabwrightError as error:
+            raise self._broken(error.message.removesuffix(".")) from None
         except OSError as error:
             raise self._broken(str(error.strerror)) from None
 
-    def _parse(self, text: str) -> tuple[Settings, list[str]]:
+    def _load(self, text: str) -> tuple[Settings, list[str]]:
+        reading = Reading(text)
         try:
-            tables = tomllib.loads(text)
+            return reading.settings(tomllib.loads(text)), reading.warnings
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             last_line = f"at the end, line {len(text.splitlines())}"
             raise self._broken(str(error).replace("at end of document", last_line)) from None
-        if isinstance(tables.get("tools"), dict) and "custom" in tables["tools"]:
-            tables["custom_tools"] = tables["tools"].pop("custom")
-        reading = _Reading(text)
-        try:
-            tidy = reading.tidy(tables, inspect.type_info(Settings), ())
-            return msgspec.convert(tidy, Settings, strict=False), reading.warnings
-        except msgspec.ValidationError as error:
+        except WrongSetting as error:
             raise self._broken(str(error)) from None
 
     def _broken(self, cause: str) -> TabwrightError:
         return TabwrightError("invalid_config", f"{self.path} can't be used: {cause}.")
 
 
-class _Reading:
-    """Walks a parsed file beside its type, to forgive letter case and to name keys as the file spells them."""
+def typed_changes(changes: Changes) -> Changes:
+    """What was entered at fields, as the values that were meant."""
+    meant = {}
+    for dotted, value in changes.items():
+        path = key_path(dotted)
+        try:
+            meant[dotted] = as_meant(path, value, type_at(path))
+        except WrongValue as error:
+            raise RefusedChange(f"{dotted}: {error}", str(error)) from None
+    return meant
 
-    def __init__(self, text: str) -> None:
-        self.lines = text.splitlines()
-        self.warnings: list[str] = []
 
-    def tidy(self, value: Any, expected: inspect.Type, path: tuple[str, ...]) -> Any:
-        match expected, value:
-            case inspect.StructType(), dict():
-                return self._table(value, expected, path)
-            case inspect.DictType(), dict():
-                return {key: self.tidy(item, expected.value_type, (*path, key)) for key, item in value.items()}
-            case inspect.ListType(), list():
-                return [self.tidy(item, expected.item_type, path) for item in value]
-            case inspect.UnionType(), str():
-                literals = [member for member in expected.types if isinstance(member, inspect.LiteralType)]
-                return self.tidy(value, literals[0], path) if literals else value
-            case inspect.LiteralType(), str():
-                if value.strip().lower() not in expected.values:
-                    allowed = ", ".join(map(str, expected.values))
-                    raise msgspec.ValidationError(f"{self._name(path)} is {value!r}, but must be one of {allowed}")
-                return value.strip().lower()
-        return value
-
-    def _table(self, table: dict[str, Any], expected: inspect.StructType, path: tuple[str, ...]) -> dict[str, Any]:
-        fields = {field.name: field for field in expected.fields}
-        annotations = {field.name: field.type for field in msgspec.structs.fields(expected.cls)}
-        tidy = {}
-        for key, value in table.items():
-            if key not in fields:
-                nearest = difflib.get_close_matches(key.lower(), fields, n=1, cutoff=0)[0]
-                self.warnings.append(f"Unknown key {self._name((*path, key))}; the nearest known one is {nearest}.")
-                continue
-            tidy[key] = self.tidy(value, fields[key].type, (*path, key))
-            try:
-                msgspec.convert(tidy[key], annotations[key], strict=False)
-            except msgspec.ValidationError as error:
-                raise msgspec.ValidationError(f"{self._name((*path, key))} is wrong: {error}") from None
-        if missing := [name for name, field in fields.items() if field.required and name not in table]:
-            raise msgspec.ValidationError(f"{self._name(path)} needs the key {missing[0]}")
-        return tidy
-
-    def _name(self, path: tuple[str, ...]) -> str:
-        """The dotted key, with its line: the place where its parts have all appeared, in order."""
-        parts = ("tools", "custom", *path[1:]) if path[0] == "custom_tools" else path
-        line = 0
-        for part in parts:
-            as_key = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(part)}[\"']?\s*[=.\]]")
-            line = next((number for number in range(line, len(self.lines)) if as_key.match(self.lines[number])), line)
-        return f"{'.'.join(parts)} (line {line + 1})"
+def _edited(text: str, moves: Moves, changes: Changes) -> str:
+    edited = TomlText(text)
+    try:
+        for source, target in moves:
+            edited.move(key_path(source), key_path(target))
+        for dotted, value in changes.items():
+            edited.put(key_path(dotted), value)
+    except EditFailed as error:
+        reason = f"config.toml is laid out so that {error} can't be changed safely. Change it in the file."
+        raise RefusedChange(reason, reason) from None
+    return edited.text

@@ -1,6 +1,7 @@
 """What the user has granted, and a log of what was done where."""
 
 import time
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -68,6 +69,14 @@ class GrantStore:
 
     def revoke_all_of(self, conversation: str) -> None:
         self._database.rows("DELETE FROM grants WHERE conversation = ?", conversation)
+
+    def revoke_for_tools(self, is_affected: Callable[[str], bool]) -> None:
+        """Revokes the grants to run the tools of these names, and to send to them."""
+        for grant_id, subject in self._database.rows(
+            "SELECT id, subject FROM grants WHERE kind IN ('command', 'send')"
+        ):
+            if is_affected(subject.removesuffix(" (isolated)")):
+                self.revoke(grant_id)
 
     def note(self, conversation: str, tool: str, site: str, outcome: Verdict) -> None:
         with self._database.transaction():

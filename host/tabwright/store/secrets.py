@@ -1,14 +1,16 @@
 """Keys, in the OS keyring. They are never written to a file."""
 
-import asyncio
+import hmac
 import os
 import re
-from collections.abc import Callable
-from typing import Literal, TypeVar
+from collections.abc import Iterable
+from typing import Literal
+from urllib.parse import unquote
 
 from tabwright.errors import TabwrightError
+from tabwright.store import keyring_entries
+from tabwright.store.keyring_entries import in_keyring
 
-SERVICE = "tabwright"
 USUAL_VARIABLES = {
     "model.openai": "OPENAI_API_KEY",
     "model.anthropic": "ANTHROPIC_API_KEY",
@@ -23,10 +25,10 @@ KNOWN_NAMES = (*USUAL_VARIABLES, "model.openai-compatible", "search.bing", "sear
 VARIABLE_PREFIX = "TABWRIGHT_SECRET_"
 # A keyring can't list its entries, so one entry holds the names of the others.
 INDEX = "(names)"
-KEYRING_TIMEOUT_SECS = 60  # time for the user to answer the system's unlock prompt
+# The name of an MCP server, which is part of its keys' names, may be in any script and hold spaces.
+NAME = re.compile(r"\w[\w.-]{0,99}|mcp\.(?:[^\s%]| ){1,200}")
 
 Place = Literal["keyring", "memory", "environment"]
-T = TypeVar("T")
 
 
 def variable_for(name: str) -> str:
@@ -41,53 +43,73 @@ class Secrets:
     def __init__(self) -> None:
         self._in_memory: dict[str, str] = {}
         self._seen: set[str] = set()
+        self._salt = os.urandom(16)
 
     async def get(self, name: str) -> str | None:
-        found = await self._find(name)
+        found = await self.find(name)
         return found[0] if found else None
 
     async def set(self, name: str, value: str) -> Place:
         """Stores a key and says where. Without a keyring it lasts as long as this process."""
-        import keyring
-
-        if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        if not NAME.fullmatch(name):
             raise TabwrightError("invalid_arguments", "A secret's name is letters, digits and dots: model.openai.")
         if not (value := value.strip().removeprefix("\ufeff")):
             raise TabwrightError("invalid_arguments", "The key is empty.")
         if name in KNOWN_NAMES and not re.fullmatch(r"[!-~]+", value):
             raise TabwrightError("invalid_arguments", "The key holds a space or a non-ASCII character. Copy it again.")
         self._seen.add(value)
-
-        def store() -> bool:
-            keyring.set_password(SERVICE, name, value)
-            keyring.set_password(SERVICE, INDEX, " ".join(sorted({*_indexed_names(), name})))
-            return True
-
-        if await _in_keyring(store):
-            return "keyring"
-        self._in_memory[name] = value
-        return "memory"
+        place = await self.write_entry(name, value)
+        await in_keyring(lambda: _write_index([*_indexed_names(), name]))
+        return place
 
     async def delete(self, name: str) -> bool:
         """Whether there was such a key."""
-        import keyring
+        if await self.read_entry(name) is None:
+            return False
+        await self.write_entry(name, None)
+        await in_keyring(lambda: _write_index([other for other in _indexed_names() if other != name]))
+        return True
 
-        def remove() -> bool:
-            if keyring.get_password(SERVICE, name) is None:
-                return False
-            keyring.delete_password(SERVICE, name)
-            keyring.set_password(SERVICE, INDEX, " ".join(other for other in _indexed_names() if other != name))
-            return True
+    async def stored_names(self) -> list[str]:
+        """Of the keys in the keyring or in memory."""
+        in_memory = [name for name in self._in_memory if NAME.fullmatch(name)]
+        return sorted({*in_memory, *(await in_keyring(_indexed_names) or ())})
 
-        return self._in_memory.pop(name, None) is not None or bool(await _in_keyring(remove))
+    async def places(self, also: Iterable[str] = ()) -> dict[str, Place]:
+        """Where each key that exists comes from. `also` names some that only a variable may hold."""
+        return {name: place for name, (place, _) in (await self.survey(also)).items()}
 
-    async def places(self) -> dict[str, Place]:
-        """Where each key that exists comes from."""
-        names = sorted({*KNOWN_NAMES, *self._in_memory, *(await _in_keyring(_indexed_names) or ())})
-        return {name: found[1] for name in names if (found := await self._find(name))}
+    async def survey(self, also: Iterable[str] = ()) -> dict[str, tuple[Place, str]]:
+        """As `places`, with a mark for each key that changes with its value and tells nothing of it."""
+        survey = {}
+        for name in sorted({*KNOWN_NAMES, *also, *await self.stored_names()}):
+            if found := await self.find(name):
+                value, place = found
+                survey[name] = place, hmac.digest(self._salt, value.encode(errors="replace"), "sha256").hex()[:8]
+        return survey
 
     async def has_keyring(self) -> bool:
-        return await _in_keyring(_indexed_names) is not None
+        return await in_keyring(_indexed_names) is not None
+
+    async def read_entry(self, name: str) -> str | None:
+        """An entry as it is stored. Those that are no key of the user's have a name in brackets, and aren't listed."""
+        return self._in_memory.get(name) or await in_keyring(lambda: keyring_entries.read(name))
+
+    async def write_entry(self, name: str, value: str | None) -> Place:
+        """None deletes it."""
+
+        def write() -> bool:
+            keyring_entries.write(name, value)
+            return True
+
+        is_in_keyring = await in_keyring(write)
+        self._in_memory.pop(name, None)
+        if value is not None and not is_in_keyring:
+            self._in_memory[name] = value
+        return "keyring" if is_in_keyring else "memory"
+
+    def is_in_memory(self, name: str) -> bool:
+        return name in self._in_memory
 
     def hide(self, value: str) -> None:
         """A secret that came another way, for `redact` to know."""
@@ -99,55 +121,25 @@ class Secrets:
             text = text.replace(value, "[key]")
         return text
 
-    async def _find(self, name: str) -> tuple[str, Place] | None:
-        def read() -> str | None:
-            import keyring
-
-            return keyring.get_password(SERVICE, name)
-
+    async def find(self, name: str) -> tuple[str, Place] | None:
         from_environment = os.environ.get(variable_for(name)) or os.environ.get(USUAL_VARIABLES.get(name, ""), "")
         try:
-            stored = await _in_keyring(read)
+            stored = await self.read_entry(name)
         except TabwrightError:
             if not from_environment:
                 raise
             stored = None
-        candidates: list[tuple[str | None, Place]] = [
-            (self._in_memory.get(name), "memory"),
-            (stored, "keyring"),
-            (from_environment.strip(), "environment"),
-        ]
-        for value, place in candidates:
-            if value:
-                self._seen.add(value)
-                return value, place
-        return None
+        if not (value := stored or from_environment.strip()):
+            return None
+        self._seen.add(value)
+        if not stored:
+            return value, "environment"
+        return value, "memory" if self.is_in_memory(name) else "keyring"
 
 
 def _indexed_names() -> list[str]:
-    import keyring
-
-    return (keyring.get_password(SERVICE, INDEX) or "").split()
+    return [unquote(name) for name in (keyring_entries.read(INDEX) or "").split()]
 
 
-async def _in_keyring(operation: Callable[[], T]) -> T | None:
-    """Runs a blocking keyring operation. None where the system has no keyring."""
-
-    def attempt() -> T | None:
-        from keyring.errors import KeyringError, NoKeyringError
-
-        try:
-            return operation()
-        except NoKeyringError:
-            return None
-        except KeyringError as error:
-            raise _locked() from error
-
-    try:
-        return await asyncio.wait_for(asyncio.to_thread(attempt), KEYRING_TIMEOUT_SECS)
-    except TimeoutError:
-        raise _locked() from None
-
-
-def _locked() -> TabwrightError:
-    return TabwrightError("keyring_locked", "The system keyring is locked. Unlock it, then try again.")
+def _write_index(names: list[str]) -> None:
+    keyring_entries.write(INDEX, " ".join(sorted({name.replace(" ", "%20") for name in names})))

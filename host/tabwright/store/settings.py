@@ -34,8 +34,13 @@ class SummaryChoice(Struct):
     api: Literal["chat", "responses", "messages", "ollama"] | None = None
 
 
-class ModelSettings(ModelChoice):
+class ProviderSettings(ModelChoice):
     summary: SummaryChoice = field(default_factory=SummaryChoice)
+
+
+class ModelSettings(ProviderSettings):
+    # What was set for the providers that are not in use, for when the user turns back to one.
+    remembered: dict[str, ProviderSettings] = {}
 
 
 class EngineSettings(Struct):

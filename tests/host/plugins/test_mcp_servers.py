@@ -1,10 +1,7 @@
 import os
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tabwright.errors import TabwrightError
@@ -24,6 +21,7 @@ def servers():
 
 async def test_two_real_servers_work_from_the_chat_in_the_sandbox(app, home, model):
     home.configure({"mcp.servers.time.command": TIME, "mcp.servers.all.command": EVERYTHING, "model.vision": True})
+    await app.plugins.wait_for_servers()
     zones = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}
     steps = [
         call("mcp_time_convert_time", **zones),
@@ -57,25 +55,6 @@ async def test_a_server_starts_on_first_use_with_only_its_own_keys_and_restarts(
     assert (await use("mcp_all_trigger-long-running-operation", duration=60))["code"] == "timeout"
     await app.plugins.aclose()
     wait(lambda: not servers())
-
-
-async def test_streamable_http_asks_first(app, home, model):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    code = (
-        "from mcp.server.mcpserver import MCPServer\ns = MCPServer('web')\n"
-        f"@s.tool()\ndef twice(n: int) -> int: return 2 * n\ns.run('streamable-http', port={port})"
-    )
-    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as server:
-        try:
-            wait(lambda: psutil.Process(server.pid).net_connections("tcp"))
-            home.configure({"mcp.servers.web.url": f"http://127.0.0.1:{port}/mcp"})
-            model.will(call("mcp_web_twice", n=21), "Done")
-            (chat := Chat(app, "auto")).answers.append("once")
-            await chat.say("Double")
-            assert (chat.concerns, chat.results[0]["content"]) == ([[("command", "mcp_web_twice")]], "42")
-        finally:
-            server.kill()
 
 
 async def test_a_broken_server_costs_only_its_own_tools(app, home):

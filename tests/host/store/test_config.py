@@ -35,9 +35,10 @@ def test_no_file_is_needed(home):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.rstrip(),
+        CLEAN.encode("utf-16"),
         CLEAN.replace("ollama", "Ollama").replace("auto", "AUTO ").replace("brave", "Brave"),
     ],
-    ids=["byte-order mark", "CRLF", "CR", "no last line break", "letter case"],
+    ids=["byte-order mark", "CRLF", "CR", "no last line break", "UTF-16", "letter case"],
 )
 def test_a_file_as_people_save_it_loads_and_edits_as_a_clean_one(home, saved):
     clean = load(home, CLEAN)
@@ -53,10 +54,13 @@ def test_a_file_as_people_save_it_loads_and_edits_as_a_clean_one(home, saved):
         (CLEAN.replace('"qwen"', "“qwen”"), "line 4"),
         (CLEAN + 'allow_sites = ["a.example"', "line 11"),
         (CLEAN.replace('"auto"', '"yolo"'), r"permissions.mode \(line 10\) is 'yolo'.*read"),
-        (CLEAN.replace('"qwen"', "7"), r"model.name \(line 4\)"),
-        (CLEAN + "[tools.web_fetch]\ntimeout_secs = -1\n", r"tools.web_fetch.timeout_secs \(line 12\)"),
-        (CLEAN.replace("qwen", "café").encode("latin-1"), "line 4 is not UTF-8"),
-        (CLEAN.encode("utf-16"), "save the file as UTF-8"),
+        (CLEAN.replace('"qwen"', "7"), r"model.name \(line 4\) must be text in quotes"),
+        (
+            CLEAN + "[tools.web_fetch]\ntimeout_secs = -1\n",
+            r"tools.web_fetch.timeout_secs \(line 12\) must be a number above 0",
+        ),
+        (CLEAN.replace("qwen", "café").encode("latin-1"), "Line 4 .* Windows-1252"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         ("a = " + "[" * 100_000, "can't be used"),
         ("#" * 2_000_000, "larger than"),
     ],

@@ -1,25 +1,36 @@
-import { Plug, Plus, Trash2 } from "lucide-preact";
-import { askHost } from "../../bridge/client";
-import type { McpServer } from "../../protocol";
+import { LogOut, Plug, Plus, Trash2 } from "lucide-preact";
+import { askHost, onNotification } from "../../bridge/client";
+import type { McpServer, ServerState } from "../../protocol";
 import {
   askText,
+  Badge,
   Banner,
   Button,
   Card,
   CodeBlock,
   confirmAction,
+  dropDrafts,
+  hostText,
   IconButton,
+  keyPart,
   ListSetting,
   SecretField,
   SwitchSetting,
   saveSettings,
+  secrets,
   settings,
+  type Test,
+  TestButtons,
   TextSetting,
   t,
+  toast,
   toastError,
-  useAction,
+  useTest,
 } from "../../ui";
+import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
+
+const MAX_NAME_CHARS = 60;
 
 addSection({
   id: "mcp",
@@ -33,14 +44,20 @@ addSection({
 
 function Servers() {
   const servers = settings.value?.mcp.servers ?? {};
+  const states = useLiveLoad((abort) => askHost("mcp.list", {}, abort), [settings.value, secrets.value]);
   async function add() {
-    const name = (await askText(t("serverName"), ""))?.replace(/[^\w-]+/g, "_");
-    if (name) await saveSettings({ [`mcp.servers.${name}.enabled`]: true }).catch(toastError);
+    const typed = await askText(t("serverName"), "");
+    if (!typed) return;
+    // The name is part of its keys' names, which are typed in a terminal.
+    const name = typed.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_");
+    if (!/[\p{L}\p{N}]/u.test(name) || name.length > MAX_NAME_CHARS) toast(t("serverNameWrong"), "danger");
+    else if (Object.hasOwn(settings.value?.mcp.servers ?? {}, name)) toast(t("serverNameTaken", { name }), "danger");
+    else await saveSettings({ [`mcp.servers.${name}.enabled`]: true }).catch(toastError);
   }
   return (
     <>
       {Object.entries(servers).map(([name, server]) => (
-        <Server key={name} name={name} server={server} />
+        <Server key={name} name={name} server={server} state={states.value?.[name]} reload={states.reload} />
       ))}
       <div class="row">
         <Button name="add-server" icon={Plus} onClick={add}>
@@ -54,37 +71,134 @@ function Servers() {
   );
 }
 
-function Server({ name, server }: { name: string; server: McpServer }) {
-  const path = `mcp.servers.${name}`;
-  const test = useAction(() => askHost("mcp.test", { name }));
-  const remove = async () =>
-    (await confirmAction(t("deleteNamed", { name }))) && saveSettings({ [path]: null }).catch(toastError);
+interface ServerProps {
+  name: string;
+  server: McpServer;
+  state?: ServerState;
+  reload(): void;
+}
+
+function pathOf(name: string): string {
+  return `mcp.servers.${keyPart(name)}`;
+}
+
+function Server(props: ServerProps) {
+  const { name, server, state } = props;
+  const path = pathOf(name);
+  async function remove() {
+    if (!(await confirmAction(t("deleteServer", { name })))) return;
+    dropDrafts(path);
+    await saveSettings({ [path]: null }).catch(toastError);
+  }
+  const receiver = JSON.stringify([server.url, server.command, server.args, server.image]);
   return (
-    <Card title={name} actions={<IconButton icon={Trash2} label={t("delete")} onClick={remove} />}>
+    <Card title={name} actions={<IconButton name="delete-server" icon={Trash2} label={t("delete")} onClick={remove} />}>
       <SwitchSetting path={`${path}.enabled`} label={t("enabled")} />
-      {!server.url && <TextSetting code path={`${path}.command`} label={t("command")} placeholder="mcp-server-time" />}
-      {!server.command && (
-        <TextSetting code path={`${path}.url`} label={t("serverUrl")} placeholder="https://example.org/mcp" />
+      {(server.command || !server.url) && (
+        <TextSetting
+          code
+          path={`${path}.command`}
+          label={t("command")}
+          hint={t(server.url ? "serverCommandUnused" : "serverCommandHint")}
+          placeholder="uvx mcp-server-time"
+        />
       )}
-      {server.command && <ListSetting path={`${path}.args`} label={t("serverArguments")} />}
-      {server.command && <SwitchSetting path={`${path}.network`} label={t("serverNetwork")} />}
+      {(server.url || !server.command) && (
+        <TextSetting
+          code
+          path={`${path}.url`}
+          label={t(server.url ? "address" : "serverUrl")}
+          placeholder="https://example.org/mcp"
+        />
+      )}
+      {server.command && !server.url && (
+        <>
+          <ListSetting path={`${path}.args`} label={t("serverArguments")} />
+          <SwitchSetting
+            path={`${path}.network`}
+            fallback={server.network ? server.network !== "none" : state?.has_network}
+            label={t("serverNetwork")}
+            hint={t(state?.is_isolated === false ? "serverNotIsolated" : "serverNetworkHint")}
+          />
+        </>
+      )}
       <ListSetting
         path={`${path}.secrets`}
         rows={1}
         label={t("serverSecrets")}
         hint={t("serverSecretsHint")}
-        placeholder="API_TOKEN"
+        placeholder={server.url ? "Authorization" : "API_TOKEN"}
       />
       {server.secrets.map((secret) => (
-        <SecretField key={secret} name={`mcp.${name}.${secret}`} label={secret} />
+        <SecretField key={secret} name={`mcp.${name}.${secret}`} label={secret} receiver={receiver} />
       ))}
-      <div class="row">
-        <Button name="test-server" busy={test.busy} onClick={test.run}>
-          {t("test")}
-        </Button>
-      </div>
-      {test.error && <Banner tone="danger">{test.error}</Banner>}
-      {test.value && <Banner tone="success">{t("serverTools", { tools: test.value.join(", ") })}</Banner>}
+      {server.enabled && <Connection {...props} />}
     </Card>
   );
+}
+
+function Connection({ name, server, state, reload }: ServerProps) {
+  const subject = {
+    paths: [pathOf(name), "runtime", "security"],
+    keys: server.secrets.map((secret) => `mcp.${name}.${secret}`),
+  };
+  const test: Test<string[]> = useTest((abort) => {
+    if (signIn.error) signIn.cancel();
+    return askHost("mcp.test", { name }, abort).finally(reload);
+  }, subject);
+  const signIn: Test<void> = useTest(async (abort) => {
+    test.cancel();
+    await signInTo(name, abort).finally(reload);
+    void test.run();
+  }, subject);
+  async function signOut() {
+    test.cancel();
+    await askHost("mcp.sign_out", { name }).then(reload, toastError);
+  }
+  // The host's state also knows of what a chat has met since the test.
+  const problem = signIn.error ?? test.error ?? (state?.problem && hostText(state.problem));
+  return (
+    <>
+      <div class="row">
+        <TestButtons name="test-server" test={test} />
+        {state?.is_signed_in && (
+          <>
+            <Button name="sign-out" icon={LogOut} onClick={signOut}>
+              {t("signOut")}
+            </Button>
+            <Badge tone="success">{t("signedIn")}</Badge>
+          </>
+        )}
+        {server.url && state && !state.is_signed_in && (
+          <TestButtons name="sign-in" test={signIn}>
+            {t("signIn")}
+          </TestButtons>
+        )}
+      </div>
+      {signIn.busy && <Banner>{t("signInWaiting")}</Banner>}
+      {state?.is_signed_in && state.sign_in_is_in_memory && <p class="hint">{t("signInNoKeyring")}</p>}
+      {problem && !test.busy && !signIn.busy && <Banner tone="danger">{problem}</Banner>}
+      {test.value && !problem && (
+        <Banner tone="success">
+          {test.value.length ? t("serverTools", { tools: test.value.join(", ") }) : t("serverNoTools")}
+        </Banner>
+      )}
+    </>
+  );
+}
+
+/** The host names the page to sign in on, which is open for as long as it waits. */
+async function signInTo(name: string, abort: AbortSignal): Promise<void> {
+  let opened: Promise<chrome.tabs.Tab> | undefined;
+  const own = await chrome.tabs.getCurrent();
+  const stop = onNotification("mcp.sign_in_began", (began) => {
+    if (began.name === name) opened ??= chrome.tabs.create({ url: began.url, openerTabId: own?.id });
+  });
+  try {
+    await askHost("mcp.sign_in", { name }, abort);
+  } finally {
+    stop();
+    const id = (await opened)?.id;
+    if (id) await chrome.tabs.remove(id).catch(() => undefined); // the user may have closed it
+  }
 }

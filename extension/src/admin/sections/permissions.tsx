@@ -1,19 +1,8 @@
 import { ShieldCheck } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
-import {
-  Badge,
-  Button,
-  Card,
-  formatTime,
-  ListSetting,
-  Loaded,
-  SelectSetting,
-  settings,
-  t,
-  toastError,
-  useLoad,
-} from "../../ui";
+import { Badge, Button, Card, formatTime, ListSetting, Loaded, SelectSetting, settings, t, toastError } from "../../ui";
+import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
 const PAGE = 50;
@@ -62,7 +51,7 @@ function Permissions() {
 }
 
 function Grants() {
-  const grants = useLoad((abort) => askHost("permissions.grants", {}, abort));
+  const grants = useLiveLoad((abort) => askHost("permissions.grants", {}, abort));
   return (
     <Card title={t("grants")}>
       <Loaded from={grants}>
@@ -75,7 +64,10 @@ function Grants() {
                   {t(`concern_${grant.kind}`, { subject: grant.subject, sources: grant.source })}
                   <p class="hint">{conversation ? t("grantedIn", { title: title ?? "…" }) : t("choice_always")}</p>
                 </div>
-                <Button onClick={() => askHost("permissions.revoke", { id }).then(grants.reload, toastError)}>
+                <Button
+                  name="revoke"
+                  onClick={() => askHost("permissions.revoke", { id }).then(grants.reload, toastError)}
+                >
                   {t("revoke")}
                 </Button>
               </div>
@@ -89,12 +81,13 @@ function Grants() {
 
 function Activity() {
   const [limit, setLimit] = useState(PAGE);
-  const activity = useLoad((abort) => askHost("permissions.activity", { limit }, abort), [limit]);
+  const activity = useLiveLoad((abort) => askHost("permissions.activity", { limit }, abort), [limit]);
   return (
     <Card title={t("activity")} description={t("activityDescription")}>
       <Loaded from={activity}>
         {(all) => (
           <>
+            {!all.length && <p class="hint">{t("noGrants")}</p>}
             <ul class="list activity">
               {all.map(({ id, time, tool, site, outcome, title }) => (
                 <li key={id} class="row" title={title ?? undefined}>
@@ -105,7 +98,11 @@ function Activity() {
                 </li>
               ))}
             </ul>
-            {all.length === limit && <Button onClick={() => setLimit(limit + PAGE)}>{t("showEarlier")}</Button>}
+            {all.length === limit && (
+              <Button name="show-earlier" onClick={() => setLimit(limit + PAGE)}>
+                {t("showEarlier")}
+              </Button>
+            )}
           </>
         )}
       </Loaded>

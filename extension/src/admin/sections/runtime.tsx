@@ -1,23 +1,25 @@
 import { Terminal } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import {
   Badge,
   Banner,
-  Button,
   Card,
   CodeBlock,
   Field,
+  hostText,
   Loaded,
   NumberSetting,
+  onPossibleChange,
   SelectSetting,
   SwitchSetting,
   settingAt,
   settings,
+  TestButtons,
   TextSetting,
   t,
-  useAction,
   useLoad,
+  useTest,
 } from "../../ui";
 import { addSection } from "../registry";
 
@@ -42,6 +44,8 @@ function wasmLimit(key: string): string {
 function Runtime() {
   const { runtime, security } = settings.value ?? {};
   const report = useLoad((abort) => askHost("runtime.report", {}, abort), [JSON.stringify([runtime, security])]);
+  // Not on a timer, since it tries every backend.
+  useEffect(() => onPossibleChange(report.reload), []);
   return (
     <>
       <Card title={t("backend")}>
@@ -60,9 +64,9 @@ function Runtime() {
         <Loaded from={report}>
           {({ backends, chosen, reason, isolation }) => (
             <>
-              <Banner
-                tone={!chosen ? "danger" : chosen === "native" ? "warning" : "success"}
-              >{`${reason} ${isolation}`}</Banner>
+              <Banner tone={!chosen ? "danger" : chosen === "native" ? "warning" : "success"}>
+                {hostText(`${reason} ${isolation}`.trim())}
+              </Banner>
               <ul class="list">
                 {backends.map(({ name, problem }) => (
                   <li key={name} data-backend={name}>
@@ -74,7 +78,7 @@ function Runtime() {
                     </div>
                     {problem && (
                       <p class="hint path" dir="auto">
-                        {problem}
+                        {hostText(problem)}
                       </p>
                     )}
                   </li>
@@ -135,7 +139,9 @@ type ShellResult = CommandResult | { error: string };
 
 function TestRun() {
   const [command, setCommand] = useState("uname -a; pwd; ls");
-  const run = useAction(async () => (await askHost("runtime.test", { command })) as ShellResult);
+  const run = useTest(async (abort) => (await askHost("runtime.test", { command }, abort)) as ShellResult, {
+    paths: ["runtime", "security"],
+  });
   return (
     <Card title={t("testRun")}>
       <Field label={t("command")} name="command">
@@ -148,9 +154,9 @@ function TestRun() {
               value={command}
               onInput={(event) => setCommand(event.currentTarget.value)}
             />
-            <Button name="test-run" busy={run.busy} onClick={run.run}>
+            <TestButtons name="test-run" test={run}>
               {t("run")}
-            </Button>
+            </TestButtons>
           </div>
         )}
       </Field>
@@ -161,7 +167,7 @@ function TestRun() {
 }
 
 function TestResult({ result }: { result: ShellResult }) {
-  if ("error" in result) return <Banner tone="danger">{result.error}</Banner>;
+  if ("error" in result) return <Banner tone="danger">{hostText(result.error)}</Banner>;
   const output = result.stdout + result.stderr;
   const place = placeOf(result);
   return (
@@ -173,7 +179,7 @@ function TestResult({ result }: { result: ShellResult }) {
         <p class="hint">{t("ranToEnd", { place, code: result.exit_code, ms: Math.round(result.duration * 1000) })}</p>
       )}
       {result.truncated && <Banner tone="warning">{t("outputCut")}</Banner>}
-      {result.warning && <Banner tone="warning">{result.warning}</Banner>}
+      {result.warning && <Banner tone="warning">{hostText(result.warning)}</Banner>}
     </>
   );
 }

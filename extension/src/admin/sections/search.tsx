@@ -1,5 +1,5 @@
 import { ArrowUp, X } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { SearchSettings } from "../../protocol";
 import {
@@ -10,14 +10,14 @@ import {
   hasText,
   IconButton,
   SecretField,
-  SelectField,
   SelectSetting,
   saveSettings,
   settings,
+  TestButtons,
   TextSetting,
   t,
   toastError,
-  useAction,
+  useTest,
 } from "../../ui";
 import { addBlock } from "../registry";
 
@@ -46,14 +46,7 @@ function Search() {
     <Card title={t("webSearch")} description={t("webSearchDescription")}>
       <div class="columns">
         <SelectSetting path="search.engine" label={t("engine")} options={ENGINES} />
-        <SelectField
-          key={order.join()}
-          name="add-fallback"
-          label={t("addFallback")}
-          options={{ "": "…", ...Object.fromEntries(unused) }}
-          value=""
-          onChange={(name) => name && save([...others, name as Engine])}
-        />
+        <FallbackPicker unused={Object.fromEntries(unused)} onAdd={(name) => save([...others, name])} />
       </div>
       {order.map((name, place) => (
         <div key={name} class="stack part" data-engine={name}>
@@ -61,13 +54,19 @@ function Search() {
             <h3 class="grow">{`${place + 1}. ${ENGINES[name]}`}</h3>
             {place > 1 && (
               <IconButton
+                name="move-up"
                 icon={ArrowUp}
                 label={t("moveUp")}
                 onClick={() => save(others.toSpliced(place - 1, 1).toSpliced(place - 2, 0, name))}
               />
             )}
             {place > 0 && (
-              <IconButton icon={X} label={t("remove")} onClick={() => save(others.filter((one) => one !== name))} />
+              <IconButton
+                name="remove-fallback"
+                icon={X}
+                label={t("remove")}
+                onClick={() => save(others.filter((one) => one !== name))}
+              />
             )}
           </div>
           <EngineSettings name={name} />
@@ -77,9 +76,57 @@ function Search() {
   );
 }
 
+/** An arrow key changes a closed list's value too, so a choice by key waits for Enter or the button. */
+function FallbackPicker({ unused, onAdd }: { unused: Record<string, string>; onAdd(name: Engine): unknown }) {
+  const [picked, setPicked] = useState("");
+  const isKeyDown = useRef(false);
+  function add(name: string) {
+    setPicked("");
+    if (name in unused) onAdd(name as Engine);
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    isKeyDown.current = event.key !== "Enter";
+    if (event.key !== "Enter" || !picked) return;
+    event.preventDefault();
+    add(picked);
+  }
+  const onKeyUp = () => (isKeyDown.current = false);
+  return (
+    <Field name="add-fallback" label={t("addFallback")}>
+      {(attributes) => (
+        <div class="row nowrap">
+          <select
+            {...attributes}
+            class="input"
+            value={picked}
+            onKeyDown={onKeyDown}
+            onKeyUp={onKeyUp}
+            onBlur={onKeyUp}
+            onChange={({ currentTarget: { value } }) => (isKeyDown.current ? setPicked(value) : add(value))}
+          >
+            {Object.entries({ "": "…", ...unused }).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+          {picked in unused && (
+            <Button name="add-picked" onClick={() => add(picked)}>
+              {t("add")}
+            </Button>
+          )}
+        </div>
+      )}
+    </Field>
+  );
+}
+
 function EngineSettings({ name }: { name: Engine }) {
   const [query, setQuery] = useState("weather");
-  const test = useAction(() => askHost("search.test", { engine: name, query }));
+  const test = useTest((abort) => askHost("search.test", { engine: name, query }, abort), {
+    paths: [`search.${name}`],
+    keys: KEYED.includes(name) ? [`search.${name}`] : [],
+  });
   return (
     <>
       {hasText(`engineNote_${name}`) && <Banner tone="warning">{t(`engineNote_${name}`)}</Banner>}
@@ -88,7 +135,7 @@ function EngineSettings({ name }: { name: Engine }) {
       )}
       {name === "google" && <TextSetting code path="search.google.cse_id" label={t("searchEngineId")} />}
       {name === "searxng" && <TextSetting code path="search.searxng.base_url" label={t("address")} />}
-      <Field label={t("testSearch")}>
+      <Field name="search-query" label={t("testSearch")}>
         {(attributes) => (
           <div class="row nowrap">
             <input
@@ -97,10 +144,9 @@ function EngineSettings({ name }: { name: Engine }) {
               dir="auto"
               value={query}
               onInput={(event) => setQuery(event.currentTarget.value)}
+              onKeyDown={(event) => event.key === "Enter" && !event.isComposing && test.run()}
             />
-            <Button name="test-search" busy={test.busy} onClick={test.run}>
-              {t("test")}
-            </Button>
+            <TestButtons name="test-search" test={test} />
           </div>
         )}
       </Field>

@@ -1,5 +1,6 @@
 import { SlidersHorizontal } from "lucide-preact";
-import { Card, LANGUAGES, NumberSetting, SelectField, TextSetting, t } from "../../ui";
+import { askHost } from "../../bridge/client";
+import { Card, confirmAction, LANGUAGES, NumberSetting, SelectField, TextSetting, t } from "../../ui";
 import { language, theme } from "../../ui/preferences";
 import { addBlock, addSection } from "../registry";
 
@@ -34,6 +35,7 @@ function Behaviour() {
         />
         <NumberSetting
           path="history.keep_days"
+          confirm={mayDeleteOldChats}
           label={t("retention")}
           hint={t("retentionHint")}
           placeholder={t("forever")}
@@ -41,6 +43,11 @@ function Behaviour() {
       </div>
     </Card>
   );
+}
+
+async function mayDeleteOldChats(days: string): Promise<boolean> {
+  const count = await askHost("settings.expiring", { days });
+  return count === 0 || confirmAction(t("deleteOldChats", { count }));
 }
 
 function Appearance() {

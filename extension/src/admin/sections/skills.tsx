@@ -1,5 +1,5 @@
 import { BookOpen, Trash2, Upload } from "lucide-preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { HostCalls } from "../../protocol";
 import {
@@ -9,14 +9,16 @@ import {
   Card,
   confirmAction,
   Empty,
+  Field,
+  hostText,
   IconButton,
   Loaded,
-  TextField,
   t,
+  toast,
   toastError,
   useAction,
-  useLoad,
 } from "../../ui";
+import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
 addSection({
@@ -29,43 +31,77 @@ addSection({
   view: Skills,
 });
 
-function Skills() {
-  const view = useLoad((abort) => askHost("skills.list", {}, abort));
+type Source = HostCalls["skills.add"]["call"];
+
+/** Whether it was installed: the user may prefer to keep one of the same name. */
+async function install(source: Source): Promise<boolean> {
+  const { name, is_installed } = await askHost("skills.add", source);
+  if (!is_installed) {
+    return (await confirmAction(t("replaceSkill", { name }), t("replaceIt"))) && install({ ...source, replace: true });
+  }
+  toast(t("skillInstalled", { name }));
+  return true;
+}
+
+function AddSkill({ onAdded }: { onAdded(): void }) {
+  const [path, setPath] = useState("");
   const picker = useRef<HTMLInputElement>(null);
-  const add = useAction((source: HostCalls["skills.add"]["call"]) => askHost("skills.add", source).then(view.reload));
-  const remove = async (name: string) =>
-    (await confirmAction(t("deleteNamed", { name }))) &&
-    askHost("skills.remove", { name }).then(view.reload, toastError);
+  const add = useAction(async (source: Source) => {
+    if ((await install(source)) && source.path) setPath("");
+    onAdded();
+  });
+  function onSubmit(event: Event) {
+    event.preventDefault();
+    if (path.trim() && !add.busy) void add.run({ path });
+  }
   async function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
     for (const file of input.files ?? [])
       await add.run({ archive: new Uint8Array(await file.arrayBuffer()).toBase64() });
     input.value = "";
   }
   return (
+    <Card title={t("addSkill")}>
+      <Field name="skill-path" label={t("skillPath")} error={add.error}>
+        {(attributes) => (
+          <form class="row nowrap" onSubmit={onSubmit}>
+            <input
+              {...attributes}
+              class="input code"
+              dir="ltr"
+              placeholder="~/skills/my-skill"
+              value={path}
+              onInput={(event) => setPath(event.currentTarget.value)}
+            />
+            <Button name="add-skill" type="submit" busy={add.busy}>
+              {t("add")}
+            </Button>
+          </form>
+        )}
+      </Field>
+      <div class="row">
+        <Button name="upload-skill" icon={Upload} idle={add.busy} onClick={() => picker.current?.click()}>
+          {t("uploadZip")}
+        </Button>
+        <input ref={picker} type="file" accept=".zip" hidden onChange={onPick} />
+      </div>
+    </Card>
+  );
+}
+
+function Skills() {
+  const view = useLiveLoad((abort) => askHost("skills.list", {}, abort));
+  const remove = async (name: string) =>
+    (await confirmAction(t("deleteNamed", { name }))) &&
+    askHost("skills.remove", { name }).then(view.reload, toastError);
+  return (
     <>
-      <Card title={t("addSkill")}>
-        <TextField
-          code
-          name="skill-path"
-          label={t("skillPath")}
-          placeholder="~/skills/my-skill"
-          error={add.error}
-          value=""
-          onChange={(path) => path && add.run({ path })}
-        />
-        <div class="row">
-          <Button icon={Upload} busy={add.busy} onClick={() => picker.current?.click()}>
-            {t("uploadZip")}
-          </Button>
-          <input ref={picker} type="file" accept=".zip" hidden onChange={onPick} />
-        </div>
-      </Card>
+      <AddSkill onAdded={view.reload} />
       <Loaded from={view}>
         {({ skills, problems }) => (
           <>
             {problems.map((problem) => (
               <Banner key={problem} tone="danger">
-                {problem}
+                {hostText(problem)}
               </Banner>
             ))}
             {!skills.length && <Empty icon={BookOpen} title={t("noSkills")} />}
@@ -74,7 +110,9 @@ function Skills() {
                 key={name}
                 title={name}
                 description={description}
-                actions={<IconButton icon={Trash2} label={t("delete")} onClick={() => remove(name)} />}
+                actions={
+                  <IconButton name="delete-skill" icon={Trash2} label={t("delete")} onClick={() => remove(name)} />
+                }
               >
                 {scripts.length > 0 && (
                   <div class="row">
@@ -85,7 +123,7 @@ function Skills() {
                 )}
                 {warnings.map((warning) => (
                   <Banner key={warning} tone="warning">
-                    {warning}
+                    {hostText(warning)}
                   </Banner>
                 ))}
               </Card>

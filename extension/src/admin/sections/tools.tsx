@@ -1,6 +1,8 @@
 import { Wrench } from "lucide-preact";
 import { askHost } from "../../bridge/client";
-import { Card, Loaded, SwitchSetting, t, useLoad } from "../../ui";
+import type { ToolSwitch } from "../../protocol";
+import { Banner, Card, hostText, Loaded, SwitchSetting, t } from "../../ui";
+import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
 const EFFECTS = ["reads", "acts", "writes_files", "runs_command", "none"];
@@ -16,29 +18,41 @@ addSection({
 });
 
 function Tools() {
-  const tools = useLoad((abort) => askHost("settings.tools", {}, abort));
+  const view = useLiveLoad((abort) => askHost("settings.tools", {}, abort));
   return (
-    <Loaded from={tools}>
-      {(all) =>
-        EFFECTS.filter((effect) => all.some((tool) => tool.effect === effect)).map((effect) => (
-          <Card key={effect} title={t(`effect_${effect}`)}>
-            <ul class="list tool-switches">
-              {all
-                .filter((tool) => tool.effect === effect)
-                .map(({ name, description }) => (
-                  <li key={name}>
-                    <SwitchSetting
-                      path={`tools.${name}.enabled`}
-                      fallback
-                      label={name}
-                      hint={<bdi>{description}</bdi>}
-                    />
-                  </li>
-                ))}
-            </ul>
-          </Card>
-        ))
-      }
+    <Loaded from={view}>
+      {({ tools, missing }) => (
+        <>
+          {EFFECTS.map((effect) => (
+            <Switches key={effect} effect={effect} tools={tools.filter((tool) => tool.effect === effect)} />
+          ))}
+          {missing.map((line) => (
+            <Banner key={line} tone="warning">
+              {hostText(line)}
+            </Banner>
+          ))}
+        </>
+      )}
     </Loaded>
+  );
+}
+
+function Switches({ effect, tools }: { effect: string; tools: ToolSwitch[] }) {
+  if (!tools.length) return null;
+  return (
+    <Card title={t(`effect_${effect}`)}>
+      <ul class="list tool-switches">
+        {tools.map(({ name, description, enabled }) => (
+          <li key={name}>
+            <SwitchSetting
+              path={`tools.${name}.enabled`}
+              fallback={enabled}
+              label={name}
+              hint={<bdi>{description}</bdi>}
+            />
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }

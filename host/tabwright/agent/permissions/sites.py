@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tabwright.errors import TabwrightError
+from tabwright.store.site_lists import not_a_site, read_site
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 RESERVED_ENDINGS = ("example", "test")
@@ -131,15 +132,11 @@ class Pattern:
 def pattern(text: str, key: str) -> Pattern:
     if (text := text.strip()) == "*":
         return Pattern(None, is_origin=False, has_port=False)
-    scheme, _, rest = text.rpartition("://") if text.count("://") < 2 else text.partition("://")
-    bare = rest.removeprefix("*.").removeprefix(".")
-    where = place(f"{scheme or 'http'}://{bare}")
-    if not re.fullmatch(r"[\w.:\[\]-]+", where.host):
+    if not (entry := read_site(text)):
         raise TabwrightError(
-            "invalid_config",
-            f"permissions.{key} in config.toml holds {text!r}, which is not an origin, a domain, *.domain or *.",
+            "invalid_config", f"Mend permissions.{key} in Settings or in config.toml. {not_a_site(text)}"
         )
-    return Pattern(where, is_origin=bool(scheme) and bare == rest, has_port=bool(re.search(r":\d+(/|$)", bare)))
+    return Pattern(place(entry.url), is_origin=bool(entry.scheme) and not entry.is_wild, has_port=entry.has_port)
 
 
 def _is_within(host: str, domain: str) -> bool:

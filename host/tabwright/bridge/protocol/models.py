@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
+from tabwright.bridge.protocol.settings import SettingsView
 from tabwright.store.settings import ModelChoice, Provider
 
 
@@ -57,6 +58,16 @@ class EmbeddedOption(Struct, frozen=True):
 
 class ListProviders(HostCall[list[ProviderInfo]], tag="models.providers"):
     pass
+
+
+class ChooseProvider(HostCall[SettingsView], tag="models.choose"):
+    """Puts aside what is set for the provider in use, and brings back what was set for this one."""
+
+    provider: Provider
+
+
+class FindLack(HostCall[Literal["key", "address"] | None], tag="models.lack"):
+    """What the provider in use still needs from the user. It makes no request."""
 
 
 class ListModels(HostCall[list[ListedModel]], tag="models.list"):

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tabwright.bridge.protocol.base import HostCall
+from tabwright.bridge.protocol.base import HostCall, Notification
 
 
 class BackendState(Struct):
@@ -35,6 +35,34 @@ class TryServer(HostCall[list[str]], tag="mcp.test"):
     name: str
 
 
+class ServerState(Struct):
+    problem: str | None = None  # why it could not be used the last time
+    needs_sign_in: bool = False
+    is_signed_in: bool = False
+    sign_in_is_in_memory: bool = False  # for want of a keyring
+    has_network: bool = False  # for a command: by its own setting, or else by the runtime's
+    is_isolated: bool = True  # if not, nothing can keep it off the network
+
+
+class ListServers(HostCall[dict[str, ServerState]], tag="mcp.list"):
+    """By name. It starts none, and never opens the keyring."""
+
+
+class SignInToServer(HostCall[None], tag="mcp.sign_in"):
+    """Returns once the user has finished on the page that `mcp.sign_in_began` names, and the server has answered."""
+
+    name: str
+
+
+class SignInBegan(Notification, tag="mcp.sign_in_began"):
+    name: str
+    url: str
+
+
+class SignOutOfServer(HostCall[None], tag="mcp.sign_out"):
+    name: str
+
+
 class SkillSummary(Struct):
     name: str
     description: str
@@ -51,11 +79,17 @@ class ListSkills(HostCall[SkillsView], tag="skills.list"):
     pass
 
 
-class AddSkill(HostCall[SkillSummary], tag="skills.add"):
+class SkillAdded(Struct):
+    name: str
+    is_installed: bool  # if not, one of that name exists, and `replace` was not set
+
+
+class AddSkill(HostCall[SkillAdded], tag="skills.add"):
     """From a folder or zip on this machine, or from an uploaded zip."""
 
     path: str | None = None
     archive: bytes | None = None
+    replace: bool = False
 
 
 class RemoveSkill(HostCall[None], tag="skills.remove"):

@@ -14,6 +14,7 @@ class SettingsView(Struct):
     settings: Settings | None = None
     warnings: list[str] = []
     problem: str | None = None
+    mistakes: dict[str, str] = {}  # by dotted key: stored values that keep a chat from running
 
 
 class ReadSettings(HostCall[SettingsView], tag="settings.read"):
@@ -21,9 +22,18 @@ class ReadSettings(HostCall[SettingsView], tag="settings.read"):
 
 
 class UpdateSettings(HostCall[SettingsView], tag="settings.update"):
-    """By dotted key. Null removes a key, so that its default applies."""
+    """By dotted key. Null removes a key, so that its default applies. Text is read as the value that was meant.
+
+    A failure with the code `invalid_arguments` is worded for the field.
+    """
 
     changes: Changes
+
+
+class CountExpiring(HostCall[int], tag="settings.expiring"):
+    """How many chats `history.keep_days` would delete if it were this text."""
+
+    days: str
 
 
 class ToolSwitch(Struct):
@@ -33,13 +43,20 @@ class ToolSwitch(Struct):
     enabled: bool
 
 
-class ListToolSwitches(HostCall[list[ToolSwitch]], tag="settings.tools"):
+class ToolSwitches(Struct):
+    tools: list[ToolSwitch]
+    missing: list[str]  # why some servers' tools are not among them
+
+
+class ListToolSwitches(HostCall[ToolSwitches], tag="settings.tools"):
     pass
 
 
 class SecretsView(Struct):
     places: dict[str, Place]
     has_keyring: bool
+    marks: dict[str, str]  # each changes with its key, and tells nothing of it
+    withheld: list[str]  # servers' keys that were stored for another address or command
 
 
 class ListSecrets(HostCall[SecretsView], tag="secrets.list"):
@@ -52,4 +69,10 @@ class SetSecret(HostCall[SecretsView], tag="secrets.set"):
 
 
 class DeleteSecret(HostCall[SecretsView], tag="secrets.delete"):
+    name: str
+
+
+class ReassignSecret(HostCall[SecretsView], tag="secrets.reassign"):
+    """Lets a withheld key go to its server as that is now."""
+
     name: str

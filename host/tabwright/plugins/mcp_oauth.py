@@ -1,0 +1,97 @@
+"""Signing in to a remote MCP server, with the SDK's OAuth client, which is slow to import."""
+
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+
+import msgspec
+from filelock import AsyncFileLock
+from mcp.client import oauth
+from msgspec import Struct
+
+from tabwright.errors import TabwrightError
+from tabwright.plugins.mcp_keys import SignIn
+
+SIGN_IN_SECS = 300
+OpenUrl = Callable[[str], Awaitable[object]]
+
+
+class _Value(Struct):
+    text: str
+    expires: float | None
+
+
+class _Entry(Struct):
+    version: int = 1
+    values: dict[str, _Value] = {}
+
+
+class KeyringStore:
+    """The SDK's `OAuthStore`, as one entry of the keyring, which all of the user's processes share."""
+
+    def __init__(self, sign_in: SignIn) -> None:
+        self._sign_in = sign_in
+
+    async def get(self, key: oauth.StoreKey, /) -> str | None:
+        async with AsyncFileLock(self._sign_in.lock_file):
+            value = (await self._read()).get(str(key))
+        return value.text if value else None
+
+    async def compare_and_set(
+        self, key: oauth.StoreKey, expected: str | None, value: str | None, ttl: int | None, /
+    ) -> bool:
+        async with AsyncFileLock(self._sign_in.lock_file):
+            values = await self._read()
+            before = values.pop(str(key), None)
+            if (before.text if before else None) != expected:
+                return False
+            if value is not None:
+                values[str(key)] = _Value(value, None if ttl is None else time.time() + ttl)
+            text = msgspec.json.encode(_Entry(values=values)).decode() if values else None
+            await self._sign_in.secrets.write_entry(self._sign_in.entry, text)
+        return True
+
+    async def _read(self) -> dict[str, _Value]:
+        text = await self._sign_in.secrets.read_entry(self._sign_in.entry)
+        try:
+            values = msgspec.json.decode(text or "{}", type=_Entry).values
+        except msgspec.DecodeError:  # signing in again mends it
+            return {}
+        return {key: value for key, value in values.items() if value.expires is None or value.expires > time.time()}
+
+
+def auth_for(sign_in: SignIn) -> oauth.UserAuth:
+    """Sends the stored token, and renews it. It never opens a page by itself."""
+    return oauth.OAuthApp("Tabwright", store=KeyringStore(sign_in)).auth(sign_in.url, user_id="user")
+
+
+async def authorize(sign_in: SignIn, challenge: oauth.Challenge | None, open_url: OpenUrl | None) -> None:
+    """Without `open_url`, the address is printed, and opened in the system's browser."""
+    was_signed_in = sign_in.current()
+    try:
+        await oauth.authorize_in_browser(auth_for(sign_in), challenge, open_url=open_url, timeout=SIGN_IN_SECS)
+    except BaseException as error:
+        if not was_signed_in:
+            await sign_in.forget()
+        if isinstance(error, oauth.OAuthError):
+            raise TabwrightError("unavailable", sign_in.secrets.redact(explain(error))) from None
+        raise
+    sign_in.note_completed()
+
+
+async def revoke(sign_in: SignIn) -> None:
+    """Asks the server to end the tokens, if it can be reached."""
+    with contextlib.suppress(oauth.OAuthError):
+        await auth_for(sign_in).delete_tokens()
+
+
+def explain(error: oauth.OAuthError) -> str:
+    if isinstance(error.__cause__, TabwrightError):
+        return error.__cause__.message
+    if isinstance(error, oauth.PreRegistrationRequiredError):
+        return "This server lets only registered apps sign in. Give it a token instead, as a key named Authorization."
+    if error.reason == "access_denied":
+        return "The sign-in was declined."
+    if error.reason == "expired":
+        return "The sign-in was not finished in time."
+    return f"The sign-in failed: {str(error)[:300].rstrip('.')}."

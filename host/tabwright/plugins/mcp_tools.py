@@ -1,0 +1,64 @@
+"""An MCP server's tools, as Tabwright's own."""
+
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from tabwright.errors import TabwrightError
+from tabwright.models.base import ToolSpec
+from tabwright.plugins.mcp_server import Server
+from tabwright.plugins.tool_names import former_mcp_name, mcp_name
+from tabwright.store.messages import Image
+from tabwright.store.secrets import Secrets
+from tabwright.tools.context import Context
+from tabwright.tools.cutting import Unpaged
+from tabwright.tools.definition import Tool
+from tabwright.tools.plan import Effect, Isolation, Plan
+from tabwright.tools.result import ToolResult
+from tabwright.tools.services import Services
+
+if TYPE_CHECKING:
+    from mcp.types import CallToolResult
+
+
+def mcp_tool(server: Server, spec: ToolSpec, services: Services) -> Tool:
+    async def prepare(arguments: dict[str, Any], context: Context) -> Plan:
+        adapter = await server.runtime()
+        return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(is_confined=bool(adapter and adapter.is_confined)))
+
+    async def execute(arguments: dict[str, Any], plan: Plan, context: Context) -> ToolResult:
+        with context.off_the_clock():
+            connection = await server.connect()
+        result = await server.call(connection, spec.name, arguments)
+        return _result(result, server.settings.runtime.max_output_bytes, services.secrets)
+
+    formerly = services.config.settings.tool(former_mcp_name(server.name, spec.name))
+    return Tool(
+        name=mcp_name(server.name, spec.name),
+        # The user calls the server by a name that the tool's can't hold.
+        description=spec.description if server.name.isascii() else f"{server.name}: {spec.description}",
+        effect=Effect.RUNS_COMMAND,
+        arguments={"type": "object", "properties": {}} | spec.parameters,
+        prepare=prepare,
+        execute=execute,
+        timeout_secs=formerly.timeout_secs
+        or server.server.timeout_secs
+        or server.settings.runtime.default_timeout_secs,
+    )
+
+
+def _result(result: "CallToolResult", limit: int, secrets: Secrets) -> ToolResult:
+    texts = [_text_of(part) for part in result.content]
+    if not texts and result.structured_content is not None:
+        texts = [msgspec.json.encode(result.structured_content).decode()]
+    whole = secrets.redact("\n".join(texts)).encode()
+    text = whole[:limit].decode(errors="ignore")
+    if result.is_error:
+        raise TabwrightError("tool_error", text)
+    images = [Image(part.mime_type, part.data) for part in result.content if part.type == "image"]
+    return ToolResult({"content": text, "truncated": len(whole) > limit}, images=images, cut=Unpaged())
+
+
+def _text_of(part: Any) -> str:
+    inner = getattr(part, "resource", part)
+    return str(inner.text) if hasattr(inner, "text") else f"[{part.type} {getattr(inner, 'uri', '')}".strip() + "]"
