@@ -158,12 +158,15 @@ export interface HostCalls {
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
+  "browser.session": { call: Record<never, never>; reply: string };
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
+  "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
+  "page.signs": { call: { page: Checked; since: number; reads_again: boolean }; reply: Signs };
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
@@ -359,6 +362,7 @@ export interface Done {
   type: "done";
   text: string;
   reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped" | "unfinished";
+  outcome: "failed" | "succeeded" | "unknown";
 }
 export interface Drag {
   action: "drag";
@@ -371,6 +375,12 @@ export interface ElementDescriptor {
   name: string;
   context?: string;
   secret?: boolean;
+  row?: Array<string>;
+  had_twins?: boolean;
+  markup?: string;
+  is_region?: boolean;
+  options?: Array<string>;
+  multiline?: boolean;
 }
 export interface EmbeddedOption {
   name: string;
@@ -690,6 +700,12 @@ export interface SecretsView {
 export interface SecuritySettings {
   sandbox: SandboxSettings;
 }
+export interface SentRequest {
+  method: string;
+  url: string;
+  status: number;
+  is_page: boolean;
+}
 export interface ServerState {
   problem: string | null;
   needs_sign_in: boolean;
@@ -718,6 +734,18 @@ export interface SettingsView {
   warnings: Array<string>;
   problem: string | null;
   mistakes: Record<string, string>;
+}
+export interface Signs {
+  url: string;
+  has_begun?: boolean;
+  status?: number;
+  is_loading?: boolean;
+  requests?: Array<SentRequest>;
+  fresh?: Array<string>;
+  gone?: Array<string>;
+  errors?: Array<string>;
+  messages?: Array<string>;
+  wants_login?: boolean;
 }
 export interface SkillAdded {
   name: string;

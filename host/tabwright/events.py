@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from tabwright.errors import ErrorCode
 
@@ -150,6 +150,9 @@ class TasksChanged(BaseEvent, tag="tasks"):
     tasks: list[Task]
 
 
+Outcome = Literal["succeeded", "failed", "unknown"]
+
+
 class Failed(BaseEvent, tag="error"):
     """Ends a run, which can be resumed."""
 
@@ -165,6 +168,7 @@ class Done(BaseEvent, tag="done"):
 
     text: str
     reason: Ending = "finished"
+    outcome: Outcome | UnsetType = UNSET  # of a routine's run
 
 
 Event = (

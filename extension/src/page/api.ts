@@ -13,6 +13,7 @@ import { typingApi } from "./fields/typing";
 import { fingerprintOf, forgetRows } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
+import { candidateOf, identityOf, isMarkupElsewhere, plainName, regionOf } from "./identity";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
 import { follow, plainLink } from "./links";
@@ -25,6 +26,7 @@ import { type Extras, render } from "./render";
 import { scroll, scrollerOf } from "./scroll";
 import { allInputs, isFilledSecret, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
+import { signs } from "./signs";
 import { annotationOf, controlSelector, noteAction } from "./stamps";
 import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
@@ -60,6 +62,7 @@ export const api = {
   ...uploadApi,
   activity,
   changeOfLook,
+  signs,
   withSecretsMasked,
 
   /** It begins each action, in the top frame too, whose scripts may be what works an editor's frame. False if it is too early. */
@@ -141,7 +144,7 @@ export const api = {
 
     const control = (element.closest("label")?.control ?? element.closest("button")) || element;
 
-    const descriptor = descriptorOf(element.localName === "label" ? fieldOf(element) : element);
+    const descriptor = identityOf(element.localName === "label" ? fieldOf(element) : element);
     descriptor.secret ||= descriptorOf(fieldOf(element)).secret;
     const risks = { is_button: maySubmit(control), near_secret: isNearSecret(control, allInputs) };
     // A region's text changes all the time, and says nothing of what it is.
@@ -165,16 +168,25 @@ export const api = {
 
   holdsSecret: () => allInputs().some(isFilledSecret),
 
-  /** The annotations of the elements that fit, those in the same context first. */
-  find({ role, name, context = "" }: ElementDescriptor) {
+  /** All of this role and name. */
+  find(wanted: ElementDescriptor) {
+    const { role, name, is_region } = wanted;
     askWorld("markClickables", window);
     const { controls } = read(whole());
-    const candidates = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
-    return [...candidates].flatMap((element) => {
-      const found = descriptorOf(element);
-      if (found.role !== role || found.name !== name) return [];
-      return [{ selector: controlSelector(element), isInContext: found.context === context }];
+    const all = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
+    const candidates = [...all].flatMap((element) => {
+      const found = is_region ? regionOf(element) : descriptorOf(element);
+      if (found.role !== role || plainName(found.name) !== plainName(name)) return [];
+      return [candidateOf(element, is_region ? annotationOf(element) : controlSelector(element), wanted)];
     });
+    return { candidates, isMarkupElsewhere: isMarkupElsewhere(wanted) };
+  },
+
+  /** Null if nothing here matches. */
+  describe(selector: string) {
+    const element = onlyMatch(selector);
+    if (!element) return null;
+    return roleOf(element) ? identityOf(element) : regionOf(element);
   },
 
   /** Where to click. Null if it was an option of a select, which has no place on the page and is chosen at once. */

@@ -74,7 +74,7 @@ function textBefore(field: Element): string {
 }
 
 /** What tells it from its namesakes: the title of its group, or the text of its row. */
-function contextOf(element: Element): string {
+export function contextOf(element: Element): string {
   for (const outer of ancestry(element).drop(1)) {
     const title = outer.matches("tr, li, [role=row]")
       ? outer

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
@@ -10,6 +11,7 @@ from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
+from tabwright.agent.witness import witnessed
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
@@ -69,24 +71,33 @@ class Agent:
         """Runs the calls that end the transcript. Gives their whole results in the same order."""
         arguments = {call.id: parse_arguments(call.arguments) for call in calls}
         results: dict[str, ToolResult] = {}
+        steps: dict[str, Step] = {}
         # Made now, so that each is judged by what the model had read when it wrote the call.
         guards = {call.id: guard for call, guard in zip(calls, self.guard.for_calls(len(calls)), strict=True)}
 
         async def run(call: ToolCall) -> ToolResult:
-            self.save()
-            return await self.toolbox.call(call.name, arguments[call.id], self.caller, guards[call.id], call.id)
+            result, steps[call.id] = await self.call(call, arguments[call.id], guards[call.id])
+            return result
 
         def finish(call: ToolCall, result: ToolResult) -> None:
             results[call.id] = result
-            if (plan := result.plan) and not result.error:
-                url = plan.tab.url if plan.tab else None
-                self.record(Step(call.name, arguments[call.id], list(plan.elements), result.tab_id, url))
+            if call.id in steps and not result.error:
+                self.record(steps[call.id])
             self.answer(call, result, with_images=with_images)
 
         for call in calls:
             self.caller.emit(ToolCalled(call.id, call.name, arguments[call.id]))
         await run_batch(calls, self.caller, run, finish)
         return [results[call.id] for call in calls]
+
+    async def call(self, call: ToolCall, arguments: Any, guard: Guard) -> tuple[ToolResult, Step]:
+        """Gives the result, and the call as a routine would repeat it."""
+
+        async def run() -> ToolResult:
+            return await self.toolbox.call(call.name, arguments, self.caller, guard, call.id)
+
+        self.save()
+        return await witnessed(call.name, arguments, run, self.services.browser, guard, self.caller)
 
     def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
         """Gives a call its result. This is the one place that cuts a result to fit a model."""

@@ -129,7 +129,7 @@ class Conversation:
         else:
             self._start(add, script)
 
-    def resume(self) -> None:
+    def resume(self, script: Script | None = None) -> None:
         def nudge() -> None:
             transcript = self.agent.transcript
             if not transcript.messages and not transcript.queue:
@@ -138,7 +138,7 @@ class Conversation:
                 transcript.note("go on from where you stopped.")
 
         if not self.running:
-            self._start(nudge)
+            self._start(nudge if script is None else lambda: None, script)
 
     async def ended(self) -> Done | Failed:
         if self.running:

@@ -10,3 +10,10 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     name: str
     context: str = ""  # the title of its group, or the text of its row
     secret: bool = False  # a password or card field
+    row: list[str] = []  # the cells of its row or card
+    had_twins: bool = False  # only the figures and dates in `row`, or `markup`, told it from another
+    markup: str = ""  # what a server knows it by: a field's name, or the path of a link or a form
+    is_region: bool = False  # a table or the like, whose `name` is its caption or its columns
+    # Of a field, for the control that its input gets.
+    options: list[str] = []
+    multiline: bool = False

@@ -7,6 +7,7 @@ from msgspec import Struct
 from tabwright.events import Event
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from tabwright.store.signs import Signs
 
 
 class BaseEntry(Struct, tag_field="entry", tag=str.lower, frozen=True):
@@ -54,6 +55,22 @@ class Step(BaseEntry, frozen=True):
     target: list[ElementDescriptor] | None = None
     tab_id: int | None = None
     url: str | None = None  # where that tab was before
+    signs: Signs | None = None  # what the page showed afterwards
+    regions: dict[str, ElementDescriptor] = {}  # by the stamps that it named, other than those of `target`
+    is_delegated: bool = False  # a sub-agent made it
+    inner: list["InnerCall"] = []  # those that its script made
 
 
-Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step
+class InnerCall(Struct, frozen=True):
+    step: Step
+    error: str = ""  # its code
+    downloads: list[str] = []
+
+
+class Replayed(BaseEntry, frozen=True):
+    """How far a routine's run has come. The first of a conversation holds the routine and its inputs."""
+
+    progress: dict[str, Any]
+
+
+Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step | Replayed

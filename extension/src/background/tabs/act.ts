@@ -6,6 +6,7 @@ import { answerDialogs, answerInPage } from "./dialogs";
 import { Input } from "./input";
 import type { Page } from "./page";
 import { PageSettler } from "./settler";
+import { noteStart } from "./signs";
 import { addressOf, asTab, sleep, tabById, tabJustSeen } from "./tabs";
 import { fill, fillForm, typeText } from "./typing";
 import { upload } from "./uploading";
@@ -31,6 +32,7 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     const policy = onlyLooks ? null : { accept: call.accept_dialogs, answer: call.answer };
     const [isTrusted, front] = await Promise.all([answerDialogs(tab, policy, frame.id), frontTab(before)]);
     await takeBaseline(page, call);
+    noteStart(page);
     // A busy page answers late, so this also keeps input from waiting in its queue, where Stop can't recall it.
     await confirmTargets(page, call);
     page.signal.throwIfAborted();

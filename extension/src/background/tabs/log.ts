@@ -17,6 +17,7 @@ interface Kept {
   source: string;
   entry: Entry;
   requestId?: string;
+  time?: number;
 }
 
 interface RequestDetails {
@@ -88,6 +89,10 @@ export class TabLog {
     };
   }
 
+  requestsSince(time: number): Entry[] {
+    return this.kept.network.filter((one) => (one.time ?? 0) >= time).map(({ entry }) => entry);
+  }
+
   /** Where a request was redirected to is hidden from the page that made it, so only a navigation shows each hop. */
   private update({ requestId, url, method, type, initiator, documentUrl, statusCode, error }: RequestDetails): void {
     const isNavigation = type === "main_frame";
@@ -95,7 +100,12 @@ export class TabLog {
     let entry = this.kept.network.findLast((one) => one.requestId === id)?.entry;
     if (!entry) {
       entry = { method, url: this.masked(url).slice(0, MAX_URL_CHARS), type, status: "pending" };
-      this.keep("network", { source: isNavigation ? url : (documentUrl ?? initiator ?? ""), entry, requestId: id });
+      this.keep("network", {
+        source: isNavigation ? url : (documentUrl ?? initiator ?? ""),
+        entry,
+        requestId: id,
+        time: Date.now(),
+      });
     }
     if (statusCode) entry.status = statusCode;
     else if (error) Object.assign(entry, { status: "failed", error });

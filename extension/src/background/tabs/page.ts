@@ -6,6 +6,7 @@ import type { Point } from "../../page/reach";
 import type { Extras } from "../../page/render";
 import type { Checked, Control, ElementDescriptor, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
+import { chosen } from "./choosing";
 import { addressOf, Frame, hasOwnAddress } from "./frame";
 import { allFrames, childrenOf, type FrameInfo, isOnSite, lineage } from "./frames";
 import { wake } from "./loading";
@@ -150,18 +151,17 @@ export class Page {
   /** A selector for the one element that fits. */
   find(descriptor: ElementDescriptor): Promise<string> {
     return this.patiently(async () => {
-      const all = await this.top.call("find", descriptor);
+      const found = [await this.top.call("find", descriptor)];
       for (const frame of await this.otherFrames()) {
-        all.push(...((await this.inReadable(frame, () => frame.call("find", descriptor)).catch(() => null)) ?? []));
+        const inFrame = await this.inReadable(frame, () => frame.call("find", descriptor)).catch(() => null);
+        if (inFrame) found.push(inFrame);
       }
-      const [only, another] = all.length > 1 ? all.filter(({ isInContext }) => isInContext) : all;
-      if (only && !another) return only.selector;
-      const what = `${descriptor.role} "${descriptor.name}"`;
-      throw new TabwrightError(
-        "not_found",
-        all.length ? `The page has several of ${what}.` : `The page has no ${what}.`,
-      );
+      return chosen(descriptor, found);
     });
+  }
+
+  describe(selector: string): Promise<ElementDescriptor> {
+    return this.inSomeFrame(selector, (frame) => frame.call("describe", selector));
   }
 
   /** Tries again for a moment, while the cause is one that often passes. */

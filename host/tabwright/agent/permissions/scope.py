@@ -32,6 +32,7 @@ class Scope:
         self.own_tabs: set[int] = set()
         self.resolved_locally: set[str] = set()
         self._links: set[str] = set()
+        self.shares_grants_of: list[str] = []  # for a routine's run: the routine, and the earlier rows of its table
 
     def restore(self, fact: Fact) -> None:
         self._facts.add(fact)
@@ -57,7 +58,7 @@ class Scope:
             self._links.update(urls)
 
     def holds(self, grant: Grant) -> bool:
-        return self.grants.holds(grant, self.conversation)
+        return any(self.grants.holds(grant, owner) for owner in (self.conversation, *self.shares_grants_of))
 
     def covers(self, target: Place, *, own_tab: bool = False) -> bool:
         if self.names(target):

@@ -8,6 +8,7 @@ from tabwright.bridge.protocol.base import BrowserCall
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import ErrorCode
 from tabwright.store.descriptor import ElementDescriptor
+from tabwright.store.signs import Signs
 
 
 class Checked(Struct):
@@ -115,6 +116,21 @@ class FindAgain(BrowserCall[str], tag="page.find"):
 
     page: Checked
     descriptor: ElementDescriptor
+
+
+class DescribeRegion(BrowserCall[ElementDescriptor], tag="page.describe"):
+    page: Checked
+    selector: str
+
+
+class ReadSigns(BrowserCall[Signs], tag="page.signs"):
+    page: Checked
+    since: float  # in seconds since 1970
+    reads_again: bool  # and doesn't rely on the read that ended the action
+
+
+class BrowserSession(BrowserCall[str], tag="browser.session"):
+    """Gives a token. Tab ids and stamps mean the same for as long as it stays the same."""
 
 
 class BaseAction(Struct, tag_field="action", tag=str.lower):

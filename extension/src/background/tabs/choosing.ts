@@ -1,0 +1,54 @@
+/** Which of a page's namesakes is the element that a routine recorded. In doubt, it is none. */
+import { TabwrightError } from "../../bridge/errors";
+import { type Candidate, hasCells, lasting, withoutIds } from "../../page/identity";
+import type { ElementDescriptor } from "../../protocol";
+
+export interface Found {
+  candidates: Candidate[];
+  isMarkupElsewhere: boolean;
+}
+
+export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
+  const all = frames.flatMap(({ candidates }) => candidates);
+  const { role, name, context, row = [], markup = "" } = wanted;
+  const what = `${role} "${name}"`;
+  const refuse = (message: string) => new TabwrightError("not_found", message);
+  if (!all.length) throw refuse(`The page has no ${what}.`);
+
+  const inRow = all.filter((one) => hasCells(one.row, row, wanted.had_twins ?? false));
+  let fitting = inRow.filter((one) => isInGroup(one, wanted));
+  if (!fitting.length && all.length === 1) fitting = inRow.filter((one) => hasOnlyNewTitle(one, wanted));
+  const where = inRow.length ? context : row.join(" | ");
+  if (!fitting.length) throw refuse(`The page has no ${what} at "${where}".`);
+
+  fitting = narrowed(fitting, (one) => one.name === name);
+  fitting = narrowed(fitting, (one) => one.title === context);
+  fitting = narrowed(fitting, (one) => hasCells(one.row, row, true));
+  const isOneDeed = new Set(fitting.map(({ deed }) => deed)).size === 1;
+  if (markup && !isOneDeed) fitting = narrowed(fitting, (one) => one.markup === markup);
+  const [first] = fitting;
+  if (!first || fitting.some(({ deed }) => deed !== first.deed)) throw refuse(`The page has several of ${what}.`);
+  if (withoutIds(first.markup) !== withoutIds(markup) && frames.some((frame) => frame.isMarkupElsewhere))
+    throw refuse(`The ${what} is not the one that it was: that one has another label now.`);
+  return first.selector;
+}
+
+function narrowed(candidates: Candidate[], isBetter: (one: Candidate) => boolean): Candidate[] {
+  const better = candidates.filter(isBetter);
+  return better.length ? better : candidates;
+}
+
+function isInGroup(one: Candidate, { context = "" }: ElementDescriptor): boolean {
+  if (!context || one.title === context || one.context === context) return true;
+  const steady = lasting(context);
+  return steady !== "" && (lasting(one.title) === steady || lasting(one.context) === steady);
+}
+
+/** The only one of its name may stand under the title of another invoice, or be known by its markup. */
+function hasOnlyNewTitle(one: Candidate, { context = "", markup, row = [], is_region }: ElementDescriptor): boolean {
+  const isSameMarkup = Boolean(markup) && one.markup === markup;
+  if (is_region) return isSameMarkup || one.name !== "";
+  if (one.isPageTitle && !one.isInRow && withoutIds(one.title) === withoutIds(context)) return true;
+  if (one.isPageTitle && row.length) return true;
+  return isSameMarkup && one.isKnownByMarkup && (one.isPageTitle || !one.title || one.markup.startsWith("/"));
+}

@@ -1,0 +1,66 @@
+/** What a tab has sent and shown since its last action began, by which a routine judges that action. */
+import { ANNOTATION } from "../../page/notation";
+import type { BrowserCalls, Signs } from "../../protocol";
+import type { Page } from "./page";
+import type { TabSession } from "./session";
+
+const MAX_LINES = 60;
+const MAX_LINE_CHARS = 300;
+const MAX_REQUESTS = 40;
+const WATCHED = new Set(["main_frame", "sub_frame", "xmlhttprequest"]);
+// What a field holds is the user's own text, and says nothing of how the site took it.
+const HELD = / = "(?:[^"\\]|\\.)*"/g;
+
+const starts = new WeakMap<TabSession, { time: number; lines: string[] }>();
+
+export function noteStart(page: Page): void {
+  starts.set(page.tab, { time: Date.now(), lines: page.baseline?.lines ?? [] });
+}
+
+export async function signsOf(page: Page, { since, reads_again }: BrowserCalls["page.signs"]["call"]): Promise<Signs> {
+  const known = starts.get(page.tab);
+  const start = known && known.time >= Math.floor(since * 1000) ? known : undefined;
+  const marked = await page.top.call("signs");
+  if (start && reads_again) page.baseline = await page.read();
+  const [before, after] = [plain(start?.lines), plain(start && page.baseline?.lines)];
+  const fresh = without(after, before);
+  const freshLetters = lettersOf(fresh.join(""));
+  const isFresh = (text: string) => freshLetters.includes(lettersOf(text).slice(0, 40));
+  const requests = page.tab.log
+    .requestsSince(start?.time ?? since * 1000)
+    .filter(({ type }) => WATCHED.has(String(type)));
+  const masked = (texts: string[]) => page.top.call("withSecretsMasked", texts.slice(0, MAX_LINES));
+  const [errors, messages] = [marked.errors.filter(isFresh), marked.messages.filter(isFresh)];
+  return {
+    ...marked,
+    url: page.top.url.replace(/[?#].*/, ""),
+    has_begun: start !== undefined,
+    fresh: await masked(fresh),
+    gone: without(before, after).slice(0, MAX_LINES),
+    errors: errors.length ? await masked(errors) : [],
+    messages: messages.length ? await masked(messages) : [],
+    requests: requests.slice(0, MAX_REQUESTS).map(({ method, url, type, status }) => ({
+      method: String(method),
+      url: String(url).replace(/[?#].*/, ""),
+      status: typeof status === "number" ? status : status === "pending" ? 0 : -1,
+      is_page: type === "main_frame",
+    })),
+  };
+}
+
+const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
+
+/** A control keeps its braces, which tell it from the page's own words, but loses its stamp. */
+const plain = (lines: string[] = []) =>
+  lines.map((line) => line.replace(ANNOTATION, "{}").replace(HELD, "").trim().slice(0, MAX_LINE_CHARS)).filter(Boolean);
+
+/** Each of `others` takes one equal line away. */
+function without(lines: string[], others: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const line of others) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return lines.filter((line) => {
+    const count = counts.get(line) ?? 0;
+    counts.set(line, count - 1);
+    return count <= 0;
+  });
+}
