@@ -1,5 +1,5 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 4;
+export const PROTOCOL_VERSION = 5;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
@@ -155,6 +155,7 @@ export interface HostCalls {
   "skills.add": { call: { path?: string | null; archive?: string | null; replace?: boolean }; reply: SkillAdded };
   "skills.list": { call: Record<never, never>; reply: SkillsView };
   "skills.remove": { call: { name: string }; reply: null };
+  "workspace.catch_up": { call: { wait: boolean }; reply: null };
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
@@ -181,7 +182,7 @@ export interface BrowserCalls {
   "workspace.delete": { call: { path: string }; reply: null };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
-  "workspace.push": { call: { workspace: string; mirror: string; since: number; change: Change; upload: Upload | null }; reply: boolean };
+  "workspace.push": { call: { workspace: string; mirror: string; since: number; changes: Array<PushedChange> }; reply: Pushed };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
   "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text"; offset: number; limit: number; column: number; max_length: number }; reply: FileView };
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
@@ -302,6 +303,7 @@ export interface Concern {
   kind: "act" | "command" | "local" | "scope" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
+  unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
 }
 export interface Control {
   selector: string;
@@ -609,6 +611,16 @@ export interface ProviderSettings {
   vision: boolean | null;
   small: boolean | null;
   summary: SummaryChoice;
+}
+export interface Pushed {
+  revision: number;
+  outdated: Array<string>;
+  refused: Record<string, string>;
+}
+export interface PushedChange {
+  path: string;
+  type: "directory" | "file" | null;
+  upload: Upload | null;
 }
 export interface Question {
   type: "question";

@@ -8,6 +8,7 @@ import pytest
 from tests.support.browser import KINDS, Browser
 from tests.support.home import Home
 from tests.support.pages import Page
+from tests.support.workspace import empty
 
 
 @pytest.fixture(scope="session", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
@@ -21,6 +22,11 @@ def shared_browser(request, tmp_path_factory):
 def browser(shared_browser):
     yield shared_browser
     shared_browser.reset()
+
+
+@pytest.fixture
+def empty_workspace(browser):
+    empty(browser)
 
 
 @pytest.fixture

@@ -9,6 +9,9 @@ from PIL import Image
 from tests.support.screen import Screen
 from tests.support.site import Response
 from tests.support.waiting import wait
+from tests.support.workspace import names
+
+pytestmark = pytest.mark.usefixtures("empty_workspace")
 
 IMAGE_SIZE = """// ==SkillScript==
 // @name        image_size
@@ -23,18 +26,8 @@ return [blob.size / (args.unit === "kb" ? 1000 : 1), (await CAT.agent.opfs.read(
 """
 
 
-@pytest.fixture(autouse=True)
-def empty_workspace(browser):
-    for entry in browser.call("opfs_list"):
-        browser.call("opfs_delete", path=entry["name"])
-
-
 def data_url(content):
     return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
-
-
-def names(browser, path=""):
-    return [entry["name"] for entry in browser.call("opfs_list", path=path)]
 
 
 def test_write_read_list_and_delete(browser):

@@ -44,6 +44,18 @@ test("a path stays in the workspace, and has one spelling", () => {
   );
 });
 
+test("/workspace is the root, and workspace a folder in it", () => {
+  const spellings = [
+    "/workspace",
+    "/workspace/a",
+    "\\workspace\\a",
+    "workspace/a",
+    "/workspace/workspace/a",
+    "/workspaces",
+  ];
+  expect(spellings.map(normalise)).toEqual(["", "a", "a", "workspace/a", "workspace/a", "workspaces"]);
+});
+
 test("no text of a page reads as an annotation", () => {
   const texts = madeOf("{", "}", "[w1]", "#a", "{[w2]}", "\u200b", "\x03", "\x04", " ");
   fc.assert(fc.property(texts, (text) => finish(clean(text)).match(ANNOTATION) === null));

@@ -27,6 +27,8 @@ FOREIGN = (
 
 
 class Home:
+    python = (sys.executable,)
+
     def __init__(self, folder):
         self.folder = Path(folder)
         self.user_home = self.folder / "user"
@@ -46,6 +48,8 @@ class Home:
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.folder}/no-bus",
             "DOCKER_HOST": f"unix://{self.folder}/no-docker.sock",
         }
+        if sys.platform == "win32":
+            self.environment |= dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.user_home))
 
     def configure(self, changes):
         """By dotted key: `{"permissions.mode": "auto"}`."""
@@ -60,23 +64,23 @@ class Home:
 
     def run(self, *arguments, input="", timeout=120):
         """The `tabwright` command, to its end."""
-        command = [sys.executable, "-m", "tabwright", *map(str, arguments)]
+        command = [*self.python, "-m", "tabwright", *map(str, arguments)]
         return subprocess.run(
             command, input=input, env=self.environment, capture_output=True, encoding="utf-8", timeout=timeout
         )
 
     def spawn(self, *arguments, **options):
-        command = [sys.executable, "-m", "tabwright", *map(str, arguments)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        return subprocess.Popen(command, env=self.environment, encoding="utf-8", **pipes | options)
+        command = [*self.python, "-m", "tabwright", *map(str, arguments)]
+        usual = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": self.environment}
+        return subprocess.Popen(command, encoding="utf-8", **usual | options)
 
 
 class Calls:
     """A running `tabwright call -`. Calling it runs a tool: `calls("open_tab", url=...)`."""
 
-    def __init__(self, home, *options):
+    def __init__(self, home, *options, **variables):
         self.environment = dict(home.environment)
-        self.process = home.spawn("call", "-", *options)
+        self.process = home.spawn("call", "-", *options, env=home.environment | variables)
 
     def __call__(self, tool, /, **arguments):
         print(json.dumps({"tool": tool, "arguments": arguments}), file=self.process.stdin, flush=True)

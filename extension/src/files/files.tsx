@@ -1,56 +1,58 @@
 /** The workspace, for the panel and the admin page alike. */
 import "./files.css";
-import { ChevronRight, Download, FileText, Folder, FolderOpen, Trash2, Undo2, Upload } from "lucide-preact";
+import { ChevronRight, Download, FileText, Folder, FolderOpen, Trash2, Upload } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { askHost, hostStatus } from "../bridge/client";
 import {
+  Banner,
   Button,
-  confirmAction,
   Dialog,
   Empty,
   formatBytes,
-  formatTime,
   IconButton,
   Loaded,
   t,
   toast,
   toastError,
+  useAction,
   useLoad,
 } from "../ui";
-import { deleteEntry, downloadFile, type Entry, listFolder, onWorkspaceChange, writeFile } from "../workspace/files";
-import { join, lineage, nameOf, parentOf } from "../workspace/paths";
-import { listTrash, purge, restore, TRASH_DAYS } from "../workspace/trash";
+import { deleteEntry, downloadFile, type Entry, listFolder, typeAt } from "../workspace/files";
+import { join, lineage, nameOf, normalise, parentOf } from "../workspace/paths";
+import { useLive } from "./live";
+import { Paged } from "./paged";
 import { FilePreview } from "./preview";
+import { Trash } from "./trash";
+import { droppedIn, type Source, type Uploaded, uploadAll } from "./uploading";
 
-const PAGE = 200;
+const MAX_FAILURES_SHOWN = 5;
+// A catch-up that has nothing to do ends within this, and is not mentioned.
+const QUIET_MS = 500;
 
 export function Files({ path = "" }: { path?: string }) {
   const [folder, setFolder] = useState(parentOf(path));
   const [shown, setShown] = useState(path);
-  const [count, setCount] = useState(PAGE);
   const [showsTrash, setShowsTrash] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
-  const entries = useLive(() => listFolder(folder), [folder]);
+  const listing = useLive(() => nearestListing(folder), [folder]);
+  const here = listing.value?.folder ?? folder;
+  const upload = useAction((sources: Source[]) => uploadAll(sources, here));
 
   function onDrop(event: DragEvent) {
     event.preventDefault();
-    const dropped = [...(event.dataTransfer?.items ?? [])].map((item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry?.isDirectory ? entry : item.getAsFile();
-    });
-    Promise.all(dropped.map((one) => one && upload(one, folder))).catch(toastError);
+    void upload.run(droppedIn(event));
   }
 
-  function onPick({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    Promise.all([...(currentTarget.files ?? [])].map((file) => upload(file, folder)))
-      .catch(toastError)
-      .finally(() => (currentTarget.value = ""));
+  async function onPick({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    await upload.run([...(currentTarget.files ?? [])]);
+    currentTarget.value = "";
   }
 
   return (
     <section class="files" aria-label={t("files")} onDragOver={(event) => event.preventDefault()} onDrop={onDrop}>
       <div class="row">
         <div class="crumbs grow">
-          {["", ...lineage(folder)].map((step) => (
+          {["", ...lineage(here)].map((step) => (
             <span key={step}>
               {step && <ChevronRight />}
               <button type="button" onClick={() => setFolder(step)}>
@@ -59,25 +61,34 @@ export function Files({ path = "" }: { path?: string }) {
             </span>
           ))}
         </div>
+        <IconButton
+          icon={Download}
+          label={t("downloadFolder")}
+          disabled={!listing.value?.entries.length}
+          onClick={() => save(here)}
+        />
         <IconButton icon={Trash2} label={t("trash")} onClick={() => setShowsTrash(true)} />
-        <Button icon={Upload} onClick={() => picker.current?.click()}>
-          {t("upload")}
+        <Button icon={Upload} busy={upload.busy} onClick={() => picker.current?.click()}>
+          {t(upload.busy ? "uploading" : "upload")}
         </Button>
         <input ref={picker} type="file" multiple hidden onChange={onPick} />
       </div>
-      <Loaded from={entries}>
-        {(all) => (
+      <CatchingUp />
+      {upload.value && <UploadNotices {...upload.value} />}
+      <Loaded from={listing}>
+        {({ entries }) => (
           <div>
-            {all.slice(0, count).map((entry) => (
-              <Row
-                key={entry.name}
-                entry={entry}
-                path={join(folder, entry.name)}
-                open={entry.type === "file" ? setShown : setFolder}
-              />
-            ))}
-            {all.length > count && <Button onClick={() => setCount(count + PAGE)}>{t("more")}</Button>}
-            {!all.length && <Empty icon={FolderOpen} title={t("noFiles")} />}
+            <Paged key={here} items={entries}>
+              {(entry) => (
+                <Row
+                  key={entry.name}
+                  entry={entry}
+                  path={join(here, entry.name)}
+                  open={entry.type === "file" ? setShown : setFolder}
+                />
+              )}
+            </Paged>
+            {!entries.length && <Empty icon={FolderOpen} title={t("noFiles")} />}
             <p class="drop-hint hint">{t("dropFiles")}</p>
           </div>
         )}
@@ -85,7 +96,7 @@ export function Files({ path = "" }: { path?: string }) {
       {shown && (
         <Dialog title={nameOf(shown)} onClose={() => setShown("")}>
           <FilePreview path={shown} />
-          <Button icon={Download} onClick={() => downloadFile(shown).catch(toastError)}>
+          <Button icon={Download} onClick={() => save(shown)}>
             {t("download")}
           </Button>
         </Dialog>
@@ -103,9 +114,11 @@ function Row({ entry: { name, type, size }, path, open }: { entry: Entry; path: 
         <bdi class="grow clip">{name}</bdi>
         {type === "file" && <span class="hint">{formatBytes(size)}</span>}
       </button>
-      {type === "file" && (
-        <IconButton icon={Download} label={t("download")} onClick={() => downloadFile(path).catch(toastError)} />
-      )}
+      <IconButton
+        icon={Download}
+        label={t(type === "file" ? "download" : "downloadFolder")}
+        onClick={() => save(path)}
+      />
       <IconButton
         icon={Trash2}
         label={t("delete")}
@@ -115,47 +128,45 @@ function Row({ entry: { name, type, size }, path, open }: { entry: Entry; path: 
   );
 }
 
-function Trash({ onClose }: { onClose(): void }) {
-  const items = useLive(listTrash, []);
-  const empty = async () => (await confirmAction(t("emptyTrashQuestion"))) && purge().catch(toastError);
+/** Fetches what commands wrote and the workspace still lacks, as after one that was killed. */
+function CatchingUp() {
+  const [isSlow, setIsSlow] = useState(false);
+  const { busy, error } = useLoad(async (abort) => {
+    if (hostStatus.value.state === "connected") await askHost("workspace.catch_up", { wait: true }, abort);
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => setIsSlow(true), QUIET_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  if (error) return <Banner tone="warning">{error}</Banner>;
+  return busy && isSlow ? <Banner>{t("catchingUp")}</Banner> : null;
+}
+
+function UploadNotices({ replaced, failed }: Uploaded) {
+  const [path = ""] = replaced;
   return (
-    <Dialog title={t("trash")} onClose={onClose}>
-      <p class="hint">{t("trashHint", { days: TRASH_DAYS })}</p>
-      <Loaded from={items}>
-        {(all) => (
-          <div>
-            {all.slice(0, PAGE).map(({ id, path, time }) => (
-              <div key={id} class="entry">
-                <bdi class="grow clip">{path}</bdi>
-                <span class="hint">{formatTime(time / 1000)}</span>
-                <IconButton icon={Undo2} label={t("restore")} onClick={() => restore(id).catch(toastError)} />
-              </div>
-            ))}
-          </div>
-        )}
-      </Loaded>
-      <Button kind="danger" disabled={!items.value?.length} onClick={empty}>
-        {t("emptyTrash")}
-      </Button>
-    </Dialog>
+    <>
+      {failed.slice(0, MAX_FAILURES_SHOWN).map((failure) => (
+        <Banner key={failure.path} tone="danger">
+          {t("notUploaded", failure)}
+        </Banner>
+      ))}
+      {failed.length > MAX_FAILURES_SHOWN && (
+        <Banner tone="danger">{t("notUploadedCount", { count: failed.length })}</Banner>
+      )}
+      {replaced.length === 1 && <Banner>{t("replacedOne", { path })}</Banner>}
+      {replaced.length > 1 && <Banner>{t("replacedSeveral", { count: replaced.length })}</Banner>}
+    </>
   );
 }
 
-function useLive<T>(load: () => Promise<T>, inputs: unknown[]) {
-  const loaded = useLoad(load, inputs);
-  useEffect(() => onWorkspaceChange(loaded.reload), []);
-  return loaded;
+/** A command may have deleted the folder that was open. */
+async function nearestListing(wanted: string): Promise<{ folder: string; entries: Entry[] }> {
+  let folder = normalise(wanted);
+  while ((await typeAt(folder)) !== "directory") folder = parentOf(folder);
+  return { folder, entries: await listFolder(folder) };
 }
 
-async function upload(source: File | FileSystemEntry, folder: string): Promise<unknown> {
-  const path = join(folder, source.name);
-  if (source instanceof File) return writeFile(path, source);
-  if (source.isFile)
-    return writeFile(path, await new Promise<File>((...ends) => (source as FileSystemFileEntry).file(...ends)));
-  const reader = (source as FileSystemDirectoryEntry).createReader();
-  for (;;) {
-    const some = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
-    if (!some.length) return;
-    for (const entry of some) await upload(entry, path);
-  }
+function save(path: string): void {
+  downloadFile(path).catch(toastError);
 }

@@ -28,8 +28,8 @@ export async function withDraft<T>(
   }
 }
 
-/** For a caller that holds the lock, and has noted the path. */
-export async function place(store: Store, draft: FileSystemFileHandle, path: string): Promise<void> {
+/** For a caller that holds the lock, and has noted the path. Tells whether an older file went to the trash. */
+export async function place(store: Store, draft: FileSystemFileHandle, path: string): Promise<boolean> {
   const [folder, name] = [await folderAt(store.files, parentOf(path)), nameOf(path)];
   const old = await find(folder, name);
   if (old?.kind === "directory") throw isFolder(path);
@@ -43,6 +43,7 @@ export async function place(store: Store, draft: FileSystemFileHandle, path: str
     }
     throw error;
   }
+  return Boolean(trashed);
 }
 
 /** For a caller that holds the lock. */

@@ -1,14 +1,14 @@
 /** The workspace's files, for the background and for our own pages. A path may be spelt as a model would. */
 import { TabwrightError } from "../bridge/errors";
+import { download } from "../ui/download";
 import { isFolder, place, remove, withDraft } from "./edits";
 import { note } from "./journal";
 import { lineage, nameOf, normalise } from "./paths";
 import { changing, reading, type Store, unlocked } from "./storage";
-import { children, find, type Handle, walk } from "./tree";
+import { children, find, folderAt, type Handle, walk } from "./tree";
+import { zipOf } from "./zip";
 
 export { onWorkspaceChange } from "./storage";
-
-const DOWNLOAD_URL_MS = 60_000;
 
 export interface Entry {
   name: string;
@@ -62,19 +62,27 @@ export async function writeFile(
   spelt: string,
   content: Blob | string,
   signal?: AbortSignal,
-): Promise<{ path: string; size: number }> {
+): Promise<{ path: string; size: number; replaced?: true }> {
   const [path, blob] = [normalise(spelt), new Blob([content])];
   if (!path || /[/\\]$/.test(spelt)) throw isFolder(path);
-  await unlocked((store) =>
+  const replaced = await unlocked((store) =>
     withDraft(store, blob, (draft) =>
       changing(async () => {
         signal?.throwIfAborted();
         await note(store.database, lineage(path));
-        await place(store, draft, path);
+        return place(store, draft, path);
       }),
     ),
   );
-  return { path, size: blob.size };
+  return replaced ? { path, size: blob.size, replaced } : { path, size: blob.size };
+}
+
+export function makeFolder(spelt: string): Promise<void> {
+  return changing(async (store) => {
+    const path = normalise(spelt);
+    await note(store.database, lineage(path));
+    await folderAt(store.files, path);
+  });
 }
 
 /** Puts a file, or a folder with its contents, in the trash. */
@@ -86,19 +94,32 @@ export function deleteEntry(spelt: string): Promise<void> {
   });
 }
 
-/** Saves a file to the user's downloads. For pages only. */
+/** Saves a file to the user's downloads, or a folder as a zip. For pages only. */
 export async function downloadFile(spelt: string): Promise<void> {
-  const file = await readFile(spelt);
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file.slice(0, file.size, "application/octet-stream"));
-  link.download = nameOf(normalise(spelt));
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_URL_MS);
+  // Not at the top, since the background uses this module too, and the client connects to it as it loads.
+  const { askHost } = await import("../bridge/client");
+  // A command's files may still be on their way. Without a host, those that are here can still be saved.
+  await askHost("workspace.catch_up", { wait: true }).catch(() => undefined);
+  await reading(async (store) => {
+    const path = normalise(spelt);
+    const handle = await existing(store, path);
+    const name = nameOf(path) || "workspace";
+    if (handle.kind === "directory") return download(`${name}.zip`, await zipOf(handle, name));
+    const file = await handle.getFile();
+    download(name, file.slice(0, file.size, "application/octet-stream"));
+  });
 }
 
 async function existing(store: Store, path: string): Promise<Handle> {
   const handle = await find(store.files, path);
   if (handle) return handle;
-  const hint = /^workspace(\/|$)/.test(path) ? " What commands call /workspace is the root here: leave it out." : "";
-  throw new TabwrightError("not_found", `There is no ${path} in the workspace.${hint}`);
+  throw new TabwrightError("not_found", `There is no ${path} in the workspace.${await hintFor(store, path)}`);
+}
+
+/** `/workspace` is the root, and `workspace` may be a folder in it. */
+async function hintFor(store: Store, missing: string): Promise<string> {
+  for (const other of [`workspace/${missing}`, missing.replace(/^workspace(\/|$)/, "")]) {
+    if (await find(store.files, other)) return other ? ` There is ${other}.` : " Its root is /workspace.";
+  }
+  return "";
 }

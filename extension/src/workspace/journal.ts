@@ -33,7 +33,14 @@ export function notesSince(database: IDBDatabase, revision: number): Promise<Not
   return query(database, "journal", (all) => all.index("revision").getAll(IDBKeyRange.lowerBound(revision, true)));
 }
 
-export function noteOf(database: IDBDatabase, path: string): Promise<Note | undefined> {
+export async function latestRevision(database: IDBDatabase): Promise<number> {
+  const newest = await query<IDBCursor | null>(database, "journal", (all) =>
+    all.index("revision").openKeyCursor(null, "prev"),
+  );
+  return Number(newest?.key ?? 0);
+}
+
+function noteOf(database: IDBDatabase, path: string): Promise<Note | undefined> {
   return query(database, "journal", (all) => all.get(path));
 }
 

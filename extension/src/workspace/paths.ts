@@ -4,17 +4,21 @@ import { TabwrightError } from "../bridge/errors";
 const MAX_NAME_BYTES = 255;
 const MAX_PATH_BYTES = 800;
 const MAX_DEPTH = 64;
+const ROOT = /^[/\\]+workspace(?=[/\\]|$)/;
 
 const byteLength = (text: string) => new TextEncoder().encode(text).length;
 
-/** The one spelling of a path: names joined by single slashes. The root is the empty string. */
+/**
+ * The one spelling of a path: names joined by single slashes. The root is the empty string, and also `/workspace`, as
+ * commands call it. Without the first slash, `workspace` is a folder like any other.
+ */
 export function normalise(path: string): string {
   const refuse = (why: string) =>
     new TabwrightError("invalid_arguments", `The path ${JSON.stringify(path.slice(0, 100))} ${why}.`);
   if (byteLength(path) > MAX_PATH_BYTES) throw refuse(`is longer than ${MAX_PATH_BYTES} bytes`);
   if (/\p{Cc}|\p{Cs}/u.test(path)) throw refuse("holds a control character");
   const names: string[] = [];
-  for (const name of path.split(/[/\\]/)) {
+  for (const name of path.replace(ROOT, "").split(/[/\\]/)) {
     if (name === "..") {
       if (names.pop() === undefined) throw refuse("leaves the workspace");
     } else if (byteLength(name) > MAX_NAME_BYTES) throw refuse(`has a name of more than ${MAX_NAME_BYTES} bytes`);

@@ -10,6 +10,8 @@ declare global {
   }
 }
 
+const AT_ONCE = 16;
+
 const isNamed = (error: unknown, name: string) => error instanceof DOMException && error.name === name;
 
 export async function find(root: FileSystemDirectoryHandle, path: string): Promise<Handle | undefined> {
@@ -58,6 +60,17 @@ export async function writeTo(file: FileSystemFileHandle, content: Blob): Promis
   await stream.close();
 }
 
+/** Each step in OPFS is a round trip to another process. A failure is thrown only once no work is under way. */
+export async function severalAtOnce<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
+  const waiting = items.toReversed();
+  const failures: unknown[] = [];
+  async function takeTurns() {
+    while (waiting.length && !failures.length) await work(waiting.pop() as T).catch((error) => failures.push(error));
+  }
+  await Promise.all(Array.from({ length: AT_ONCE }, takeTurns));
+  if (failures.length) throw failures[0];
+}
+
 /** Chromium moves only files, so a folder goes piece by piece. */
 export async function move(
   handle: Handle,
@@ -67,6 +80,12 @@ export async function move(
 ): Promise<void> {
   if (handle.kind === "file") return handle.move(to, name);
   const target = await to.getDirectoryHandle(name, { create: true });
-  for (const child of await children(handle)) await move(child, handle, target, child.name);
+  const all = await children(handle);
+  const moveChild = (child: Handle) => move(child, handle, target, child.name);
+  await severalAtOnce(
+    all.filter(({ kind }) => kind === "file"),
+    moveChild,
+  );
+  for (const child of all) if (child.kind === "directory") await moveChild(child);
   await from.removeEntry(handle.name, { recursive: true });
 }

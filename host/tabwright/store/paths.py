@@ -1,9 +1,14 @@
 """Where things live: under TABWRIGHT_HOME if it is set, else in the platform's usual folders."""
 
 import os
+import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
+
+IS_ASCII_LOCALE = sys.getfilesystemencoding() == "ascii"
+REPLACE_TRIES = 20
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,27 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        Path(draft).replace(path)
+        _replace(Path(draft), path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while another process, or a virus scanner, is reading the old file."""
+    for _ in range(REPLACE_TRIES if sys.platform == "win32" else 0):
+        try:
+            draft.replace(path)
+        except PermissionError:
+            time.sleep(0.02)
+        else:
+            return
+    draft.replace(path)
+
+
+def to_system(text: str) -> str:
+    """For a file's name, an argument or a variable. A locale that knows only ASCII is taken to mean UTF-8."""
+    return os.fsdecode(text.encode("utf-8", "surrogateescape")) if IS_ASCII_LOCALE else text
+
+
+def from_system(text: str) -> str:
+    return os.fsencode(text).decode("utf-8", "surrogateescape") if IS_ASCII_LOCALE else text

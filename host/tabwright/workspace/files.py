@@ -1,22 +1,32 @@
 """The workspace's files, as the host reaches them."""
 
 import asyncio
+import errno
 import io
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol.workspace import Changes, ListChanges, WriteFile
+from tabwright.bridge.protocol.workspace import CatchUp, Changes, ListChanges, WriteFile
 from tabwright.errors import TabwrightError
 from tabwright.store.paths import Paths, write_atomically
+from tabwright.threads import in_thread
+from tabwright.workspace import reserve
 from tabwright.workspace.mirror import Mirror
+from tabwright.workspace.push import Outcome
 from tabwright.workspace.transfer import check_size, download, upload
 
 # The mirror of commands that run before any browser has connected.
 UNATTACHED = "unattached"
 LOCK_POLL_SECS = 0.01
+HAND_OVER_SECS = 1
+MAX_ROUNDS = 5
+NO_ROOM = (
+    "There is no room to copy what commands wrote into the workspace. "
+    "Delete some files by command, or empty the trash under Files."
+)
 
 
 @dataclass
@@ -25,87 +35,148 @@ class OnDisk:
     warnings: list[str] = field(default_factory=list)
 
 
+def _ignore(outcome: Outcome) -> None:
+    pass
+
+
 class Workspace:
     def __init__(self, paths: Paths, browser: BrowserLink) -> None:
         self._home, self._browser = paths.data / "workspaces", browser
         self._paths = paths
         self._mirror: Mirror | None = None
         self._turn = asyncio.Lock()
-        self._catching_up: set[asyncio.Task[None]] = set()
+        self._syncs: set[asyncio.Task[Outcome]] = set()
 
     async def flush_mirror(self) -> None:
-        """Returns once OPFS has what commands wrote while no browser was there."""
-        if any(self._home.glob("*/behind")):
-            async with self._locked():
-                await self._catch_up()
+        """Returns once OPFS has what commands have written so far."""
+        if not self._is_behind():
+            return
+        try:
+            await asyncio.shield(self._start_sync())
+        except TabwrightError as error:
+            # With a mirror that can't be scanned, the files that OPFS has stay of use. Each command warns of it.
+            if error.code not in ("too_large", "unreadable"):
+                raise
 
     async def read(self, path: str) -> bytes:
+        await self.flush_mirror()
         await download(self._browser, path, content := io.BytesIO())
         return content.getvalue()
 
     async def write(self, path: str, content: bytes) -> str:
         """Stores a file and returns its normalised path."""
         check_size(len(content))
+        await self.flush_mirror()
         return (await self._browser.request(WriteFile(path, await upload(self._browser, io.BytesIO(content))))).path
 
     @asynccontextmanager
     async def on_disk(self) -> AsyncIterator[OnDisk]:
-        """The mirror, up to date. What changed in it goes back to OPFS on leaving."""
-        async with self._locked():
-            if await self._browser.is_connected():
-                await self._catch_up()
-            mirror = self._last_mirror()
-            mirror.load()
-            self._behind(mirror).touch()  # in case this process dies
-        disk = OnDisk(mirror.folder.root)
+        """The mirror, up to date. What changed in it goes back to OPFS on leaving, in the background if it is much."""
+        reserve.adjust(self._paths.private("workspaces"))
+        warnings = await self._before_command()
         try:
-            yield disk
+            with ExitStack() as using:
+                async with self._locked():
+                    mirror = self._last_mirror()
+                    for path, one in mirror.record.left_out.items():
+                        warnings.append(f"Commands lack the latest change to {path!a}. {one.reason}")
+                    mirror.folder.reopen()
+                    using.enter_context(mirror.in_use())
+                using.callback(reserve.adjust, self._home)
+                yield (disk := OnDisk(mirror.folder.root, warnings))
         except BaseException:
             self.start()  # Stop doesn't wait for the files
             raise
-        if not await self._browser.is_connected():
-            return
-        async with self._locked():
-            try:
-                disk.warnings = await self._sync(push=True)
-            except TabwrightError as error:
-                disk.warnings = [f"The files will reach the workspace later. {error.message}"]
+        disk.warnings += await self._after_command(mirror)
 
     def start(self) -> None:
         """Begins to catch up, without waiting."""
-
-        async def catch_up() -> None:
-            with suppress(TabwrightError):
-                await self.flush_mirror()
-
-        self._catching_up.add(task := asyncio.create_task(catch_up()))
-        task.add_done_callback(self._catching_up.discard)
+        if self._is_behind():
+            self._start_sync()
 
     async def aclose(self) -> None:
-        for task in self._catching_up:
+        was_syncing = bool(self._syncs)
+        for task in self._syncs:
             task.cancel()
-        await asyncio.gather(*self._catching_up, return_exceptions=True)
+        await asyncio.gather(*self._syncs, return_exceptions=True)
+        # A command-line run leaves the rest to the browser's own host.
+        with suppress(TabwrightError, TimeoutError):
+            async with asyncio.timeout(HAND_OVER_SECS):
+                if was_syncing and await self._browser.is_connected():
+                    await self._browser.request(CatchUp(wait=False))
 
-    async def _catch_up(self) -> None:
-        """A mirror that can't be scanned must not stop the command that would mend it. Each command warns of it."""
-        try:
-            await self._sync(push=False)
-        except TabwrightError as error:
-            if error.code not in ("too_large", "unreadable"):
-                raise
-
-    async def _sync(self, *, push: bool) -> list[str]:
-        mirror, news = await self._news()
-        if (unattached := self._home / UNATTACHED / "behind").exists():
-            mirror.adopt(unattached.with_name("files"))
-            self._behind(mirror).touch()
-            unattached.unlink()
-        await mirror.pull(news)
-        if not push and not self._behind(mirror).exists():
+    async def _before_command(self) -> list[str]:
+        """No trouble with the files may stop a command, since it may be the one that mends it."""
+        if not await self._browser.is_connected():
             return []
-        refused = await mirror.push()
-        self._behind(mirror).unlink(missing_ok=True)
-        return refused
+        try:
+            await asyncio.shield(self._start_sync())
+        except TabwrightError as error:
+            if error.code not in ("too_large", "unreadable", "disk_full", "busy"):
+                raise
+            if not self._last_mirror().is_pulled:
+                return [f"This command may have seen older files than the workspace has. {error.message}"]
+        return []
+
+    async def _after_command(self, mirror: Mirror) -> list[str]:
+        try:
+            if not await self._browser.is_connected():
+                await in_thread(mirror.folder.scan)  # gives back the permissions that the next command needs
+                return []
+            early: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+            sync = self._start_sync(lambda outcome: None if early.done() else early.set_result(outcome))
+            await asyncio.wait([sync, early], return_when=asyncio.FIRST_COMPLETED)
+            refused = (sync if sync.done() else early).result().refused
+        except TabwrightError as error:
+            return [f"The files will reach the workspace later. {error.message}"]
+        return [f"{path!a} stays out of the workspace. {reason}" for path, reason in refused.items()]
+
+    def _is_behind(self) -> bool:
+        return any(self._home.glob("*/behind"))
+
+    def _start_sync(self, on_many: Callable[[Outcome], None] = _ignore) -> asyncio.Task[Outcome]:
+        """A task of its own, which goes on when the call that waits for it is stopped or times out."""
+
+        def forget(task: asyncio.Task[Outcome]) -> None:
+            self._syncs.discard(task)
+            if not task.cancelled():
+                task.exception()  # the next sync meets it again, and its caller reports it
+
+        self._syncs.add(task := asyncio.create_task(self._sync(on_many)))
+        task.add_done_callback(forget)
+        return task
+
+    async def _sync(self, on_many: Callable[[Outcome], None]) -> Outcome:
+        try:
+            async with self._locked():
+                for _ in range(MAX_ROUNDS):
+                    if not (outcome := await self._sync_once(on_many)).is_outdated:
+                        return outcome
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise TabwrightError("disk_full", NO_ROOM) from None
+            cause = f"The workspace's mirror can't be used: {error.strerror} ({error.filename})."
+            raise TabwrightError("unreadable", cause) from None
+        except TabwrightError as error:
+            if error.code == "disk_full":
+                raise TabwrightError("disk_full", NO_ROOM) from None
+            raise
+        raise TabwrightError("busy", "The browser keeps changing the files that a command changed. Try again.")
+
+    async def _sync_once(self, on_many: Callable[[Outcome], None]) -> Outcome:
+        mirror, news = await self._news()
+        await mirror.pull(news)
+        unattached = Mirror(self._home / UNATTACHED, self._browser)
+        if unattached.behind.exists() and not unattached.is_in_use():
+            mirror.adopt(unattached)
+        if not mirror.behind.exists():
+            return Outcome()
+        # Asked before the scan. A command that runs now may write more, and its process may die before it can say so.
+        was_in_use = mirror.is_in_use()
+        outcome = await mirror.push(on_many)
+        if not was_in_use and not outcome.is_outdated:
+            mirror.behind.unlink()
+        return outcome
 
     async def _news(self) -> tuple[Mirror, Changes]:
         """The connected browser's own mirror, and what has changed there."""
@@ -122,10 +193,6 @@ class Workspace:
         if not self._mirror or self._mirror.id != name:
             self._mirror = Mirror(self._home / name, self._browser)
         return self._mirror
-
-    def _behind(self, mirror: Mirror) -> Path:
-        """While this file exists, the mirror may hold what OPFS lacks."""
-        return self._home / mirror.id / "behind"
 
     @asynccontextmanager
     async def _locked(self) -> AsyncIterator[None]:

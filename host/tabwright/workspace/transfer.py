@@ -1,6 +1,7 @@
 """A file's bytes cross the bridge in pieces, so that a large one takes little memory and never holds up Stop."""
 
 import os
+from collections.abc import Callable
 from typing import IO
 
 from tabwright.bridge.link import BrowserLink
@@ -9,19 +10,24 @@ from tabwright.errors import TabwrightError
 
 MAX_FILE_BYTES = 500_000_000
 PIECE_BYTES = 3_000_000
+TOO_LARGE = f"A workspace file may hold at most {MAX_FILE_BYTES // 10**6} MB."
 
 
 def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise TabwrightError("too_large", f"A workspace file may hold at most {MAX_FILE_BYTES // 10**6} MB.")
+        raise TabwrightError("too_large", TOO_LARGE)
 
 
-async def upload(browser: BrowserLink, source: IO[bytes]) -> Upload:
+async def upload(
+    browser: BrowserLink, source: IO[bytes], on_piece: Callable[[bytes], None] = lambda piece: None
+) -> Upload:
     """Sends all but the last piece. The call that takes the result completes the file."""
     name, size = os.urandom(8).hex(), 0
     while len(piece := source.read(PIECE_BYTES)) == PIECE_BYTES:
         check_size(size := size + len(piece))
+        on_piece(piece)
         await browser.request(StagePiece(name, piece))
+    on_piece(piece)
     return Upload(name, size + len(piece), piece)
 
 

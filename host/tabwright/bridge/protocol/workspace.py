@@ -4,12 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tabwright.bridge.protocol.base import BrowserCall
+from tabwright.bridge.protocol.base import BrowserCall, SocketCall
+
+EntryType = Literal["file", "directory"]
 
 
 class FolderEntry(Struct):
     name: str
-    type: Literal["file", "directory"]
+    type: EntryType
     size: int
 
 
@@ -85,7 +87,7 @@ class ViewFile(BrowserCall[FileView], tag="workspace.view"):
 
 class Change(Struct):
     path: str
-    type: Literal["file", "directory"] | None  # null for what is gone
+    type: EntryType | None  # null for what is gone
 
 
 class Changes(Struct):
@@ -102,11 +104,26 @@ class ListChanges(BrowserCall[Changes], tag="workspace.changes"):
     since: int
 
 
-class Push(BrowserCall[bool], tag="workspace.push"):
-    """What a command did. False, and nothing is done, if the path was changed in the browser after `since`."""
+class PushedChange(Change):
+    upload: Upload | None = None
+
+
+class Pushed(Struct):
+    revision: int  # up to which the mirror has now seen every change
+    outdated: list[str]  # changed in the browser after `since`, and so left alone
+    refused: dict[str, str]  # by path, why the workspace can't take it
+
+
+class Push(BrowserCall[Pushed], tag="workspace.push"):
+    """What commands did. A folder that is gone, or has become a file, goes to the trash whole."""
 
     workspace: str
     mirror: str
     since: int
-    change: Change
-    upload: Upload | None
+    changes: list[PushedChange]
+
+
+class CatchUp(SocketCall[None], tag="workspace.catch_up"):
+    """Has the host copy into the workspace whatever commands wrote and it still lacks."""
+
+    wait: bool
