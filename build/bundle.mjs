@@ -14,6 +14,11 @@ const output = path.resolve(process.argv[2] ?? path.join(root, "host/tabwright/e
 const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), "utf8"));
 const sources = (pattern) => fs.readdirSync(source, { recursive: true }).filter((file) => pattern.test(file));
 
+const oldest = {
+  chrome: readJson(root, "manifests/extension.chrome.json").minimum_chrome_version,
+  firefox: readJson(root, "manifests/extension.firefox.json").browser_specific_settings.gecko.strict_min_version,
+};
+
 function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, content);
@@ -39,7 +44,8 @@ function options(browser, folder) {
     absWorkingDir: root,
     bundle: true,
     format: "iife",
-    target: ["chrome135", "firefox140"],
+    target: [`chrome${oldest.chrome}`, `firefox${oldest.firefox}`],
+    inject: browser === "chrome" ? [path.join(source, "older-chrome.ts")] : [],
     define: { BROWSER: JSON.stringify(browser) },
     minifySyntax: true,
     loader: { ".wasm": "file" },
@@ -55,7 +61,10 @@ async function bundlePages(browser, folder) {
     in: path.join(source, file),
     out: path.basename(file).replace(entry, ""),
   }));
-  await build({ ...options(browser, folder), entryPoints });
+  const inPagesWorld = entryPoints.filter((one) => path.basename(path.dirname(one.in)) === "world");
+  const others = entryPoints.filter((one) => !inPagesWorld.includes(one));
+  await build({ ...options(browser, folder), entryPoints: others });
+  await build({ ...options(browser, folder), entryPoints: inPagesWorld, inject: [] });
   for (const file of sources(/\.html$/)) fs.cpSync(path.join(source, file), path.join(folder, path.basename(file)));
 }
 

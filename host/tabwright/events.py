@@ -112,6 +112,8 @@ class Question(BaseEvent, tag="question"):
 
 
 Choice = Literal["deny", "once", "conversation", "opened_tabs", "always"]
+# No sandbox on this system; bubblewrap not installed; stopped by AppArmor; failing otherwise.
+WhyUnsandboxed = Literal["system", "missing", "apparmor", "broken"]
 
 
 class Concern(Struct):
@@ -120,6 +122,7 @@ class Concern(Struct):
     kind: Literal["scope", "act", "send", "local", "secret", "command"]
     subject: str  # a site, or for `command` the tool's name
     sources: list[str] = []  # for `send`: where the private content came from
+    unsandboxed: WhyUnsandboxed | None = None  # for `command`: why the sandbox that was wanted is not there
 
 
 class Approval(BaseEvent, tag="approval"):

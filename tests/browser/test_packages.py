@@ -6,11 +6,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tabwright.bridge.cli_socket import running_hosts
+from tests.support.browser import Browser
+from tests.support.screen import Screen
 from tests.support.scripted_model import call, results
 from tests.support.starting import keep_offline
 from tests.support.waiting import wait
@@ -36,6 +39,26 @@ def test_a_store_package_has_its_icons_and_languages_and_no_key(packages, patter
         locales = [f"_locales/{language}/messages.json" for language in ("en", "ar", "zh_CN")]
         assert {*manifest["icons"].values(), *locales, "panel.html"} <= set(archive.namelist())
     assert "key" not in manifest
+
+
+def test_the_package_for_mozilla_has_no_user_scripts_and_declares_what_the_host_gets(packages):
+    with zipfile.ZipFile(next(packages.glob("*-firefox.xpi"))) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+    assert "userScripts" not in manifest["permissions"] + manifest["optional_permissions"]
+    declared = manifest["browser_specific_settings"]["gecko"]["data_collection_permissions"]["required"]
+    assert {"authenticationInfo", "browsingActivity", "personalCommunications", "websiteContent"} <= set(declared)
+
+
+@pytest.mark.full
+def test_the_package_for_mozilla_works_pages_and_says_what_it_lacks(packages, home, site, monkeypatch):
+    monkeypatch.setattr("tests.support.browser.built", lambda family: next(packages.glob("*-firefox.xpi")))
+    with closing(Browser("firefox", home)) as browser:
+        browser.call("open_tab", url=site.add("/", "<button onclick='this.append(6 * 7)'>Go</button>"))
+        assert "Go42" in str(browser.call("click", selector="button"))
+        assert browser.call("execute_script", code="return 1", target="sandbox") == {"result": 1}
+        refused = browser.call("execute_script", code="return 1", target="page")
+        assert (refused["code"], "signed Firefox add-on" in refused["error"]) == ("unavailable", True)
+        Screen(browser, "admin.html").sees("This signed add-on has no page scripts")
 
 
 @pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.full)])

@@ -2,6 +2,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from tabwright.bridge.cli_socket import running_hosts
@@ -35,7 +36,7 @@ def test_start_runs_until_a_signal_and_its_files_survive(home, site, kind):
         lines = [
             '{"tool": "opfs_write", "arguments": {"path": "kept.txt", "content": "Still here"}}',
             f'{{"tool": "open_tab", "arguments": {{"url": "{url}"}}}}',
-            '{"tool": "execute_script", "arguments": {"code": "return own", "target": "page"}}',
+            '{"tool": "execute_script", "arguments": {"code": "return navigator.webdriver || own", "target": "page"}}',
         ]
         assert '"result":7' in home.run("call", "-", input="\n".join(lines)).stdout
         assert not descendants(listens, process.pid)
@@ -69,3 +70,31 @@ def test_on_a_display_the_chat_opens_beside_the_page(home, kind):
                 wait((home.paths.data / "history/history.db").exists)
         finally:
             display.terminate()
+
+
+def has_ended(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_browser_ends_when_start_is_killed_and_the_next_start_works(home, kind):
+    with started(home, kind, "--headless") as process:
+        family = psutil.Process(process.pid).children()
+        process.kill()
+    wait(lambda: all(map(has_ended, family)))
+    with started(home, kind, "--headless"):
+        assert home.run("call", "list_tabs").returncode == 0
+
+
+@pytest.mark.full
+def test_a_firefox_that_was_left_on_the_profile_is_named(home):
+    with started(home, "firefox", "--headless") as process:
+        [firefox] = [one for one in psutil.Process(process.pid).children() if "--profile" in one.cmdline()]
+        [watchdog] = [one for one in psutil.Process(process.pid).children() if one != firefox]
+        watchdog.kill()
+        process.kill()
+    try:
+        assert f"end process {firefox.pid}" in home.run("start", "--browser", "firefox", "--headless").stderr
+    finally:
+        firefox.kill()

@@ -10,8 +10,8 @@ from tabwright.bridge.protocol.base import PROTOCOL_VERSION
 
 
 class NativeHost:
-    def __init__(self, home, protocol=PROTOCOL_VERSION):
-        command = [sys.executable, "-P", "-m", "tabwright.native_host"]
+    def __init__(self, home, protocol=PROTOCOL_VERSION, command=None):
+        command = command or [sys.executable, "-P", "-m", "tabwright.native_host"]
         self.process = subprocess.Popen(command, env=home.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.seen = []
         self._ids = itertools.count(1)

@@ -45,7 +45,10 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
       </h2>
       <ul>
         {approval.concerns.map((concern) => (
-          <li key={worded(concern)}>{worded(concern)}</li>
+          <li key={worded(concern)}>
+            {worded(concern)}
+            {concern.unsandboxed && <p class="hint">{t(`unsandboxed_${concern.unsandboxed}`)}</p>}
+          </li>
         ))}
       </ul>
       <CodeBlock text={`${approval.tool}\n${revealed(approval.detail)}`} />

@@ -1,22 +1,23 @@
 /** Guides the user to the one switch or permission that page scripts need. */
 import { useEffect } from "preact/hooks";
-import { canRunPageScripts } from "../background/user-scripts";
+import { pageScriptsObstacle } from "../background/user-scripts";
 import { Button } from "./button";
 import { useLoad } from "./hooks";
 import { t } from "./i18n";
 import { Banner } from "./surfaces";
 
 export function PageScripts() {
-  const allowed = useLoad(canRunPageScripts);
+  const obstacle = useLoad(pageScriptsObstacle);
   useEffect(() => {
-    addEventListener("focus", allowed.reload);
-    return () => removeEventListener("focus", allowed.reload);
+    addEventListener("focus", obstacle.reload);
+    return () => removeEventListener("focus", obstacle.reload);
   }, []);
   const allow = () =>
     BROWSER === "firefox"
-      ? chrome.permissions.request({ permissions: ["userScripts"] }).then(allowed.reload)
+      ? chrome.permissions.request({ permissions: ["userScripts"] }).then(obstacle.reload)
       : chrome.tabs.create({ url: `chrome://extensions/?id=${chrome.runtime.id}` });
-  if (allowed.value !== false) return null;
+  if (!obstacle.value) return null;
+  if (obstacle.value !== "not_allowed") return <Banner>{t(`pageScripts_${obstacle.value}`)}</Banner>;
   return (
     <Banner tone="warning">
       <p>{t(`pageScripts_${BROWSER}`)}</p>

@@ -20,6 +20,7 @@ FLAGS = [
     "--no-first-run",
     "--no-default-browser-check",
 ]
+DISABLE_BLINK = "--disable-blink-features="
 ALLOW_USER_SCRIPTS = (
     f"chrome.developerPrivate.updateExtensionConfiguration({{extensionId: '{CHROME_ID}', userScriptsAccess: true}})"
 )
@@ -38,7 +39,7 @@ class Chromium:
         self._ids = itertools.count(1)
         self._received = b""
         (commands, self._commands), (self._replies, replies) = os.pipe(), os.pipe()
-        arguments = [str(launch.program), f"--user-data-dir={launch.profile}", *FLAGS, *launch.args]
+        arguments = [str(launch.program), f"--user-data-dir={launch.profile}", *FLAGS, *_without_webdriver(launch.args)]
         if launch.headless:
             arguments += ["--headless=new", "about:blank"]
         if sys.platform == "win32":
@@ -108,3 +109,13 @@ class Chromium:
             self._received += piece
         message, _, self._received = self._received.partition(b"\0")
         return json.loads(message)
+
+
+def _without_webdriver(own_args: list[str]) -> list[str]:
+    """The pipe would make `navigator.webdriver` true, and sites would take the user's own browsing for a robot's.
+
+    Only the last such flag counts, so it takes in the user's.
+    """
+    features = [arg.removeprefix(DISABLE_BLINK) for arg in own_args if arg.startswith(DISABLE_BLINK)]
+    others = [arg for arg in own_args if not arg.startswith(DISABLE_BLINK)]
+    return [DISABLE_BLINK + ",".join(["AutomationControlled", *features]), *others]

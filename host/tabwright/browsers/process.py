@@ -32,6 +32,7 @@ class Launch:
                 stderr=log,
                 env=environment,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
                 **options,
             )
 

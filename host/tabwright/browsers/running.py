@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import subprocess
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 
 from tabwright.bridge.cli_socket import RemoteBrowser, running_hosts
@@ -20,6 +23,10 @@ from tabwright.store.paths import Paths, private_folder
 
 READY_SECS = 90
 CLOSE_SECS = 15
+FREE_SECS = 5
+
+Watching = Callable[[int], contextlib.AbstractContextManager[None]]
+"""While it is entered, this process's death ends the process with that id too."""
 
 
 class Running:
@@ -32,7 +39,9 @@ class Running:
 
 
 @contextlib.asynccontextmanager
-async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args: list[str]) -> AsyncIterator[Running]:
+async def run_browser(
+    paths: Paths, browser: Installed, *, headless: bool, args: list[str], watching: Watching
+) -> AsyncIterator[Running]:
     """Gives the browser once its extension has answered through the host."""
     kind = browser.kind
     if browser.confinement:
@@ -42,12 +51,15 @@ async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args:
         lock = FileLock(profile.with_suffix(".lock"), blocking=False).acquire()
     except Timeout:
         raise TabwrightError("busy", f"Tabwright's {kind.title} is already running.") from None
-    with lock:
+    with lock, contextlib.ExitStack() as watched:
+        await _wait_for_free(profile, kind.title)
         register_for_start(kind, paths, profile)
         extension = place_extension(paths, kind.family)
         earlier = {host.key for _, host in running_hosts(paths)}
         launch = Launch(browser.program, profile, headless, args, private_folder(paths.logs) / f"{kind.name}.log")
         started = Firefox(launch) if kind.family == "firefox" else Chromium(launch)
+        if isinstance(started, Firefox):  # Chromium closes by itself when its pipe does
+            watched.enter_context(watching(started.process.pid))
         try:
             try:
                 async with asyncio.timeout(READY_SECS):
@@ -63,6 +75,26 @@ async def run_browser(paths: Paths, browser: Installed, *, headless: bool, args:
             yield Running(name, started.process)
         finally:
             _close(started)
+
+
+async def _wait_for_free(profile: Path, title: str) -> None:
+    """A second browser on one profile would hand over to the first, or stop at a dialog."""
+    deadline = time.monotonic() + FREE_SECS  # one may just be closing
+    while pid := _browser_on(profile):
+        if time.monotonic() > deadline:
+            cause = f"A {title} that an earlier start left running still uses Tabwright's profile."
+            raise TabwrightError("busy", f"{cause} Close it, or end process {pid}, and start again.")
+        await asyncio.sleep(0.2)
+
+
+def _browser_on(profile: Path) -> int | None:
+    """The oldest, since a browser's helper processes name the profile too."""
+    users = []
+    for process in psutil.process_iter(["cmdline", "create_time"]):
+        words = process.info["cmdline"] or []
+        if f"--user-data-dir={profile}" in words or ("--profile" in words and str(profile) in words):
+            users.append((process.info["create_time"], process.pid))
+    return min(users)[1] if users else None
 
 
 async def _answered(paths: Paths, earlier: set[bytes], process: subprocess.Popen[bytes], launch: Launch) -> str:

@@ -13,6 +13,7 @@ from tabwright.browsers.running import Running, run_browser
 from tabwright.cli._shared import warn_about
 from tabwright.errors import TabwrightError
 from tabwright.network import saved
+from tabwright.runtime import watchdog
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
 
@@ -52,7 +53,7 @@ async def _run(browser: catalog.Installed, *, headless: bool, in_terminal: bool)
     except TabwrightError as error:  # the chat says so too, and recovers once the file is mended
         click.echo(f"Warning: {error.message}", err=True)
         args = []
-    async with run_browser(paths, browser, headless=headless, args=args) as running:
+    async with run_browser(paths, browser, headless=headless, args=args, watching=watchdog.watching) as running:
         click.echo(f"ready: {browser.kind.title} is running with Tabwright.")
         chat = asyncio.create_task(_chat(running)) if in_terminal else None
         try:

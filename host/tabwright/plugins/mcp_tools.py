@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 def mcp_tool(server: Server, spec: ToolSpec, services: Services) -> Tool:
     async def prepare(arguments: dict[str, Any], context: Context) -> Plan:
         adapter = await server.runtime()
-        return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(is_confined=bool(adapter and adapter.is_confined)))
+        isolation = Isolation(False, adapter.is_confined, adapter.why_unsandboxed) if adapter else Isolation()
+        return Plan(effect=Effect.RUNS_COMMAND, isolation=isolation)
 
     async def execute(arguments: dict[str, Any], plan: Plan, context: Context) -> ToolResult:
         with context.off_the_clock():

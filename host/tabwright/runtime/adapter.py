@@ -13,6 +13,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.events import WhyUnsandboxed
 from tabwright.store.secrets import is_secret_variable
 from tabwright.store.settings import Settings
 
@@ -73,6 +74,8 @@ class Running(Protocol):
 class RuntimeAdapter(ABC):
     name: str
     sandbox: str | None = None
+    why_unsandboxed: WhyUnsandboxed | None = None
+    legacy_encoding: str | None = None  # of output that is not UTF-8
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings.runtime
@@ -132,9 +135,8 @@ class RuntimeAdapter(ABC):
         finally:
             duration = round(time.monotonic() - began, 4)
             await running.end()
-        return ExecutionOutput(
-            stdout.text(), stderr.text(), exit_code, duration, stdout.is_cut or stderr.is_cut, timed_out
-        )
+        texts = stdout.text(self.legacy_encoding), stderr.text(self.legacy_encoding)
+        return ExecutionOutput(*texts, exit_code, duration, stdout.is_cut or stderr.is_cut, timed_out)
 
 
 class _Capture:
@@ -144,16 +146,21 @@ class _Capture:
         self._room, self._on_output = limit, on_output
         self._loop = asyncio.get_running_loop()
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._pieces: list[str] = []
+        self._kept = bytearray()
         self.is_cut = False
 
     def take(self, data: bytes) -> None:
         self.is_cut |= len(data) > self._room
         if kept := data[: self._room]:
             self._room -= len(kept)
-            self._pieces.append(text := self._decoder.decode(kept))
+            self._kept += kept
             if self._on_output:
-                self._loop.call_soon_threadsafe(self._on_output, text)
+                self._loop.call_soon_threadsafe(self._on_output, self._decoder.decode(kept))
 
-    def text(self) -> str:
-        return "".join(self._pieces) + ("" if self.is_cut else self._decoder.decode(b"", final=True))
+    def text(self, legacy_encoding: str | None) -> str:
+        """A character that the limit cut in two is left out."""
+        decoder = codecs.getincrementaldecoder("utf-8")("strict" if legacy_encoding else "replace")
+        try:
+            return decoder.decode(bytes(self._kept), final=not self.is_cut)
+        except UnicodeDecodeError:
+            return self._kept.decode(legacy_encoding or "utf-8", "replace")

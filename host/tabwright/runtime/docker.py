@@ -96,7 +96,7 @@ class DockerRuntime(RuntimeAdapter):
         shape = Shape(image, job.workspace if docker.mount_workspace else None, tuple(options.readable))
         folder = job.working_dir_under(docker.workspace_mount_path) if shape.workspace else None
         env = {name: value for name, value in self.inherited().items() if name not in ("PATH", "HOME")} | dict(job.env)
-        words = [job.command, *job.args]
+        words = [shape.translated(word) for word in (job.command, *job.args)]
 
         def run_in(container: "Container") -> "Container":
             try:

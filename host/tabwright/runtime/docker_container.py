@@ -2,21 +2,20 @@
 
 import contextlib
 import os
-import socket
 import sys
 import threading
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from docker import APIClient
 from docker.errors import APIError
 from docker.types import LogConfig, Mount
-from docker.utils.socket import SocketError, frames_iter
 
 from tabwright.runtime import docker_copy, watchdog
 from tabwright.runtime.adapter import Sink
 from tabwright.runtime.docker_daemon import OWNER_LABEL, owner
+from tabwright.runtime.docker_stream import STDERR, Stream, stream_over
 from tabwright.store.runtime_settings import DockerSettings
 
 # It waits on a stdin that this process holds, so the container ends when this process does.
@@ -42,13 +41,26 @@ class Shape:
     workspace: Path | None
     readable: tuple[Path, ...]
 
+    def translated(self, word: str) -> str:
+        """A word of a command, which may be the path of something readable."""
+        is_shown = any(map(Path(word).is_relative_to, self.readable))
+        return in_container(Path(word)) if is_shown and sys.platform == "win32" else word
+
+
+def in_container(path: Path) -> str:
+    """The same place, except that a container has no drives: `C:\\a` is `/host/c/a`."""
+    if not path.drive:
+        return path.as_posix()
+    drive = path.drive.lower().replace("\\", "/").strip("/:?")
+    return str(PurePosixPath("/host", drive, *path.parts[1:]))
+
 
 class Container:
     def __init__(self, daemon: Daemon, settings: DockerSettings, shape: Shape) -> None:
         self._daemon, self._api, self._settings, self.shape = daemon, daemon.api, settings, shape
         self._id = ""
         self._exec: str | None = None
-        self._streams: list[Any] = []
+        self._streams: list[Stream] = []
         self._copied: docker_copy.Stamps | None = None
 
     def start_waiting(self) -> None:
@@ -61,21 +73,16 @@ class Container:
     def execute(self, words: list[str], env: dict[str, str], folder: str | None) -> None:
         self._copy_in()
         self._exec = self._api.exec_create(self._id, words, stdin=True, environment=env, workdir=folder)["Id"]
-        self._streams.append(self._api.exec_start(self._exec, socket=True))
+        self._streams.append(stream_over(self._api.exec_start(self._exec, socket=True)))
 
     def write(self, data: bytes, *, is_last: bool = False) -> None:
-        with contextlib.suppress(OSError):  # it has ended without reading
-            connection = _connection(self._streams[-1])
-            connection.sendall(data)
-            if is_last:
-                connection.shutdown(socket.SHUT_WR)
+        self._streams[-1].write(data, is_last=is_last)
 
     def run_to_end(self, stdin: bytes | None, stdout: Sink, stderr: Sink) -> int:
         if stdin is not None:
             threading.Thread(target=self.write, args=(stdin,), kwargs={"is_last": True}, daemon=True).start()
-        with contextlib.suppress(OSError, ValueError, SocketError):  # `hang_up` ended it
-            for stream, data in frames_iter(self._streams[-1], tty=False):
-                (stderr if stream == 2 else stdout)(data)
+        for number, data in self._streams[-1].output():
+            (stderr if number == STDERR else stdout)(data)
         if not self._exec:
             return int(self._api.wait(self._id)["StatusCode"])
         while (state := self._api.exec_inspect(self._exec))["Running"]:
@@ -90,8 +97,7 @@ class Container:
     def hang_up(self) -> None:
         """Ends a waiting container, and with it all that runs there, sooner than a request would."""
         for stream in self._streams:
-            with contextlib.suppress(OSError):
-                _connection(stream).shutdown(socket.SHUT_RDWR)
+            stream.hang_up()
 
     def kill(self) -> None:
         self.hang_up()
@@ -107,13 +113,11 @@ class Container:
                 self._api.remove_container(self._id, v=True, force=True)
         watchdog.release([self._daemon.address, self._id])
         for stream in self._streams:
-            response = getattr(stream, "_response", stream)
-            response.close()
             stream.close()
 
     def _create(self, **command: Any) -> None:
         settings, daemon = self._settings, self._daemon
-        folders = {path.as_posix(): (path, True) for path in self.shape.readable}
+        folders = {in_container(path): (path, True) for path in self.shape.readable}
         if self.shape.workspace:
             folders[settings.workspace_mount_path] = self.shape.workspace, False
         mounts = [
@@ -149,9 +153,8 @@ class Container:
         try:
             if command["entrypoint"] is not WAITING:
                 self._copy_in()
-            self._streams.append(
-                self._api.attach_socket(self._id, dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1))
-            )
+            attached = self._api.attach_socket(self._id, dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1))
+            self._streams.append(stream_over(attached))
             self._api.start(self._id)
         except BaseException:
             self.remove(was_used=False)
@@ -159,11 +162,7 @@ class Container:
 
     def _copy_in(self) -> None:
         for path in self.shape.readable if self._daemon.is_remote else ():
-            docker_copy.copy_in(self._api, self._id, path, path.as_posix())
+            docker_copy.copy_in(self._api, self._id, path, in_container(path))
         if self._daemon.is_remote and self.shape.workspace:
             mount = self._settings.workspace_mount_path
             self._copied = docker_copy.copy_in(self._api, self._id, self.shape.workspace, mount)
-
-
-def _connection(stream: Any) -> Any:
-    return getattr(stream, "_sock", stream)

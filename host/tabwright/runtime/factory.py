@@ -31,9 +31,12 @@ async def create_runtime(config: Settings, paths: Paths | None = None) -> Runtim
         return docker
     if sandbox == "bubblewrap":
         return await _required(SandboxedRuntime(config))
-    if sandbox == "auto" and await (sandboxed := SandboxedRuntime(config)).is_available():
-        return sandboxed
-    return NativeRuntime(config)
+    bare = NativeRuntime(config)
+    if sandbox == "auto":
+        if not (obstacle := await (sandboxed := SandboxedRuntime(config)).obstacle()):
+            return sandboxed
+        bare.why_unsandboxed = obstacle.cause
+    return bare
 
 
 def wasm_runtime(config: Settings, paths: Paths) -> WasmRuntime:

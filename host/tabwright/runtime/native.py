@@ -4,14 +4,14 @@ import os
 import sys
 from pathlib import Path
 
+from tabwright.runtime import windows
 from tabwright.runtime.adapter import Job, Running, RuntimeAdapter, Sink
 from tabwright.runtime.process import Process
-
-WINDOWS_NEEDS = ("SYSTEMROOT", "PATHEXT", "COMSPEC", "TEMP")
 
 
 class NativeRuntime(RuntimeAdapter):
     name = "native"
+    legacy_encoding = "oem" if sys.platform == "win32" else None
 
     @property
     def is_confined(self) -> bool:
@@ -24,15 +24,15 @@ class NativeRuntime(RuntimeAdapter):
         return f"Commands run in {self._shell} on the user's own machine, with all their rights and the network."
 
     def shell_words(self, line: str) -> list[str]:
-        return [self._shell, "/c" if Path(self._shell).stem.lower() == "cmd" else "-c", line]
+        return [self._shell, "/c" if windows.is_cmd(self._shell) else "-c", line]
 
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         words = [job.command, *job.args]
         return await Process.start(words, self.environment(job), job.working_dir, job.options.stdin, stdout, stderr)
 
     def environment(self, job: Job) -> dict[str, str]:
-        needed = {name: os.environ.get(name, "") for name in WINDOWS_NEEDS if sys.platform == "win32"}
-        return needed | self.inherited() | self.settings.native.env | dict(job.env)
+        own = self.inherited() | self.settings.native.env | dict(job.env)
+        return windows.environment(own) if sys.platform == "win32" else own
 
     @property
     def _shell(self) -> str:

@@ -3,13 +3,15 @@
 import asyncio
 import contextlib
 import errno
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from tabwright.errors import ErrorCode, TabwrightError
-from tabwright.runtime import watchdog
+from tabwright.runtime import watchdog, windows
 from tabwright.runtime.adapter import Sink
+from tabwright.store.paths import to_system
 
 # A process that detached itself may hold the pipes open for ever.
 LAST_OUTPUT_SECS = 0.5
@@ -21,6 +23,7 @@ class Process(asyncio.SubprocessProtocol):
     def __init__(self, stdout: Sink, stderr: Sink) -> None:
         self._sinks = {1: stdout, 2: stderr}
         self._exited, self._drained = asyncio.Event(), asyncio.Event()
+        self._end_job: Callable[[], None] = lambda: None  # Windows has jobs in place of groups
         self.cleanup = contextlib.ExitStack()
 
     @classmethod
@@ -28,20 +31,42 @@ class Process(asyncio.SubprocessProtocol):
         cls, words: Sequence[str], env: Mapping[str, str], cwd: Path | None, stdin: bytes | None, *sinks: Sink
     ) -> "Process":
         try:
-            _, process = await asyncio.get_running_loop().subprocess_exec(
-                lambda: cls(*sinks),
-                *words,
-                stdin=DEVNULL if stdin == b"" else PIPE,
-                env=env,
-                cwd=cwd,
-                start_new_session=True,
-            )
+            process = await cls._spawn(words, env, cwd, DEVNULL if stdin == b"" else PIPE, sinks)
         except OSError as error:
             code: ErrorCode = "too_large" if error.errno == errno.E2BIG else "not_found"
             raise TabwrightError(code, f"{error.filename or words[0]} can't be run: {error.strerror}.") from None
+        except UnicodeEncodeError as error:
+            cause = (
+                f"This locale's encoding, {error.encoding}, has no {error.object[error.start]!a}. Use a UTF-8 locale."
+            )
+            raise TabwrightError("invalid_arguments", cause) from None
         if stdin:
             await process.write(stdin)
             process._stdin.write_eof()
+        return process
+
+    @classmethod
+    async def _spawn(
+        cls, words: Sequence[str], env: Mapping[str, str], cwd: Path | None, stdin: int, sinks: Sequence[Sink]
+    ) -> "Process":
+        loop, process = asyncio.get_running_loop(), cls(*sinks)
+        if sys.platform == "win32":
+            words = [windows.locate(words[0], env, cwd), *words[1:]]
+            options = {"stdin": stdin, "env": env, "cwd": cwd, "creationflags": windows.SUSPENDED_WITHOUT_WINDOW}
+            if for_cmd := windows.line_for_cmd(words, env):
+                await loop.subprocess_shell(lambda: process, for_cmd[1], executable=for_cmd[0], **options)
+            else:
+                await loop.subprocess_exec(lambda: process, *words, **options)
+            try:
+                process._end_job = windows.resume_in_job(process._transport.get_pid())
+            except BaseException:
+                process._transport.close()
+                raise
+        else:
+            env = {to_system(name): to_system(value) for name, value in env.items()}
+            await loop.subprocess_exec(
+                lambda: process, *map(to_system, words), stdin=stdin, env=env, cwd=cwd, start_new_session=True
+            )
         return process
 
     async def write(self, data: bytes) -> None:
@@ -56,6 +81,7 @@ class Process(asyncio.SubprocessProtocol):
     async def end(self) -> None:
         with self.cleanup:
             if not self._exited.is_set():
+                self._end_job()
                 watchdog.kill_tree(self._transport.get_pid())
                 await self._exited.wait()
                 await self._last_output()
@@ -75,6 +101,7 @@ class Process(asyncio.SubprocessProtocol):
             self._drained.set()
 
     def process_exited(self) -> None:
+        self._end_job()
         watchdog.kill_tree(self._transport.get_pid(), is_alive=False)
         watchdog.release(self._transport.get_pid())
         self._exited.set()

@@ -1,19 +1,40 @@
 """What a sandbox must show for a program that is installed outside the system's folders."""
 
+import os
 import shutil
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
-from tabwright.runtime.sandbox import SYSTEM
+from tabwright.store.paths import to_system
 
+SYSTEM = ("/usr", "/etc", "/opt", "/nix/store", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never a prefix whole: ~/.local holds the keyring beside its programs.
 PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
+# Of pyenv, and of rbenv and nodenv, which are laid out alike. Their caches and sources stay out.
+MANAGER_PARTS = ("shims", "bin", "libexec", "plugins", "versions", "version", "pyenv.d", "rbenv.d", "nodenv.d")
 PROJECT_SIGNS = ("package.json", "pyproject.toml")
 
 
 def needed_by(words: Sequence[str]) -> list[Path]:
     """Its install prefix, its interpreter's, and the files that its arguments name."""
-    paths = [*_installed(words[0], depth=0), *(path for word in words[1:] for path in _named(word))]
+    program, *arguments = map(to_system, words)
+    return _outermost([*_installed(program, depth=0), *(path for word in arguments for path in _named(word))])
+
+
+@cache
+def version_managers(search_path: str) -> list[Path]:
+    """Those whose shims are on this PATH. A shim only starts its manager, which starts the version in use."""
+    folders = [Path(folder) for folder in search_path.split(os.pathsep)]
+    roots = [folder.parent for folder in folders if folder.name == "shims" and folder.is_absolute()]
+    return _outermost([root / part for root in roots if _is_manager(root) for part in MANAGER_PARTS])
+
+
+def _is_manager(root: Path) -> bool:
+    return os.access(root / "versions", os.R_OK) and os.access(root / "libexec", os.R_OK)
+
+
+def _outermost(paths: list[Path]) -> list[Path]:
     outside = {path for path in paths if path.exists() and not any(map(path.is_relative_to, SYSTEM))}
     return sorted(path for path in outside if outside.isdisjoint(path.parents))
 
@@ -24,6 +45,7 @@ def _installed(program: str, depth: int) -> Iterator[Path]:
     for file in _links_of(Path(found).absolute()):
         if file.parent.name == "bin" and "node_modules" not in file.parts:
             yield from (file.parent.parent / part for part in PREFIX_PARTS)
+            yield from _base_python(file.parent.parent / "pyvenv.cfg")
         else:
             yield from _named(str(file))
     with Path(found).open("rb") as script:
@@ -31,6 +53,16 @@ def _installed(program: str, depth: int) -> Iterator[Path]:
     if first.startswith("#!"):
         interpreters = [word for word in first[2:].split() if not word.startswith("-") and Path(word).name != "env"]
         yield from _installed(interpreters[0] if interpreters else "sh", depth + 1)
+
+
+def _base_python(settings: Path) -> Iterator[Path]:
+    """An environment's Python may be a copy, and then only this file says where its library is."""
+    if not settings.is_file():
+        return
+    for line in os.fsdecode(settings.read_bytes()).splitlines():
+        key, _, value = (part.strip() for part in line.partition("="))
+        if key == "home" and Path(value).name == "bin":
+            yield from (Path(value).parent / part for part in PREFIX_PARTS)
 
 
 def _links_of(file: Path) -> Iterator[Path]:

@@ -4,16 +4,31 @@ import shutil
 import sys
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+from tabwright.events import WhyUnsandboxed
 from tabwright.runtime.adapter import WORKSPACE, Job, Running, Sink
 from tabwright.runtime.native import NativeRuntime
 from tabwright.runtime.process import Process
+from tabwright.runtime.programs import SYSTEM, version_managers
+from tabwright.store.paths import to_system
 from tabwright.store.settings import Settings
 
 ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-SYSTEM = ("/usr", "/etc", "/opt", "/nix/store", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 RESOLVER = "/run/systemd/resolve/stub-resolv.conf"
 PROBE_SECS = 10
+# On since Ubuntu 24.04. Only a program whose profile says `userns` may then use the namespaces that it makes.
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_FIX = (
+    "AppArmor keeps bubblewrap from making its sandbox. Allow it with: "
+    "echo 'abi <abi/4.0>, profile bwrap {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap "
+    "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+)
+
+
+class Obstacle(NamedTuple):
+    cause: WhyUnsandboxed
+    message: str
 
 
 class SandboxedRuntime(NativeRuntime):
@@ -29,12 +44,22 @@ class SandboxedRuntime(NativeRuntime):
         return not self._rules.allow_network
 
     async def problem(self) -> str | None:
+        obstacle = await self.obstacle()
+        return obstacle.message if obstacle else None
+
+    async def obstacle(self) -> Obstacle | None:
         if sys.platform != "linux":
-            return "bubblewrap runs only on Linux. Use Docker for isolation."
+            system = {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, "this system")
+            return Obstacle("system", f"On {system} there is no sandbox without Docker. Install and start Docker.")
         if not self._program:
-            return "bubblewrap is not installed. Install it, for example with `sudo apt-get install bubblewrap`."
+            how = "Install it, for example with `sudo apt-get install bubblewrap`."
+            return Obstacle("missing", f"bubblewrap is not installed. {how}")
         tried = await self.execute("/bin/sh", ["-c", ":"], {}, None, PROBE_SECS)
-        return f"bubblewrap doesn't work here: {tried.stderr.strip()}" if tried.exit_code else None
+        if not tried.exit_code:
+            return None
+        if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_bytes().strip() == b"1":
+            return Obstacle("apparmor", APPARMOR_FIX.format(program=Path(self._program).resolve()))
+        return Obstacle("broken", f"bubblewrap doesn't work here: {tried.stderr.strip()}")
 
     def describe(self, tool: str = "") -> str:
         return (
@@ -46,14 +71,15 @@ class SandboxedRuntime(NativeRuntime):
         words = [self._program or "bwrap", *ISOLATION, *_system(), "--proc", "/proc", "--dev", "/dev"]
         if self._rules.allow_network:
             words += ["--share-net", "--ro-bind-try", RESOLVER, RESOLVER]
-        for path in sorted(Path(text).expanduser() for text in self._rules.writable_paths):
+        for path in sorted(Path(to_system(text)).expanduser() for text in self._rules.writable_paths):
             # The real /tmp holds the sockets of the desktop and of other programs.
             words += ["--tmpfs", "/tmp"] if path == Path("/tmp") else ["--bind-try", str(path), str(path)]
-        for path in job.options.readable:
+        env = self.environment(job)
+        for path in (*version_managers(env.get("PATH", "")), *job.options.readable):
             words += ["--ro-bind-try", str(path), str(path)]
         words += ["--bind", str(job.workspace), WORKSPACE] if job.workspace else ["--tmpfs", WORKSPACE]
         words += ["--remount-ro", "/", "--chdir", job.working_dir_under(WORKSPACE), "--", job.command, *job.args]
-        return await Process.start(words, self.environment(job), None, job.options.stdin, stdout, stderr)
+        return await Process.start(words, env, None, job.options.stdin, stdout, stderr)
 
 
 @cache

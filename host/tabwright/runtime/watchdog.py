@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from functools import cache
 from typing import IO
 
@@ -19,6 +20,15 @@ def watch(ward: Ward) -> None:
 
 def release(ward: Ward) -> None:
     _tell(["release", ward])
+
+
+@contextlib.contextmanager
+def watching(ward: Ward) -> Iterator[None]:
+    watch(ward)
+    try:
+        yield
+    finally:
+        release(ward)
 
 
 def kill_tree(leader: int, *, is_alive: bool = True) -> None:
@@ -48,8 +58,10 @@ def _tell(message: object) -> None:
 @cache
 def _pipe() -> IO[bytes]:
     command, nothing = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+    # Apart from the terminal, so that Ctrl+C there doesn't end it.
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     process = subprocess.Popen(
-        command, 0, stdin=subprocess.PIPE, stdout=nothing, stderr=nothing, start_new_session=True
+        command, 0, stdin=subprocess.PIPE, stdout=nothing, stderr=nothing, start_new_session=True, creationflags=flags
     )
     assert process.stdin
     return process.stdin

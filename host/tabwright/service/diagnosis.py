@@ -42,7 +42,7 @@ async def diagnose(app: App) -> list[Finding]:
         _tried("model", _model(app), "failed", "See Agent → Settings, or [model] in config.toml."),
         _tried("keyring", _keyring(app), "warning", "Keys can also come from variables, such as OPENAI_API_KEY."),
         _tried("search", _search(app), "warning", "Choose another engine in Agent → Settings."),
-        _tried("runtime", _runtime(app), "warning", "See Workspace → Runtime, or [runtime] in config.toml."),
+        runtime_finding(app),
         *(_tried(f"mcp.{name}", _server(app, name), "warning", f"See [mcp.servers.{name}].") for name in servers),
     )
     skills, problems = app.plugins.skills.read()
@@ -112,12 +112,17 @@ async def _search(app: App) -> str:
     return f"A test search gave {len(found)} results."
 
 
-async def _runtime(app: App) -> str:
+async def runtime_finding(app: App) -> Finding:
     report = await app.services.runtimes.report()
+    where = "See Workspace → Runtime, or [runtime] in config.toml."
     if not report.chosen:
-        raise TabwrightError("unavailable", report.reason)
-    available = ", ".join(backend.name for backend in report.backends if not backend.problem)
-    return f"{report.reason} {report.isolation} Available: {available}."
+        return Finding("runtime", "warning", report.reason, where)
+    problems = {backend.name: backend.problem for backend in report.backends}
+    available = ", ".join(name for name, problem in problems.items() if not problem)
+    detail = f"{report.reason} {report.isolation} Available: {available}."
+    if report.chosen == "native":
+        return Finding("runtime", "warning", f"There is no sandbox. {detail}", problems["bubblewrap"] or where)
+    return Finding("runtime", "ok", detail)
 
 
 async def _server(app: App, name: str) -> str:

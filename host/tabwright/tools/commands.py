@@ -12,6 +12,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Status, ToolOutput
 from tabwright.runtime.adapter import WORKSPACE, Options, RuntimeAdapter
 from tabwright.runtime.wasm import WasmRuntime
+from tabwright.store.paths import to_system
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import BothEnds
 from tabwright.tools.definition import Card, the_workspace, tool
@@ -46,7 +47,8 @@ class CommandPlan(Plan):
 
 
 def plan_command(adapter: RuntimeAdapter, detail: str, context: Context) -> CommandPlan:
-    isolation = Isolation(from_files=adapter.name != "native" or bool(adapter.sandbox), is_confined=adapter.is_confined)
+    from_files = adapter.name != "native" or bool(adapter.sandbox)
+    isolation = Isolation(from_files, adapter.is_confined, adapter.why_unsandboxed)
     detail = context.services.secrets.redact(detail)
     return CommandPlan(effect=Effect.RUNS_COMMAND, detail=detail, isolation=isolation, adapter=adapter)
 
@@ -148,8 +150,10 @@ class _LiveOutput:
 def _inside(workspace: Path, wanted: str | None) -> Path:
     if not wanted:
         return workspace
-    spelt = PurePosixPath(wanted.replace("\0", ""))
+    spelt = PurePosixPath(to_system(wanted).replace("\0", ""))
     inner = spelt.relative_to(WORKSPACE) if spelt.is_relative_to(WORKSPACE) else str(spelt).lstrip("/")
+    if Path(spelt).is_relative_to(workspace):  # as `pwd` gives it where there is no sandbox
+        inner = str(Path(spelt).relative_to(workspace))
     if not (folder := (workspace / inner).resolve()).is_relative_to(workspace.resolve()):
         raise TabwrightError("invalid_arguments", "working_dir leaves the workspace.")
     if not folder.is_dir():

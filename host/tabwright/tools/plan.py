@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Literal
 
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.events import WhyUnsandboxed
 from tabwright.store.descriptor import ElementDescriptor
 
 
@@ -41,6 +42,7 @@ class Isolation:
 
     from_files: bool = False
     is_confined: bool = False  # from the network too
+    why_unsandboxed: WhyUnsandboxed | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

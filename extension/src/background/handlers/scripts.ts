@@ -4,12 +4,17 @@ import { resultOf, wrapped } from "../../sandbox/script";
 import { answer } from "../host";
 import { ACCEPT, answerDialogs } from "../tabs/dialogs";
 import { type Page, withPage } from "../tabs/page";
-import { canRunPageScripts } from "../user-scripts";
+import { type Obstacle, pageScriptsObstacle } from "../user-scripts";
 
 const HOW_TO_ALLOW =
   BROWSER === "firefox"
     ? "The user can allow them with the button on this step in the chat, or in Tabwright's settings."
     : 'The user can turn on "Allow user scripts" in Tabwright\'s details at chrome://extensions.';
+const WHY_NOT: Record<Obstacle, string> = {
+  not_allowed: `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`,
+  old_browser: "Page scripts need Firefox 153 or later. Use the other page tools.",
+  signed_package: "The signed Firefox add-on has no page scripts. Use the other page tools.",
+};
 
 answer("script.sandbox", (call, signal) => inDocument("sandbox", call, signal));
 
@@ -28,9 +33,9 @@ async function runInPage(page: Page, code: string): Promise<unknown> {
   const injection = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
   const execute = async () => chrome.userScripts.execute({ ...injection, js: [{ code: guarded }] });
   const [first] = await execute().catch(async (error) => {
-    if (!(await canRunPageScripts())) {
-      throw new TabwrightError("needs_permission", `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`);
-    }
+    const obstacle = await pageScriptsObstacle();
+    if (obstacle)
+      throw new TabwrightError(obstacle === "not_allowed" ? "needs_permission" : "unavailable", WHY_NOT[obstacle]);
     return [{ error: error.message, result: undefined }];
   });
   if (typeof first?.result === "string") return resultOf(first.result);

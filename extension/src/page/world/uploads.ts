@@ -1,4 +1,5 @@
 /** Giving a file to a page that shows no file input: through the chooser that it opens, or by a drop. */
+import { fromBase64 } from "../../bridge/base64";
 import { wrap } from "./wrapping";
 
 const OFFER_MS = 10_000;
@@ -80,7 +81,7 @@ function choose(input: unknown): boolean {
   return true;
 }
 
-const fileOf = ({ name, type, base64 }: Upload) => new File([Uint8Array.fromBase64(base64)], name, { type });
+const fileOf = ({ name, type, base64 }: Upload) => new File([fromBase64(base64)], name, { type });
 
 function transferOf(file: File): DataTransfer {
   const transfer = new DataTransfer();

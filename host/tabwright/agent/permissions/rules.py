@@ -34,7 +34,7 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
         # A grant for a container must not cover the bare machine, once `auto` finds no daemon.
         subject = f"{tool} (isolated)" if plan.isolation.from_files else tool
         if not scope.holds(Grant("command", subject)):
-            yield Concern("command", subject)
+            yield Concern("command", subject, unsandboxed=plan.isolation.why_unsandboxed)
         yield from sending(tool, scope, sources - {WORKSPACE})
 
 

@@ -18,12 +18,23 @@ SETTINGS = {
     "secret": "Nothing in `[permissions]` allows that: a password or a card needs the user each time.",
     "command": "A command needs no permission under `[security.sandbox]` or `[runtime] backend`, with no network.",
 }
+UNSANDBOXED = {
+    "system": "macOS and Windows have no sandbox without Docker",
+    "missing": "bubblewrap is not installed",
+    "apparmor": "AppArmor stops bubblewrap",
+    "broken": "bubblewrap doesn't work here",
+}
 
 
 def describe(concerns: list[Concern]) -> str:
-    return ", and to ".join(
-        NEEDS[one.kind].format(subject=one.subject, sources=", ".join(one.sources)) for one in concerns
-    )
+    return ", and to ".join(map(_describe_one, concerns))
+
+
+def _describe_one(concern: Concern) -> str:
+    need = NEEDS[concern.kind].format(subject=concern.subject, sources=", ".join(concern.sources))
+    if concern.unsandboxed:
+        return f"{need} ({UNSANDBOXED[concern.unsandboxed]}, so it has all the user's rights: see `tabwright doctor`)"
+    return need
 
 
 def remedy(concerns: list[Concern]) -> str:

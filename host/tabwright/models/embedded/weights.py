@@ -1,6 +1,7 @@
 """A model's file: whether it is here, and the child process that fetches it."""
 
 import asyncio
+import importlib.util
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -72,6 +73,7 @@ class Weights:
 
     async def ready(self, emit: Emit, *, chosen: bool) -> Path:
         """The file, for a run. A download begins only if the user has `chosen` this model, by naming it."""
+        _require_engine()
         if file := self.file():
             return file
         if chosen or self._fetch:
@@ -164,6 +166,7 @@ class Weights:
         return self._fetch
 
     async def _run_child(self, job: str) -> None:
+        _require_engine()
         # The child ends when its input closes, so it never outlives this process.
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "tabwright.models.embedded.fetch", job, self.name),
@@ -192,6 +195,14 @@ class Weights:
         self._on_change(self.state)
         for tell in self._waiters:
             tell()
+
+
+def _require_engine() -> None:
+    if not importlib.util.find_spec("xllamacpp"):
+        cause = (
+            "The embedded model needs the package xllamacpp, which is not installed and has no wheel for some systems."
+        )
+        raise TabwrightError("model_load", f"{cause} Use Ollama or a provider, or run `pip install xllamacpp`.")
 
 
 def size_text(size: int) -> str:
