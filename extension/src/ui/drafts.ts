@@ -14,19 +14,25 @@ interface Draft {
 
 const drafts = signal<Record<string, Draft>>(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "{}"));
 
+const onScreen = new Set<string>();
+
 function setDraft(path: string, draft: Draft | undefined): void {
   const { [path]: _, ...others } = drafts.peek();
   drafts.value = draft ? { ...others, [path]: draft } : others;
   sessionStorage.setItem(STORAGE_KEY, JSON.stringify(drafts.peek()));
 }
 
-/** The dotted keys at or under `path` whose fields show something else than is in force. */
+/** The dotted keys at or under `path` whose fields, on this screen, show something else than is in force. */
 export function unsavedUnder(path: string): string[] {
+  return draftsUnder(path).filter((one) => onScreen.has(one));
+}
+
+function draftsUnder(path: string): string[] {
   return Object.keys(drafts.value).filter((one) => one === path || one.startsWith(`${path}.`));
 }
 
 export function dropDrafts(path: string): void {
-  for (const one of unsavedUnder(path)) setDraft(one, undefined);
+  for (const one of draftsUnder(path)) setDraft(one, undefined);
 }
 
 /** What a setting's text field shows and does. Once `save` has resolved, it shows the stored value again. */
@@ -50,8 +56,13 @@ export function useDraft(path: string, stored: string, save: (text: string) => P
     if (drafts.peek()[path]?.base !== stored) setDraft(path, undefined);
     const flush = () => void latestCommit.current();
     flush();
-    addEventListener("beforeunload", flush);
-    return () => removeEventListener("beforeunload", flush);
+    onScreen.add(path);
+    const stop = new AbortController();
+    for (const leaving of ["beforeunload", "pagehide"]) addEventListener(leaving, flush, { signal: stop.signal });
+    return () => {
+      onScreen.delete(path);
+      stop.abort();
+    };
   }, [path]);
 
   const draft = drafts.value[path];

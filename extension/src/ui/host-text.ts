@@ -38,7 +38,10 @@ function sentenceAt(message: string, at: number): { text: string; length: number
   for (const { key, pattern } of SENTENCES) {
     pattern.lastIndex = at;
     const found = pattern.exec(message);
-    if (found) return { text: t(key, { ...found.groups }) + found.at(-1), length: found[0].length };
+    if (!found) continue;
+    const values = { ...found.groups };
+    if (values.who) values.who = hostText(values.who);
+    return { text: t(key, values) + found.at(-1), length: found[0].length };
   }
   UP_TO_A_PAUSE.lastIndex = at;
   const text = UP_TO_A_PAUSE.exec(message)?.[0] ?? message.slice(at);
@@ -52,5 +55,5 @@ function patternOf(sentence: string): RegExp {
     const stop = index === 1 && sentence.startsWith("{") ? "[.:] " : "\\. ";
     return `(?<${part}>(?:(?!${stop}).){1,500}?)`;
   });
-  return new RegExp(`${parts.join("")}(\\s+|$)`, "y");
+  return new RegExp(`${parts.join("")}([.;]?(?:\\s+|$))`, "y");
 }

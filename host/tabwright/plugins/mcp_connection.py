@@ -1,5 +1,6 @@
 """One connection to an MCP server, on the official SDK, which is slow to import."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
@@ -16,6 +17,7 @@ from pydantic import ValidationError
 from tabwright import __version__
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
+from tabwright.network.certificates import distrust, tls_context
 from tabwright.plugins import mcp_oauth
 from tabwright.plugins.command_line import read_command
 from tabwright.plugins.mcp_keys import SignIn
@@ -93,6 +95,8 @@ class Connection:
             return refusal
         if self._failed_status:
             cause = f"Its address answered with HTTP {self._failed_status}."
+        elif reason := distrust(error):
+            cause = f"Its certificate can't be trusted: {reason}."
         elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
             cause = f"Its address can't be reached: {str(error) or 'it did not answer'}."
         elif last_words := self._last_words.decode(errors="replace").strip():
@@ -133,6 +137,7 @@ class Connection:
         client = httpx2.AsyncClient(
             headers={name: _header_value(name, value) for name, value in self._keys.items()},
             auth=mcp_oauth.auth_for(self._sign_in) if self._sign_in else None,
+            verify=await asyncio.to_thread(tls_context) if url.lower().startswith("https:") else True,
             timeout=httpx2.Timeout(None, connect=30),
             event_hooks={"response": [note]},
         )

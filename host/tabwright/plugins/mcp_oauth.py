@@ -4,12 +4,14 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 
+import httpx2
 import msgspec
 from filelock import AsyncFileLock
 from mcp.client import oauth
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.network.certificates import tls_context
 from tabwright.plugins.mcp_keys import SignIn
 
 SIGN_IN_SECS = 300
@@ -62,7 +64,10 @@ class KeyringStore:
 
 def auth_for(sign_in: SignIn) -> oauth.UserAuth:
     """Sends the stored token, and renews it. It never opens a page by itself."""
-    return oauth.OAuthApp("Tabwright", store=KeyringStore(sign_in)).auth(sign_in.url, user_id="user")
+    app = oauth.OAuthApp(
+        "Tabwright", store=KeyringStore(sign_in), http_client_factory=lambda: httpx2.AsyncClient(verify=tls_context())
+    )
+    return app.auth(sign_in.url, user_id="user")
 
 
 async def authorize(sign_in: SignIn, challenge: oauth.Challenge | None, open_url: OpenUrl | None) -> None:
