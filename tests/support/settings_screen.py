@@ -10,6 +10,8 @@ from tests.support.scripted_model import results
 
 CONTROLS = """return [...document.querySelectorAll("main :is(input, select, textarea, button)")].map((one) =>
     ["radio", "file"].includes(one.type) ? one.type : one.name || one.ariaLabel || one.textContent.trim())"""
+PAUSE = """const has = (selector) => document.querySelector(selector);
+    return has(".approval [value=deny]") ? "approval" : has(".ending, .thread .banner") && !has(".stop") && "end";"""
 VALUE = """const one = document.getElementsByName(arguments[0])[0];
     return one && (one.role === "switch" ? one.ariaChecked === "true" : one.value)"""
 
@@ -116,11 +118,12 @@ class SettingsScreen(Screen):
                 panel.find(".welcome")
             panel.say("Go")
             self.asked = False
-            while panel.find(".ending, .approval [value=deny]").tag_name == "button":
+            panel._wait(lambda: self.model.prompts, "request to the model")
+            while panel._wait(lambda: panel.driver.execute_script(PAUSE), "end of the run") == "approval":
                 self.asked = True
                 panel.click(f".approval [value={answer}]")
                 panel._wait(lambda: not panel.all(".approval [value=deny]"), "end of the approval")
-        return results(self.model.prompts[-1]) if self.model.prompts else None
+        return results(self.model.prompts[-1])
 
     def unused(self):
         self._note()

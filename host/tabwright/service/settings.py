@@ -21,19 +21,16 @@ async def read_settings(call: settings.ReadSettings, app: App) -> settings.Setti
 
 @handler
 async def update_settings(call: settings.UpdateSettings, app: App) -> settings.SettingsView:
-    async def update() -> None:
-        before = config.settings
+    config = app.services.config
+    before = config.settings
+    try:
         # Another process may hold the file's lock, and a run must not wait for that.
         await asyncio.to_thread(config.update, typed_changes(call.changes))
-        await app.plugins.servers.clear_up_after(before)
-        if KEEP_DAYS in call.changes:
-            await app.conversations.delete_expired()
-
-    config = app.services.config
-    try:
-        await asyncio.shield(update())  # a page saves what was typed as it closes, which cancels its calls
     except RefusedChange as error:
         raise TabwrightError("invalid_arguments", error.reason) from None
+    await app.plugins.servers.clear_up_after(before)
+    if KEEP_DAYS in call.changes:
+        await app.conversations.delete_expired()
     return settings_view(config)
 
 

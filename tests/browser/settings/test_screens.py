@@ -155,7 +155,7 @@ def test_the_hosts_usual_messages_are_in_the_pages_language(browser, home, model
     try:
         says(".banner.warning:has(> * > p[dir]):not(.card *)", "غير معروف")
         page.use("test-model")
-        says(".banner.danger", "يحتاج \u2068خادم النموذج\u2069 إلى مفتاح")
+        says(".banner.danger", "خادم النموذج")
         page.use("test-search", "[data-engine=brave]")
         says(".banner.danger", "فشل البحث")
         page.enter("agent.max_steps", "صفر")

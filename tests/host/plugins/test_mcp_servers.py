@@ -1,3 +1,4 @@
+import asyncio
 import os
 import sys
 from pathlib import Path
@@ -54,6 +55,17 @@ async def test_a_server_starts_on_first_use_with_only_its_own_keys_and_restarts(
     assert await use("mcp_all_echo", message="x" * 99) == {"content": "Echo: xxxx", "truncated": True}
     assert (await use("mcp_all_trigger-long-running-operation", duration=60))["code"] == "timeout"
     await app.plugins.aclose()
+    wait(lambda: not servers())
+
+
+@pytest.mark.full
+async def test_a_call_ends_when_its_server_is_switched_off(app, page, use):
+    await page.save({"mcp.servers.all": {"command": EVERYTHING, "timeout_secs": 3600}})
+    await page.ask("mcp.test", name="all")
+    endless = asyncio.create_task(use("mcp_all_trigger-long-running-operation", duration=3600))
+    await use("mcp_all_echo", message="sent after the endless one")
+    await page.save({"mcp.servers.all.enabled": False})
+    assert (await endless)["code"] == "unavailable"
     wait(lambda: not servers())
 
 

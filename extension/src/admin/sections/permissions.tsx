@@ -92,7 +92,9 @@ function Activity() {
               {all.map(({ id, time, tool, site, outcome, title }) => (
                 <li key={id} class="row" title={title ?? undefined}>
                   <code>{tool}</code>
-                  <bdi class="grow clip">{site}</bdi>
+                  <span class="grow clip">
+                    <bdi>{site}</bdi>
+                  </span>
                   <Badge tone={TONES[outcome]}>{t(`outcome_${outcome}`)}</Badge>
                   <span class="hint">{formatTime(time)}</span>
                 </li>

@@ -52,7 +52,8 @@ function AddSkill({ onAdded }: { onAdded(): void }) {
   });
   function onSubmit(event: Event) {
     event.preventDefault();
-    if (path.trim() && !add.busy) void add.run({ path });
+    const typed = (event.currentTarget as HTMLFormElement).querySelector("input")?.value.trim();
+    if (typed && !add.busy) void add.run({ path: typed });
   }
   async function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
     for (const file of input.files ?? [])

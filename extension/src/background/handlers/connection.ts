@@ -10,7 +10,10 @@ const pages = new Set<Peer>();
 chrome.runtime.onConnect.addListener((port) => {
   if (port.name !== PAGE_PORT) return;
   if (!isOwnPage(port.sender)) return port.disconnect();
-  const page = new Peer(port, { answer: forward });
+  // A page saves what was typed as it closes, and its closing must not cancel that.
+  const page = new Peer(port, {
+    answer: (call, abort) => forward(call, call.method === "settings.update" ? undefined : abort),
+  });
   const unsubscribe = hostStatus.subscribe((status) => {
     const notice: StatusNotice = { method: "host.status", status };
     page.notify(notice);
