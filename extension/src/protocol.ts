@@ -4,7 +4,7 @@ export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
 export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | NoticeFrame | ChunkFrame;
-export type AgentEvent = UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
+export type AgentEvent = UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
 export type ErrorCode =
   | "aborted"
   | "ambiguous"
@@ -104,14 +104,14 @@ export const TOOL_CARDS = new Map<string, Card>([
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
   "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
-  "chat.branch": { call: { conversation: string; before_message: string }; reply: ConversationView };
   "chat.list_waiting": { call: Record<never, never>; reply: Array<ConversationSummary> };
   "chat.mode": { call: { conversation: string; mode: "ask" | "auto" | "read" }; reply: null };
   "chat.new": { call: Record<never, never>; reply: ConversationView };
   "chat.open": { call: { conversation: string }; reply: ConversationView };
   "chat.resume": { call: { conversation: string }; reply: null };
-  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string> }; reply: null };
+  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null }; reply: null };
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
+  "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
   "echo": { call: { text: string }; reply: string };
   "focused": { call: Record<never, never>; reply: null };
@@ -188,8 +188,10 @@ export interface BrowserCalls {
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
 }
 export interface Notifications {
-  "chat.event": { conversation: string; sequence: number; event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
+  "chat.changed": { conversation: string; sequence: number; change: "deleted" | "events" | "heading"; summary: ConversationSummary; mode: "ask" | "auto" | "read" };
+  "chat.event": { conversation: string; sequence: number; event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
+  "history.changed": Record<never, never>;
   "mcp.sign_in_began": { name: string; url: string };
   "models.embedded_changed": { state: EmbeddedState };
   "routines.ended": { name: string; run: Run };
@@ -334,7 +336,8 @@ export interface ConversationSummary {
 export interface ConversationView {
   summary: ConversationSummary;
   mode: "ask" | "auto" | "read";
-  events: Array<UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done>;
+  events: Array<UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done>;
+  versions: Record<string, Array<string>>;
   sequence: number;
 }
 export interface CustomTool {
@@ -639,6 +642,9 @@ export interface RequestFrame {
   id: number;
   call: unknown;
 }
+export interface Resumed {
+  type: "resumed";
+}
 export interface Retracted {
   type: "retracted";
 }
@@ -783,6 +789,10 @@ export interface Status {
   message: string;
   fraction: number | null;
 }
+export interface Steering {
+  type: "steering";
+  message: UserSaid;
+}
 export interface StoredGrant {
   id: number;
   grant: Grant;
@@ -794,7 +804,7 @@ export interface SubAgentEvent {
   type: "sub_agent_event";
   agent_id: string;
   description: string;
-  event: UserSaid | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
+  event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
 }
 export interface SummaryChoice {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter" | null;
@@ -909,6 +919,7 @@ export interface UserSaid {
   tabs: Array<PageRef>;
   files: Array<string>;
   images: Array<string>;
+  from_first_tab: boolean;
 }
 export interface Versions {
   protocol: number;

@@ -26,6 +26,17 @@ class UserSaid(BaseEvent, tag="user_message"):
     tabs: list[PageRef] = []
     files: list[str] = []
     images: list[str] = []  # data: URLs
+    from_first_tab: bool = True  # it was written from the first of `tabs`; otherwise all were attached
+
+
+class Steering(BaseEvent, tag="steering"):
+    """A message sent during a run. It comes as a `user_message` at the run's next step, or at its end."""
+
+    message: UserSaid
+
+
+class Resumed(BaseEvent, tag="resumed"):
+    """Begins a run that goes on from the last one, with no new message."""
 
 
 class Text(BaseEvent, tag="text"):
@@ -176,6 +187,8 @@ class Done(BaseEvent, tag="done"):
 
 Event = (
     UserSaid
+    | Steering
+    | Resumed
     | Text
     | Thinking
     | Retracted

@@ -37,6 +37,10 @@ const revealed = (text: string) =>
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\u200b]/gu, (one) => `\\u{${one.charCodeAt(0).toString(16)}}`)
     .replace(/\n\s*\n(\s*\n)+/g, "\n\n");
 
+function labelOf(choice: string, { lasts_for_script }: Approval): string {
+  return t(choice === "once" && lasts_for_script ? "choiceForScript" : `choice_${choice}`);
+}
+
 function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply }) {
   return (
     <section class="asking approval" aria-label={t("approvalTitle")}>
@@ -61,7 +65,7 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
             value={choice}
             onClick={() => reply(choice)}
           >
-            {t(`choice_${choice}`)}
+            {labelOf(choice, approval)}
           </Button>
         ))}
       </div>
@@ -81,7 +85,8 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
   return (
     <form class="asking question" aria-label={question} onSubmit={submit}>
       <h2>
-        <MessageCircleQuestion /> <span dir="auto">{question}</span>
+        <MessageCircleQuestion />
+        <span dir="auto">{question}</span>
       </h2>
       {options.map((option) =>
         multiple ? (
@@ -112,16 +117,25 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
   );
 }
 
+function inWords(answer: string | null, event: Question | Approval): string {
+  if (answer === null) return t("unanswered");
+  if (event.type === "approval") return labelOf(answer, event);
+  try {
+    return event.multiple ? JSON.parse(answer).join(", ") : answer;
+  } catch {
+    return answer; // typed in the message box
+  }
+}
+
 function Closed({ event, answer }: { event: Question | Approval; answer: string | null }) {
   const isQuestion = event.type === "question";
   const Icon = isQuestion ? MessageCircleQuestion : answer && answer !== "deny" ? ShieldCheck : ShieldX;
-  const given = isQuestion && event.multiple && answer?.startsWith('["') ? JSON.parse(answer).join(", ") : answer;
   return (
     <p class="answered hint">
       <Icon />
       <span>
         <bdi>{isQuestion ? event.question : event.concerns.map(worded).join(" · ")}</bdi>{" "}
-        <strong dir="auto">{answer === null ? t("unanswered") : isQuestion ? given : t(`choice_${answer}`)}</strong>
+        <strong dir="auto">{inWords(answer, event)}</strong>
       </span>
     </p>
   );

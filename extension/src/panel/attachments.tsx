@@ -2,7 +2,7 @@ import { FileText, Globe, Pencil, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { IconButton, t } from "../ui";
 import { writeFile } from "../workspace/files";
-import { change, discard, draft, frontTab, withheldTab } from "./draft";
+import { cancelEdit, change, draft, frontTab, withheldTab } from "./draft";
 
 export function Attachments() {
   const { tabs, files, images, replaces } = draft.value;
@@ -10,11 +10,11 @@ export function Attachments() {
   return (
     <div class="chips">
       {replaces && (
-        <Chip remove={discard}>
+        <Chip remove={cancelEdit}>
           <Pencil /> {t("editing")}
         </Chip>
       )}
-      {front && front.id !== withheldTab.value && (
+      {front && !replaces && front.id !== withheldTab.value && (
         <Chip remove={() => (withheldTab.value = front.id)}>
           <Globe />{" "}
           <bdi class="clip current-tab" title={front.url}>

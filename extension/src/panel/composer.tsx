@@ -6,8 +6,8 @@ import { Dialog, formatCount, IconButton, settings, t, toastError } from "../ui"
 import { ModelForm } from "../ui/model-form";
 import { Attachments, attachFiles } from "./attachments";
 import type { Chat } from "./conversation";
-import { change, draft, isDraftEmpty, send } from "./draft";
-import { MENTION, type Mention, Mentions, useMentions } from "./mentions";
+import { cancelEdit, change, draft, isDraftEmpty, send } from "./draft";
+import { type Mention, Mentions, queryIn, useMentions } from "./mentions";
 import { noteTyping } from "./warming";
 
 const MODES = ["read", "ask", "auto"] as const;
@@ -17,42 +17,67 @@ const COMPOSING = 229;
 export function Composer({ chat }: { chat: Chat }) {
   const { text, replaces } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
-  const [active, setActive] = useState(0);
-  const [isDismissed, setDismissed] = useState(false);
-  const mentions = useMentions(isDismissed ? undefined : text.match(MENTION)?.[1]);
+  const [caret, setCaret] = useState(0);
+  const [picked, setPicked] = useState<number | undefined>(undefined);
+  // The list opens by typing, and not for a text that comes into the box whole.
+  const [isDismissed, setDismissed] = useState(true);
+  const query = isDismissed ? undefined : queryIn(text.slice(0, caret));
+  const offer = useMentions(query);
+  const { mentions } = offer;
+  // In a sentence, `@shop` may be a name. There, Enter takes only a line that the user has moved to.
+  const isPlainlyAMention = query === "" || text.trim() === `@${query}`.trim();
+  const active = picked ?? (isPlainlyAMention ? 0 : undefined);
   const isEmpty = isDraftEmpty.value;
   const stop = () => askHost("chat.stop", { conversation: chat.id }).catch(toastError);
   // Enter can come before the last letter has been drawn.
   const submit = () => isDraftEmpty.value || send().catch(toastError);
 
   useEffect(() => box.current?.focus(), [chat.id, replaces]);
+  useLayoutEffect(() => setDismissed(true), [replaces]);
   useLayoutEffect(() => {
     box.current?.style.setProperty("block-size", "0");
     box.current?.style.setProperty("block-size", `${box.current.scrollHeight}px`);
   }, [text]);
 
-  function write(next: string) {
+  function write(next: string, nextCaret = next.length) {
     change({ text: next });
-    setActive(0);
+    setCaret(nextCaret);
+    setPicked(undefined);
     setDismissed(false);
     box.current?.focus();
     noteTyping();
   }
 
   function choose(mention: Mention) {
+    const start = caret - `@${query}`.length;
     mention.attach();
-    write(text.replace(MENTION, ""));
+    box.current?.setRangeText("", start, caret, "start");
+    write(text.slice(0, start) + text.slice(caret), start);
+    setDismissed(true);
+  }
+
+  /** Tells whether the list took the key. */
+  function pressInList({ key, shiftKey }: KeyboardEvent): boolean {
+    const count = mentions.length;
+    const mention = mentions[active ?? 0];
+    // A list that is still loading, or has no match for its one word, takes Esc too.
+    if (key === "Escape" && (mention || (query !== undefined && !query.includes(" ")))) setDismissed(true);
+    else if (!mention || shiftKey) return false;
+    else if (key === "ArrowDown") setPicked(((active ?? -1) + 1) % count);
+    else if (key === "ArrowUp") setPicked(((active ?? 0) + count - 1) % count);
+    else if (key === "Tab" || (key === "Enter" && active !== undefined)) choose(mention);
+    else return false;
+    return true;
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing || event.keyCode === COMPOSING) return;
-    const [mention, step] = [mentions[active], { ArrowDown: 1, ArrowUp: mentions.length - 1 }[event.key]];
-    if (mention && step !== undefined) setActive((active + step) % mentions.length);
-    else if (mention && (event.key === "Enter" || event.key === "Tab")) choose(mention);
-    else if (event.key === "Escape") void (mention ? setDismissed(true) : stop());
-    else if (event.key === "Enter" && !event.shiftKey) void submit();
-    else return;
-    event.preventDefault();
+    if (pressInList(event)) event.preventDefault();
+    else if (event.key === "Escape" && !event.repeat) void (replaces ? cancelEdit() : stop());
+    else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      void submit();
+    }
   }
 
   function takeFiles(event: Event, transfer: DataTransfer | null) {
@@ -64,7 +89,7 @@ export function Composer({ chat }: { chat: Chat }) {
 
   return (
     <div class="composer">
-      {mentions.length > 0 && <Mentions mentions={mentions} active={active} choose={choose} />}
+      {mentions.length > 0 && <Mentions offer={offer} active={active} choose={choose} />}
       <Attachments />
       <textarea
         ref={box}
@@ -72,9 +97,9 @@ export function Composer({ chat }: { chat: Chat }) {
         value={text}
         aria-label={t("message")}
         aria-controls={mentions.length ? "mentions" : undefined}
-        aria-activedescendant={mentions.length ? `mention-${active}` : undefined}
-        placeholder={t(chat.running.value ? "steerPlaceholder" : "messagePlaceholder")}
-        onInput={(event) => write(event.currentTarget.value)}
+        aria-activedescendant={mentions.length && active !== undefined ? `mention-${active}` : undefined}
+        placeholder={t(placeholderOf(chat))}
+        onInput={(event) => write(event.currentTarget.value, event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}
         onPaste={(event) => takeFiles(event, event.clipboardData)}
         onDrop={(event) => takeFiles(event, event.dataTransfer)}
@@ -93,15 +118,22 @@ export function Composer({ chat }: { chat: Chat }) {
   );
 }
 
+function placeholderOf({ timeline, running }: Chat): string {
+  if (timeline.openAskings.value.some(({ event }) => event.type === "question")) return "answerPlaceholder";
+  return running.value ? "steerPlaceholder" : "messagePlaceholder";
+}
+
 function Tokens({ chat }: { chat: Chat }) {
   const count = chat.timeline.tokens.value;
   return <span class="tokens grow clip hint">{count > 0 && t("tokensUsed", { count: formatCount(count) })}</span>;
 }
 
 function ModeSwitch({ chat }: { chat: Chat }) {
-  async function setMode(mode: ConversationView["mode"]) {
-    await askHost("chat.mode", { conversation: chat.id, mode });
-    chat.mode.value = mode;
+  function setMode(select: HTMLSelectElement) {
+    askHost("chat.mode", { conversation: chat.id, mode: select.value as ConversationView["mode"] }).catch((error) => {
+      select.value = chat.mode.value;
+      toastError(error);
+    });
   }
   return (
     <select
@@ -110,7 +142,7 @@ function ModeSwitch({ chat }: { chat: Chat }) {
       aria-label={t("mode")}
       title={t(`mode_${chat.mode.value}_hint`)}
       value={chat.mode.value}
-      onChange={(event) => setMode(event.currentTarget.value as never).catch(toastError)}
+      onChange={(event) => setMode(event.currentTarget)}
     >
       {MODES.map((mode) => (
         <option key={mode} value={mode}>

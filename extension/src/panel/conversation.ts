@@ -1,26 +1,37 @@
 /** The conversation on show, kept in step with the host's. */
 import { batch, computed, signal } from "@preact/signals";
 import { askHost, hostStatus, onNotification } from "../bridge/client";
+import { asKnown } from "../bridge/errors";
 import type { ConversationSummary, ConversationView, Notifications } from "../protocol";
-import { settings } from "../ui";
+import { settings, toastError } from "../ui";
 import { currentView } from "./registry";
 import { type Event, Timeline } from "./timeline";
 
 const STREAMED = ["text", "thinking", "tool_output"];
 const BATCH_MS = 50;
 
+type Notice = Notifications["chat.event"] | Notifications["chat.changed"];
+
+let chatsMade = 0;
+
+/** It changes only by what the host tells, so every panel shows the same. */
 export class Chat {
   readonly id: string;
+  /** Differs each time that a conversation is opened. */
+  readonly key = chatsMade++;
   readonly timeline = new Timeline();
-  readonly hasItems = computed(() => this.timeline.count.value > 0);
+  readonly hasItems = computed(() => this.timeline.revision.value > 0);
+  readonly versions: ConversationView["versions"];
   readonly title;
   readonly mode;
   readonly running;
-  sequence: number;
+  private sequence: number;
+  private isOutdated = false;
   private readonly held: Event[] = [];
 
-  constructor({ summary, mode, events, sequence }: ConversationView) {
+  constructor({ summary, mode, events, versions, sequence }: ConversationView) {
     this.id = summary.id;
+    this.versions = versions;
     this.title = signal(summary.title);
     this.mode = signal(mode);
     this.running = signal(summary.running);
@@ -34,61 +45,88 @@ export class Chat {
     return { id: this.id, title: this.title.value, updated: 0, running: this.running.value, waiting: false };
   }
 
-  /** Text can come faster than it can be drawn, so it is drawn in batches. */
-  add(event: Event): void {
+  receive(notice: Notice): void {
+    if (notice.conversation !== this.id || notice.sequence <= this.sequence || this.isOutdated) return;
+    this.sequence = notice.sequence;
+    if ("event" in notice) this.add(notice.event);
+    else if (notice.change === "heading") {
+      batch(() => {
+        this.title.value = notice.summary.title;
+        this.mode.value = notice.mode;
+        this.running.value = notice.summary.running;
+      });
+    } else {
+      this.isOutdated = true;
+      void reopen(this);
+    }
+  }
+
+  /** Text and a script's calls can come faster than they can be drawn, so they are drawn in batches. */
+  private add(event: Event): void {
     const flush = () => batch(() => this.held.splice(0).map((one) => this.apply(one)));
-    const { type } = event.type === "sub_agent_event" ? event.event : event;
+    const inner = event.type === "sub_agent_event" ? event.event : event;
+    const comesFast = STREAMED.includes(inner.type) || ("parent" in inner && Boolean(inner.parent));
     this.held.push(event);
-    if (!STREAMED.includes(type)) flush();
+    if (!comesFast) flush();
     else if (this.held.length === 1) setTimeout(flush, BATCH_MS);
   }
 
   private apply(event: Event): void {
     // Outside a run, a status comes from warming, and no later event would take it away.
-    if (event.type === "status" && !this.running.value) return;
-    this.timeline.add(event);
-    if (event.type === "user_message") this.title.value ||= event.text.slice(0, 80);
-    if (event.type === "done" || event.type === "error") this.running.value = false;
-    else if (event.type === "user_message" || event.type === "tool_call" || event.type === "text")
-      this.running.value = true;
+    if (event.type !== "status" || this.running.value) this.timeline.add(event);
   }
 }
 
 export const chat = signal<Chat | undefined>(undefined);
 export const waiting = signal<ConversationSummary[]>([]);
 
-/** Events can overtake the reply that opens their conversation. */
-let early: Notifications["chat.event"][] | undefined;
+/** The latest opening, while its reply is on the way. Notices can overtake that reply. */
+let opening: { notices: Notice[]; ended: Promise<unknown> } | undefined;
 
-export async function show(loading: () => Promise<ConversationView>): Promise<Chat> {
-  const held: Notifications["chat.event"][] = [];
-  early = held;
+async function show(loading: Promise<ConversationView>): Promise<void> {
+  const own = { notices: [], ended: loading.catch(() => undefined) };
+  opening = own;
   try {
-    const shown = new Chat(await loading());
+    const view = await loading;
+    if (opening !== own) return;
+    opening = undefined;
+    const shown = new Chat(view);
     chat.value = shown;
-    for (const notification of held) receive(notification);
+    for (const notice of own.notices) shown.receive(notice);
     void chrome.storage.session.set({ conversation: shown.id });
-    return shown;
   } finally {
-    if (early === held) early = undefined;
+    if (opening === own) opening = undefined;
   }
 }
 
+/** A new chat takes the place of one that is gone. */
+function openOrNew(conversation: string): Promise<ConversationView> {
+  return askHost("chat.open", { conversation }).catch((error) => {
+    if (asKnown(error).code !== "not_found") toastError(error);
+    return askHost("chat.new", {});
+  });
+}
+
+/** Gives way to the user, who may be turning to another conversation just now. */
+async function reopen(outdated: Chat): Promise<void> {
+  while (opening) await opening.ended;
+  // If the host has gone, the next one's arrival opens it.
+  if (chat.value === outdated) await show(openOrNew(outdated.id)).catch(() => undefined);
+}
+
 export async function openChat(conversation: string): Promise<void> {
-  await show(() => askHost("chat.open", { conversation }));
+  await show(askHost("chat.open", { conversation }));
   currentView.value = "chat";
 }
 
 export async function startNewChat(): Promise<void> {
-  await show(() => askHost("chat.new", {}));
+  await show(askHost("chat.new", {}));
   currentView.value = "chat";
 }
 
-function receive({ conversation, sequence, event }: Notifications["chat.event"]): void {
-  const current = chat.value;
-  if (current?.id !== conversation || sequence <= current.sequence) return;
-  current.sequence = sequence;
-  current.add(event);
+function receive(notice: Notice): void {
+  opening?.notices.push(notice);
+  chat.value?.receive(notice);
 }
 
 async function restore(): Promise<void> {
@@ -96,13 +134,11 @@ async function restore(): Promise<void> {
   const named = new URLSearchParams(location.search).get("chat");
   const last =
     chat.value?.id ?? named ?? waiting.value[0]?.id ?? (await chrome.storage.session.get("conversation")).conversation;
-  await show(() => askHost("chat.open", { conversation: String(last) }).catch(() => askHost("chat.new", {})));
+  await show(openOrNew(String(last)));
 }
 
-onNotification("chat.event", (notification) => {
-  early?.push(notification);
-  receive(notification);
-});
+onNotification("chat.event", receive);
+onNotification("chat.changed", receive);
 onNotification("chat.waiting", ({ conversations }) => {
   waiting.value = conversations;
 });

@@ -3,21 +3,28 @@ import { computed, signal } from "@preact/signals";
 import { currentTab, isOwn } from "../background/tabs/tabs";
 import { askHost } from "../bridge/client";
 import type { PageRef, UserSaid } from "../protocol";
-import { chat, show } from "./conversation";
+import { chat } from "./conversation";
 import { currentView } from "./registry";
+import { idsOfSameTabs } from "./same-tabs";
 
 export interface Draft {
   text: string;
   tabs: PageRef[];
   files: string[];
   images: string[];
-  /** The id of the message that this one replaces. */
-  replaces?: string;
+  /** The message that this one is a new version of. */
+  replaces?: UserSaid;
 }
 
 const EMPTY: Draft = { text: "", tabs: [], files: [], images: [] };
 
-export const draft = signal<Draft>({ ...EMPTY, text: localStorage.getItem("draft") ?? "" });
+const written = signal<Draft>({ ...EMPTY, text: localStorage.getItem("draft") ?? "" });
+/** By conversation. An edit takes the new message's place in the box until it is sent or given up. */
+const edits = signal<Record<string, Draft | undefined>>({});
+
+export const draft = computed(() => edits.value[chat.value?.id ?? ""] ?? written.value);
+/** Counts what the user has sent from this panel. */
+export const sentCount = signal(0);
 export const isDraftEmpty = computed(() => {
   const { text, files, images, tabs } = draft.value;
   return !text.trim() && !files.length && !images.length && !tabs.length;
@@ -27,41 +34,66 @@ export const frontTab = signal<PageRef | undefined>(undefined);
 export const withheldTab = signal<number | undefined>(undefined);
 export const sendingTab = computed(() => (frontTab.value?.id === withheldTab.value ? undefined : frontTab.value?.id));
 
-draft.subscribe(({ text }) => localStorage.setItem("draft", text.slice(0, 100_000)));
+written.subscribe(({ text }) => localStorage.setItem("draft", text.slice(0, 100_000)));
 
 export function change(changes: Partial<Draft>): void {
-  draft.value = { ...draft.value, ...changes };
+  if (draft.value.replaces) setEdit({ ...draft.value, ...changes });
+  else written.value = { ...written.value, ...changes };
 }
 
-export function discard(): void {
-  draft.value = EMPTY;
+export function edit(said: UserSaid): void {
+  setEdit(draftOf(said));
 }
 
-export function edit({ id, text, files, images }: UserSaid): void {
-  draft.value = { text, tabs: [], files, images, replaces: id };
+export function cancelEdit(): void {
+  setEdit(undefined);
 }
 
+/** The box empties at once. A message that is refused comes back to it. */
 export async function send(): Promise<void> {
-  const message = draft.value;
-  discard();
-  await deliver(message, sendingTab.value).catch((error) => {
-    draft.value = { ...message, text: [message.text, draft.value.text].filter(Boolean).join("\n") };
+  const [message, conversation] = [draft.value, chat.value?.id];
+  if (message.replaces) cancelEdit();
+  else written.value = EMPTY;
+  await deliver(message).catch((error) => {
+    if (message.replaces) setEdit(message, conversation);
+    else written.value = joined(message, written.value);
     throw error;
   });
 }
 
-export async function resend({ id, text, files, images, tabs }: UserSaid): Promise<void> {
-  // After a restart, the same id is another tab.
-  const open = await chrome.tabs.query({});
-  const [first, ...others] = tabs.filter((tab) => open.some((one) => one.id === tab.id && one.url === tab.url));
-  await deliver({ text, files, images, tabs: others, replaces: id }, first?.id);
+export function resend(said: UserSaid): Promise<void> {
+  return deliver(draftOf(said));
 }
 
-async function deliver({ text, tabs, files, images, replaces }: Draft, tab_id: number | undefined): Promise<void> {
-  let conversation = chat.value?.id ?? "";
-  if (replaces)
-    conversation = (await show(() => askHost("chat.branch", { conversation, before_message: replaces }))).id;
-  await askHost("chat.send", { conversation, text, tab_id, attached_tabs: tabs.map(({ id }) => id), files, images });
+function setEdit(edited: Draft | undefined, conversation = chat.value?.id ?? ""): void {
+  edits.value = { ...edits.value, [conversation]: edited };
+}
+
+function draftOf(said: UserSaid): Draft {
+  return { text: said.text, tabs: said.tabs, files: said.files, images: said.images, replaces: said };
+}
+
+function joined(first: Draft, second: Draft): Draft {
+  return {
+    text: [first.text, second.text].filter(Boolean).join("\n"),
+    tabs: [...first.tabs, ...second.tabs.filter((tab) => !first.tabs.some(({ id }) => id === tab.id))],
+    files: [...new Set([...first.files, ...second.files])],
+    images: [...new Set([...first.images, ...second.images])],
+  };
+}
+
+async function deliver({ text, tabs, files, images, replaces }: Draft): Promise<void> {
+  const conversation = chat.value?.id ?? "";
+  let tab_id = sendingTab.value;
+  let attached_tabs = tabs.map(({ id }) => id);
+  if (replaces) {
+    // It is written from the tab that the first version was, whichever is in front now.
+    attached_tabs = await idsOfSameTabs(tabs);
+    const keepsItsTab = replaces.from_first_tab && tabs[0]?.id === replaces.tabs[0]?.id;
+    tab_id = keepsItsTab ? attached_tabs.shift() : undefined;
+  }
+  sentCount.value++;
+  await askHost("chat.send", { conversation, text, tab_id, attached_tabs, files, images, replaces: replaces?.id });
 }
 
 export const asPageRef = ({ id = -1, url = "", title = "" }: chrome.tabs.Tab): PageRef => ({ id, url, title });

@@ -46,8 +46,7 @@ function Drawn({ block }: { block: Token }) {
   }
   return (
     <div class="markdown-table">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div ref={holder} tabIndex={0} />
+      <div ref={holder} />
       <Button kind="quiet" icon={Download} onClick={save}>
         CSV
       </Button>

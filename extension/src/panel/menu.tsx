@@ -4,7 +4,7 @@ import type { ConversationSummary } from "../protocol";
 import { IconButton, t, toastError } from "../ui";
 import { chatActions } from "./registry";
 
-export function ChatMenu({ conversation, after }: { conversation: ConversationSummary; after?(): void }) {
+export function ChatMenu({ conversation }: { conversation: ConversationSummary }) {
   const id = useId();
   function place({ currentTarget }: MouseEvent) {
     const { bottom, left, right } = (currentTarget as Element).getBoundingClientRect();
@@ -23,7 +23,7 @@ export function ChatMenu({ conversation, after }: { conversation: ConversationSu
             type="button"
             value={action}
             popovertarget={id}
-            onClick={() => Promise.resolve(run(conversation)).then(after, toastError)}
+            onClick={() => Promise.resolve(run(conversation)).catch(toastError)}
           >
             <Icon /> {t(title)}
           </button>

@@ -1,16 +1,18 @@
 import type { Signal } from "@preact/signals";
-import { Brain, FileText, Globe, Pencil, Play, RotateCcw } from "lucide-preact";
+import { Brain, ChevronLeft, ChevronRight, FileText, Globe, Pencil, Play, RotateCcw } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
-import type { UserSaid } from "../protocol";
+import type { Done, Failed, UserSaid } from "../protocol";
 import { Banner, Button, CopyButton, IconButton, t, toastError } from "../ui";
 import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
 import type { Item } from "./timeline";
 
-export function UserMessage({ said, chat }: { said: UserSaid; chat: Chat }) {
+export function UserMessage({ said, chat, isWaiting }: { said: UserSaid; chat: Chat; isWaiting?: boolean }) {
   return (
-    <div class="user-message">
+    <div class={isWaiting ? "user-message waiting" : "user-message"}>
       <div class="chips">
         {said.tabs.map(({ id, title, url }) => (
           <span key={id} class="chip" title={url}>
@@ -22,16 +24,38 @@ export function UserMessage({ said, chat }: { said: UserSaid; chat: Chat }) {
             <FileText /> <bdi class="clip">{path}</bdi>
           </span>
         ))}
-        {said.images.map((image) => (
-          <img key={image} class="thumbnail" src={image} alt={t("pastedImage")} />
+        {said.images.map((image, index) => (
+          <img key={index} class="thumbnail" src={image} alt={t("pastedImage")} />
         ))}
       </div>
       {said.text && <p class="bubble">{said.text}</p>}
-      <div class="message-actions">
-        <CopyButton text={said.text} />
-        <IconButton icon={Pencil} label={t("edit")} disabled={chat.running.value} onClick={() => edit(said)} />
-      </div>
+      {isWaiting ? (
+        <span class="hint">{t("notReadYet")}</span>
+      ) : (
+        <div class="message-actions">
+          <CopyButton text={said.text} />
+          <IconButton icon={Pencil} label={t("edit")} disabled={chat.running.value} onClick={() => edit(said)} />
+          <Versions shown={said.id} chat={chat} />
+        </div>
+      )}
     </div>
+  );
+}
+
+function Versions({ shown, chat }: { shown: string; chat: Chat }) {
+  const all = chat.versions[shown];
+  if (!all) return null;
+  const index = all.indexOf(shown);
+  const turnTo = (message: string | undefined) => ({
+    disabled: !message || chat.running.value,
+    onClick: () => message && askHost("chat.switch_version", { conversation: chat.id, message }).catch(toastError),
+  });
+  return (
+    <span class="versions hint">
+      <IconButton icon={ChevronLeft} label={t("earlierVersion")} {...turnTo(all[index - 1])} />
+      {t("versionOf", { number: index + 1, count: all.length })}
+      <IconButton icon={ChevronRight} label={t("laterVersion")} {...turnTo(all[index + 1])} />
+    </span>
   );
 }
 
@@ -46,6 +70,20 @@ export function Thinking({ text }: { text: Signal<string> }) {
   );
 }
 
+export function SubAgentEnding({ event }: { event: Done | Failed }) {
+  if (event.type === "done" && event.reason === "finished") return null;
+  return <EndedEarly event={event} />;
+}
+
+function EndedEarly({ event, children }: { event: Done | Failed; children?: ComponentChildren }) {
+  return (
+    <Banner tone={event.type === "error" ? "danger" : "info"}>
+      <p dir="auto">{event.type === "error" ? event.message : t(`ended_${event.reason}`)}</p>
+      {children}
+    </Banner>
+  );
+}
+
 export function Ending({
   item,
   chat,
@@ -57,11 +95,14 @@ export function Ending({
 }) {
   const { event, sources } = item;
   const isOpen = isLast && !chat.running.value;
-  const asked = chat.timeline.items.findLast((one) => one.kind === "user");
-  async function goOn() {
-    chat.running.value = true;
-    await askHost("chat.resume", { conversation: chat.id }).catch((error) => {
-      chat.running.value = false;
+  const asked = isOpen && chat.timeline.items.findLast((one) => one.kind === "user");
+  const isRetrying = useRef(false);
+  const goOn = () => askHost("chat.resume", { conversation: chat.id }).catch(toastError);
+  function retry(said: UserSaid) {
+    if (isRetrying.current) return; // a double click
+    isRetrying.current = true;
+    resend(said).catch((error) => {
+      isRetrying.current = false;
       toastError(error);
     });
   }
@@ -73,20 +114,11 @@ export function Ending({
     </div>
   );
   if (event.type === "error" && event.code === "model_absent") return isOpen ? <ModelOffer>{resume}</ModelOffer> : null;
-  if (event.type === "error" || event.reason !== "finished") {
-    return (
-      <Banner tone={event.type === "error" ? "danger" : "info"}>
-        <p dir="auto">{event.type === "error" ? event.message : t(`ended_${event.reason}`)}</p>
-        {resume}
-      </Banner>
-    );
-  }
+  if (event.type === "error" || event.reason !== "finished") return <EndedEarly event={event}>{resume}</EndedEarly>;
   return (
     <div class="ending">
       <CopyButton text={event.text} />
-      {isOpen && asked && (
-        <IconButton icon={RotateCcw} label={t("retry")} onClick={() => resend(asked.event).catch(toastError)} />
-      )}
+      {asked && <IconButton icon={RotateCcw} label={t("retry")} onClick={() => retry(asked.event)} />}
       {sources.map(({ url, title }) => (
         <a key={url} class="chip source" href={url} title={url} target="_blank" rel="noreferrer">
           <Globe /> <bdi class="clip">{title || new URL(url).host}</bdi>

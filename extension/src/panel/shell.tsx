@@ -56,7 +56,7 @@ function ChatView() {
   if (!current) return hostStatus.value.state === "connecting" ? <Loading /> : null;
   return (
     <>
-      {current.hasItems.value ? <Thread key={current.id} chat={current} /> : <Welcome />}
+      {current.hasItems.value ? <Thread key={current.key} chat={current} /> : <Welcome />}
       <div class="panel-foot">
         <Tasks tasks={current.timeline.tasks.value} />
         <Composer chat={current} />

@@ -1,10 +1,13 @@
+import { ChevronRight, Layers } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, Spinner, t } from "../ui";
+import { Badge, Button, Spinner, t } from "../ui";
 import { Asking } from "./asking";
 import { CitationView } from "./citation";
 import type { Chat } from "./conversation";
+import { sentCount } from "./draft";
+import type { Steps } from "./folding";
 import { Markdown } from "./markdown";
-import { Ending, Thinking, UserMessage } from "./messages";
+import { Ending, SubAgentEnding, Thinking, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
@@ -23,31 +26,31 @@ export function Thread({ chat }: { chat: Chat }) {
       <div class="thread-items">
         <Items chat={chat} timeline={chat.timeline} />
         {chat.running.value && <Working timeline={chat.timeline} />}
+        {chat.timeline.steering.value.map((said) => (
+          <UserMessage key={said.id} said={said} chat={chat} isWaiting />
+        ))}
       </div>
     </div>
   );
 }
 
 function Items({ chat, timeline }: { chat: Chat; timeline: Timeline }) {
-  const count = timeline.count.value;
-  const [wanted, setWanted] = useState(Math.max(count - PAGE_ITEMS, 0));
-  const [first, setFirst] = useState(Math.max(count - FRAME_ITEMS, 0));
-  useEffect(() => setFirst(Math.max(first - FRAME_ITEMS, wanted)), [first, wanted]);
+  const items = timeline.drawn.value;
+  // By key, since folding moves the items' places.
+  const placeOf = (key: number) => items.findLastIndex((item) => item.key < key) + 1;
+  const keyBefore = (place: number, count: number) => (place > count ? (items[place - count]?.key ?? 0) : 0);
+  const [wanted, setWanted] = useState(() => keyBefore(items.length, PAGE_ITEMS));
+  const [first, setFirst] = useState(() => keyBefore(items.length, FRAME_ITEMS));
+  useEffect(() => setFirst(Math.max(keyBefore(placeOf(first), FRAME_ITEMS), wanted)), [first, wanted]);
   return (
     <>
-      {wanted > 0 && (
-        <Button kind="quiet" onClick={() => setWanted(Math.max(wanted - PAGE_ITEMS, 0))}>
+      {placeOf(wanted) > 0 && (
+        <Button kind="quiet" onClick={() => setWanted(keyBefore(placeOf(wanted), PAGE_ITEMS))}>
           {t("showEarlier")}
         </Button>
       )}
-      {timeline.items.slice(first).map((item, index) => (
-        <ItemView
-          key={first + index}
-          item={item}
-          chat={chat}
-          timeline={timeline}
-          isLast={first + index === count - 1}
-        />
+      {items.slice(placeOf(first)).map((item) => (
+        <ItemView key={item.key} item={item} chat={chat} timeline={timeline} isLast={item === items.at(-1)} />
       ))}
     </>
   );
@@ -69,24 +72,46 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
       );
     case "citation":
       return <CitationView citation={item.event} />;
+    case "steps":
+      return <FoldedSteps steps={item.steps} />;
     case "tool":
       return (
         <>
-          <ToolCard item={item} conversation={chat.id}>
-            {item.agent && <Items chat={chat} timeline={item.agent} />}
-          </ToolCard>
-          {(item.finished.value?.result as { code?: string } | null)?.code === "model_absent" && <SummaryModelOffer />}
+          <ToolCard
+            call={item.call}
+            conversation={chat.id}
+            stepsOf={(agent) => <Items chat={chat} timeline={agent} />}
+          />
+          {item.call.result.code === "model_absent" && <SummaryModelOffer />}
         </>
       );
     case "asking":
       return <Asking item={item} conversation={chat.id} />;
     case "ending":
-      return timeline === chat.timeline ? <Ending item={item} chat={chat} isLast={isLast} /> : null;
+      if (timeline === chat.timeline) return <Ending item={item} chat={chat} isLast={isLast} />;
+      return <SubAgentEnding event={item.event} />;
   }
+}
+
+function FoldedSteps({ steps: { folded, isOpen } }: { steps: Steps }) {
+  const failures = [...folded.value].filter(({ state }) => state.value === "failed").length;
+  return (
+    <button
+      type="button"
+      class="folded hint"
+      aria-expanded={isOpen.value}
+      onClick={() => (isOpen.value = !isOpen.value)}
+    >
+      <Layers /> {t("stepsFolded", { count: folded.value.size })}
+      {failures > 0 && <Badge tone="danger">{t("callsFailed", { count: failures })}</Badge>}
+      <ChevronRight />
+    </button>
+  );
 }
 
 function Working({ timeline }: { timeline: Timeline }) {
   const status = timeline.status.value;
+  if (timeline.openAskings.value.length) return null; // it waits for the user
   return (
     <div class="working">
       <div class="row nowrap hint">
@@ -97,7 +122,7 @@ function Working({ timeline }: { timeline: Timeline }) {
   );
 }
 
-/** Keeps the end in view as the conversation grows, unless the user has scrolled up. */
+/** Keeps the end in view as the conversation grows, unless the user has scrolled up since they last sent. */
 function followEnd(scroller: HTMLElement): () => void {
   let [isFollowing, lastTop] = [true, 0];
   scroller.addEventListener("scroll", () => {
@@ -107,5 +132,12 @@ function followEnd(scroller: HTMLElement): () => void {
   });
   const observer = new ResizeObserver(() => isFollowing && scroller.scrollTo(0, scroller.scrollHeight));
   for (const box of [scroller, ...scroller.children]) observer.observe(box);
-  return () => observer.disconnect();
+  const stopListening = sentCount.subscribe(() => {
+    isFollowing = true;
+    scroller.scrollTo(0, scroller.scrollHeight);
+  });
+  return () => {
+    observer.disconnect();
+    stopListening();
+  };
 }

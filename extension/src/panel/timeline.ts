@@ -1,5 +1,5 @@
 /** A stream of events, as the things that the chat shows. Each holds signals, so an event redraws only its own. */
-import { type Signal, signal } from "@preact/signals";
+import { computed, type Signal, signal } from "@preact/signals";
 import type {
   Approval,
   Citation,
@@ -9,24 +9,19 @@ import type {
   Question,
   Status,
   Task,
+  ToolCalled,
   ToolFinished,
   UserSaid,
 } from "../protocol";
 import { TOOL_CARDS } from "../protocol";
+import { Call } from "./call";
+import { isDrawn, Steps } from "./folding";
 
 export type Event = Notifications["chat.event"]["event"];
 
-const MAX_LIVE_OUTPUT = 20_000;
-
-export interface ToolItem {
-  kind: "tool";
-  name: string;
-  arguments: Record<string, unknown>;
-  id: string;
-  output: Signal<string>;
-  finished: Signal<ToolFinished | undefined>;
-  agent?: Timeline;
-}
+/** These can come in the middle of the model's turn. */
+const WITHIN_A_TURN = ["text", "thinking", "retracted", "status", "steering"];
+const CHANGE_TASKS = ["create_task", "update_task"];
 
 export interface AskingItem {
   kind: "asking";
@@ -34,14 +29,18 @@ export interface AskingItem {
   closed: Signal<{ answer: string | null } | undefined>;
 }
 
-export type Item =
+type Content =
   | { kind: "user"; event: UserSaid }
-  | { kind: "text" | "thinking"; text: Signal<string> }
+  | { kind: "text" | "thinking"; text: Signal<string>; steps?: Steps }
   | { kind: "notice"; message: string }
   | { kind: "citation"; event: Citation }
   | { kind: "ending"; event: Done | Failed; sources: Source[] }
-  | ToolItem
+  | { kind: "tool"; call: Call; steps: Steps }
+  | { kind: "steps"; steps: Steps }
   | AskingItem;
+
+/** Keys rise, and are never used again. */
+export type Item = Content & { key: number };
 
 export interface Source {
   url: string;
@@ -49,16 +48,22 @@ export interface Source {
 }
 
 export class Timeline {
-  /** Changed in place, after which `count` changes. */
+  /** Changed in place, after which `revision` changes. */
   readonly items: Item[] = [];
-  readonly count = signal(0);
+  readonly revision = signal(0);
+  readonly drawn = computed(() => (this.revision.value ? this.items.filter(isDrawn) : []));
+  /** Sent during the run, and not yet given to the model. */
+  readonly steering = signal<UserSaid[]>([]);
+  readonly openAskings = signal<AskingItem[]>([]);
   readonly status = signal<Status | undefined>(undefined);
   readonly tasks = signal<Task[]>([]);
   readonly tokens = signal(0);
   /** Addresses that the user or the web gave, as opposed to those that the model wrote. */
   readonly givenUrls: Set<string>;
-  private readonly tools = new Map<string, ToolItem>();
-  private readonly askings = new Map<string, AskingItem>();
+  ending?: Done | Failed;
+  /** Those of the run under way, inner ones included. */
+  private readonly calls = new Map<string, Call>();
+  private steps?: Steps;
   private streaming: Extract<Item, { text: unknown }>[] = [];
   private sources = new Map<string, Source>();
 
@@ -67,18 +72,28 @@ export class Timeline {
   }
 
   add(event: Event): void {
-    this.status.value = event.type === "status" ? event : undefined;
-    if (!["text", "thinking", "retracted", "status", "user_message"].includes(event.type)) this.streaming = [];
+    if (event.type !== "steering") this.status.value = event.type === "status" ? event : undefined;
+    if (!WITHIN_A_TURN.includes(event.type)) this.streaming = [];
     this.apply(event);
-    this.count.value = this.items.length;
+  }
+
+  /** Nothing runs or waits once its run has ended, even if a crash took the events that would say so. */
+  endWhatIsOpen(): void {
+    for (const call of this.calls.values()) if (call.state.value === "running") call.end("stopped");
+    for (const { event } of this.openAskings.value) this.close(event.id, null);
   }
 
   private apply(event: Event): void {
     switch (event.type) {
+      case "steering":
+        this.steering.value = [...this.steering.value, event.message];
+        break;
       case "user_message":
         for (const url of [...(event.text.match(/https?:\/\/\S+/g) ?? []), ...event.tabs.map(({ url }) => url)])
           this.givenUrls.add(url);
-        this.items.push({ kind: "user", event });
+        if (this.steering.value.length) this.steering.value = this.steering.value.filter(({ id }) => id !== event.id);
+        this.steps = undefined;
+        this.push({ kind: "user", event });
         break;
       case "text":
       case "thinking":
@@ -86,91 +101,105 @@ export class Timeline {
         break;
       case "retracted":
         for (const item of this.streaming.splice(0)) this.items.splice(this.items.lastIndexOf(item), 1);
+        this.revision.value++;
         break;
-      case "tool_call": {
-        const given =
-          event.arguments && typeof event.arguments === "object" ? event.arguments : { text: event.arguments };
-        const live = {
-          output: signal(""),
-          finished: signal(undefined),
-          agent: TOOL_CARDS.get(event.name)?.has_steps ? new Timeline(this) : undefined,
-        };
-        const item: ToolItem = {
-          kind: "tool",
-          id: event.id,
-          name: event.name,
-          arguments: given as ToolItem["arguments"],
-          ...live,
-        };
-        this.tools.set(event.id, item);
-        this.items.push(item);
+      case "tool_call":
+        this.begin(event);
         break;
-      }
-      case "tool_output": {
-        const output = this.tools.get(event.id)?.output;
-        if (output) output.value = (output.value + event.delta).slice(-MAX_LIVE_OUTPUT);
+      case "tool_output":
+        this.calls.get(event.id)?.addOutput(event.delta);
         break;
-      }
-      case "tool_result": {
-        const finished = this.tools.get(event.id)?.finished;
-        if (finished) finished.value = event;
-        (this.parent ?? this).noteSources(event.name, event.result);
+      case "tool_result":
+        this.calls.get(event.id)?.finish(event);
+        this.noteTask(event);
+        (this.parent ?? this).noteSources(event);
         break;
-      }
       case "sub_agent_event":
-        this.tools.get(event.agent_id)?.agent?.add(event.event);
+        this.calls.get(event.agent_id)?.agent?.add(event.event);
         break;
       case "usage":
         (this.parent ?? this).tokens.value += event.input_tokens + event.output_tokens;
         break;
       case "notice":
-        this.items.push({ kind: "notice", message: event.message });
+        this.push({ kind: "notice", message: event.message });
         break;
       case "citation":
-        this.items.push({ kind: "citation", event });
+        this.push({ kind: "citation", event });
         if (event.url) {
           this.givenUrls.add(event.url);
           this.sources.delete(event.url); // the quote names it already
         }
         break;
       case "question":
-      case "approval":
-        this.askings.set(event.id, { kind: "asking", event, closed: signal(undefined) });
-        this.items.push(this.askings.get(event.id) as AskingItem);
-        break;
-      case "answered": {
-        const closed = this.askings.get(event.id)?.closed;
-        if (closed) closed.value = { answer: event.answer };
+      case "approval": {
+        const item = this.push<AskingItem>({ kind: "asking", event, closed: signal(undefined) });
+        this.openAskings.value = [...this.openAskings.value, item];
         break;
       }
+      case "answered":
+        this.close(event.id, event.answer);
+        break;
       case "tasks":
         this.tasks.value = event.tasks;
         break;
       case "done":
       case "error":
-        this.items.push({ kind: "ending", event, sources: [...this.sources.values()] });
+        this.ending = event;
+        this.endWhatIsOpen();
+        this.calls.clear();
+        this.steps = undefined;
+        this.push({ kind: "ending", event, sources: [...this.sources.values()] });
         this.sources = new Map();
     }
+  }
+
+  private push<C extends Content>(content: C): C & { key: number } {
+    const item = { ...content, key: this.revision.value++ };
+    this.items.push(item);
+    return item;
+  }
+
+  private begin(event: ToolCalled): void {
+    const parent = event.parent ? this.calls.get(event.parent) : undefined;
+    const agent = TOOL_CARDS.get(event.name)?.has_steps ? new Timeline(this.parent ?? this) : undefined;
+    const call = new Call(event, parent, agent);
+    this.calls.set(call.id, call);
+    if (parent) return;
+    this.steps ??= this.push({ kind: "steps", steps: new Steps() }).steps;
+    this.steps.add(call);
+    this.push({ kind: "tool", call, steps: this.steps });
+  }
+
+  private close(id: string, answer: string | null): void {
+    const item = this.openAskings.value.find(({ event }) => event.id === id);
+    if (item) item.closed.value = { answer };
+    this.openAskings.value = this.openAskings.value.filter((one) => one !== item);
   }
 
   private stream(kind: "text" | "thinking", delta: string): void {
     const open = this.streaming.find((item) => item.kind === kind);
     if (open) open.text.value += delta;
-    else {
-      const item = { kind, text: signal(delta) };
-      this.streaming.push(item);
-      this.items.push(item);
-    }
+    else this.streaming.push(this.push({ kind, text: signal(delta), steps: this.steps }));
   }
 
-  private noteSources(tool: string, result: unknown): void {
-    const urls = TOOL_CARDS.get(tool)?.urls;
+  /** The results tell the list even where no `tasks` event was stored: for a sub-agent, or a run that was cut off. */
+  private noteTask({ name, result, is_error }: ToolFinished): void {
+    const task = result as Task | null;
+    if (is_error || !CHANGE_TASKS.includes(name) || !task?.id) return;
+    const tasks = this.tasks.value;
+    const index = tasks.findIndex(({ id }) => id === task.id);
+    this.tasks.value = index < 0 ? [...tasks, task] : tasks.with(index, task);
+  }
+
+  private noteSources({ name, result, parent }: ToolFinished): void {
+    const urls = TOOL_CARDS.get(name)?.urls;
     if (!urls) return;
     for (const page of [result].flat() as { url?: string; final_url?: string; title?: string }[]) {
       const url = page?.final_url ?? page?.url;
       if (!url || !/^https?:/.test(url)) continue;
       this.givenUrls.add(url);
-      if (urls === "sources") this.sources.set(url, { url, title: page.title ?? "" });
+      // A script may read thousands of pages, which its own card lists.
+      if (urls === "sources" && !parent) this.sources.set(url, { url, title: page.title ?? "" });
     }
   }
 }

@@ -3,7 +3,6 @@ import {
   Check,
   ChevronRight,
   Code,
-  Download,
   FileText,
   Globe,
   ListChecks,
@@ -20,15 +19,16 @@ import {
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
-import { FilePreview } from "../files/preview";
 import { type Card, TOOL_CARDS } from "../protocol";
-import { Badge, CodeBlock, hasText, IconButton, Spinner, t, toastError } from "../ui";
+import { Badge, Button, CodeBlock, hasText, IconButton, Spinner, t, toastError } from "../ui";
 import { PageScripts } from "../ui/page-scripts";
-import { downloadFile } from "../workspace/files";
+import type { Call, Fields } from "./call";
+import { MadeFiles } from "./made-files";
 import { Tasks } from "./tasks";
-import type { ToolItem } from "./timeline";
+import type { Timeline } from "./timeline";
 
 const MAX_SHOWN_CHARS = 20_000;
+const PAGE_CALLS = 30;
 const MASK = "••••••••";
 const ICONS: Record<Card["icon"], LucideIcon> = {
   agent: Bot,
@@ -44,101 +44,143 @@ const ICONS: Record<Card["icon"], LucideIcon> = {
   terminal: Terminal,
 };
 
-type Fields = Record<string, unknown>;
-
-export function ToolCard({
-  item,
-  conversation,
-  children,
-}: {
-  item: ToolItem;
+interface Props {
+  call: Call;
   conversation: string;
-  children?: ComponentChildren;
-}) {
-  const [isOpen, setOpen] = useState(false);
-  const finished = item.finished.value;
-  const result = (finished?.result ?? {}) as Fields;
-  const state = !finished ? "running" : finished.is_error ? "failed" : "done";
-  const card = TOOL_CARDS.get(item.name);
-  const Icon = ICONS[card?.icon ?? "puzzle"];
-  const subject = subjectOf(item) ?? result.title ?? "";
+  /** Draws a sub-agent's own conversation. */
+  stepsOf(agent: Timeline): ComponentChildren;
+}
+
+export function ToolCard(props: Props) {
+  const { call, conversation } = props;
+  const { result, isOpen } = call;
+  const state = call.state.value;
+  const Icon = ICONS[TOOL_CARDS.get(call.name)?.icon ?? "puzzle"];
+  const subject = subjectOf(call) ?? result.title ?? "";
   const isolation = result.sandbox ?? result.backend;
-  const stop = () => askHost("chat.stop", { conversation, agent_id: item.id }).catch(toastError);
+  const stop = () => askHost("chat.stop", { conversation, agent_id: call.id }).catch(toastError);
   return (
-    <div class="tool" data-tool={item.name} data-state={state}>
+    <div class="tool" data-tool={call.name} data-state={state}>
       <div class="tool-head">
-        <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <button type="button" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
           <Icon />
-          <span class="tool-name clip">{hasText(`tool_${item.name}`) ? t(`tool_${item.name}`) : item.name}</span>
+          <span class="tool-name clip">{titleOf(call)}</span>
           <bdi class="grow clip hint">{String(subject).slice(0, 200)}</bdi>
           {hasText(`backend_${isolation}`) ? (
             <Badge tone={isolation === "native" ? "warning" : "success"}>{t(`backend_${isolation}`)}</Badge>
           ) : null}
-          {state === "running" ? <Spinner /> : state === "failed" ? <X class="failed" /> : <Check class="done" />}
-          <span class="visually-hidden">{t(`step_${state}`)}</span>
+          <State call={call} />
           <ChevronRight />
         </button>
-        {item.agent && !finished && <IconButton icon={Square} label={t("stopAgent")} onClick={stop} />}
+        {call.agent && state === "running" && <IconButton icon={Square} label={t("stopAgent")} onClick={stop} />}
       </div>
-      {isOpen ? <Details item={item}>{children}</Details> : !finished && <Live item={item} />}
+      <Progress call={call} />
+      {isOpen.value ? <Details {...props} /> : state === "running" && <Live call={call} />}
       {result.code === "needs_permission" && <PageScripts />}
-      {state === "done" && card?.file && typeof result.path === "string" && (
-        <WrittenFile path={result.path} isImage={card.file === "image"} />
-      )}
+      <MadeFiles call={call} />
     </div>
   );
 }
 
+const titleOf = ({ name }: Call) => (hasText(`tool_${name}`) ? t(`tool_${name}`) : name);
+
+function State({ call }: { call: Call }) {
+  const state = call.state.value;
+  const label = t(`step_${state}`);
+  if (state === "stopped" || state === "unfinished") return <Badge tone="warning">{label}</Badge>;
+  if (state === "failed" && call.agent) return <Badge tone="danger">{label}</Badge>;
+  return (
+    <>
+      {state === "running" ? <Spinner /> : state === "failed" ? <X class="failed" /> : <Check class="done" />}
+      <span class="visually-hidden">{label}</span>
+    </>
+  );
+}
+
+/** How the calls that it makes are going. */
+function Progress({ call }: { call: Call }) {
+  const [count, failures] = [call.innerCount.value, call.innerFailures.value];
+  const current = call.state.value === "running" ? call.current.value : undefined;
+  if (!count) return null;
+  return (
+    <div class="tool-progress hint" aria-live="off">
+      <span>{t("callsMade", { count })}</span>
+      {failures > 0 && <Badge tone="danger">{t("callsFailed", { count: failures })}</Badge>}
+      {current && <bdi class="grow clip">{inOneLine(current)}</bdi>}
+    </div>
+  );
+}
+
+const inOneLine = (call: Call) => `${titleOf(call)} ${String(subjectOf(call) ?? "").slice(0, 200)}`;
+
 /** What a call types is masked until the host has seen that it is no password or card. */
-function shownArguments({ name, arguments: given, finished }: ToolItem): Fields {
+function shownArguments({ name, arguments: given, finished }: Call): Fields {
   const typed = TOOL_CARDS.get(name)?.typed;
   const isShown = finished.value && finished.value.shows_typed_text !== false;
   return typed && typed in given && !isShown ? { ...given, [typed]: MASK } : given;
 }
 
-function subjectOf(item: ToolItem): unknown {
-  const given = shownArguments(item);
-  const card = TOOL_CARDS.get(item.name);
+function subjectOf(call: Call): unknown {
+  const given = shownArguments(call);
+  const card = TOOL_CARDS.get(call.name);
   if (!card) return Object.values(given).find((value) => typeof value === "string");
   return card.subject.map((name) => given[name]).find((value) => value && value !== MASK);
 }
 
-function Details({ item, children }: { item: ToolItem; children?: ComponentChildren }) {
-  const finished = item.finished.value;
+function Details(props: Props) {
+  const { call, stepsOf } = props;
+  const finished = call.finished.value;
   return (
     <div class="tool-body">
-      <CodeBlock text={readable(shownArguments(item))} />
-      {item.agent && <Tasks tasks={item.agent.tasks.value} />}
-      {children}
-      {finished ? !item.agent && <CodeBlock text={readable(finished.result)} /> : <Live item={item} />}
+      <CodeBlock text={readable(shownArguments(call))} />
+      {call.agent && <Tasks tasks={call.agent.tasks.value} />}
+      {call.agent && stepsOf(call.agent)}
+      <InnerCalls {...props} />
+      {/* A sub-agent's steps end in its answer, or say why not. */}
+      {finished && !call.agent?.ending && <CodeBlock text={readable(finished.result)} />}
+      {call.state.value === "running" && <Live call={call} />}
     </div>
   );
 }
 
-function Live({ item }: { item: ToolItem }) {
-  const step = item.agent?.count.value ? item.agent.items.findLast((one) => one.kind === "tool") : undefined;
-  const text = step
-    ? `${step.name} ${subjectOf(step) ?? ""}`
-    : item.output.value.trimEnd().split("\n").slice(-8).join("\n");
-  return text ? (
-    <pre class="tool-live" dir="ltr">
-      {text.slice(-1000)}
-    </pre>
-  ) : null;
+/** Only the latest are drawn, since there may be many thousands. */
+function InnerCalls({ call, ...rest }: Props) {
+  const [limit, setLimit] = useState(PAGE_CALLS);
+  const [onlyFailed, setOnlyFailed] = useState(false);
+  if (!call.innerCount.value) return null;
+  const hasFailure = (one: Call) => one.state.peek() === "failed" || one.innerFailures.peek() > 0;
+  const calls = onlyFailed ? call.inner.filter(hasFailure) : call.inner;
+  return (
+    <>
+      {call.innerFailures.value > 0 && (
+        <label class="row hint">
+          <input type="checkbox" checked={onlyFailed} onChange={() => setOnlyFailed(!onlyFailed)} /> {t("onlyFailed")}
+        </label>
+      )}
+      {calls.length > limit && (
+        <Button kind="quiet" onClick={() => setLimit(limit + PAGE_CALLS)}>
+          {t("showEarlier")}
+        </Button>
+      )}
+      {calls.slice(-limit).map((one) => (
+        <ToolCard key={one.id} call={one} {...rest} />
+      ))}
+    </>
+  );
 }
 
-function WrittenFile({ path, isImage }: { path: string; isImage: boolean }) {
-  function save(event: Event) {
-    event.preventDefault();
-    downloadFile(path).catch(toastError);
-  }
+function Live({ call }: { call: Call }) {
+  const step = call.agent?.revision.value ? call.agent.items.findLast((one) => one.kind === "tool")?.call : undefined;
+  const text = step ? inOneLine(step) : call.output.value.trimEnd().split("\n").slice(-8).join("\n");
   return (
-    <div class="tool-body">
-      {isImage && <FilePreview path={path} />}
-      <a class="chip file" href={`admin.html#files?path=${encodeURIComponent(path)}`} onClick={save}>
-        <Download /> <bdi class="clip">{path}</bdi>
-      </a>
-    </div>
+    <>
+      {text && (
+        <pre class="tool-live" dir={step ? "auto" : "ltr"}>
+          {text.slice(-1000)}
+        </pre>
+      )}
+      {step && <Progress call={step} />}
+    </>
   );
 }
 

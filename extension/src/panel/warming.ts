@@ -20,7 +20,7 @@ export function warmNewModel(): void {
   if (chat.value) askHost("chat.warm", { conversation: chat.value.id }).catch(() => undefined);
 }
 
-const currentTurn = () => `${chat.value?.id} ${chat.value?.timeline.count.value}`;
+const currentTurn = () => `${chat.value?.id} ${chat.value?.timeline.revision.value}`;
 
 function warm(): void {
   const { text } = draft.value;

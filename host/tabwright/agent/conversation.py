@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
+from typing import Literal
 
 from tabwright.agent.agent import Agent
 from tabwright.agent.batch import UNKNOWN_OUTCOME
@@ -15,6 +16,7 @@ from tabwright.agent.subagents import SubAgents
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
 from tabwright.agent.user_input import UserInput, for_model, title_of
+from tabwright.agent.versions import Versions
 from tabwright.errors import TabwrightError, as_known
 from tabwright.events import (
     Answered,
@@ -24,14 +26,15 @@ from tabwright.events import (
     Event,
     Failed,
     Question,
+    Resumed,
     Status,
+    Steering,
     SubAgentEvent,
-    TasksChanged,
     ToolCalled,
     Usage,
     UserSaid,
 )
-from tabwright.store.entries import Fact, Shown
+from tabwright.store.entries import Delivered, Entry, Fact, Rewound, Shown, Switched
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
 from tabwright.store.messages import AssistantMessage
@@ -39,10 +42,15 @@ from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
+from tabwright.tools.tasks import tasks_in
 
 Script = Callable[[], Awaitable[Done | None]]
+# What events don't tell: another title, mode or state of the run; other events than those so far; or that it is gone.
+Change = Literal["heading", "events", "deleted"]
 
 INTERRUPTED = "Tabwright or its browser stopped during this run. Every finished step is kept."
+RUNS_ELSEWHERE = "This conversation is running in another browser or terminal."
+ONLY_ATTACHMENTS = "(attached)"
 
 
 class Conversation:
@@ -52,14 +60,14 @@ class Conversation:
         self._services, self._history = services, history
         self.id = heading.id
         self.listeners: list[Emit] = []
-        self.sequence = 0
+        self.on_change: Callable[[Change], None] = lambda change: None
         self.journal = Journal(history, heading)
         self.questions = Questions(self.emit)
         self.scope = Scope(heading.id, heading.mode, services.config, grants, self.journal.record)
         self.agent = Agent(
             services,
             toolbox,
-            Transcript(self.journal.record),
+            Transcript(self._record),
             Caller(self.emit, ask=self.questions.ask),
             ModelGuard(self.scope, self.questions.approve),
             self._over_budget,
@@ -73,7 +81,8 @@ class Conversation:
         self._draft: UserInput | None = None
         self._ended = asyncio.Event()
         self._ending: Done | Failed = Done("")
-        self._in_run = False  # by the events: one began, here or in another process, and none has ended it
+        self.runs_elsewhere = False  # by the history: another process began a run, and has not ended it
+        self._steering: list[UserSaid] = []  # sent during this run, and not yet given to the model
         self._tokens = 0
         self._closing = False
         self._status: Status | None = None
@@ -91,54 +100,88 @@ class Conversation:
         self.agent.caller.ask = None
         self.agent.guard = ModelGuard(self.scope, None)
 
+    def require_not_elsewhere(self) -> None:
+        self.refresh()
+        if self.runs_elsewhere:
+            raise TabwrightError("busy", RUNS_ELSEWHERE)
+
     def set_mode(self, mode: Mode) -> None:
+        self.require_not_elsewhere()  # that run would go on in its own mode
         self._history.set_mode(self.id, mode)
         self.scope.mode = self.journal.heading.mode = mode
+        self.on_change("heading")
+
+    def rename(self, title: str) -> None:
+        self._history.rename(self.id, title)
+        self.journal.heading.title = title
+        self.on_change("heading")
 
     def events(self) -> list[Event]:
-        """All so far, as a page that opens now needs them."""
+        return self.view()[0]
+
+    def view(self) -> tuple[list[Event], dict[str, list[str]]]:
+        """What a page that opens now needs: all events so far, and the versions of the messages among them."""
         self.refresh()
-        tasks: list[Event] = [TasksChanged(self.agent.caller.tasks)] if self.agent.caller.tasks else []
-        return self.journal.events() + tasks + ([self._status] if self._status and self.running else [])
+        versions = self.journal.versions()
+        events = self.journal.events(versions)
+        if self._status and self.running:
+            events.append(self._status)
+        return events, versions.choices()
 
     def refresh(self) -> None:
         """Reads what is stored, and closes a run that a dead process left open."""
         if not self.running:
             self._catch_up()
-            if self._in_run and (lock := self._lock()):
+            if self.runs_elsewhere and (lock := self._lock()):
                 with lock:
                     self._recover()
 
     def send(self, message: UserInput, script: Script | None = None) -> None:
-        """Starts a run or, during one, steers it at its next step.
+        """Starts a run or, during one, answers its open question or else steers it at its next step.
 
         A run begins with `script`, if there is one. The model is asked only if that gives no ending.
         """
+        if question := self.questions.first_question:
+            if self.running and message.has_attachments:
+                self._steer(message.without_text())
+            self.questions.answer(question.id, message.said.text.strip() or ONLY_ATTACHMENTS)
+        elif self.running:
+            self._steer(message)
+        else:
+            self._start(lambda: self._add(message), script)
+
+    def send_instead(self, message_id: str, message: UserInput) -> None:
+        """Starts a run on another version of one of the user's messages. The earlier version is kept."""
 
         def add() -> None:
-            self._services.config.validate()  # a broken file refuses the message before any of it is kept
-            self.journal.heading.title = self.journal.heading.title or title_of(message)
-            self.emit(message.said)
-            self.scope.user_wrote(message.said.text, (tab.url for tab in message.said.tabs))
-            self.agent.transcript.enqueue(for_model(message, self.agent.guard))
-            self.agent.caller.default_tab = message.default_tab(self.agent.caller.default_tab, self.scope.own_tabs)
+            self._services.config.validate()
+            first = self._move(Rewound(message_id))
+            self._add(message)
+            self._retitle(first)
 
-        if self.running:
-            add()
+        self._require_idle()
+        self._start(add)
+
+    def switch_to(self, message_id: str) -> None:
+        """Shows the version that holds this message, and goes on from it."""
+        self._require_idle()
+        with self._required_lock():
+            self._recover()
+            first = self._move(Switched(message_id))
             self.journal.try_save()
-        else:
-            self._start(add, script)
+            self._retitle(first)
 
     def resume(self, script: Script | None = None) -> None:
         def nudge() -> None:
             transcript = self.agent.transcript
             if not transcript.messages and not transcript.queue:
                 raise TabwrightError("invalid_arguments", "There is nothing to go on with. Write a message first.")
+            self.emit(Resumed())
             if not transcript.queue and isinstance(transcript.messages[-1], AssistantMessage):
                 transcript.note("go on from where you stopped.")
 
         if not self.running:
-            self._start(nudge if script is None else lambda: None, script)
+            self._start(nudge if script is None else lambda: self.emit(Resumed()), script)
 
     async def ended(self) -> Done | Failed:
         if self.running:
@@ -180,19 +223,64 @@ class Conversation:
             self._tokens += inner.input_tokens + inner.output_tokens
         self._status = event if isinstance(event, Status) else None
         # What the user said is saved with the message for the model, which follows it.
-        if self.journal.show(event) and not isinstance(event, UserSaid):
+        if self.journal.show(event) and not isinstance(event, UserSaid | Steering):
             self.journal.try_save()
-        self.sequence += 1
+        self._tell(event)
+
+    def _tell(self, event: Event) -> None:
         for listener in self.listeners:
             listener(event)
+
+    def _record(self, entry: Entry) -> None:
+        if isinstance(entry, Delivered):
+            self._place_steering()
+        self.journal.record(entry)
+
+    def _place_steering(self) -> None:
+        """Tells listeners of these messages at the place where `Versions` puts them."""
+        while self._steering:
+            self._tell(self._steering.pop(0))
+
+    def _add(self, message: UserInput) -> None:
+        self._services.config.validate()  # a broken file refuses the message before any of it is kept
+        self.journal.heading.title = self.journal.heading.title or title_of(message.said)
+        self.emit(Steering(message.said) if self.running else message.said)
+        self.scope.user_wrote(message.said.text, (tab.url for tab in message.said.tabs))
+        self.agent.transcript.enqueue(for_model(message, self.agent.guard))
+        self.agent.caller.default_tab = message.default_tab(self.agent.caller.default_tab, self.scope.own_tabs)
+
+    def _steer(self, message: UserInput) -> None:
+        self._add(message)
+        self._steering.append(message.said)
+        self.journal.try_save()
+
+    def _require_idle(self) -> None:
+        if self.running:
+            raise TabwrightError("busy", "Stop this run, or let it finish, first.")
+
+    def _move(self, entry: Rewound | Switched) -> UserSaid | None:
+        """Turns to another version. Gives the first message of the one that it leaves."""
+        versions = self.journal.versions()
+        if entry.message not in versions:
+            raise TabwrightError("not_found", "That message is not in this conversation.")
+        self._stop_warming()
+        self.journal.record(entry)
+        self.agent.caller.default_tab = None
+        self._restore()
+        return _first_message(versions)
+
+    def _retitle(self, old_first: UserSaid | None) -> None:
+        """A title that the user didn't choose follows the first message."""
+        first, title = _first_message(self.journal.versions()), self.journal.heading.title
+        if first and old_first and title == title_of(old_first) and title != title_of(first):
+            with suppress(TabwrightError):  # the run will say that the history can't be written
+                self.rename(title_of(first))
 
     def _start(self, prepare: Callable[[], None], script: Script | None = None) -> None:
         async def run() -> Done:
             return (await script() if script else None) or await run_agent(self.agent)
 
-        if not (lock := self._lock()):
-            raise TabwrightError("busy", "This conversation is running in another browser or terminal.")
-        with lock:
+        with self._required_lock() as lock:
             self._recover()
             prepare()
             self.journal.try_save()
@@ -202,6 +290,7 @@ class Conversation:
         self._ended.clear()
         self._run = asyncio.create_task(run())
         self._run.add_done_callback(lambda run: self._finish(run, held))
+        self.on_change("heading")
 
     def _finish(self, run: asyncio.Task[Done], lock: ExitStack) -> None:
         if run.cancelled():
@@ -211,26 +300,41 @@ class Conversation:
             self._ending = Failed(self._services.secrets.redact(known.message), known.code)
         else:
             self._ending = run.result()
-        self._run, self._in_run = None, False
+        self._run = None
         with lock:
+            self._place_steering()
             self.emit(self._ending)
+        self.on_change("heading")
         self._ended.set()
         if isinstance(self._ending, Done) and self._ending.reason == "finished" and self.agent.transcript.queue:
             self.resume()  # the user wrote in the instant that the run ended
 
     def _catch_up(self) -> None:
-        for entry in self.journal.news():
+        before = self.journal.heading
+        has_news = self.journal.catch_up()
+        self.scope.mode = self.journal.heading.mode
+        if has_news:
+            self._restore()
+        elif self.journal.heading != before:
+            self.on_change("heading")
+
+    def _restore(self) -> None:
+        """Makes all that is kept in memory follow the stored version on show."""
+        versions = self.journal.versions()
+        self.agent.transcript.clear()
+        self.scope.clear()
+        for entry in versions.entries() + versions.undelivered:
             self.agent.transcript.restore(entry)
             if isinstance(entry, Fact):
                 self.scope.restore(entry)
-            elif isinstance(entry, Shown):
-                self._in_run = not isinstance(entry.event, Done | Failed)
-        self.scope.mode = self.journal.heading.mode
+        self.agent.caller.tasks = tasks_in(self.journal.events(versions))
+        self.runs_elsewhere = versions.in_run
+        self.on_change("events")
 
     def _recover(self) -> None:
         """Needs the lock, which shows that whoever began an open run is dead."""
         self._catch_up()
-        if not self._in_run:
+        if not self.runs_elsewhere:
             return
         events = self.journal.events()
         for question in _unanswered(events):
@@ -242,7 +346,13 @@ class Conversation:
             cut_off = TabwrightError("interrupted", f"Tabwright stopped during this call, {UNKNOWN_OUTCOME}")
             self.agent.answer(call, ToolResult.failure(cut_off))
         self.emit(Failed(INTERRUPTED, "interrupted"))
-        self._in_run = False
+        self.runs_elsewhere = False
+        self.on_change("events")
+
+    def _required_lock(self) -> ExitStack:
+        if lock := self._lock():
+            return lock
+        raise TabwrightError("busy", RUNS_ELSEWHERE)
 
     def _lock(self) -> ExitStack | None:
         """None while another process runs this conversation."""
@@ -258,6 +368,11 @@ class Conversation:
     def _over_budget(self) -> bool:
         budget = self._services.config.settings.agent.budget_tokens
         return budget is not None and self._tokens >= budget
+
+
+def _first_message(versions: Versions) -> UserSaid | None:
+    events = (entry.event for entry in versions.entries() if isinstance(entry, Shown))
+    return next((event for event in events if isinstance(event, UserSaid)), None)
 
 
 def _unanswered(events: Sequence[Event]) -> list[str]:

@@ -1,19 +1,17 @@
 """The conversations that this process has open, over the history that all processes share."""
 
 import asyncio
-import itertools
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from tabwright.agent.conversation import Conversation
+from tabwright.agent.conversation import Change, Conversation
 from tabwright.agent.permissions.guard import Approve, ModelGuard
 from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.toolbox import Toolbox
 from tabwright.errors import TabwrightError
-from tabwright.events import Done, Event, UserSaid
+from tabwright.events import Event
 from tabwright.store.database import Database
-from tabwright.store.entries import Entry, Shown
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
 from tabwright.store.routines import Runs
@@ -31,6 +29,10 @@ class Conversations:
         self.runs = Runs(self._database)
         self.loaded: dict[str, Conversation] = {}
         self.listeners: list[Callable[[Conversation, Event], None]] = []
+        self.watchers: list[Callable[[Conversation, Change], None]] = []
+        self.sequence = 0  # counts the events and changes of them all, so unloading one doesn't restart it
+        self._empty: dict[str, Heading] = {}  # unloaded before their first message, and so in no history
+        self._others_writes = 0
 
     def new(self, mode: Mode | None = None, title: str = "") -> Conversation:
         """It enters the history with its first message."""
@@ -40,33 +42,38 @@ class Conversations:
         if conversation := self.loaded.pop(conversation_id, None):
             self.loaded[conversation_id] = conversation
             return conversation
+        if conversation_id in self._empty:
+            return self._load(self._empty.pop(conversation_id))
         conversation = self._load(self.history.heading(conversation_id))
         conversation.refresh()
         return conversation
 
-    def branch(self, conversation_id: str, before_message: str) -> Conversation:
-        """A copy up to one of the user's messages. The original stays whole, and grants are not copied."""
-        original = self.get(conversation_id)
-        entries = original.journal.entries()
-        kept = list(itertools.takewhile(lambda entry: not _is_message(entry, before_message), entries))
-        if len(kept) == len(entries):
-            raise TabwrightError("not_found", "That message is not in this conversation.")
-        if not kept:
-            return self.new(original.scope.mode)
-        heading = Heading(uuid.uuid4().hex, original.journal.heading.title, original.scope.mode)
-        self.history.append(heading, kept, " ".join([heading.title, *_texts(kept)]))
-        return self.get(heading.id)
-
     async def delete(self, conversation_ids: Sequence[str]) -> None:
-        for conversation_id in conversation_ids:
-            if conversation := self.loaded.pop(conversation_id, None):
-                await conversation.stop()
-            (self._services.paths.private("locks") / f"{conversation_id}.lock").unlink(missing_ok=True)
+        while running := [self.loaded[one] for one in conversation_ids if self._is_running(one)]:
+            await running[0].stop()
         self.history.delete(conversation_ids)
+        for conversation_id in conversation_ids:
+            (self._services.paths.private("locks") / f"{conversation_id}.lock").unlink(missing_ok=True)
+            if conversation := self.loaded.get(conversation_id):
+                self._forget(conversation)
 
     async def delete_expired(self) -> None:
         if (days := self._services.config.settings.history.keep_days) and (expired := self.history.older_than(days)):
-            await self.delete([one for one in expired if one not in self.loaded or not self.loaded[one].running])
+            await self.delete([one for one in expired if not self._is_running(one)])
+
+    def follow_others(self) -> bool:
+        """Takes in what other processes have done to the open conversations. Tells whether they wrote anything."""
+        before, self._others_writes = self._others_writes, self._database.others_writes()
+        have_written = self._others_writes != before
+        for conversation in list(self.loaded.values()):
+            if have_written or conversation.runs_elsewhere:  # a process that dies writes nothing
+                try:
+                    conversation.refresh()
+                except TabwrightError as error:
+                    if error.code != "not_found":
+                        raise
+                    self._forget(conversation)
+        return have_written
 
     def outside(self, client: str) -> Conversation:
         """Where another program's approvals are shown. It is never stored."""
@@ -100,22 +107,30 @@ class Conversations:
         await asyncio.gather(*(conversation.aclose() for conversation in self.loaded.values()))
         self._database.close()
 
+    def _is_running(self, conversation_id: str) -> bool:
+        return conversation_id in self.loaded and self.loaded[conversation_id].running
+
+    def _forget(self, conversation: Conversation) -> None:
+        del self.loaded[conversation.id]
+        conversation.on_change("deleted")
+
     def _load(self, heading: Heading) -> Conversation:
         def tell(event: Event) -> None:
+            self.sequence += 1
             for listener in self.listeners:
                 listener(conversation, event)
 
+        def tell_change(change: Change) -> None:
+            self.sequence += 1
+            for watcher in self.watchers:
+                watcher(conversation, change)
+
         for idle in [one for one in self.loaded.values() if one.can_unload][:-MAX_IDLE]:
             del self.loaded[idle.id]
+            if idle.journal.is_kept and not idle.journal.heading.updated:
+                self._empty[idle.id] = idle.journal.heading
         conversation = Conversation(self._services, self._toolbox, self.history, self.grants, heading)
         conversation.listeners.append(tell)
+        conversation.on_change = tell_change
         self.loaded[heading.id] = conversation
         return conversation
-
-
-def _is_message(entry: Entry, message_id: str) -> bool:
-    return isinstance(entry, Shown) and isinstance(entry.event, UserSaid) and entry.event.id == message_id
-
-
-def _texts(entries: Sequence[Entry]) -> list[str]:
-    return [one.event.text for one in entries if isinstance(one, Shown) and isinstance(one.event, UserSaid | Done)]

@@ -1,17 +1,41 @@
 """A conversation as a file to keep."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tabwright.agent.markdown import link, literal
-from tabwright.events import Citation, Event, Failed, Text, ToolCalled, ToolFinished, UserSaid
+from tabwright.events import (
+    Answered,
+    Approval,
+    Citation,
+    Done,
+    Event,
+    Failed,
+    Notice,
+    Question,
+    Steering,
+    SubAgentEvent,
+    Text,
+    ToolCalled,
+    ToolFinished,
+    UserSaid,
+)
 
 FORMAT_VERSION = 1
 ARGUMENT_CHARS = 300
+CHOICES = {
+    "deny": "Denied",
+    "once": "Allowed once",
+    "conversation": "Allowed in this chat",
+    "opened_tabs": "Allowed for any tab that it opens in this chat",
+    "always": "Always allowed",
+}
 
 
 def as_json(title: str, events: Sequence[Event]) -> str:
@@ -22,28 +46,95 @@ def as_json(title: str, events: Sequence[Event]) -> str:
 def as_markdown(title: str, events: Sequence[Event]) -> str:
     """Only the model's text is Markdown, and in it no image or HTML loads anything when the file is viewed."""
     blocks = [f"# {literal(title)}"]
+    asked = {event.id: event for event in events if isinstance(event, Question | Approval)}
+    calls, failures = _inner_calls(events)
     for event in events:
         match event:
             case UserSaid():
-                blocks += ["## You", literal(event.text).replace("\n", "  \n"), "## Tabwright"]
+                blocks += [*_message(event), "## Tabwright"]
+            case Steering():
+                blocks += _message(event.message)
             case Text():
                 blocks.append(_inert(event.delta))
             case Citation():
-                blocks.append(f"> “{literal(' '.join(event.passage.split()))}”\n>\n> — {_source(event)}")
-            case ToolCalled():
-                blocks.append(_code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}"))
-            case ToolFinished(is_error=True):
-                blocks.append(f"> {literal(' '.join(str(event.result['error']).split()))}")
-            case Failed():
-                blocks.append(f"> {literal(' '.join(event.message.split()))}")
-    return "\n\n".join(blocks) + "\n"
+                source = _source(event.path or event.title, None if event.path else event.url)
+                blocks.append(f"> “{_line(event.passage)}”\n>\n> — {source}")
+            case ToolCalled(parent=None) if event.name != "ask_user":  # whose question follows
+                call = _code(f"{event.name} {msgspec.json.encode(event.arguments).decode()[:ARGUMENT_CHARS]}")
+                if calls[event.id]:
+                    call += f" (calls made: {calls[event.id]:,}; failed: {failures[event.id]:,})"
+                blocks.append(call)
+            case ToolFinished(is_error=True, parent=None):
+                blocks.append(f"> {_line(str(event.result['error']))}")
+            case Question():
+                blocks.append(f"**Question:** {_lines(event.question)}")
+                if event.options:
+                    blocks.append(f"Options: {' · '.join(map(_line, event.options))}")
+            case Answered() if event.id in asked:
+                blocks.append(_answer(asked[event.id], event.answer))
+            case SubAgentEvent(event=Done() | Failed() as ending):
+                blocks += _sub_agent(event.description, ending)
+            case Failed() | Notice():
+                blocks.append(f"> {_line(event.message)}")
+            case Done() if event.reason != "finished":
+                blocks.append(f"> Ended early: {event.reason.replace('_', ' ')}.")
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _source(citation: Citation) -> str:
-    name = " ".join((citation.path or citation.title or citation.url or "").split())
-    if citation.path or not citation.url or not citation.url.startswith(("http://", "https://")):
-        return literal(name)
-    return link(name, citation.url)
+def _message(said: UserSaid) -> list[str]:
+    attached = [f"- Tab: {_source(tab.title, tab.url)}" for tab in said.tabs]
+    attached += [f"- File: {_line(path)}" for path in said.files]
+    if said.images:
+        attached.append(f"- Images: {len(said.images)}")
+    return ["## You", _lines(said.text), "\n".join(attached)]
+
+
+def _answer(asked: Question | Approval, answer: str | None) -> str:
+    if isinstance(asked, Approval):
+        subjects = ", ".join(dict.fromkeys(concern.subject for concern in asked.concerns))
+        return f"**{CHOICES.get(answer or '', 'Not answered')}:** {_line(f'{asked.tool}, {subjects}')}"
+    if answer is None:
+        return "**Not answered.**"
+    if asked.multiple:
+        with suppress(msgspec.DecodeError):  # typed instead of chosen
+            answer = ", ".join(msgspec.json.decode(answer, type=list[str]))
+    return f"**Your answer:** {_lines(answer)}"
+
+
+def _sub_agent(description: str, ending: Done | Failed) -> list[str]:
+    name = f"Sub-agent “{_line(description)}”"
+    if isinstance(ending, Failed):
+        return [f"**{name} failed:** {_line(ending.message)}"]
+    outcome = "answered" if ending.reason == "finished" else f"ended early ({ending.reason.replace('_', ' ')})"
+    return [f"**{name} {outcome}**", _inert(ending.text)]
+
+
+def _inner_calls(events: Sequence[Event]) -> tuple[Counter[str], Counter[str]]:
+    """For each of the model's calls: how many calls it made, at any depth, and how many of those failed."""
+    outermost: dict[str, str] = {}
+    calls: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    for event in events:
+        if isinstance(event, ToolCalled) and event.parent:
+            outermost[event.id] = outermost.get(event.parent, event.parent)
+            calls[outermost[event.id]] += 1
+        elif isinstance(event, ToolFinished) and event.is_error and event.id in outermost:
+            failures[outermost[event.id]] += 1
+    return calls, failures
+
+
+def _source(name: str, url: str | None) -> str:
+    if url and url.startswith(("http://", "https://")):
+        return link(name, url)
+    return _line(name or url or "")
+
+
+def _line(text: str) -> str:
+    return literal(" ".join(text.split()))
+
+
+def _lines(text: str) -> str:
+    return literal(text).replace("\n", "  \n")
 
 
 def _code(text: str) -> str:

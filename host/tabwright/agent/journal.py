@@ -2,13 +2,17 @@
 
 from contextlib import suppress
 
+from tabwright.agent.versions import Versions
 from tabwright.errors import TabwrightError
 from tabwright.events import (
+    Answered,
     Done,
     Event,
     Failed,
+    Question,
     Retracted,
     Status,
+    Steering,
     SubAgentEvent,
     TasksChanged,
     Text,
@@ -29,6 +33,8 @@ class Journal:
         self._position = 0
         self._unsaved: list[Entry] = []
         self._streams: dict[str, list[Event]] = {}  # the deltas of each agent's unfinished turn
+        self._tasks: TasksChanged | None = None  # stored once for each run, at its end
+        self._questions: set[str] = set()
         self._unindexed: list[str] = []
         self._index_due = False
 
@@ -42,6 +48,8 @@ class Journal:
     def show(self, event: Event) -> bool:
         """Records an event, with deltas merged. Tells whether there is something new to save."""
         agent, inner = (event.agent_id, event.event) if isinstance(event, SubAgentEvent) else ("", event)
+        if isinstance(event, TasksChanged):
+            self._tasks = event
         if isinstance(inner, Status | ToolOutput | TasksChanged):
             return False
         if isinstance(inner, Text | Thinking):
@@ -50,13 +58,15 @@ class Journal:
         if isinstance(inner, Retracted):
             self._streams.pop(agent, None)
             return False
-        # A message that steers leaves the model's turn unfinished.
-        ended = [] if isinstance(event, UserSaid) else _merged(self._streams.pop(agent, []))
-        for one in (*ended, event):
-            self.record(Shown(one))
-            if isinstance(one, UserSaid | Text):
-                self._unindexed.append(one.text if isinstance(one, UserSaid) else one.delta)
-        self._index_due |= isinstance(event, UserSaid | Done | Failed)
+        if isinstance(event, Steering):  # the model's turn goes on
+            self._keep(event.message)
+            return True
+        for one in _merged(self._streams.pop(agent, [])):
+            self._keep(one)
+        if self._tasks and isinstance(event, Done | Failed):
+            self._keep(self._tasks)
+            self._tasks = None
+        self._keep(event)
         return True
 
     def save(self) -> None:
@@ -71,20 +81,48 @@ class Journal:
         with suppress(TabwrightError):  # the loop saves before it acts, and reports this then
             self.save()
 
-    def news(self) -> list[Entry]:
-        """What this process has not seen yet: everything at first, and later what another process added."""
+    def catch_up(self) -> bool:
+        """Tells whether there are entries that this process has not seen: all at first, and later another's."""
         if not self.heading.updated:
-            return []
+            return False
         self.heading = self._history.heading(self.heading.id)
-        entries, self._position = self._history.entries(self.heading.id, self._position)
-        return entries
+        seen, self._position = self._position, self._history.last_position(self.heading.id)
+        return self._position != seen
+
+    def versions(self) -> Versions:
+        return Versions(self._history.entries(self.heading.id) + self._unsaved)
 
     def entries(self) -> list[Entry]:
-        return self._history.entries(self.heading.id)[0] + self._unsaved
+        """Those of the version on show."""
+        versions = self.versions()
+        return versions.entries() + versions.undelivered
 
-    def events(self) -> list[Event]:
-        streaming = [event for deltas in self._streams.values() for event in _merged(deltas)]
-        return [entry.event for entry in self.entries() if isinstance(entry, Shown)] + streaming
+    def events(self, versions: Versions | None = None) -> list[Event]:
+        """Those of the version on show. `versions` saves reading them again."""
+        versions = versions or self.versions()
+        events = [entry.event for entry in versions.entries() if isinstance(entry, Shown)]
+        if self._tasks:
+            events.append(self._tasks)
+        for deltas in self._streams.values():
+            events += _merged(deltas)
+        for entry in versions.undelivered:
+            if isinstance(entry, Shown) and isinstance(entry.event, UserSaid):
+                events.append(Steering(entry.event))
+        return events
+
+    def _keep(self, event: Event) -> None:
+        self.record(Shown(event))
+        match event:
+            case UserSaid(text=text) | Text(text) | SubAgentEvent(event=Done(text)):
+                self._unindexed.append(text)
+            case Question():
+                self._questions.add(event.id)
+                self._unindexed += [event.question, *event.options]
+            case Answered(answer=str(answer)) if event.id in self._questions:  # not an approval's choice
+                self._unindexed.append(answer)
+                self._index_due = True
+        if isinstance(event, UserSaid | Question | Done | Failed):
+            self._index_due = True
 
 
 def _merged(deltas: list[Event]) -> list[Event]:

@@ -23,6 +23,12 @@ class Questions:
             del self.open[question.id]
             self._emit(Answered(question.id, answer))
 
+    @property
+    def first_question(self) -> Question | None:
+        """The one that typed words answer. An approval takes only its own choices."""
+        waiting = (question for question, future in self.open.values() if not future.done())
+        return next((question for question in waiting if isinstance(question, Question)), None)
+
     async def approve(self, approval: Approval) -> Choice:
         return cast(Choice, await self.ask(approval))
 

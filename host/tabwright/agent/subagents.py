@@ -53,14 +53,15 @@ class SubAgents:
                 ending = await task
             cause: str = ending.reason
         except TimeoutError:
-            cause = "time limit"
+            ending, cause = Failed("The sub-agent reached its time limit.", "timeout"), "time limit"
         except asyncio.CancelledError:
             if (this := asyncio.current_task()) and this.cancelling():
                 raise
             cause = "stopped by the user"
         except Exception as error:
             known = as_known(error)
-            ending, cause = Failed(known.message, known.code), known.message
+            cause = self._parent.services.secrets.redact(known.message)
+            ending = Failed(cause, known.code)
             if not any(isinstance(one, ToolMessage) for one in agent.transcript.messages):
                 raise known from error
         finally:

@@ -35,6 +35,10 @@ class Transcript:
         answered = {result.call_id for result in results}
         return [call for call in calls if call.id not in answered]
 
+    def clear(self) -> None:
+        """Before another version is restored. It is not a change, so it is not recorded."""
+        self.messages, self.queue = [], []
+
     def restore(self, entry: Entry) -> None:
         match entry:
             case Queued():

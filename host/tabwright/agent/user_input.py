@@ -4,7 +4,9 @@ import re
 import textwrap
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import msgspec
 
 from tabwright.agent.prompts import with_surroundings
 from tabwright.bridge.link import BrowserLink
@@ -29,6 +31,13 @@ class UserInput:
     attached: Sequence[Tab] = ()
     images: Sequence[Image] = ()
 
+    @property
+    def has_attachments(self) -> bool:
+        return bool(self.attached or self.said.files or self.images)
+
+    def without_text(self) -> "UserInput":
+        return replace(self, said=msgspec.structs.replace(self.said, text=""))
+
     def default_tab(self, before: int | None, own_tabs: Collection[int]) -> int | None:
         """A new message turns to the user's tab. From a terminal, it stays with one that the conversation opened."""
         if self.current and (self.said.tabs or before not in own_tabs):
@@ -50,7 +59,7 @@ async def from_panel(
     current = None if tab_id is None else await _tab(browser, tab_id)
     attached = [await browser.request(GetTab(one)) for one in dict.fromkeys(attached_ids) if one != tab_id]
     tabs = [PageRef(tab.id, tab.url, tab.title) for tab in (current, *attached) if tab]
-    said = UserSaid(uuid.uuid4().hex, text, tabs, list(files), list(images))
+    said = UserSaid(uuid.uuid4().hex, text, tabs, list(files), list(images), from_first_tab=current is not None)
     return UserInput(said, current, attached, [_image(url) for url in images])
 
 
@@ -69,8 +78,7 @@ def for_model(message: UserInput, guard: Guard) -> UserMessage:
     return UserMessage(text, list(message.images))
 
 
-def title_of(message: UserInput) -> str:
-    said = message.said
+def title_of(said: UserSaid) -> str:
     text = " ".join((said.text.strip() or " ".join([*said.files, *(tab.title for tab in said.tabs)]))[:1000].split())
     start = textwrap.wrap(text or "…", TITLE_CHARS)[0]
     return f"{start}…" if len(text) > TITLE_CHARS else start

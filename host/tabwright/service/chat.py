@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tabwright.agent.conversation import Conversation
+from tabwright.agent.conversation import Change, Conversation
 from tabwright.agent.user_input import from_panel
 from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
@@ -13,14 +13,14 @@ from tabwright.store.history import MICROSECONDS, Heading
 
 def summary(heading: Heading, app: App) -> chat.ConversationSummary:
     live = app.conversations.loaded.get(heading.id)
-    running, waiting = (live.running, bool(live.questions.open)) if live else (False, False)
+    running, waiting = (live.running or live.runs_elsewhere, bool(live.questions.open)) if live else (False, False)
     return chat.ConversationSummary(heading.id, heading.title, heading.updated / MICROSECONDS, running, waiting)
 
 
 def view(conversation: Conversation, app: App) -> chat.ConversationView:
-    events = conversation.events()
+    events, versions = conversation.view()
     about = summary(conversation.journal.heading, app)
-    return chat.ConversationView(about, conversation.scope.mode, events, conversation.sequence)
+    return chat.ConversationView(about, conversation.scope.mode, events, versions, app.conversations.sequence)
 
 
 def waiting(app: App) -> list[chat.ConversationSummary]:
@@ -30,11 +30,16 @@ def waiting(app: App) -> list[chat.ConversationSummary]:
 @Job
 async def relay_events(app: App) -> None:
     def relay(conversation: Conversation, event: Event) -> None:
-        app.services.browser.notify(chat.ChatEvent(conversation.id, conversation.sequence, event))
+        app.services.browser.notify(chat.ChatEvent(conversation.id, app.conversations.sequence, event))
         if isinstance(event, Question | Approval | Answered):
             app.services.browser.notify(chat.Waiting(waiting(app)))
 
+    def relay_change(conversation: Conversation, change: Change) -> None:
+        about, mode = summary(conversation.journal.heading, app), conversation.scope.mode
+        app.services.browser.notify(chat.ChatChanged(conversation.id, app.conversations.sequence, change, about, mode))
+
     app.conversations.listeners.append(relay)
+    app.conversations.watchers.append(relay_change)
 
 
 @handler
@@ -52,12 +57,16 @@ async def send(call: chat.Send, app: App) -> None:
     message = await from_panel(
         app.services.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images
     )
-    app.conversations.get(call.conversation).send(message)
+    conversation = app.conversations.get(call.conversation)
+    if call.replaces is None:
+        conversation.send(message)
+    else:
+        conversation.send_instead(call.replaces, message)
 
 
 @handler
-async def branch(call: chat.Branch, app: App) -> chat.ConversationView:
-    return view(app.conversations.branch(call.conversation, call.before_message), app)
+async def switch_version(call: chat.SwitchVersion, app: App) -> None:
+    app.conversations.get(call.conversation).switch_to(call.message)
 
 
 @handler
@@ -68,6 +77,7 @@ async def resume(call: chat.Resume, app: App) -> None:
 @handler
 async def stop(call: chat.Stop, app: App) -> None:
     conversation = app.conversations.get(call.conversation)
+    conversation.require_not_elsewhere()
     if call.agent_id is None:
         await conversation.stop()
     else:
@@ -76,7 +86,9 @@ async def stop(call: chat.Stop, app: App) -> None:
 
 @handler
 async def answer(call: chat.Answer, app: App) -> None:
-    app.conversations.get(call.conversation).questions.answer(call.id, call.answer)
+    conversation = app.conversations.get(call.conversation)
+    conversation.require_not_elsewhere()
+    conversation.questions.answer(call.id, call.answer)
 
 
 @handler

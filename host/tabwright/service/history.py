@@ -11,6 +11,7 @@ from tabwright.service.handler import App, Job, handler
 MAX_PAGE = 500
 MAX_TITLE_CHARS = 200
 EXPIRY_INTERVAL_SECS = 3600
+FOLLOW_INTERVAL_SECS = 1
 
 
 @Job
@@ -19,6 +20,16 @@ async def delete_expired(app: App) -> None:
         with suppress(TabwrightError):  # nothing is deleted while the settings can't be read
             await app.conversations.delete_expired()
         await asyncio.sleep(EXPIRY_INTERVAL_SECS)
+
+
+@Job
+async def follow_others(app: App) -> None:
+    """A terminal, or another browser, shares the history but can't notify this browser's panels."""
+    while True:
+        await asyncio.sleep(FOLLOW_INTERVAL_SECS)
+        with suppress(TabwrightError):  # the user's next step will say what is wrong
+            if app.conversations.follow_others():
+                app.services.browser.notify(chat.HistoryChanged())
 
 
 @handler
@@ -31,14 +42,14 @@ async def list_history(call: chat.ListHistory, app: App) -> list[chat.Conversati
 async def rename(call: chat.Rename, app: App) -> None:
     if not (title := " ".join(call.title.split())[:MAX_TITLE_CHARS]):
         raise TabwrightError("invalid_arguments", "The title is empty.")
-    app.conversations.history.rename(call.conversation, title)
-    if live := app.conversations.loaded.get(call.conversation):
-        live.journal.heading.title = title
+    app.conversations.get(call.conversation).rename(title)
 
 
 @handler
 async def delete(call: chat.Delete, app: App) -> None:
-    await app.conversations.delete([app.conversations.history.heading(call.conversation).id])
+    conversation = app.conversations.get(call.conversation)
+    conversation.require_not_elsewhere()
+    await app.conversations.delete([conversation.id])
 
 
 @handler

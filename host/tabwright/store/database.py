@@ -1,16 +1,17 @@
 """The SQLite file that every Tabwright process of a user shares."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from tabwright.errors import TabwrightError, disk_full
+from tabwright.store import migrations
 from tabwright.store.paths import Paths
 
 BUSY_TIMEOUT_SECS = 10
 # Format N is what the first N steps give. A released step never changes.
-MIGRATIONS = [
+MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         """CREATE TABLE conversations (
             id TEXT PRIMARY KEY, title TEXT NOT NULL, mode TEXT NOT NULL, updated INTEGER NOT NULL UNIQUE)""",
@@ -31,6 +32,14 @@ MIGRATIONS = [
             message TEXT NOT NULL)""",
         "CREATE TABLE due (routine TEXT PRIMARY KEY, time REAL NOT NULL)",
     ],
+    [
+        "CREATE TABLE images (hash TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        """CREATE TABLE image_uses (
+            conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, hash TEXT NOT NULL,
+            PRIMARY KEY (conversation, hash))""",
+        migrations.move_images_out,
+        migrations.index_questions_and_answers,
+    ],
 ]
 
 
@@ -50,6 +59,10 @@ class Database:
         with self._translated(), self._opened() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield
+
+    def others_writes(self) -> int:
+        """A number that changes when another process has written. Zero until the file is in use."""
+        return self.rows("PRAGMA data_version")[0][0] if self._connection else 0
 
     def close(self) -> None:
         if self._connection:
@@ -89,4 +102,7 @@ def _migrate(connection: sqlite3.Connection) -> None:
     for number, statements in enumerate(MIGRATIONS[version:], version + 1):
         with connection:
             for statement in ("BEGIN IMMEDIATE", *statements, f"PRAGMA user_version = {number}"):
-                connection.execute(statement)
+                if callable(statement):
+                    statement(connection)
+                else:
+                    connection.execute(statement)

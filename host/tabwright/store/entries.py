@@ -73,4 +73,16 @@ class Replayed(BaseEntry, frozen=True):
     progress: dict[str, Any]
 
 
-Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step | Replayed
+class Rewound(BaseEntry, frozen=True):
+    """The user's next message is another version of the one with this id, and takes its place."""
+
+    message: str
+
+
+class Switched(BaseEntry, frozen=True):
+    """The user turned to the version that holds the message with this id."""
+
+    message: str
+
+
+Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step | Replayed | Rewound | Switched

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from tabwright.errors import TabwrightError
+from tabwright.store import images
 from tabwright.store.database import Database
 from tabwright.store.entries import Entry
 from tabwright.store.search_words import match_query, with_words
@@ -45,13 +46,15 @@ class History:
             )
         return [Heading(*row) for row in rows]
 
-    def entries(self, conversation: str, after: int = 0) -> tuple[list[Entry], int]:
-        """Those past a position, and the position of the last one."""
-        rows = self._database.rows(
-            "SELECT body, position FROM entries WHERE conversation = ? AND position > ? ORDER BY position",
-            *(conversation, after),
-        )
-        return [_decoder.decode(body) for body, _ in rows], rows[-1][1] if rows else after
+    def last_position(self, conversation: str) -> int:
+        query = "SELECT coalesce(max(position), 0) FROM entries WHERE conversation = ?"
+        position: int = self._database.rows(query, conversation)[0][0]
+        return position
+
+    def entries(self, conversation: str) -> list[Entry]:
+        """Those of all its versions, as they were added."""
+        rows = self._database.rows("SELECT body FROM entries WHERE conversation = ? ORDER BY position", conversation)
+        return [_decoder.decode(images.put_back(body, self._database.rows)) for (body,) in rows]
 
     def append(self, heading: Heading, entries: Sequence[Entry], searchable: str = "") -> int:
         """All or nothing. Gives the last one's position. With `searchable`, the conversation becomes the newest."""
@@ -59,7 +62,7 @@ class History:
             if searchable or not heading.updated:
                 self._index(heading, searchable)
             for entry in entries:
-                body = msgspec.json.encode(entry)
+                body = images.take_out(msgspec.json.encode(entry), heading.id, self._database.rows)
                 self._database.rows("INSERT INTO entries (conversation, body) VALUES (?, ?)", heading.id, body)
             position: int = self._database.rows("SELECT last_insert_rowid()")[0][0]
         heading.updated = self.heading(heading.id).updated
@@ -80,7 +83,7 @@ class History:
         return [row[0] for row in self._database.rows("SELECT id FROM conversations WHERE updated < ?", oldest_kept)]
 
     def delete(self, conversations: Sequence[str]) -> None:
-        """With their grants and activity, and leaving no text of theirs in the file."""
+        """With their images, grants and activity, and leaving no text of theirs in the file."""
         with self._database.transaction():
             for conversation in conversations:
                 for statement in (
@@ -90,6 +93,7 @@ class History:
                     "DELETE FROM activity WHERE conversation = ?",
                 ):
                     self._database.rows(statement, conversation)
+            self._database.rows("DELETE FROM images WHERE hash NOT IN (SELECT hash FROM image_uses)")
             self._database.rows("INSERT INTO search (search) VALUES ('optimize')")
         self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -1,12 +1,14 @@
-"""The task list: in memory, one for each caller."""
+"""The task list: one for each caller."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
-from tabwright.events import Task, TasksChanged
+from tabwright.events import Event, Task, TasksChanged, ToolFinished
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Users, tool
 from tabwright.tools.plan import Effect
@@ -64,3 +66,16 @@ async def update_task(arguments: UpdateTask, context: Context) -> Task:
 async def list_tasks(arguments: ListTasks, context: Context) -> list[dict[str, str]]:
     """List the tasks."""
     return [{"id": task.id, "subject": task.subject, "status": task.status} for task in context.caller.tasks]
+
+
+def tasks_in(events: Iterable[Event]) -> list[Task]:
+    """The list as these events left it. The calls' results tell it even for a run that was cut off."""
+    tasks: dict[str, Task] = {}
+    for event in events:
+        if isinstance(event, TasksChanged):
+            tasks = {task.id: task for task in event.tasks}
+        elif isinstance(event, ToolFinished) and event.name in ("create_task", "update_task"):
+            with suppress(ValidationError):  # the call failed
+                task = convert(event.result, Task, from_attributes=True)
+                tasks[task.id] = task
+    return list(tasks.values())

@@ -1,3 +1,4 @@
+import base64
 import json
 import sqlite3
 import time
@@ -9,9 +10,9 @@ import pytest
 from tabwright.agent.export import as_json, as_markdown
 from tabwright.app import open_app
 from tabwright.errors import TabwrightError
-from tabwright.events import Done, TasksChanged, Text, UserSaid
+from tabwright.events import Done, PageRef, Text, ToolCalled, ToolFinished, UserSaid
 from tests.support.chat import Chat
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, results
 
 
 @pytest.fixture
@@ -28,16 +29,17 @@ def stored_bytes(home):
     return b"".join(file.read_bytes() for file in (home.paths.data / "history").iterdir())
 
 
-async def test_another_process_opens_a_conversation_whole_but_for_its_tasks(app, home, model, talk):
+async def test_another_process_opens_a_conversation_whole_with_its_tasks(app, home, model, talk):
     first = await talk("Plan a trip", ["Let me ", "see.", call("create_task", subject="Pack")], "Planned")
     async with open_app(home.paths, app.services.browser) as other:
         again = other.conversations.get(first.id)
-        assert again.events() == [event for event in first.events() if not isinstance(event, TasksChanged)]
+        assert again.events() == first.events()
         assert Text("Let me see.") in again.events()
-        model.will("Yes")
+        model.will(call("update_task", task_id="1", status="completed"), "Yes")
         await Chat(other, conversation=again).say("All done?")
     assert model.prompts[2]["messages"][:4] == model.prompts[1]["messages"]
-    assert first.events()[-2] == Done("Yes")
+    assert results(model.prompts[3])[0]["status"] == "completed"
+    assert first.events()[-1] == Done("Yes")
 
 
 async def test_a_conversation_runs_in_one_process_at_a_time(app, home, model):
@@ -98,16 +100,50 @@ async def test_only_conversations_past_the_retention_time_expire(app, home, talk
     assert [one.id for one in app.conversations.history.newest()] == [recent.id]
 
 
-async def test_editing_a_message_branches_and_leaves_the_original(app, model):
-    model.will("One", "Two", "Three")
-    await (chat := Chat(app)).say("First")
-    await chat.say("Second")
-    before = chat.conversation.events()
-    branch = Chat(app, conversation=app.conversations.branch(chat.conversation.id, chat.of(UserSaid)[1].id))
-    await branch.say("Edited")
-    said = [message["content"].splitlines()[-1] for message in model.prompts[2]["messages"][1:]]
-    assert said == ["First", "One", "Edited"]
-    assert chat.conversation.events() == before
+async def test_questions_and_all_answers_are_found_and_exported(app, model):
+    ask = call("ask_user", question="Which harbour?", options=["Bergen", "Narvik"], multiple=True)
+    model.will(ask, call("agent", prompt="Dig", description="Tides"), "Highest at noon", "Ready")
+    chat = Chat(app)
+    chat.reply = '["Narvik", "Tromsø"]'
+    await chat.say("Plan")
+    for query in ("harbour", "bergen", "tromsø", "noon"):
+        assert [one.id for one in app.conversations.history.newest(query)] == [chat.conversation.id]
+    markdown = as_markdown("Title", chat.conversation.events())
+    assert markdown.count("Which harbour?") == 1
+    assert "**Your answer:** Narvik, Tromsø" in markdown
+    assert "**Sub-agent “Tides” answered**\n\nHighest at noon" in markdown
+
+
+def test_an_export_names_the_tabs_and_counts_inner_calls():
+    events = [
+        UserSaid("1", "Go", [PageRef(1, "https://shop.example/a", "A *big* shop")], ["notes.txt"]),
+        ToolCalled("script", "run_tools", {}),
+        ToolCalled("table", "read_table", {}, "script"),
+        ToolCalled("next", "click", {}, "table"),
+        ToolFinished("next", "click", {"error": "Gone", "code": "not_found"}, parent="table"),
+    ]
+    markdown = as_markdown("Title", events)
+    assert "- Tab: [A \\*big\\* shop](https://shop.example/a)\n- File: notes.txt" in markdown
+    assert markdown.endswith("` run_tools {} ` (calls made: 2; failed: 1)\n")
+
+
+async def test_an_image_is_stored_once_and_goes_with_the_last_chat_that_holds_it(app, home, model):
+    home.configure({"model.vision": True})
+    data = b"pixels of a private picture"
+    url = f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    model.otherwise = "Seen"
+    first, second = Chat(app), Chat(app)
+    for chat in (first, first, second):
+        await chat.say("Look", images=[url])
+    await app.conversations.delete([first.conversation.id])
+    assert (stored_bytes(home).count(data), base64.b64encode(data) in stored_bytes(home)) == (1, False)
+    async with open_app(home.paths, app.services.browser) as other:
+        again = other.conversations.get(second.conversation.id)
+        await Chat(other, conversation=again).say("And now?")
+        assert again.events()[0].images == [url]
+    assert url in json.dumps(model.prompts[-1])
+    await app.conversations.delete([second.conversation.id])
+    assert data not in stored_bytes(home)
 
 
 async def test_an_export_holds_the_conversation_and_loads_nothing(talk):

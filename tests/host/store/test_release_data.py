@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -114,6 +115,17 @@ def test_each_conversation_goes_on_with_its_messages_and_its_limits(host, model)
     model.will(call("web_fetch", url="http://news.example/?name=Zoe"))
     sending_what_was_read = {"kind": "send", "subject": "news.example", "sources": ["shop.example"]}
     assert_holds(say(host, expected.ORDER, "Pass it on"), {"type": "approval", "concerns": [sending_what_was_read]})
+
+
+def test_its_images_move_out_its_answers_are_found_and_its_tasks_go_on(host, model, home):
+    [answer, *_] = [one["answer"] for one in expected.TRIP.events if one["type"] == "answered"]
+    assert [one["id"] for one in host.ask("history.list", query=answer)] == [expected.TRIP.id]
+    with closing(sqlite3.connect(home.paths.data / "history/history.db")) as database:
+        assert database.execute("SELECT data FROM images").fetchall() == [(b"png",)]
+        assert not [body for (body,) in database.execute("SELECT body FROM entries") if b"cG5n" in body]
+    model.will(call("list_tasks"), "Listed")
+    say(host, expected.TRIP, "What is left?")
+    assert results(model.prompts[-1]) == [[{"id": "1", "subject": "予約する", "status": "completed"}]]
 
 
 def test_a_command_sees_the_mirror_without_a_browser(home):

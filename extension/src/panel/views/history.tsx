@@ -1,6 +1,6 @@
 import { Braces, FileDown, History, Pencil, Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
-import { askHost } from "../../bridge/client";
+import { useEffect, useState } from "preact/hooks";
+import { askHost, onNotification } from "../../bridge/client";
 import type { ConversationSummary } from "../../protocol";
 import {
   askText,
@@ -15,11 +15,12 @@ import {
   toastError,
   useLoad,
 } from "../../ui";
-import { chat, openChat, show } from "../conversation";
+import { openChat } from "../conversation";
 import { ChatMenu } from "../menu";
 import { addChatAction, addView } from "../registry";
 
 const PAGE = 50;
+const CHANGES = ["chat.changed", "chat.waiting", "history.changed"] as const;
 
 addView({ id: "history", title: "history", icon: History, order: 10, view: HistoryView });
 addChatAction({ id: "rename", title: "rename", icon: Pencil, order: 10, run: rename });
@@ -55,6 +56,12 @@ function HistoryView() {
 function Page({ query, before }: { query: string; before?: number }) {
   const [hasMore, setMore] = useState(false);
   const found = useLoad((abort) => askHost("history.list", { query, before, limit: PAGE }, abort), [query, before]);
+  useEffect(() => {
+    const stops = CHANGES.map((change) => onNotification(change, found.reload));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, []);
   return (
     <Loaded from={found}>
       {(all) => (
@@ -69,7 +76,7 @@ function Page({ query, before }: { query: string; before?: number }) {
                 )}
                 <span class="hint">{formatTime(one.updated)}</span>
               </button>
-              <ChatMenu conversation={one} after={found.reload} />
+              <ChatMenu conversation={one} />
             </div>
           ))}
           {all.length === PAGE &&
@@ -88,7 +95,6 @@ async function rename({ id, title: old }: ConversationSummary): Promise<void> {
   const title = await askText(t("rename"), old);
   if (!title) return;
   await askHost("history.rename", { conversation: id, title });
-  if (chat.value?.id === id) chat.value.title.value = title;
 }
 
 async function save({ id, title }: ConversationSummary, format: "markdown" | "json"): Promise<void> {
@@ -104,5 +110,4 @@ async function save({ id, title }: ConversationSummary, format: "markdown" | "js
 async function remove({ id, title }: ConversationSummary): Promise<void> {
   if (!(await confirmAction(t("deleteNamed", { name: title })))) return;
   await askHost("history.delete", { conversation: id });
-  if (chat.value?.id === id) await show(() => askHost("chat.new", {}));
 }

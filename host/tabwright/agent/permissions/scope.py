@@ -34,6 +34,11 @@ class Scope:
         self._links: set[str] = set()
         self.shares_grants_of: list[str] = []  # for a routine's run: the routine, and the earlier rows of its table
 
+    def clear(self) -> None:
+        """Before the facts of another version of the conversation are restored."""
+        for known in (self._facts, self.sources, self._links):
+            known.clear()
+
     def restore(self, fact: Fact) -> None:
         self._facts.add(fact)
         if fact.kind == "source":

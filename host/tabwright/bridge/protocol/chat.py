@@ -18,11 +18,12 @@ class ConversationSummary(Struct):
 
 
 class ConversationView(Struct):
-    """A conversation so far. Its `chat.event` notifications go on from `sequence` + 1."""
+    """A conversation so far. It holds what the notifications up to `sequence` have told."""
 
     summary: ConversationSummary
     mode: Mode
     events: list[Event]
+    versions: dict[str, list[str]]  # for each message that has several: the ids of them all, oldest first
     sequence: int
 
 
@@ -35,7 +36,7 @@ class OpenChat(HostCall[ConversationView], tag="chat.open"):
 
 
 class Send(HostCall[None], tag="chat.send"):
-    """Starts a run or, during one, steers it at its next step."""
+    """Starts a run or, during one, answers its open question or else steers it at its next step."""
 
     conversation: str
     text: str
@@ -43,13 +44,14 @@ class Send(HostCall[None], tag="chat.send"):
     attached_tabs: list[int] = []
     files: list[str] = []  # workspace paths
     images: list[str] = []  # data: URLs
+    replaces: str | None = None  # the id of the message that this is a new version of, after an edit or a retry
 
 
-class Branch(HostCall[ConversationView], tag="chat.branch"):
-    """A copy of a conversation up to, but without, one of the user's messages: for editing it, or retrying."""
+class SwitchVersion(HostCall[None], tag="chat.switch_version"):
+    """Turns to the version that holds this message of the user's."""
 
     conversation: str
-    before_message: str
+    message: str
 
 
 class Resume(HostCall[None], tag="chat.resume"):
@@ -121,6 +123,20 @@ class ChatEvent(Notification, tag="chat.event"):
     conversation: str
     sequence: int
     event: Event
+
+
+class ChatChanged(Notification, tag="chat.changed"):
+    """What events don't tell. After a change to its `events`, a panel opens the conversation again."""
+
+    conversation: str
+    sequence: int
+    change: Literal["heading", "events", "deleted"]
+    summary: ConversationSummary
+    mode: Mode
+
+
+class HistoryChanged(Notification, tag="history.changed"):
+    """Another process has written to the history."""
 
 
 class Waiting(Notification, tag="chat.waiting"):
