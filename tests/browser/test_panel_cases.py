@@ -23,6 +23,7 @@ from tests.support.waiting import wait
 
 pytestmark = pytest.mark.full
 
+EDIT = "[aria-label='Edit and resend']"  # which shows only under the pointer
 AT_THE_END = (
     "const box = document.querySelector('.thread'); return box.scrollHeight - box.scrollTop - box.clientHeight < 5"
 )
@@ -74,7 +75,7 @@ def test_an_edit_and_a_retry_keep_the_same_tabs(browser, model, site):
     open_tab("another")
     browser.driver.switch_to.window(panel.handle)
     panel.sees("another", ".current-tab")
-    panel.press("Edit and resend")
+    panel.click(EDIT)
     panel.say("Compare them")
     panel.sees("2 of 2", ".versions")
     assert tabs_sent(wait(lambda: model.prompts[1:])[0]) == first
@@ -96,16 +97,16 @@ def test_an_edit_keeps_the_draft_and_stays_with_its_chat(browser, model):
     panel.say("First")
     panel.sees("One")
     box_of(panel).send_keys("My draft")
-    panel.press("Edit and resend")
+    panel.click(EDIT)
     holds("First")
     box_of(panel).send_keys(Keys.ESCAPE)
     holds("My draft")
-    panel.press("Edit and resend")
+    panel.click(EDIT)
     holds("First")
     panel.say("Edited")
     panel.sees("Two")
     holds("My draft")
-    panel.press("Edit and resend")
+    panel.click(EDIT)
     panel.press("New chat")
     holds("My draft")
     box_of(panel).send_keys(Keys.ENTER)
