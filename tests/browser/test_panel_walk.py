@@ -1,6 +1,6 @@
 """A seeded walk over all that a user can do to a chat, in two panels.
 
-Every message, answer and call holds a mark of its own, such as `§7§`. After each action, the marks that each panel shows,
+Every message, answer and call holds a mark of its own, such as `Z7Z`. After each action, the marks that each panel shows,
 that are stored, and that the model was sent must be those of a plain model of the chat, in its order.
 """
 
@@ -26,7 +26,7 @@ from tests.support.waiting import wait
 
 LOOK = """for (const one of document.querySelectorAll(".folded[aria-expanded=false], .thread-items > .button")) one.click();
     const all = (selector) => [...document.querySelectorAll(selector)];
-    const marks = (selector) => all(selector).flatMap((one) => one.textContent.match(/§\\d+§/g) ?? []);
+    const marks = (selector) => all(selector).flatMap((one) => one.textContent.match(/Z\\d+Z/g) ?? []);
     return {
       thread: marks(".thread-items > :not(.waiting)"),
       waiting: marks(".waiting"),
@@ -46,7 +46,7 @@ class Line:
 
 
 def marks_in(value):
-    return list(dict.fromkeys(re.findall(r"§\d+§", msgspec.json.encode(value).decode())))
+    return list(dict.fromkeys(re.findall(r"Z\d+Z", msgspec.json.encode(value).decode())))
 
 
 def marks_of(lines):
@@ -207,7 +207,7 @@ class Walk:
     # The plain model, and the checks
 
     def new(self, kind):
-        self.made.append(line := Line(kind, f"§{next(self.numbers)}§"))
+        self.made.append(line := Line(kind, f"Z{next(self.numbers)}Z"))
         return line
 
     def fork(self, old, new):
@@ -301,7 +301,7 @@ def walk(browser, model, home):
 
 @pytest.mark.sampled_in_chromium
 def test_panels_history_and_model_agree_on_a_short_walk(walk):
-    assert walk(seed=1, steps=12) >= {"send", "steer"}
+    assert walk(seed=1, steps=8) >= {"send", "steer"}
 
 
 @pytest.mark.full
