@@ -23,9 +23,19 @@ def install_windows_python() -> None:
     if not (PYTHON / "python.exe").exists():
         say("Installing a Windows Python")
         run(*create, "-p", PYTHON, "--platform", "win-64", "--no-pyc", f"python={VERSION}")
+    if not (PYTHON / "bcryptprimitives.dll").exists():
+        _add_missing_library()
     when_changed(
         PYTHON / "packages.stamp", [ROOT / "pyproject.toml", ROOT / "build/constraints.txt"], _install_packages
     )
+
+
+def _add_missing_library() -> None:
+    """Packages written in Rust get random bytes from a library that Wine 8 lacks. This one forwards to an older name."""
+    (source := FOLDER / "empty.c").write_text("")
+    link = "-Wl,/noentry,/export:ProcessPrng=advapi32.SystemFunction036"
+    target = ["--target=x86_64-pc-windows-msvc", "-fuse-ld=lld", "-shared", "-nostdlib"]
+    run("clang", *target, link, "-o", PYTHON / "bcryptprimitives.dll", source)
 
 
 def _install_packages() -> None:

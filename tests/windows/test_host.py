@@ -1,4 +1,5 @@
 import json
+import subprocess
 import winreg
 from contextlib import aclosing
 from pathlib import Path
@@ -21,7 +22,8 @@ async def test_the_registered_launcher_carries_frames_and_its_host_serves_the_na
     del home.environment["TABWRIGHT_HOME"]  # a browser has no such variable
     paths = type(home.paths).under(data)
 
-    with NativeHost(home, command=[manifest["path"], "chrome-extension://id/", "--parent-window=0"]) as host:
+    command = [manifest["path"], "chrome-extension://id/", "--parent-window=0"]
+    with NativeHost(home, command=command, creationflags=subprocess.CREATE_NO_WINDOW) as host:
         # The lengths of these frames hold the bytes that text mode would change or stop at.
         for size in range(256):
             assert host.ask("echo", text="x" * size) == "x" * size
@@ -57,6 +59,8 @@ def test_doctor_says_that_there_is_no_sandbox(home, model, site):
     site.add("/html/", duckduckgo_page("https://example.org/weather"))
     home.configure({"search.duckduckgo.base_url": site.origin, "search.fallback": []})
     model.otherwise = "OK"
-    checks = {check["name"]: check for check in json.loads(home.run("doctor", "--json").stdout)["checks"]}
+    done = home.run("doctor", "--json")
+    assert done.stdout, done.stderr
+    checks = {check["name"]: check for check in json.loads(done.stdout)["checks"]}
     assert [checks[name]["status"] for name in ("host", "config", "model", "runtime")] == ["ok", "ok", "ok", "warning"]
     assert "On Windows there is no sandbox without Docker" in checks["runtime"]["fix"]

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import struct
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +23,12 @@ DESKTOP_VARIABLES = ("HOME", "USER", "SYSTEMROOT", "USERPROFILE", "APPDATA", "LO
 async def talk_to_host(launcher: Path) -> str:
     """Gives the host's version."""
     environment = {name: os.environ[name] for name in DESKTOP_VARIABLES if name in os.environ}
-    pipe = asyncio.subprocess.PIPE
+    options: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"env": environment}
     try:
-        host = await asyncio.create_subprocess_exec(launcher, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        if sys.platform == "win32":  # in quotes, for a folder such as R&D, and on a console that is not the user's
+            host = await asyncio.create_subprocess_shell(f'"{launcher}"', creationflags=subprocess.CREATE_NO_WINDOW, **options)
+        else:
+            host = await asyncio.create_subprocess_exec(launcher, **options)
     except OSError as error:
         raise TabwrightError("unavailable", f"{launcher} can't be run: {error.strerror}.") from None
     try:
