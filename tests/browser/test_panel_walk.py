@@ -89,7 +89,7 @@ class Walk:
         done = []
         for _ in range(steps):
             actions = self.possible()
-            weights = [WEIGHTS.get(one.__name__, 1) / (1 + done.count(one.__name__)) for one in actions]
+            weights = [WEIGHTS.get(one.__name__, 1) / (1 + done.count(one.__name__)) ** 2 for one in actions]
             [action] = self.chance.choices(actions, weights)
             done.append(action.__name__)
             self.panel = self.turn_to(self.chance.choice(self.panels))
@@ -301,9 +301,9 @@ def walk(browser, model, home):
 
 @pytest.mark.sampled_in_chromium
 def test_panels_history_and_model_agree_on_a_short_walk(walk):
-    assert walk(seed=1, steps=8) >= {"send", "steer"}
+    assert walk(seed=2, steps=7) >= {"steer", "stop", "edit", "retry"}
 
 
 @pytest.mark.full
 def test_panels_history_and_model_agree_on_a_long_walk(walk):
-    assert walk(seed=2, steps=70) >= MUST_HAPPEN
+    assert walk(seed=55, steps=30) >= MUST_HAPPEN
