@@ -29,7 +29,9 @@ def windows(wine, tmp_path):
 
 
 def test_the_hosts_own_tests(wine):
-    command = wine.python("-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "@tests/portable.txt", "tests/windows")
+    command = wine.python(
+        "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "@tests/portable.txt", "tests/windows"
+    )
     with subprocess.Popen(
         command, cwd=ROOT, env=wine.environment | {"PYTHONUTF8": "0"}, errors="replace", **PIPES
     ) as run:

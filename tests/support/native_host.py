@@ -12,7 +12,9 @@ from tabwright.bridge.protocol.base import PROTOCOL_VERSION
 class NativeHost:
     def __init__(self, home, protocol=PROTOCOL_VERSION, command=None, **options):
         command = command or [sys.executable, "-P", "-m", "tabwright.native_host"]
-        self.process = subprocess.Popen(command, env=home.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+        self.process = subprocess.Popen(
+            command, env=home.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+        )
         self.seen = []
         self._ids = itertools.count(1)
         self.versions = self.ask("hello", protocol=protocol, version="0", browser="chromium")

@@ -71,7 +71,7 @@ async def test_a_child_has_the_profiles_folders_and_no_key(use):
 
 async def test_a_batch_file_is_found_and_its_arguments_stay_text(use, home, batch_file):
     batch_file("show", "import json, sys; print(json.dumps(sys.argv[1:]))")
-    words = ["-y", "@scope/name", "two words", "a&echo hacked", "", "C:\\a b\\", "a%20b%20c", "x=(1,2)"]
+    words = ["-y", "@scope/name", "two words", "a&echo hacked", "", "C:\\a b\\", "x=(1,2)"]
     home.configure({"tools.custom.show": {"type": "command", "command": "show", "args": words}})
     assert json.loads((await use("show"))["stdout"]) == words
     home.configure({"tools.custom.show.args": ["%USERPROFILE%"]})

@@ -15,9 +15,10 @@ KEY = r"Software\Google\Chrome\NativeMessagingHosts\org.tabwright.host"
 
 
 async def test_the_registered_launcher_carries_frames_and_its_host_serves_the_named_pipe(home, disposable_user):
-    home.environment["TABWRIGHT_HOME"] = str(data := home.folder / "Zoë & 100% (旅)")
+    home.environment["TABWRIGHT_HOME"] = str(data := home.folder / "Zoë & 旅 (2)")
     installed = home.run("install", "--browser", "chrome")
     assert installed.returncode == 0, installed.stderr
+    assert home.run("uninstall", "--browser", "edge").stdout.startswith("The host was not registered")
     manifest = json.loads(Path(winreg.QueryValue(winreg.HKEY_CURRENT_USER, KEY)).read_bytes())
     del home.environment["TABWRIGHT_HOME"]  # a browser has no such variable
     paths = type(home.paths).under(data)

@@ -76,19 +76,21 @@ class Writer {
     if (present && present.kind !== type) await remove(store, present, path, this.mirror);
     if (type === "directory") await this.folder(path);
     if (type !== "file") return;
+    if (present?.kind !== "file") return this.create(path, upload as Upload);
     const content = assemble(upload as Upload);
-    if (present?.kind !== "file") return this.create(path, content);
     // A sync that was cut short sends some files twice, and those don't belong in the trash.
     if (await hasSameBytes(await present.getFile(), content)) return;
     await withDraft(store, content, (draft) => place(store, draft, path));
   }
 
   /** Needs no draft: nothing is lost if it fails, and the mirror sends it again. */
-  private async create(path: string, content: Blob): Promise<void> {
+  private async create(path: string, upload: Upload): Promise<void> {
+    // Making a Blob is a round trip of its own in Chromium, so a file of one piece goes without.
+    const content = upload.size < PIECE_BYTES ? Uint8Array.fromBase64(upload.last) : assemble(upload);
     const folder = await this.folder(parentOf(path));
     const file = await folder.getFileHandle(nameOf(path), { create: true });
     try {
-      if (content.size) await writeTo(file, content);
+      if (upload.size) await writeTo(file, content);
     } catch (error) {
       await folder.removeEntry(file.name).catch(() => undefined);
       throw error;

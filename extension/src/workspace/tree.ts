@@ -54,7 +54,7 @@ export async function walk(handle: Handle, path: string): Promise<{ path: string
   return (await Promise.all(branches)).flat();
 }
 
-export async function writeTo(file: FileSystemFileHandle, content: Blob): Promise<void> {
+export async function writeTo(file: FileSystemFileHandle, content: Blob | Uint8Array<ArrayBuffer>): Promise<void> {
   const stream = await file.createWritable();
   await stream.write(content);
   await stream.close();

@@ -41,12 +41,18 @@ def shell_script(variables: dict[str, str]) -> str:
 
 
 def batch_script(variables: dict[str, str]) -> str:
+    """`cmd` reads a script in its console's code page. So a user's name, which may be in any script, is kept out of it."""
     escapes = str.maketrans({"%": "%%", '"': ""})
+    values = {name: value.translate(escapes) for name, value in variables.items()}
+    if profile := os.environ.get("USERPROFILE", "").translate(escapes):
+        values = {name: value.replace(f"{profile}\\", "%USERPROFILE%\\") for name, value in values.items()}
+    if values.get("TABWRIGHT_HOME"):
+        values["TABWRIGHT_HOME"] = "%~dp0.."  # the folder above this script's
     lines = [
         "@echo off",
         "chcp 65001 >nul <nul",  # the rest is UTF-8
         f"if defined {PYTHON_VARIABLE} goto run",
-        *(f'set "{name}={value.translate(escapes)}"' for name, value in variables.items()),
+        *(f'set "{name}={value}"' for name, value in values.items()),
         ":run",
         f'"%{PYTHON_VARIABLE}%" {ARGUMENTS}',
     ]

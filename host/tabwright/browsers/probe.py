@@ -26,7 +26,9 @@ async def talk_to_host(launcher: Path) -> str:
     options: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"env": environment}
     try:
         if sys.platform == "win32":  # in quotes, for a folder such as R&D, and on a console that is not the user's
-            host = await asyncio.create_subprocess_shell(f'"{launcher}"', creationflags=subprocess.CREATE_NO_WINDOW, **options)
+            host = await asyncio.create_subprocess_shell(
+                f'"{launcher}"', creationflags=subprocess.CREATE_NO_WINDOW, **options
+            )
         else:
             host = await asyncio.create_subprocess_exec(launcher, **options)
     except OSError as error:

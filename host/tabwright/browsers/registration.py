@@ -1,6 +1,5 @@
 """Telling a browser where the host is."""
 
-import contextlib
 import json
 import os
 import sys
@@ -47,14 +46,16 @@ class Registration:
 
     def remove(self) -> bool:
         """Whether there was one."""
-        existed = self.manifest.exists()
-        self.manifest.unlink(missing_ok=True)
-        with contextlib.suppress(FileNotFoundError):
-            if sys.platform == "win32" and self.registry_key:
+        try:
+            if sys.platform == "win32" and self.registry_key:  # the manifest stays, since other browsers' keys name it
                 import winreg
 
                 winreg.DeleteKey(winreg.HKEY_CURRENT_USER, self.registry_key)
-        return existed
+            else:
+                self.manifest.unlink()
+        except FileNotFoundError:
+            return False
+        return True
 
 
 def everyday(kind: Kind, paths: Paths, system: str = sys.platform) -> Registration:

@@ -43,6 +43,8 @@ def test_where_other_systems_keep_programs():
         catalog.candidates(catalog.KINDS["firefox"], "darwin")[0] == "/Applications/Firefox.app/Contents/MacOS/firefox"
     )
     assert 'set "PATH=100%% C:\\x"' in batch_script({"PATH": '100% "C:\\x"'})
+    os.environ["USERPROFILE"] = r"C:\Users\Zoë"
+    assert r'set "PATH=%USERPROFILE%\bin"' in batch_script({"PATH": r"C:\Users\Zoë\bin"})
 
 
 def test_install_doctor_and_uninstall(home, model, site):
