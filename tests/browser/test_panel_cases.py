@@ -248,3 +248,9 @@ def test_a_panel_follows_a_run_in_the_terminal(browser, model, home):
     assert home.run("ask", "--continue", "--mode", "read", "Second").returncode == 0
     panel.sees("From the terminal", ".markdown")
     assert panel.find("select[name=mode]").get_attribute("value") == "read"
+
+
+def test_the_browser_grants_the_shortcut_that_opens_the_chat(browser):
+    with browser.extension_page() as page:
+        [command] = page.execute_script("return chrome.commands.getAll()")
+    assert command["shortcut"].startswith("Alt+Shift+")

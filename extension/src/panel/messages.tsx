@@ -1,10 +1,11 @@
 import type { Signal } from "@preact/signals";
 import { Brain, ChevronLeft, ChevronRight, FileText, Globe, Pencil, Play, RotateCcw } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
+import { TabwrightError } from "../bridge/errors";
 import type { Done, Failed, UserSaid } from "../protocol";
-import { Banner, Button, CopyButton, IconButton, t, toastError } from "../ui";
+import { Banner, Button, CopyButton, errorText, IconButton, t, toastError } from "../ui";
 import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
@@ -42,16 +43,28 @@ export function UserMessage({ said, chat, isWaiting }: { said: UserSaid; chat: C
   );
 }
 
+/** The version that the user turned to here. The chat is drawn anew for it, and must not lose their place. */
+let turnedTo: string | undefined;
+
 function Versions({ shown, chat }: { shown: string; chat: Chat }) {
+  const holder = useRef<HTMLSpanElement>(null);
+  useEffect(() => {
+    if (shown !== turnedTo) return;
+    turnedTo = undefined;
+    holder.current?.querySelector<HTMLElement>("button:enabled")?.focus();
+  }, []);
   const all = chat.versions[shown];
   if (!all) return null;
   const index = all.indexOf(shown);
   const turnTo = (message: string | undefined) => ({
     disabled: !message || chat.running.value,
-    onClick: () => message && askHost("chat.switch_version", { conversation: chat.id, message }).catch(toastError),
+    onClick() {
+      turnedTo = message;
+      if (message) askHost("chat.switch_version", { conversation: chat.id, message }).catch(toastError);
+    },
   });
   return (
-    <span class="versions hint">
+    <span class="versions hint" ref={holder}>
       <IconButton icon={ChevronLeft} label={t("earlierVersion")} {...turnTo(all[index - 1])} />
       {t("versionOf", { number: index + 1, count: all.length })}
       <IconButton icon={ChevronRight} label={t("laterVersion")} {...turnTo(all[index + 1])} />
@@ -78,7 +91,9 @@ export function SubAgentEnding({ event }: { event: Done | Failed }) {
 function EndedEarly({ event, children }: { event: Done | Failed; children?: ComponentChildren }) {
   return (
     <Banner tone={event.type === "error" ? "danger" : "info"}>
-      <p dir="auto">{event.type === "error" ? event.message : t(`ended_${event.reason}`)}</p>
+      <p dir="auto">
+        {event.type === "error" ? errorText(new TabwrightError(event.code, event.message)) : t(`ended_${event.reason}`)}
+      </p>
       {children}
     </Banner>
   );
