@@ -62,9 +62,10 @@ class SettingsScreen(Screen):
 
     def set(self, name, value, shown=None):
         """Changes a setting, and sees that a reload keeps it."""
-        self.reload()  # which clears the last toast
+        config = self.browser.home.config
+        before = config.settings
         self.enter(name, value)
-        self.sees("Saved", ".toast")
+        self._wait(lambda: config.settings != before, f"change of {name}")
         self.reload()
         self.shows(name, value if shown is None else shown)
 

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import shlex
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -100,8 +101,16 @@ async def execute_skill_script(arguments: RunScript, plan: Plan, context: Contex
     # A shell can't read a script that was saved with CRLF.
     words = [program, str(script.file)] if kind == ".py" else [program, "-c", read_text(script.file), str(script.file)]
     # Published scripts import their neighbours as `scripts.NAME`.
-    env = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(skill.folder)}
+    env = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": _as_a_script_sees(skill.folder, plan)}
     return await run_command(plan, context, [*words, *arguments.args], options, env=env)
+
+
+def _as_a_script_sees(folder: Path, plan: CommandPlan) -> str:
+    if plan.adapter.name != "docker":
+        return str(folder)
+    from tabwright.runtime.docker_container import in_container
+
+    return in_container(folder)
 
 
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:
