@@ -27,6 +27,7 @@ export function Composer({ chat }: { chat: Chat }) {
   // In a sentence, `@shop` may be a name. There, Enter takes only a line that the user has moved to.
   const isPlainlyAMention = query === "" || text.trim() === `@${query}`.trim();
   const active = picked ?? (isPlainlyAMention ? 0 : undefined);
+  const placeholder = t(placeholderOf(chat));
   const isEmpty = isDraftEmpty.value;
   const stop = () => askHost("chat.stop", { conversation: chat.id }).catch(toastError);
   // Enter can come before the last letter has been drawn.
@@ -37,7 +38,7 @@ export function Composer({ chat }: { chat: Chat }) {
   useLayoutEffect(() => {
     box.current?.style.setProperty("block-size", "0");
     box.current?.style.setProperty("block-size", `${box.current.scrollHeight}px`);
-  }, [text]);
+  }, [text, placeholder]);
 
   function write(next: string, nextCaret = next.length) {
     change({ text: next });
@@ -98,7 +99,7 @@ export function Composer({ chat }: { chat: Chat }) {
         aria-label={t("message")}
         aria-controls={mentions.length ? "mentions" : undefined}
         aria-activedescendant={mentions.length && active !== undefined ? `mention-${active}` : undefined}
-        placeholder={t(placeholderOf(chat))}
+        placeholder={placeholder}
         onInput={(event) => write(event.currentTarget.value, event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}
         onPaste={(event) => takeFiles(event, event.clipboardData)}

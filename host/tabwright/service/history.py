@@ -47,7 +47,7 @@ async def rename(call: chat.Rename, app: App) -> None:
 
 @handler
 async def delete(call: chat.Delete, app: App) -> None:
-    conversation = app.conversations.get(call.conversation)
+    conversation = app.conversations.get(app.conversations.history.heading(call.conversation).id)
     conversation.require_not_elsewhere()
     await app.conversations.delete([conversation.id])
 
