@@ -6,6 +6,7 @@ import threading
 import pytest
 from selenium.webdriver import Keys
 
+from tabwright.agent.conversations import MAX_IDLE
 from tabwright.events import (
     Approval,
     Concern,
@@ -238,6 +239,20 @@ async def test_nothing_spins_or_asks_after_its_run_has_ended(browser, app):
     panel.click("[data-tool=run_tools] button")
     panel.find("[data-tool=click][data-state=stopped]")
     assert panel.all(".spinner, .approval") == []
+
+
+def test_a_panel_goes_on_after_its_chat_was_unloaded(browser, model):
+    model.will("One", "Two")
+    panel, other = Panel(browser), Panel(browser)
+    for question, answers in (("First", ["One"]), ("Second", ["One", "Two"])):
+        browser.driver.switch_to.window(other.handle)
+        browser.driver.execute_script(
+            "for (let left = arguments[1]; left > 0; left--) arguments[0].click()",
+            *(other.find("[aria-label='New chat']"), MAX_IDLE + 2),
+        )
+        browser.driver.switch_to.window(panel.handle)
+        panel.say(question)
+        wait(lambda: panel.texts(".markdown") == answers)  # noqa: B023
 
 
 def test_a_panel_follows_a_run_in_the_terminal(browser, model, home):
