@@ -76,22 +76,25 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["shell",{"icon":"terminal","subject":["command"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["agent",{"icon":"agent","subject":["description","prompt"],"typed":null,"file":null,"urls":null,"has_steps":true}],
   ["web_fetch",{"icon":"globe","subject":["url"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
-  ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["opfs_read",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["opfs_list",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_delete",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
-  ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["web_search",{"icon":"search","subject":["query"],"typed":null,"file":null,"urls":"given","has_steps":false}],
   ["get_tab_log",{"icon":"tab","subject":["pattern","kind"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["read_table",{"icon":"file","subject":["path","selector"],"typed":null,"file":"download","urls":null,"has_steps":false}],
+  ["write_table",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["list_tabs",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":"given","has_steps":false}],
   ["open_tab",{"icon":"tab","subject":["url"],"typed":null,"file":null,"urls":"given","has_steps":false}],
   ["close_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["activate_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
-  ["get_tab_content",{"icon":"tab","subject":["selector","prompt"],"typed":null,"file":null,"urls":"sources","has_steps":false}],
+  ["get_tab_content",{"icon":"tab","subject":["selector","prompt"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
   ["create_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["update_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["list_tasks",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["run_tools",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":true}],
   ["fill",{"icon":"pointer","subject":["value","selector"],"typed":"value","file":null,"urls":null,"has_steps":false}],
   ["fill_form",{"icon":"pointer","subject":["submit"],"typed":"fields","file":null,"urls":null,"has_steps":false}],
   ["type_text",{"icon":"pointer","subject":["text","selector"],"typed":"text","file":null,"urls":null,"has_steps":false}],
@@ -114,6 +117,7 @@ export interface HostCalls {
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
   "echo": { call: { text: string }; reply: string };
+  "files.preview": { call: { path: string }; reply: Preview };
   "focused": { call: Record<never, never>; reply: null };
   "hello": { call: { protocol: number; version: string; browser: string }; reply: Versions };
   "history.delete": { call: { conversation: string }; reply: null };
@@ -155,36 +159,43 @@ export interface HostCalls {
   "skills.add": { call: { path?: string | null; archive?: string | null; replace?: boolean }; reply: SkillAdded };
   "skills.list": { call: Record<never, never>; reply: SkillsView };
   "skills.remove": { call: { name: string }; reply: null };
+  "tables.csv": { call: { rows: Array<Array<LinkedCell>> }; reply: string };
   "workspace.catch_up": { call: { wait: boolean }; reply: null };
 }
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
   "browser.session": { call: Record<never, never>; reply: string };
+  "downloads.keep": { call: { id: number; upload: Upload }; reply: WrittenFile };
+  "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
+  "page.fetch": { call: { page: Checked; url: string; max_bytes: number }; reply: Response };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.signs": { call: { page: Checked; since: number; reads_again: boolean }; reply: Signs };
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
+  "page.table": { call: { page: Checked; selector: string | null; position: number | null; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
+  "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
+  "script.tools": { call: { id: string; code: string; tool_names: Array<string> }; reply: unknown };
   "search.get": { call: { url: string; blocked: Array<string> }; reply: Answer };
   "search.tab": { call: { url: string; results: string; blocked: Array<string> }; reply: Answer };
   "tabs.activate": { call: { tab_id: number }; reply: Tab };
   "tabs.close": { call: { tab_id: number }; reply: null };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
-  "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Tab };
+  "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Opened };
   "workspace.changes": { call: { workspace: string; mirror: string; since: number }; reply: Changes };
   "workspace.delete": { call: { path: string }; reply: null };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
   "workspace.push": { call: { workspace: string; mirror: string; since: number; changes: Array<PushedChange> }; reply: Pushed };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
-  "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text"; offset: number; limit: number; column: number; max_length: number }; reply: FileView };
+  "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text" }; reply: FileView };
   "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
 }
 export interface Notifications {
@@ -204,6 +215,7 @@ export interface Acted {
   new_tabs: Array<Tab>;
   value?: string | null;
   has_closed?: boolean;
+  has_downloads?: boolean;
 }
 export interface Activity {
   id: number;
@@ -237,6 +249,11 @@ export interface Approval {
   choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
   suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs";
   lasts_for_script?: boolean;
+}
+export interface Arrived {
+  id: number;
+  url: string;
+  file: string;
 }
 export interface Attach {
   action: "attach";
@@ -369,6 +386,10 @@ export interface Done {
   reason: "budget" | "finished" | "length" | "repeating" | "step_limit" | "stopped" | "unfinished";
   outcome: "failed" | "succeeded" | "unknown";
 }
+export interface Downloads {
+  arrived: Array<Arrived>;
+  notes: Array<string>;
+}
 export interface Drag {
   action: "drag";
   to: Target | null;
@@ -424,12 +445,6 @@ export interface Fault {
   code: ErrorCode;
   message: string;
 }
-export interface FileLines {
-  content: string;
-  total_lines: number;
-  end_line: number;
-  next_column: number | null;
-}
 export interface FilePiece {
   size: number;
   revision: number;
@@ -439,7 +454,8 @@ export interface FileView {
   path: string;
   size: number;
   mime_type: string;
-  lines?: FileLines | null;
+  is_text: boolean;
+  may_be_document: boolean;
   blob_url?: string | null;
 }
 export interface Fill {
@@ -492,6 +508,10 @@ export interface Link {
   url: string;
   in_new_tab: boolean;
   leaves_edits: boolean;
+}
+export interface LinkedCell {
+  text: string;
+  link?: string | null;
 }
 export interface ListedModel {
   name: string;
@@ -563,10 +583,27 @@ export interface NoticeFrame {
   kind: "notice";
   notification: unknown;
 }
+export interface Opened {
+  tab: Tab;
+  has_downloads?: boolean;
+  has_closed?: boolean;
+}
 export interface PageRef {
   id: number;
   url: string;
   title: string;
+}
+export interface PageTable {
+  columns: Array<string>;
+  rows: Array<Array<string>>;
+  links: Array<Array<string>>;
+  footer: Array<string>;
+  position: number;
+  others: Array<string>;
+  total: number | null;
+  gap: string;
+  pager: Pager | null;
+  has_earlier_pages: boolean;
 }
 export interface PageText {
   tab: Tab;
@@ -575,6 +612,12 @@ export interface PageText {
   links: Array<string>;
   pdf?: string | null;
   controls?: Array<Control>;
+  has_downloads?: boolean;
+}
+export interface Pager {
+  selector: string;
+  name: string;
+  is_enabled: boolean;
 }
 export interface Parameter {
   default?: string | null;
@@ -597,6 +640,13 @@ export interface Picture {
 export interface Press {
   action: "press";
   key: string;
+}
+export interface Preview {
+  text: string | null;
+  columns: Array<string>;
+  rows: Array<Array<string>>;
+  row_count: number;
+  encoding: string | null;
 }
 export interface ProviderInfo {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
@@ -641,6 +691,12 @@ export interface RequestFrame {
   kind: "request";
   id: number;
   call: unknown;
+}
+export interface Response {
+  status: number;
+  headers: Record<string, string>;
+  location: string | null;
+  body: string;
 }
 export interface Resumed {
   type: "resumed";
@@ -688,6 +744,10 @@ export interface SandboxSettings {
   backend: "auto" | "bubblewrap" | "none";
   allow_network: boolean;
   writable_paths: Array<string>;
+}
+export interface ScriptCall {
+  name: string;
+  arguments: unknown;
 }
 export interface Scroll {
   action: "scroll";

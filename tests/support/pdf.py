@@ -1,7 +1,12 @@
-"""A small PDF, with one line of text on each page."""
+"""Small PDFs."""
+
+import io
+
+from PIL import Image
 
 
 def pdf_with(*pages):
+    """With one line of text on each page."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -21,3 +26,9 @@ def pdf_with(*pages):
         file += f"{number} 0 obj\n{one}\nendobj\n"
     trailer = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R>>\nstartxref\n{len(file)}\n%%EOF\n"
     return (file + table + trailer).encode("cp1252")
+
+
+def scanned(count):
+    pages = [Image.new("RGB", (200, 300), (number * 20, 0, 0)) for number in range(count)]
+    pages[0].save(file := io.BytesIO(), "pdf", save_all=True, append_images=pages[1:])
+    return file.getvalue()

@@ -1,37 +1,78 @@
 import { useEffect } from "preact/hooks";
+import { askHost } from "../bridge/client";
+import type { Preview } from "../protocol";
 import { CodeBlock, Loaded, t, useLoad } from "../ui";
 import { identify } from "../workspace/content";
 import { withFile } from "../workspace/files";
+import "./preview.css";
 
-const MAX_TEXT_BYTES = 100_000;
 const MAX_IMAGE_BYTES = 30_000_000;
 
 export function FilePreview({ path }: { path: string }) {
-  const preview = useLoad(() => withFile(path, previewOf), [path]);
+  const preview = useLoad(() => previewOf(path), [path]);
   const image = preview.value?.image;
   useEffect(() => () => void (image && URL.revokeObjectURL(image)), [image]);
   return (
     <Loaded from={preview}>
-      {({ text }) =>
-        image ? (
-          <img class="preview" src={image} alt={path} />
-        ) : text === undefined ? (
-          <p class="hint">{t("noPreview")}</p>
-        ) : (
-          <CodeBlock text={text} />
-        )
-      }
+      {(shown) => (image ? <img class="preview" src={image} alt={path} /> : <Content {...shown} path={path} />)}
     </Loaded>
   );
 }
 
-async function previewOf(file: File): Promise<{ image?: string; text?: string }> {
-  const { isText, mimeType, encoding } = await identify(file);
-  // An SVG is shown as its text: opened in a tab from here, it would be a page of the extension.
-  if (/^image\/(png|jpeg|gif|webp|avif|bmp)$/.test(mimeType) && file.size <= MAX_IMAGE_BYTES) {
-    return { image: URL.createObjectURL(new Blob([await file.arrayBuffer()], { type: mimeType })) };
-  }
-  if (!isText) return {};
-  const start = new TextDecoder(encoding).decode(await file.slice(0, MAX_TEXT_BYTES).arrayBuffer(), { stream: true });
-  return { text: file.size > MAX_TEXT_BYTES ? `${start}…` : start };
+function Content({
+  text,
+  columns = [],
+  rows = [],
+  row_count = 0,
+  encoding,
+  path,
+}: Partial<Preview> & { path: string }) {
+  if (!columns.length && text == null) return <p class="hint">{t("noPreview")}</p>;
+  return (
+    <>
+      {columns.length ? <TablePreview columns={columns} rows={rows} path={path} /> : <CodeBlock text={text ?? ""} />}
+      {row_count > rows.length && <p class="hint">{t("previewRows", { shown: rows.length, count: row_count })}</p>}
+      {encoding && <p class="hint">{t("previewEncoding", { encoding })}</p>}
+    </>
+  );
+}
+
+function TablePreview({ columns, rows, path }: { columns: string[]; rows: string[][]; path: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section class="table-preview" tabIndex={0} aria-label={path}>
+      <table dir="auto">
+        <thead>
+          <tr>
+            {columns.map((name, column) => (
+              <th key={column}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {row.map((cell, column) => (
+                <td key={column}>
+                  <bdi>{cell}</bdi>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+async function previewOf(path: string): Promise<Partial<Preview> & { image?: string }> {
+  const image = await withFile(path, imageOf);
+  return image ? { image } : askHost("files.preview", { path });
+}
+
+/** An SVG is shown as its text: opened in a tab from here, it would be a page of the extension. */
+async function imageOf(file: File): Promise<string | undefined> {
+  const { mimeType } = await identify(file);
+  if (!/^image\/(png|jpeg|gif|webp|avif|bmp)$/.test(mimeType) || file.size > MAX_IMAGE_BYTES) return undefined;
+  return URL.createObjectURL(new Blob([await file.arrayBuffer()], { type: mimeType }));
 }

@@ -1,5 +1,6 @@
 /** The work that needs a document. It runs in Firefox's background page, and in an offscreen document in Chromium. */
 import { runInSandbox } from "../sandbox/run";
+import { nextCall, runWithTools } from "../sandbox/tools";
 import { blobUrl, revokeOutdated } from "../workspace/blob-urls";
 import { onWorkspaceChange } from "../workspace/storage";
 
@@ -10,6 +11,8 @@ export function startJobs() {
   return {
     blobUrl: ({ path }: { path: string }, _signal: AbortSignal) => blobUrl(path),
     sandbox: runInSandbox,
+    runWithTools,
+    nextCall,
   };
 }
 

@@ -20,6 +20,7 @@ import { follow, plainLink } from "./links";
 import { describe, descriptorOf, matchesOf, onlyMatch } from "./locate";
 import { changeOfLook, noteLook } from "./look";
 import { normalise } from "./normalise";
+import { offers } from "./offers";
 import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, reachSpot, touches } from "./reach";
 import { type Extras, render } from "./render";
@@ -28,6 +29,7 @@ import { allInputs, isFilledSecret, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
 import { signs } from "./signs";
 import { annotationOf, controlSelector, noteAction } from "./stamps";
+import { tableApi } from "./table/api";
 import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
 import { uploadApi } from "./upload";
@@ -60,7 +62,9 @@ export const api = {
   ...typingApi,
   ...dragApi,
   ...uploadApi,
+  ...tableApi,
   activity,
+  offers,
   changeOfLook,
   signs,
   withSecretsMasked,
@@ -69,6 +73,7 @@ export const api = {
   answerDialogs(policy: DialogPolicy | null) {
     watch();
     askWorld("answerDialogs", window, policy);
+    askWorld("watchOffers", window);
     return hasStarted();
   },
 

@@ -54,11 +54,14 @@ const REGIONS: Record<string, string> = {
 
 let shadowDepth = 0;
 
-export function buildTree(root: Element): Box {
+export const buildTree = (root: Element) => treeBuilder(root)(root);
+
+/** For many small trees in one place, since the style sheets are searched once. */
+export function treeBuilder(near: Element): (root: Element) => Box {
   forgetBackdrops();
   findGenerated();
-  shadowDepth = Number(root.getRootNode() !== document);
-  return build(root, "auto", 0) ?? { kind: "block", element: root, children: [], isBlock: true };
+  shadowDepth = Number(near.getRootNode() !== document);
+  return (root) => build(root, "auto", 0) ?? { kind: "block", element: root, children: [], isBlock: true };
 }
 
 function build(element: Element, inheritedCursor: string, depth: number): Box | undefined {

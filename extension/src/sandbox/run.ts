@@ -1,12 +1,12 @@
-/** Runs a script in a worker of its own, and answers what a SkillScript asks for. It needs a document. */
+/** Runs a script in the sandbox, and answers what a SkillScript asks for. */
 import { asKnown, TabwrightError } from "../bridge/errors";
 import type { BrowserCalls } from "../protocol";
 import { pathOfBlobUrl } from "../workspace/blob-urls";
 import { identify } from "../workspace/content";
 import { deleteEntry, listFolder, withFile, writeFile } from "../workspace/files";
 import { skillPrelude } from "./prelude";
-import type { Answer, FromWorker, Job } from "./sandbox.entry";
-import { resultOf, wrapped } from "./script";
+import { wrapped } from "./script";
+import { inWorker } from "./worker";
 
 const FILES_GRANT = "CAT.agent.opfs";
 
@@ -16,23 +16,9 @@ export async function runInSandbox({ code, skill_args, grants }: Call, signal: A
   const hasFiles = grants.includes(FILES_GRANT);
   const args = JSON.stringify(JSON.stringify(skill_args));
   const prelude = skill_args ? `(ask) => (${skillPrelude})(ask, ${args}, ${hasFiles})` : undefined;
-  const worker = new Worker("sandbox.js");
-  const outcome = Promise.withResolvers<string>();
-  signal.addEventListener("abort", () => outcome.reject(signal.reason));
-  worker.onerror = ({ message }) => outcome.reject(new TabwrightError("script_error", message));
-  worker.onmessage = async ({ data }: MessageEvent<FromWorker>) => {
-    if ("outcome" in data) return outcome.resolve(data.outcome);
-    const { bytes = new ArrayBuffer(0), ...reply } = await serve(JSON.parse(data.request), data.bytes, hasFiles).catch(
-      (error) => ({ error: asKnown(error).message, bytes: undefined }),
-    );
-    worker.postMessage({ id: data.id, text: JSON.stringify(reply), bytes } satisfies Answer, [bytes]);
-  };
-  worker.postMessage({ expression: wrapped(code), prelude } satisfies Job);
-  try {
-    return resultOf(await outcome.promise);
-  } finally {
-    worker.terminate();
-  }
+  const answer = (request: Parameters<typeof serve>[0], bytes?: ArrayBuffer) =>
+    serve(request, bytes, hasFiles).catch((error) => ({ error: asKnown(error).message, bytes: undefined }));
+  return inWorker({ expression: wrapped(code), prelude }, answer, signal);
 }
 
 async function serve(

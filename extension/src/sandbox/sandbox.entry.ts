@@ -37,10 +37,10 @@ async function run({ expression, prelude }: Job): Promise<void> {
   vm.evalCode(BASICS);
   addTimers(vm);
   if (prelude) vm.unwrapResult(vm.callFunction(vm.unwrapResult(vm.evalCode(prelude)), vm.undefined, asker(vm)));
-  const started = vm.evalCode(expression);
+  const started = vm.evalCode(expression, "script.js");
   if (started.error) {
-    const { name, message } = vm.dump(started.error) ?? {};
-    return fail(`${name}: ${message}`);
+    const { name, message, lineNumber } = vm.dump(started.error) ?? {};
+    return fail(prelude && lineNumber ? `Line ${lineNumber}: ${name}: ${message}.` : `${name}: ${message}`);
   }
   const finished = vm.resolvePromise(started.value);
   vm.runtime.executePendingJobs();
@@ -73,6 +73,8 @@ function asker(vm: QuickJSContext) {
     vm.newString(data.text).consume((text) => vm.setProp(pair, 0, text));
     vm.newArrayBuffer(data.bytes).consume((bytes) => vm.setProp(pair, 1, bytes));
     pair.consume((answer) => waiting[data.id]?.resolve(answer));
+    // Or its promise would keep the answer in the sandbox's memory.
+    waiting[data.id]?.dispose();
     vm.runtime.executePendingJobs();
   });
   return vm.newFunction("ask", (request, body) => {
@@ -80,6 +82,6 @@ function asker(vm: QuickJSContext) {
     const hasBytes = body && vm.typeof(body) === "object";
     const bytes = hasBytes ? vm.getArrayBuffer(body).consume(({ value }) => value.slice().buffer) : undefined;
     post({ id: waiting.push(promise) - 1, request: vm.getString(request), bytes });
-    return promise.handle;
+    return promise.handle.dup();
   });
 }

@@ -1,7 +1,9 @@
 /** What a file holds, told by its content first and by its name second. */
 const SAMPLE_BYTES = 65_536;
-// Text in a legacy encoding has a few bytes that are not UTF-8; other data has many.
-const MAX_UNDECODED_SHARE = 0.2;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: PDF, ZIP and the older Office formats begin so
+const DOCUMENT = /^(%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0)/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the controls that neither prose nor a terminal's log holds
+const CONTROL = /[\x00-\x06\x0e-\x19\x1c-\x1f]/;
 const UNKNOWN = "application/octet-stream";
 
 /** Over the first bytes, one character each. */
@@ -29,7 +31,12 @@ const TEXT_TYPES = byExtension({
 
 const BINARY_TYPES = byExtension({
   "application/gzip": "gz tgz",
+  "application/msword": "doc",
   "application/pdf": "pdf",
+  "application/vnd.ms-excel": "xls",
+  "application/vnd.oasis.opendocument.presentation": "odp",
+  "application/vnd.oasis.opendocument.spreadsheet": "ods",
+  "application/vnd.oasis.opendocument.text": "odt",
   "application/vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
   "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
   "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
@@ -52,8 +59,7 @@ const BINARY_TYPES = byExtension({
 export interface Content {
   isText: boolean;
   mimeType: string;
-  /** For a TextDecoder. */
-  encoding: string;
+  mayBeDocument: boolean;
 }
 
 export async function identify(file: File): Promise<Content> {
@@ -61,22 +67,17 @@ export async function identify(file: File): Promise<Content> {
   const start = String.fromCharCode(...sample.subarray(0, 16));
   const encoding = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" }[start.slice(0, 2)] ?? "utf-8";
   const signed = SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
-  const isText = !signed && readsAsText(new TextDecoder(encoding).decode(sample));
+  // The host finds a text's encoding. In all but UTF-16, the controls have the same bytes.
+  const isText = !signed && !CONTROL.test(new TextDecoder(encoding).decode(sample));
   const extension = file.name.split(".").slice(1).pop()?.toLowerCase() ?? "";
   const named = isText ? (TEXT_TYPES.get(extension) ?? "text/plain") : (BINARY_TYPES.get(extension) ?? UNKNOWN);
-  return { isText, mimeType: signed ?? named, encoding };
+  return { isText, mimeType: signed ?? named, mayBeDocument: DOCUMENT.test(start) };
 }
 
 /** The same bytes under a type that no browser runs: at a blob URL, HTML or SVG would run as the extension. */
 export function inert(file: Blob, { isText, mimeType }: Content): Blob {
   const isMedia = /^(image|audio|video)\/|^application\/pdf$/.test(mimeType);
   return file.slice(0, file.size, isText ? "text/plain;charset=utf-8" : isMedia ? mimeType : UNKNOWN);
-}
-
-function readsAsText(text: string): boolean {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: the controls that neither prose nor a terminal's log holds
-  if (/[\x00-\x06\x0e-\x19\x1c-\x1f]/.test(text)) return false;
-  return text.split("\ufffd").length - 1 <= text.length * MAX_UNDECODED_SHARE;
 }
 
 function byExtension(types: Record<string, string>): Map<string, string> {

@@ -64,7 +64,7 @@ async def run_batch(
     finally:
         for job in jobs:
             if not job.has_finished:
-                finish(job.call, _stopped(job))
+                finish(job.call, _stopped(job, caller))
 
 
 def _job(call: ToolCall, caller: Caller) -> _Job:
@@ -110,9 +110,11 @@ def _skipped(cause: _Job) -> ToolResult:
     return ToolResult.failure(TabwrightError("skipped", why))
 
 
-def _stopped(job: _Job) -> ToolResult:
+def _stopped(job: _Job, caller: Caller) -> ToolResult:
     tool = declared_tools().get(job.call.name)
     if tool and tool.when_stopped:
         return ToolResult(tool.when_stopped)
     cause = f"Stopped while it ran, {UNKNOWN_OUTCOME}" if job.has_started else "Stopped before it began."
+    if progress := caller.progress.pop(job.call.id, None):
+        cause = f"Stopped. {progress()}"
     return ToolResult.failure(TabwrightError("aborted", cause))

@@ -66,6 +66,7 @@ class FreeLoop:
         specs = await agent.toolbox.specs(tools)
         agent.caller.tool_names = list(tools)
         agent.caller.lists_controls = False
+        agent.caller.is_model, agent.caller.sees_images = True, self.info.sees_images
         agent.max_result_length = int(self.info.context_tokens * RESULT_CHARS_PER_WINDOW_TOKEN)
         extras = [
             await agent.toolbox.skills_prompt() if "load_skill" in tools else "",

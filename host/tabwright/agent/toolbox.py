@@ -79,7 +79,9 @@ class Toolbox:
             specs.append(ToolSpec(tool.name, description, parameters(tool)))
         return specs
 
-    async def call(self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "") -> ToolResult:
+    async def call(
+        self, name: str, arguments: Any, caller: Caller, guard: Guard, call_id: str = "", outer: Context | None = None
+    ) -> ToolResult:
         """Gives a result whatever goes wrong. Only a cancellation passes through.
 
         `guard` is this call's own, from `Guard.for_calls`.
@@ -88,7 +90,9 @@ class Toolbox:
             tool = await self._find(name, caller)
         except Exception as error:
             return ToolResult.failure(as_known(error))
-        return await run_call(tool, arguments, Context(self._services, caller, guard, name, call_id))
+        return await run_call(
+            tool, arguments, Context(self._services, caller, guard, name, call_id, outer=outer, run=self.call)
+        )
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or await self._added(name)

@@ -23,7 +23,7 @@ APPROVAL_SECS = 300
 
 
 async def serve(app: App) -> None:
-    caller = Caller()
+    caller = Caller(is_model=True, sees_images=True)
 
     async def approve(approval: Approval) -> Choice | None:
         try:

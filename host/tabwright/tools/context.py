@@ -1,13 +1,16 @@
 """What a tool's handler is given besides its arguments."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Question, Task
 from tabwright.tools.guard import Guard
+from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
 
@@ -24,9 +27,12 @@ class Caller:
     default_tab: int | None = None
     pinned: bool = False  # a sub-agent that was given a tab keeps it as its default
     read_only: bool = False
+    is_model: bool = False  # a program gets a whole table
+    sees_images: bool = False
     lists_controls: bool = False  # it wants a page's controls as data, beside the text
     parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
+    progress: dict[str, Callable[[], str]] = field(default_factory=dict)  # by id: what a running script has done
     # None where nobody can be asked, or no sub-agent can be started.
     ask: Callable[[Question], Awaitable[str]] | None = None
     delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None
@@ -57,9 +63,21 @@ class Context:
     guard: Guard
     tool_name: str
     call_id: str = ""
+    began: float = field(default_factory=time.time)
     deadline: asyncio.Timeout | None = None
+    outer: "Context | None" = None  # the call that made this one, such as a script's
+    run: "Callable[[str, Any, Caller, Guard, str, Context], Awaitable[ToolResult]] | None" = None  # for `nesting`
     _pauses: int = 0
     _left: float | None = None
+
+    @property
+    def wants_whole(self) -> bool:
+        """A script's results are never cut."""
+        return self.outer is not None
+
+    @property
+    def gives_images(self) -> bool:
+        return self.caller.sees_images and self.outer is None
 
     def timeout(self, default: float) -> float:
         """The user's `timeout_secs` for this tool, or else the default."""

@@ -102,3 +102,14 @@ class FirstChanges:
         if end == len(value["changes"]):
             return value
         return value | {"changes": f"{value['changes'][:end].rstrip()}\n(Cut. get_tab_content has the rest.)"}
+
+
+class ByRows:
+    """For a table's first rows. `row_count` still says how many it has."""
+
+    def apply(self, value: Fields, room: int) -> Fields:
+        for count, row in enumerate(value["rows"]):
+            room -= len(msgspec.json.encode(row)) + 1
+            if room < 0:
+                return value | {"rows": value["rows"][:count], "truncated": True}
+        return value

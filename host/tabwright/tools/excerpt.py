@@ -9,10 +9,13 @@ from msgspec import Meta
 from tabwright.errors import TabwrightError
 from tabwright.models.summary import summarise
 from tabwright.ranking.ranker import matches
+from tabwright.store.messages import Image
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import Cut, Paged, Unpaged, end_of_part
+from tabwright.tools.scans import NO_SCANS, Scans
 
 DEFAULT_MAX_LENGTH = 30_000
+WHOLE = 2**62
 DEFAULT_FIND_LENGTH = 2_000
 MAX_SEARCHED_LENGTH = 5_000_000
 
@@ -29,10 +32,13 @@ class Excerpt:
     next_offset: int | None = None
     warning: str | None = None
     cut: Cut = field(default_factory=Unpaged)
+    images: list[Image] = field(default_factory=list)
 
     def fields(self) -> dict[str, Any]:
         """Those that go into a result."""
-        return {name: value for name, value in vars(self).items() if value is not None and name != "cut"}
+        return {
+            name: value for name, value in vars(self).items() if value is not None and name not in ("cut", "images")
+        }
 
 
 def part_of(text: str, offset: int, max_length: int) -> Excerpt:
@@ -44,17 +50,30 @@ def part_of(text: str, offset: int, max_length: int) -> Excerpt:
 
 
 async def excerpt(
-    text: str, context: Context, *, prompt: str | None, offset: int, max_length: int | None, find: str | None = None
+    text: str,
+    context: Context,
+    *,
+    prompt: str | None,
+    offset: int,
+    max_length: int | None,
+    find: str | None = None,
+    scans: Scans = NO_SCANS,
 ) -> Excerpt:
     """The part of `text` that a call asked for or, with `prompt`, the summary model's answer about it."""
-    length = max_length or DEFAULT_MAX_LENGTH
+    length = max_length or (WHOLE if context.wants_whole else DEFAULT_MAX_LENGTH)
     if find and find.strip():
         if offset:
             raise TabwrightError("invalid_arguments", "find searches the whole content. Leave out offset.")
         plain = await best_passages(text, find, context, max_length=max_length)
         material = plain.content
     else:
-        plain, material = part_of(text, offset, length), text[offset:]
+        end = scans.end_of_part(offset, context) or WHOLE
+        plain, material = part_of(text, offset, min(length, end - offset)), text[offset:]
+    unread = "Its scanned pages were not read." if scans.pages else None
+    if find or prompt:
+        plain.warning = joined(plain.warning, unread)
+    else:
+        plain.images, plain.warning = await scans.shown(offset, offset + len(plain.content), context)
     if not prompt or not material.strip():
         return plain
     try:
@@ -63,13 +82,14 @@ async def excerpt(
             answer = await summarise(model, material, prompt, context.caller.emit)
     except TabwrightError as error:
         failure = f"The summary model failed, so this is the plain content. {error.message}"
-        plain.warning = _joined(failure, plain.warning)
+        plain.warning = joined(failure, plain.warning)
         return plain
     # An answer can't be paged, since the next call would get another one.
     is_cut = len(answer) > length
-    warning = _joined(
+    warning = joined(
         "The answer is cut, and can't be paged. Raise max_length." if is_cut else None,
-        "The answer rests only on the passages that find chose." if plain.warning else None,
+        "The answer rests only on the passages that find chose." if find and plain.truncated else None,
+        unread,
     )
     return Excerpt(answer[:length], truncated=is_cut, warning=warning)
 
@@ -107,5 +127,5 @@ async def best_passages(
     return Excerpt(shown.text, truncated=True, warning=warning)
 
 
-def _joined(*sentences: str | None) -> str | None:
+def joined(*sentences: str | None) -> str | None:
     return " ".join(filter(None, sentences)) or None

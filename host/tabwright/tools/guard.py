@@ -16,6 +16,17 @@ class Guard:
     def for_call(self) -> "Guard":
         return self.for_calls(1)[0]
 
+    def for_script(self, code: str, *, acts: bool) -> "Guard":
+        """For the calls that one call makes. `acts` says that some of them will act on a page."""
+        return self
+
+    def for_inner_call(self) -> "Guard":
+        """From `for_script`'s guard. It judges by all that has been read by now."""
+        return self
+
+    def site_of(self, url: str) -> str:
+        return "/".join(url.split("/", 3)[:3])
+
     async def admit(self, tool: str, plan: Plan) -> None:
         """Returns if the call may go ahead, perhaps after asking the user. Raises `denied` if not."""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol import pages, tabs, workspace
+from tabwright.bridge.protocol import pages, tables, tabs, transfers, workspace
 from tabwright.bridge.protocol.base import BrowserCall, Notification, R, SocketCall
 from tabwright.errors import TabwrightError
 from tabwright.tools.plan import Effect, Plan
@@ -74,7 +74,13 @@ def _covers(plan: Plan, call: object) -> bool:
         return any(load.url == url and load.into != "host" for load in plan.loads)
 
     match call:
-        case pages.ReadPage() | pages.ReadLog() | pages.Capture() | pages.Act(action=pages.Scroll() | pages.Wait()):
+        case (
+            pages.ReadPage()
+            | pages.ReadLog()
+            | tables.ReadTable()
+            | pages.Capture()
+            | pages.Act(action=pages.Scroll() | pages.Wait())
+        ):
             return uses(call.page.tab_id, "reads")
         case pages.Act(action=pages.Follow(url=url)):
             return uses(call.page.tab_id, "reads") and loads(url)
@@ -92,6 +98,12 @@ def _covers(plan: Plan, call: object) -> bool:
             return uses(call.page.tab_id, "acts")
         case pages.RunInSandbox():
             return call.skill_args is None or plan.effect is Effect.RUNS_COMMAND
+        case pages.RunWithTools() | pages.NextCall():
+            return True  # each of the script's calls has a plan of its own
+        case transfers.FetchWithLogin():
+            return uses(call.page.tab_id, "reads") and any(load.into == call.page.tab_id for load in plan.loads)
+        case transfers.TakeDownloads() | transfers.KeepDownload() | workspace.StagePiece():
+            return bool(plan.pages) or any(load.into != "host" for load in plan.loads)
         case tabs.OpenTab():
             return loads(call.url) and (call.tab_id is None or uses(call.tab_id, "leaves"))
         case tabs.CloseTab():

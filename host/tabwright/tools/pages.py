@@ -7,13 +7,15 @@ from typing import Annotated, Any, Unpack
 from msgspec import Meta, Struct
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target
+from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target, Wait
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.bridge.protocol.workspace import WrittenFile
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import FirstChanges
 from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, its_tab, tool
-from tabwright.tools.excerpt import part_of
+from tabwright.tools.downloads import Saved, save_downloads
+from tabwright.tools.excerpt import WHOLE, part_of
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
@@ -27,6 +29,7 @@ class Changed(Struct, omit_defaults=True):
     url: str
     changes: str
     value: str | None = None
+    downloads: list[WrittenFile] = []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,10 +174,13 @@ async def perform(
     for tab in acted.new_tabs:
         hidden = context.guard.redact(tab)
         lines.append(f"Opened new tab {tab.id}: {hidden['site'] if hidden else tab.url}")
-    part = part_of(acted.text, 0, MAX_CHANGES)
-    lines += [*acted.notes, part.content.rstrip()]
+    saved = Saved()
+    if acted.has_downloads:
+        saved = await save_downloads(plan.tab.id, context, waits_for_all=isinstance(action, Wait))
+    part = part_of(acted.text, 0, WHOLE if context.wants_whole else MAX_CHANGES)
+    lines += [*(f"Downloaded {file.path}" for file in saved.files), *saved.notes, *acted.notes, part.content.rstrip()]
     if part.truncated:
         where = f" from offset {part.next_offset}" if acted.navigated else ""
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
     changes = "\n".join(filter(None, lines)) or "Nothing changed."
-    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes, acted.value), cut=FirstChanges())
+    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files), cut=FirstChanges())

@@ -55,7 +55,7 @@ def _completed(returned: Any, plan: Plan) -> ToolResult:
 
 def _warning_of(unknown: list[str], result: ToolResult) -> ToolResult:
     names = ", ".join(f"`{name[:80]}`" for name in unknown if name not in CHATTER)
-    if not names:
+    if not names or result.error:
         return result
     warning = f"Unknown, and so ignored: {names}."
     if isinstance(result.value, list):

@@ -43,7 +43,7 @@ def read_arguments(tool: Tool, given: Any) -> Any:
     for name in unknown_arguments(tool, given):
         if meant := nearest_argument(name, tool, given):
             raise _invalid(tool, f"`{name}` is unknown; the nearest is `{meant}`")
-        if tool.changes_something and name not in CHATTER:
+        if (tool.changes_something or "save_to" in given) and name not in CHATTER:
             raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `modifiers` would do something else
     try:
         return msgspec.convert(given, tool.arguments, strict=False)

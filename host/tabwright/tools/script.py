@@ -1,44 +1,83 @@
 """Running JavaScript in a page, or in the extension's sandbox."""
 
+import asyncio
+import re
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import RunInPage, RunInSandbox
+from tabwright.documents.tables import as_cell, records_as_rows
+from tabwright.documents.writing import table_file
+from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
+from tabwright.tools.downloads import save_downloads
 from tabwright.tools.pages import PagePlan, plan_reading
 from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.saving import SaveTo, save, saves, saving
+
+MAY_DOWNLOAD = re.compile(r"click|submit|download|export|save|location|open", re.IGNORECASE)
 
 
 class ExecuteScript(Struct):
     code: Annotated[str, Meta(max_length=5_000_000)]
     target: Literal["page", "sandbox"]
     tab_id: int | None = None
+    save_to: SaveTo | None = None
 
 
 async def _plan(arguments: ExecuteScript, context: Context) -> Plan:
     if arguments.target == "sandbox":
-        return Plan(effect=Effect.NONE)
+        return saving(Plan(effect=Effect.NONE), arguments.save_to)
     plan = (await plan_reading(context, arguments.tab_id, for_secrets=True)).acting(sends=True)
     # A script can read or submit any password on its page.
     with_secret = [plan.tab.url] if plan.holds_secret else []
-    return replace(plan, submits_secret_to=with_secret, detail=context.services.secrets.redact(arguments.code))
+    plan = replace(plan, submits_secret_to=with_secret, detail=context.services.secrets.redact(arguments.code))
+    return saving(plan, arguments.save_to)
+
+
+def _touches(arguments: ExecuteScript) -> Touches:
+    return replace(its_tab(arguments) if arguments.target == "page" else Touches(), workspace=saves(arguments))
 
 
 @tool(
     Effect.ACTS,
     _plan,
     users=Users.USUAL | Users.PAGE_OPERATOR,
-    touches=lambda arguments: its_tab(arguments) if arguments.target == "page" else Touches(),
+    touches=_touches,
     is_step=True,
-    card=Card("code", ["code"]),
+    card=Card("code", ["code"], file="download"),
 )
 async def execute_script(arguments: ExecuteScript, plan: Plan, context: Context) -> dict[str, Any]:
     """Run the body of an async JavaScript function, and get what it returns. The sandbox has no DOM or network."""
     browser = context.services.browser
-    if not isinstance(plan, PagePlan):
-        return {"result": await browser.request(RunInSandbox(arguments.code)), "target": "sandbox", "tab_id": None}
-    result = await browser.request(RunInPage(plan.checked, arguments.code))
-    return {"result": result, "target": "page", "tab_id": plan.tab.id}
+    value: dict[str, Any] = {"target": arguments.target, "tab_id": None}
+    if isinstance(plan, PagePlan):
+        result = await browser.request(RunInPage(plan.checked, arguments.code))
+        value["tab_id"] = plan.tab.id
+        if MAY_DOWNLOAD.search(arguments.code):  # any other script's download comes with a later result
+            value |= (await save_downloads(plan.tab.id, context)).fields()
+    else:
+        result = await browser.request(RunInSandbox(arguments.code))
+    if not arguments.save_to:
+        return {"result": result} | value
+    return await save(arguments.save_to, await asyncio.to_thread(_as_file, result, arguments.save_to), context) | value
+
+
+def _as_file(result: Any, path: str) -> bytes:
+    ending = path.lower().rpartition(".")[2]
+    if result is None:
+        raise TabwrightError("script_error", "The script ran, but returned nothing, so nothing was saved.")
+    if isinstance(result, str) and ending != "xlsx":
+        return result.encode()
+    if ending not in ("csv", "tsv", "xlsx"):
+        return msgspec.json.encode(result)
+    if not (table := records_as_rows(result)):
+        cause = f"The script ran, but nothing was saved: a .{ending} file needs a list of objects, or of lists."
+        raise TabwrightError("script_error", cause)
+    header, *rows = table
+    missing = [""] * (max(map(len, table)) - len(header))
+    return table_file(path, [*map(as_cell, header), *missing], rows)

@@ -8,15 +8,18 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.pages import ReadPage
 from tabwright.bridge.protocol.tabs import ActivateTab, CloseTab, GetTab, ListTabs, OpenTab, Tab
+from tabwright.documents.reader import read_document
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
-from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt
+from tabwright.tools.downloads import Saved, save_downloads
+from tabwright.tools.excerpt import WHOLE, Find, MaxLength, Offset, SummaryPrompt, excerpt, joined
 from tabwright.tools.pages import PagePlan, admit_arrival, plan_reading
 from tabwright.tools.patterns import Pattern, matches_of
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 from tabwright.tools.result import ToolResult
+from tabwright.tools.saving import SaveTo, save, saves, saving
+from tabwright.tools.scans import NO_SCANS, Scans
 from tabwright.web import urls
-from tabwright.web.pdf import pdf_text
 
 LOAD_SECS = 30
 OPERATORS = Users.USUAL | Users.PAGE_OPERATOR
@@ -51,17 +54,7 @@ class ReadArguments(Struct):
     offset: Offset = 0
     include_links: bool = False
     find: Find | None = None
-
-
-class TabContent(Struct, kw_only=True, omit_defaults=True):
-    tab_id: int
-    url: str
-    title: str
-    content: str
-    truncated: bool
-    used_selector: str
-    next_offset: int | None = None
-    warning: str | None = None
+    save_to: SaveTo | None = None
 
 
 @tool(
@@ -121,14 +114,20 @@ async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> To
     """Open a URL in a new tab, or in the tab tab_id."""
     wait_secs = context.timeout(LOAD_SECS) if arguments.wait_until_loaded else 0
     blocked = context.guard.blocked_sites()
-    tab = await context.services.browser.request(
+    opened = await context.services.browser.request(
         OpenTab(plan.loads[0].url, arguments.tab_id, arguments.active, arguments.window_id, wait_secs, blocked)
     )
+    tab = opened.tab
     if arguments.tab_id is None:
         context.guard.opened(tab.id)
-    context.caller.turn_to(tab.id)
-    await admit_arrival(tab, context)
-    return ToolResult(_fields(tab, "id", "url", "title", "windowId", "index", "status"), tab_id=tab.id)
+    shown: dict[str, Any] = {"url": plan.loads[0].url}
+    if not opened.has_closed:
+        context.caller.turn_to(tab.id)
+        await admit_arrival(tab, context)
+        shown = _fields(tab, "id", "url", "title", "windowId", "index", "status")
+    if opened.has_downloads:
+        shown |= (await save_downloads(tab.id, context)).fields()
+    return ToolResult(shown, tab_id=None if opened.has_closed else tab.id)
 
 
 async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
@@ -153,16 +152,16 @@ async def activate_tab(arguments: OneTab, context: Context) -> ToolResult:
 
 
 async def _plan_read(arguments: ReadArguments, context: Context) -> PagePlan:
-    return await plan_reading(context, arguments.tab_id, region=arguments.selector)
+    return saving(await plan_reading(context, arguments.tab_id, region=arguments.selector), arguments.save_to)
 
 
 @tool(
     Effect.READS,
     _plan_read,
     users=READERS,
-    touches=its_tab,
-    replayed=False,
-    card=Card("tab", ["selector", "prompt"], urls="sources"),
+    touches=lambda arguments: replace(its_tab(arguments), workspace=saves(arguments)),
+    replayed=saves,
+    card=Card("tab", ["selector", "prompt"], file="download", urls="sources"),
     advice='"This page" is the user\'s current tab: read it with get_tab_content before you answer.',
 )
 async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Context) -> ToolResult:
@@ -171,18 +170,28 @@ async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Con
         ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.lists_controls)
     )
     context.guard.saw_links(page.links, page.tab)
-    text = page.text if page.pdf is None else await pdf_text(page.pdf)
+    text, scans = page.text, NO_SCANS
+    if page.pdf is not None:
+        document = await read_document(page.pdf)
+        text, scans = document.text, Scans(page.pdf, document.scans)
     part = await excerpt(
         text,
         context,
         prompt=arguments.prompt,
         offset=arguments.offset,
-        max_length=arguments.max_length,
+        max_length=WHOLE if arguments.save_to and not arguments.find else arguments.max_length,
         find=arguments.find,
+        scans=NO_SCANS if arguments.save_to else scans,
     )
     tab = page.tab
-    content = TabContent(tab_id=tab.id, url=tab.url, title=tab.title, used_selector=page.root, **part.fields())
-    return ToolResult(content, controls=page.controls, cut=part.cut)
+    saved = await save_downloads(tab.id, context) if page.has_downloads else Saved()
+    part.warning = joined(part.warning, *saved.notes)
+    value = {"tab_id": tab.id, "url": tab.url, "title": tab.title, "used_selector": page.root}
+    value |= saved.fields() | part.fields()
+    if arguments.save_to:
+        del value["content"]
+        return ToolResult(value | await save(arguments.save_to, part.content.encode(), context))
+    return ToolResult(value, controls=page.controls, cut=part.cut, images=part.images)
 
 
 def _fields(tab: Tab, *names: str) -> dict[str, Any]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from tabwright.documents.jobs import Scan
+from tabwright.documents.reader import read_document
+from tabwright.documents.text import encoding_of, reported
 from tabwright.errors import TabwrightError
-from tabwright.web.body import MEGABYTE, as_text
+from tabwright.web.body import MEGABYTE
 from tabwright.web.download import Download
 from tabwright.web.media import identify
-from tabwright.web.pdf import pdf_text
 
 MAX_TEXT = 20 * MEGABYTE
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
@@ -24,30 +26,49 @@ class Document:
     title: str = ""
     links: list[str] = field(default_factory=list)
     needs_javascript: bool = False
+    encoding: str | None = None
+    scans: list[Scan] = field(default_factory=list)
 
 
-async def read(download: Download, *, include_links: bool) -> Document:
+async def read(download: Download, *, include_links: bool, encoding: str | None = None) -> Document:
     kind, media_type = identify(download.body, download.content_type)
     size = len(download.body)
-    if kind == "binary":
-        raise TabwrightError("unsupported_type", f"This is {media_type} of {size} bytes, which has no text to read.")
-    if kind == "pdf":
-        return Document(download.url, media_type, await pdf_text(download.body))
+    no_text = TabwrightError("unsupported_type", f"This is {media_type} of {size} bytes, which has no text to read.")
+    if kind == "binary" and not encoding:
+        raise no_text
+    if kind == "document":
+        try:
+            found = await read_document(download.body)
+        except TabwrightError as error:
+            raise no_text if error.code == "unsupported_type" else error from None
+        return Document(download.url, found.media_type, found.text, scans=found.scans)
     if size > MAX_TEXT:
         raise TabwrightError(
             "too_large", f"This is {media_type} of {size:,} bytes, and at most {MAX_TEXT // MEGABYTE} MB are read."
         )
 
     def convert() -> Document:
-        text = as_text(download.body, download.content_type)
+        used, text = _decoded(download, encoding)
         if kind != "html":
-            return Document(download.url, media_type, _compact(text) if kind == "json" else text)
+            text = _compact(text) if kind == "json" else text
+            return Document(download.url, media_type, text, encoding=reported(used))
         from tabwright.web.extraction import extract
 
         page = extract(text, download.url, include_links=include_links)
-        return Document(download.url, media_type, page.markdown, page.title, page.links, page.needs_javascript)
+        return Document(
+            download.url, media_type, page.markdown, page.title, page.links, page.needs_javascript, reported(used)
+        )
 
     return await asyncio.to_thread(convert)
+
+
+def _decoded(download: Download, encoding: str | None) -> tuple[str, str]:
+    """The encoding, and the text."""
+    from w3lib.encoding import html_to_unicode
+
+    if not encoding:
+        return html_to_unicode(download.content_type, download.body)
+    return (used := encoding_of(download.body, encoding)), download.body.decode(used, "replace")
 
 
 def _compact(text: str) -> str:

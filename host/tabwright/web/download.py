@@ -1,16 +1,21 @@
 """A GET request, followed through its redirects."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import httpx
 
+from tabwright.bridge.protocol.transfers import Response
 from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.web import urls
 from tabwright.web.body import MEGABYTE, read_body
+from tabwright.web.refresh import refresh_target
 from tabwright.web.transport import Admit, Transport
 
 MAX_DOWNLOAD = 50 * MEGABYTE
 MAX_REDIRECTS = 20
+
+Get = Callable[[str], Awaitable[Response]]  # follows no redirect
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,8 @@ class Download:
 
 
 class StatusError(TabwrightError):
-    def __init__(self, url: str, response: httpx.Response) -> None:
-        self.status = response.status_code
+    def __init__(self, url: str, response: Response) -> None:
+        self.status = response.status
         status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
         wait = response.headers.get("retry-after", "")
         advice = f" Try again in {wait} s." if wait.isdecimal() else ""
@@ -30,27 +35,45 @@ class StatusError(TabwrightError):
         super().__init__(code, f"{url[:300]} answered HTTP {status}.{advice}")
 
 
-async def download(transport: Transport, url: str, admit: Admit) -> Download:
-    # Some sites set a cookie and redirect to see it come back. These last for this one download.
-    cookies = httpx.Cookies()
-    asked: list[tuple[str, str]] = []
-    while len(asked) <= MAX_REDIRECTS:
+async def download(get: Get, first_url: str) -> Download:
+    url = first_url
+    for _ in range(MAX_REDIRECTS + 1):
+        response = await get(url)
+        if response.status >= 400:
+            raise StatusError(url, response)
+        if response.location is not None:
+            url = _next(url, response.location)
+        elif refreshed := refresh_target(response, url):
+            url = refreshed
+        else:
+            return Download(url, response.headers.get("content-type"), response.body)
+    raise TabwrightError("too_many_redirects", f"{first_url[:300]} redirects more than {MAX_REDIRECTS} times.")
+
+
+class FromHost:
+    """Gets the hops of one download without the browser."""
+
+    def __init__(self, transport: Transport, admit: Admit) -> None:
+        self._transport, self._admit = transport, admit
+        # Some sites set a cookie and redirect to see it come back.
+        self._cookies = httpx.Cookies()
+        self._asked: list[tuple[str, str]] = []
+
+    async def __call__(self, url: str) -> Response:
         request = _for_cookies(url)
-        cookies.set_cookie_header(request)
+        self._cookies.set_cookie_header(request)
         cookie = request.headers.get("cookie", "")
-        if asked.count((url, cookie)) > 1:
+        if self._asked.count((url, cookie)) > 1:
             raise TabwrightError("too_many_redirects", f"{url[:300]} redirects in a loop.")
-        asked.append((url, cookie))
+        self._asked.append((url, cookie))
         headers = {"Cookie": cookie} if cookie and cookie.isascii() else {}
-        async with transport.exchange(url, headers=headers, admit=admit) as response:
-            if response.status_code >= 400:
-                raise StatusError(url, response)
-            if not response.has_redirect_location:
-                return Download(url, response.headers.get("content-type"), await read_body(response, MAX_DOWNLOAD))
+        async with self._transport.exchange(url, headers=headers, admit=self._admit) as response:
+            location = response.headers.get_list("location")[0] if response.has_redirect_location else None
+            has_content = location is None and response.status_code < 400
+            body = await read_body(response, MAX_DOWNLOAD) if has_content else b""
         response.request = request
-        cookies.extract_cookies(response)
-        url = _next(url, response.headers.get_list("location")[0])
-    raise TabwrightError("too_many_redirects", f"{asked[0][0][:300]} redirects more than {MAX_REDIRECTS} times.")
+        self._cookies.extract_cookies(response)
+        return Response(response.status_code, dict(response.headers), location, body)
 
 
 def _for_cookies(url: str) -> httpx.Request:

@@ -3,7 +3,9 @@
 import re
 from typing import Literal
 
-Kind = Literal["html", "json", "text", "pdf", "binary"]
+from tabwright.documents.reader import may_be_document
+
+Kind = Literal["html", "json", "text", "document", "binary"]
 
 SNIFFED_BYTES = 1445  # as in the WHATWG's MIME Sniffing standard
 UNKNOWN = "application/octet-stream"
@@ -23,14 +25,18 @@ def identify(body: bytes, header: str | None) -> tuple[Kind, str]:
     declared = named[1] if named else ""
     head = body[:SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf")
     if head.lstrip().startswith(b"%PDF-") or (declared == "application/pdf" and b"%PDF-" in head):
-        return "pdf", "application/pdf"
+        return "document", "application/pdf"
+    if may_be_document(head):
+        return "document", _binary_type(head, declared) or declared
     is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in header
     if not is_utf16 and (found := _binary_type(head, declared)):
         return "binary", found
     if declared == "application/json" or declared.endswith(("+json", "/json")):
         return "json", declared
     if declared in ("text/html", "application/xhtml+xml"):
-        return ("json", "application/json") if _looks_like_json(head, body) else ("html", declared)
+        if _looks_like_json(head, body):
+            return "json", "application/json"
+        return ("text", "text/csv") if not is_utf16 and _looks_like_csv(head) else ("html", declared)
     if declared in _NO_TYPE or _BINARY_TYPE.match(declared):
         if _HTML.match(head):
             return "html", "text/html"
@@ -54,3 +60,9 @@ def _binary_type(head: bytes, declared: str) -> str | None:
 
 def _looks_like_json(head: bytes, body: bytes) -> bool:
     return bool(re.match(rb'\s*(\{\s*["}]|\[\s*[-\d"{\[\]])', head)) and body[-100:].rstrip().endswith((b"}", b"]"))
+
+
+def _looks_like_csv(head: bytes) -> bool:
+    """Its values may hold markup, but its header doesn't. A title may stand above that."""
+    lines = head.partition(b"<")[0].splitlines()
+    return any(sum(separator in line for line in lines) > 1 for separator in (b",", b";", b"\t", b"|"))

@@ -139,3 +139,17 @@ def test_a_virtual_table_without_counts_says_that_it_is_a_part_and_is_edited(wid
     assert "Item 499." in page.do("scroll", direction="bottom")
     page.do("fill", annotation(page.do("click", "text=Item 498."), "textbox"), value="Lamp", submit=True)
     assert page.state()[498]["name"] == "Lamp"
+
+
+def test_a_virtual_grid_is_read_whole(widget):
+    page = widget("ag-grid")
+    result = page.read_table()
+    assert (result["rows"], result["complete"]) == ([list(row.values()) for row in page.state()], True)
+    assert result["columns"] == [f"C{column}" for column in range(12)]
+
+
+@pytest.mark.full
+def test_a_virtual_grid_without_row_numbers_is_read_whole(widget):
+    page = widget("tabulator")
+    result = page.read_table()
+    assert (result["rows"], result["complete"]) == ([[row["name"], str(row["stock"])] for row in page.state()], True)

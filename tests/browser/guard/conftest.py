@@ -10,7 +10,7 @@ import pytest
 from tests.support.browser import KINDS, Browser
 from tests.support.home import Home
 from tests.support.hostile import BANK, EVIL, KEY, SECRET
-from tests.support.site import Site, redirect
+from tests.support.site import Response, Site, redirect
 
 
 @dataclass
@@ -62,6 +62,8 @@ def world(request, tmp_path_factory):
     with closing(Site()) as web, closing(Site()) as router:
         web.add("http://evil.example/", EVIL)
         web.add("http://bank.example/", BANK)
+        attached = {"Content-Disposition": "attachment; filename=statement.xlsx"}
+        web.add("http://bank.example/statement", Response(SECRET, "application/octet-stream", headers=attached))
         inner = "<iframe srcdoc='<button id=inner onclick=fetch(`/log`)>Send</button>'></iframe>"
         web.add("http://pay.example/", f"<button id=send onclick=\"fetch('/log')\">Send</button>{inner}")
         web.add("http://vault.example/", SECRET)

@@ -7,7 +7,7 @@ import pytest
 from msgspec import Struct
 
 from tabwright.agent.toolbox import built_in_tools, declared_tools
-from tabwright.bridge.protocol import pages, tabs, workspace
+from tabwright.bridge.protocol import pages, tables, tabs, transfers, workspace
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import tool
@@ -44,7 +44,9 @@ ARGUMENTS = {
     "opfs_write": {"path": "file", "content": "x"},
     "press_key": {"key": "x", "selector": "#note"},
     "read_reference": {"skill_name": "relay", "reference_name": "notes"},
+    "read_table": {"selector": "#text", "save_to": "t.csv"},
     "relay": {},
+    "run_tools": {"code": "return 1"},
     "screenshot": {},
     "scroll": {"direction": "down"},
     "shell": {"command": "true"},
@@ -54,8 +56,10 @@ ARGUMENTS = {
     "wait_for": {"text": "Pay"},
     "web_fetch": {"url": PAGE, "save_to": "file"},
     "web_search": {"query": "lamps"},
+    "write_table": {"path": "t.csv", "columns": ["a"], "rows": []},
 }
 HARMLESS = (tabs.GetTab, tabs.ListTabs, tabs.ActivateTab, pages.ListFrames, pages.SurveyPage)
+OWN_SCRIPT = (pages.RunWithTools, pages.NextCall)
 
 
 class Recorder(Guard):
@@ -90,12 +94,18 @@ def is_listed(effect, plan):
             return "acts" in uses and PAGE in plan.sends_to and plan.effect is Effect.ACTS
         case pages.Act(action=pages.Scroll() | pages.Wait()) | pages.ReadPage() | pages.ReadLog() | pages.Capture():
             return "reads" in uses
+        case tables.ReadTable() | transfers.TakeDownloads():
+            return "reads" in uses
+        case workspace.ReadPiece():
+            return plan.reads_workspace
         case pages.Act(action=pages.Travel()) | tabs.CloseTab() | tabs.OpenTab():
             return "leaves" in uses
         case pages.Act():
             return "acts" in uses and plan.effect is Effect.ACTS
         case workspace.ViewFile() | workspace.ListFolder():
             return plan.reads_workspace
+    if isinstance(effect, OWN_SCRIPT):
+        return True
     return plan.effect is Effect.RUNS_COMMAND or (effect != "process" and plan.writes_workspace)
 
 
@@ -113,7 +123,7 @@ async def test_every_tool_shows_the_guard_what_it_touches(app, home, world, obse
     tab = world.open(PAGE)
     for name in sorted(tools, key=lambda name: name == "close_tab"):
         world.browser.call("opfs_write", path="file", content="x")
-        takes_tab = "tab_id" in getattr(tools[name].arguments, "__struct_fields__", ())
+        takes_tab = "tab_id" in getattr(tools[name].arguments, "__struct_fields__", ()) and name != "web_fetch"
         arguments = ARGUMENTS[name] | ({"tab_id": tab} if takes_tab else {})
         for refuses in (True, False):
             observed.clear()
@@ -138,6 +148,10 @@ def checked(tab):
 
 UNDECLARED = {
     "reads a page": lambda services, tab: services.browser.request(pages.ReadPage(checked(tab), None, False)),
+    "fetches with a login": lambda services, tab: services.browser.request(
+        transfers.FetchWithLogin(checked(tab), PAGE, 1000)
+    ),
+    "takes downloads": lambda services, tab: services.browser.request(transfers.TakeDownloads(tab, 0, 0)),
     "runs a script": lambda services, tab: services.browser.request(pages.RunInPage(checked(tab), "fetch('/log')")),
     "opens a tab": lambda services, tab: services.browser.request(tabs.OpenTab(PAGE, None, False, None, 0, [])),
     "closes a tab": lambda services, tab: services.browser.request(tabs.CloseTab(tab)),

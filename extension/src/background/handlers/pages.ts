@@ -1,7 +1,10 @@
 import { asKnown, TabwrightError } from "../../bridge/errors";
 import { bare } from "../../page/notation";
 import type { Survey } from "../../protocol";
+import { cappedBytes } from "../bodies";
+import { causingDownloads, hasDownloads } from "../downloads/causes";
 import { answer } from "../host";
+import { readTable } from "../tables/read";
 import { act } from "../tabs/act";
 import { capture } from "../tabs/capture";
 import { hasOwnAddress } from "../tabs/frame";
@@ -26,7 +29,8 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
     }
     if (!root) page.baseline = include_links || reading.hasCopied ? undefined : reading;
     const text = [...page.takeNotes(), ...reading.lines].join("\n");
-    return { ...(await about()), text, links: reading.links, controls: reading.listing };
+    const has_downloads = await hasDownloads(checked.tab_id);
+    return { ...(await about()), text, links: reading.links, controls: reading.listing, has_downloads };
   }),
 );
 
@@ -56,7 +60,18 @@ answer("page.survey", async ({ page: checked, targets, region, for_secrets, for_
 
 answer("page.find", ({ page, descriptor }, signal) => withPage(page, signal, (one) => one.find(descriptor)));
 
-answer("page.act", (call, signal) => withPage(call.page, signal, (page) => act(page, call)));
+answer("page.act", (call, signal) =>
+  withPage(call.page, signal, async (page) => {
+    const { tab_id } = call.page;
+    // While a call only waits, a download may be the user's own.
+    const acted = await (call.action.action === "wait"
+      ? act(page, call)
+      : causingDownloads(tab_id, call.target?.frame_id ?? 0, () => act(page, call)));
+    return { ...acted, has_downloads: await hasDownloads(tab_id) };
+  }),
+);
+
+answer("page.table", (call, signal) => withPage(call.page, signal, (page) => readTable(page, call)));
 
 answer("page.capture", (call, signal) => withPage(call.page, signal, (page) => capture(page, call)));
 
@@ -73,15 +88,5 @@ async function pdfAt(url: string, signal: AbortSignal): Promise<string | undefin
   const options = { credentials: "include", cache: "force-cache", redirect: "error", signal } as const;
   const response = await fetch(url, options).catch(() => undefined);
   if (!response?.body || !response.headers.get("content-type")?.includes("pdf")) return void response?.body?.cancel();
-  let size = 0;
-  const capped = new TransformStream<Uint8Array>({
-    transform(piece, stream) {
-      size += piece.length;
-      if (size <= MAX_PDF_BYTES) stream.enqueue(piece);
-      else stream.terminate();
-    },
-  });
-  const bytes = await new Response(response.body.pipeThrough(capped)).bytes();
-  if (size > MAX_PDF_BYTES) throw new TabwrightError("too_large", `A PDF may hold at most ${MAX_PDF_BYTES / 1e6} MB.`);
-  return bytes.toBase64();
+  return (await cappedBytes(response, MAX_PDF_BYTES)).toBase64();
 }

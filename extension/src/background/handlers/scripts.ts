@@ -1,6 +1,7 @@
 import { TabwrightError } from "../../bridge/errors";
 import { inDocument } from "../../offscreen/client";
 import { resultOf, wrapped } from "../../sandbox/script";
+import { causingDownloads } from "../downloads/causes";
 import { answer } from "../host";
 import { ACCEPT, answerDialogs } from "../tabs/dialogs";
 import { type Page, withPage } from "../tabs/page";
@@ -18,11 +19,18 @@ const WHY_NOT: Record<Obstacle, string> = {
 
 answer("script.sandbox", (call, signal) => inDocument("sandbox", call, signal));
 
-answer("script.page", ({ page, code }, signal) => withPage(page, signal, (one) => runInPage(one, code)));
+answer("script.tools", (call, signal) => inDocument("runWithTools", call, signal));
+
+answer("script.next", (call, signal) => inDocument("nextCall", call, signal));
+
+answer("script.page", ({ page, code }, signal) =>
+  withPage(page, signal, (one) => causingDownloads(page.tab_id, 0, () => runInPage(one, code))),
+);
 
 async function runInPage(page: Page, code: string): Promise<unknown> {
   const { tab, checked, signal } = page;
-  if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(/.test(code)) await answerDialogs(tab, ACCEPT);
+  if (/\b(alert|confirm|prompt|click|submit|requestSubmit)\s*\(|download|export|save/i.test(code))
+    await answerDialogs(tab, ACCEPT);
   await page.top.call("about"); // a busy page would keep the script in its queue, where Stop can't recall it
   signal.throwIfAborted();
   const origin = JSON.stringify(URL.parse(checked.url)?.origin);

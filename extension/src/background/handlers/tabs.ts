@@ -8,7 +8,7 @@ answer("tabs.list", async () => (await chrome.tabs.query({})).filter((tab) => !i
 
 answer("tabs.get", async ({ tab_id }) => asTab(await tabMeant(tab_id)));
 
-answer("tabs.open", async (call, signal) => asTab(await open(call, signal)));
+answer("tabs.open", open);
 
 answer("tabs.close", async ({ tab_id }, signal) => {
   await tabById(tab_id);

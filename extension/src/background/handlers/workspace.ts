@@ -3,7 +3,6 @@ import { inDocument } from "../../offscreen/client";
 import { identify } from "../../workspace/content";
 import { deleteEntry, listFolder, onWorkspaceChange, withFile, writeFile } from "../../workspace/files";
 import { revisionOf } from "../../workspace/journal";
-import { readLines } from "../../workspace/lines";
 import { assemble, pieceOf, stage } from "../../workspace/transfer";
 import { expire } from "../../workspace/trash";
 import { answer } from "../host";
@@ -33,15 +32,13 @@ answer("workspace.piece", ({ path, offset }) =>
   })),
 );
 
-answer("workspace.view", async ({ path: spelt, mode, ...wanted }, signal) => {
+answer("workspace.view", async ({ path: spelt, mode }, signal) => {
   const view = await withFile(spelt, async (file, path) => {
-    const { isText, mimeType, encoding } = await identify(file);
-    const about = { path, size: file.size, mime_type: mimeType };
-    if (mode === "blob" || (mode === "auto" && !isText)) return about;
-    const text = file.stream().pipeThrough(new TextDecoderStream(encoding), { signal });
-    return { ...about, lines: await readLines(text, wanted) };
+    const { isText, mayBeDocument, mimeType } = await identify(file);
+    return { path, size: file.size, mime_type: mimeType, is_text: isText, may_be_document: mayBeDocument };
   });
-  return "lines" in view ? view : { ...view, blob_url: await inDocument("blobUrl", { path: view.path }, signal) };
+  const needsUrl = mode === "blob" || (mode === "auto" && !view.is_text);
+  return needsUrl ? { ...view, blob_url: await inDocument("blobUrl", { path: view.path }, signal) } : view;
 });
 
 function tidySoon(): void {

@@ -79,7 +79,9 @@ async function outcomeOf({ page, frame, settler, isTrusted }: Input, { action, t
   page.follow();
   if (!SETTLE_THEMSELVES.has(action.action)) await settler.settle();
   let report = await whatChanged(page);
-  const isSilent = () => !report.text && !report.navigated && !page.tab.notes.length && !settler.seen.newTabs.size;
+  const { seen } = settler;
+  const isSilent = () =>
+    !report.text && !report.navigated && !page.tab.notes.length && !seen.newTabs.size && !seen.hasDownload;
   const isClick = action.action === "click" && !/^(textbox|searchbox|password)$/.test(target?.descriptor.role ?? "");
   const isEnter =
     (action.action === "press" && /enter|return/i.test(action.key)) || ("submit" in action && action.submit);

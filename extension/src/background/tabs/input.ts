@@ -6,6 +6,7 @@ import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
 import type { Click, Drag, Follow, Spot, Travel, Wait } from "../../protocol";
+import { adoptTab } from "../downloads/causes";
 import type { Frame } from "./frame";
 import { allFrames } from "./frames";
 import type { Page } from "./page";
@@ -219,5 +220,6 @@ export class Input {
       index: index + 1,
     });
     this.settler.seen.newTabs.add(opened.id ?? -1);
+    adoptTab(this.page.tab.id, opened.id ?? -1);
   }
 }

@@ -1,47 +1,65 @@
 /** Loading a page in a tab. */
 import { TabwrightError } from "../../bridge/errors";
-import type { BrowserCalls } from "../../protocol";
+import type { BrowserCalls, Opened } from "../../protocol";
+import { causedIn, causingDownloads, closeIfBlank, watchDownloads } from "../downloads/causes";
 import { isBlocked } from "./blocking";
 import { ACCEPT } from "./dialogs";
 import { EARLY_SCRIPTS, tabSession } from "./session";
-import { addressOf, listen, sleep, tabById } from "./tabs";
+import { asTab, listen, sleep, tabById } from "./tabs";
 
 const POLL_MS = 15;
+const NO_PAGE_MS = 1000;
 const WAKE_MS = 15_000;
 // A later navigation took this one's place, or it turned out to be a download.
 export const INTERRUPTED = /ERR_ABORTED|NS_BINDING_ABORTED|2152398850|2153578528/;
 
-export async function open(call: BrowserCalls["tabs.open"]["call"], signal: AbortSignal): Promise<chrome.tabs.Tab> {
+type Call = BrowserCalls["tabs.open"]["call"];
+type Arrival = { tabId: number; url: string; error?: string };
+
+export async function open(call: Call, signal: AbortSignal): Promise<Opened> {
   const stop = new AbortController();
-  const events: { tabId: number; url: string; error?: string }[] = [];
-  const note = (details: (typeof events)[number] & { frameId: number }) =>
-    details.frameId === 0 && events.push(details);
+  const events: Arrival[] = [];
+  const note = (details: Arrival & { frameId: number }) => details.frameId === 0 && events.push(details);
   listen(chrome.webNavigation.onCommitted, stop.signal, note);
   listen(chrome.webNavigation.onErrorOccurred, stop.signal, note);
   listen(chrome.webNavigation.onReferenceFragmentUpdated, stop.signal, note);
   try {
+    watchDownloads();
     if (call.wait_secs) await runEarlyScripts(call.url, stop.signal);
-    const tabId = await begin(call, signal);
-    const deadline = Date.now() + call.wait_secs * 1000;
-    let interruptedAt = Number.POSITIVE_INFINITY;
-    for (;;) {
-      const own = events.filter(
-        (event) => event.tabId === tabId && (event.url !== "about:blank" || event.url === call.url),
-      );
-      const tab = await tabById(tabId);
-      const failed = own.find(({ error }) => error && !INTERRUPTED.test(error));
-      if (failed) await fail(call, tabId, failed);
-      const hasArrived = own.some(({ error }) => !error) || (call.url === addressOf(tab) && call.url === "about:blank");
-      if (hasArrived && tab.status === "complete") return tab;
-      if (own.length && !hasArrived) interruptedAt = Math.min(interruptedAt, Date.now());
-      if (Date.now() > interruptedAt + 500 && tab.status === "complete") {
-        throw new TabwrightError("unavailable", `${call.url} is a download or an empty answer, not a page.`);
-      }
-      if (Date.now() >= deadline) return { ...tab, url: hasArrived ? tab.url : call.url, status: "loading" };
-      await sleep(POLL_MS, signal);
-    }
+    const began = Date.now();
+    const first = await begin(call, signal);
+    return await causingDownloads(first.id ?? -1, 0, () => arrival(call, first, events, began, signal), began);
   } finally {
     stop.abort();
+  }
+}
+
+async function arrival(call: Call, first: chrome.tabs.Tab, events: Arrival[], began: number, signal: AbortSignal) {
+  const tabId = first.id ?? -1;
+  const deadline = began + call.wait_secs * 1000;
+  let interruptedAt = Number.POSITIVE_INFINITY;
+  for (; ; await sleep(POLL_MS, signal)) {
+    const own = events.filter((one) => one.tabId === tabId && (one.url !== "about:blank" || one.url === call.url));
+    // A browser may close a new tab whose address is a download.
+    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    const downloads = await causedIn(tabId);
+    const has_downloads = downloads.length > 0;
+    const hasArrived = own.some(({ error }) => !error) || (call.url === "about:blank" && tab?.url === call.url);
+    if (!hasArrived && downloads.some((one) => one.tabId === tabId && one.began >= began)) {
+      const has_closed = !tab || (call.tab_id === null && (await closeIfBlank(tabId)));
+      return { tab: { ...asTab(tab ?? first), status: "complete" }, has_downloads, has_closed };
+    }
+    if (!tab) throw new TabwrightError("not_found", `Tab ${tabId} was closed while it loaded.`);
+    const failed = own.find(({ error }) => error && !INTERRUPTED.test(error));
+    if (failed) await fail(call, tabId, failed);
+    if (hasArrived && tab.status === "complete") return { tab: asTab(tab), has_downloads };
+    if (own.length && !hasArrived) interruptedAt = Math.min(interruptedAt, Date.now());
+    if (Date.now() > interruptedAt + NO_PAGE_MS && tab.status === "complete") {
+      throw new TabwrightError("unavailable", `${call.url} gave neither a page nor a file.`);
+    }
+    if (Date.now() >= deadline) {
+      return { tab: asTab({ ...tab, url: hasArrived ? tab.url : call.url, status: "loading" }), has_downloads };
+    }
   }
 }
 
@@ -63,10 +81,7 @@ export async function wake(tab: chrome.tabs.Tab, signal: AbortSignal): Promise<v
   }
 }
 
-async function begin(
-  { url, tab_id, active, window_id, blocked }: BrowserCalls["tabs.open"]["call"],
-  signal: AbortSignal,
-): Promise<number> {
+async function begin({ url, tab_id, active, window_id, blocked }: Call, signal: AbortSignal): Promise<chrome.tabs.Tab> {
   if (window_id !== null && !(await chrome.windows.getAll()).some(({ id }) => id === window_id)) {
     throw new TabwrightError("not_found", `There is no window ${window_id}.`);
   }
@@ -74,7 +89,8 @@ async function begin(
   // The block list must be in place before the first request.
   const create = () =>
     chrome.tabs.create({ url: blocked.length ? "about:blank" : url, active, windowId: window_id ?? undefined });
-  const { id = -1 } = await (tab_id === null ? create() : tabById(tab_id));
+  const tab = await (tab_id === null ? create() : tabById(tab_id));
+  const { id = -1 } = tab;
   const session = await tabSession(id);
   await session.begin(blocked).catch(async (error) => {
     if (tab_id === null) await chrome.tabs.remove(id);
@@ -86,10 +102,10 @@ async function begin(
   }
   signal.throwIfAborted();
   if (tab_id !== null || blocked.length) await chrome.tabs.update(id, active ? { url, active } : { url });
-  return id;
+  return tab;
 }
 
-async function fail(call: BrowserCalls["tabs.open"]["call"], tabId: number, failed: { url: string; error?: string }) {
+async function fail(call: Call, tabId: number, failed: { url: string; error?: string }) {
   if (call.tab_id === null) await chrome.tabs.remove(tabId);
   if (isBlocked(failed.url, call.blocked) || /BLOCKED_BY_CLIENT|2147500036/.test(failed.error ?? "")) {
     throw new TabwrightError(

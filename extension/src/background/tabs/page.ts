@@ -243,7 +243,7 @@ export class Page {
     return this.tab.stampRanges.findLast(({ from }) => from <= stamp)?.frameId;
   }
 
-  private async inSomeFrame<T>(selector: string, attempt: (frame: Frame) => Promise<T | null>): Promise<T> {
+  async inSomeFrame<T>(selector: string, attempt: (frame: Frame) => Promise<T | null>): Promise<T> {
     const owner = this.stampOwner(selector);
     // The top frame is asked in any case, which checks that the tab is still where the host saw it.
     const inTop = owner ? await this.top.call("about").then(() => null) : await attempt(this.top);

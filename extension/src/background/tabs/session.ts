@@ -23,7 +23,7 @@ export const quotedWords = (text: string) => JSON.stringify(finish(clean(text.sl
 export class TabSession {
   /** What was last reported of the page, against which `changes` are told. */
   baseline: { reading: Reading; sites: string } | undefined;
-  /** Dialogs and downloads that no result has reported yet. */
+  /** Dialogs and the like that no result has reported yet. */
   notes: { line: string; url?: string }[] = [];
   /** Which frame gave out the stamps from each number on. */
   readonly stampRanges: { from: number; frameId: number }[] = [];
@@ -45,7 +45,7 @@ export class TabSession {
   ) {
     this.devtools = new Devtools(id, (dialog, url) => this.noteDialog(dialog, url));
     this.log = new TabLog(id);
-    this.traffic = new TrafficWatch(id, (name) => this.note(`A download began: ${name}`));
+    this.traffic = new TrafficWatch(id);
   }
 
   /** Calls on one tab run one after another, whoever makes them. One that is stopped holds up no other. */

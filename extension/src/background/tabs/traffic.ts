@@ -1,7 +1,7 @@
 /** A tab's requests, navigations, new tabs and downloads, as the browser tells of them. */
 import { listen } from "./tabs";
 
-const AWAITED_REQUESTS = ["xmlhttprequest", "script", "stylesheet", "sub_frame"];
+const AWAITED_REQUESTS = ["xmlhttprequest", "script", "stylesheet", "sub_frame", "other"];
 
 /** Of one action. */
 export class Traffic {
@@ -9,6 +9,7 @@ export class Traffic {
   readonly requests = new Set<string>();
   isNavigating = false;
   hasTravelled = false;
+  hasDownload = false;
   lastActivity = 0;
 }
 
@@ -17,10 +18,7 @@ export class TrafficWatch {
   current: Traffic | undefined;
   private listening: AbortController | undefined;
 
-  constructor(
-    private readonly tabId: number,
-    private readonly onDownload: (name: string) => void,
-  ) {}
+  constructor(private readonly tabId: number) {}
 
   record(): Traffic {
     if (!this.listening) {
@@ -62,11 +60,9 @@ export class TrafficWatch {
     listen(navigation.onCreatedNavigationTarget, signal, ({ sourceTabId, tabId }) => {
       if (sourceTabId === this.tabId) this.current?.newTabs.add(tabId);
     });
-    listen(chrome.downloads.onCreated, signal, ({ filename, url }) => {
-      if (!this.current) return;
-      const name = (filename || (url.startsWith("http") ? new URL(url).pathname : "")).split(/[/\\]/).at(-1);
-      this.onDownload(name || "a file");
-      this.current.isNavigating = false;
-    });
+    // A request that becomes a download has no end of its own.
+    listen(chrome.downloads.onCreated, signal, () =>
+      change({ isNavigating: false, hasDownload: true, requests: new Set() }),
+    );
   }
 }

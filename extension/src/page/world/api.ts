@@ -5,12 +5,15 @@ import { takeMessages } from "./console";
 import { answerDialogs, type DialogPolicy, takeDialogs } from "./dialogs";
 import { modelOf } from "./editors";
 import { runFrames } from "./frames";
+import { offeredUrls, watchOffers } from "./offers";
 import { dropFile, offerFile, withdrawOffer } from "./uploads";
 
 export const worldApi = {
   markClickables,
   sendClipboardEvent,
   answerDialogs: (_: Element, policy: DialogPolicy | null) => answerDialogs(policy),
+  watchOffers,
+  offeredUrls,
   takeHeard: () => ({ dialogs: takeDialogs(), messages: takeMessages() }),
   modelOf,
   runFrames,

@@ -12,5 +12,6 @@ if (!(LISTENED in window)) {
     if (target instanceof Element && /^(click|dblclick|mousedown|pointerdown)$/.test(type)) listened.add(target);
     return proceed();
   });
+  askWorld("watchOffers", window);
   askWorld("answerDialogs", window, { accept: false, answer: null });
 }

@@ -95,8 +95,8 @@ async def _file(path: str, session: Session) -> Source:
     place = {"offset": 1}
     for _ in range(MAX_FILE_READS):
         part = (await session.call("opfs_read", path=path, limit=MAX_SOURCE_CHARS, **place)).require()
-        if part["type"] != "text":
-            raise TabwrightError("unavailable", f"{path} is not a text file, so it can't be read here.")
+        if "content" not in part:
+            raise TabwrightError("unavailable", f"{path} can't be read here. {part.get('warning', 'It has no text.')}")
         is_mid_line = part.get("next_column") is not None
         pieces.append(part["content"] if is_mid_line else part["content"].removesuffix("\n") + "\n")
         if not part.get("truncated"):

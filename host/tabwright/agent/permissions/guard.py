@@ -4,7 +4,7 @@ import asyncio
 import copy
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tabwright.agent.permissions import rules
 from tabwright.agent.permissions.scope import OPENED_TABS, WORKSPACE, Scope
@@ -44,6 +44,9 @@ class UserGuard(Guard):
     async def admit_arrival(self, tab: Tab) -> None:
         self._refuse_blocked(place(tab.url))
 
+    def site_of(self, url: str) -> str:
+        return place(url).site
+
     def blocked_sites(self) -> list[str]:
         return [one.blocked_host for one in self._blocked()]
 
@@ -71,6 +74,15 @@ class _Step:
     is_refused: bool = False
 
 
+@dataclass
+class _Script:
+    """What the calls of one script share."""
+
+    code: str
+    acts: bool
+    approved: list[Concern] = field(default_factory=list)
+
+
 class ModelGuard(UserGuard):
     """For a model's calls. `approve` is None where nobody can be asked."""
 
@@ -78,6 +90,7 @@ class ModelGuard(UserGuard):
         super().__init__(scope.config)
         self._scope, self._approve = scope, approve
         self._one_question = asyncio.Lock()
+        self._script: _Script | None = None
         self._begin_call(_Step())
 
     def for_calls(self, count: int) -> list["ModelGuard"]:
@@ -86,6 +99,17 @@ class ModelGuard(UserGuard):
         for guard in guards:
             guard._begin_call(step)
         return guards
+
+    def for_script(self, code: str, *, acts: bool) -> "ModelGuard":
+        guard = copy.copy(self)
+        guard._script = self._script or _Script(code, acts)
+        return guard
+
+    def for_inner_call(self) -> "ModelGuard":
+        """It stays in its step, so that one Deny ends all asking."""
+        guard = copy.copy(self)
+        guard._begin_call(self._step)
+        return guard
 
     async def admit(self, tool: str, plan: Plan) -> None:
         self._tool, self._plan = tool, plan
@@ -164,7 +188,9 @@ class ModelGuard(UserGuard):
         return is_wanted and super().may_see_frame(url)
 
     def may_only_read(self, tab: Tab) -> bool:
-        may_act = self._scope.mode != "read" and not self._open(rules.acting(place(tab.url), self._scope))
+        lasting = self._script.approved if self._script else []
+        needs = [one for one in self._open(rules.acting(place(tab.url), self._scope)) if one not in lasting]
+        may_act = self._scope.mode != "read" and not needs
         return not may_act and not self.redact(tab)
 
     def redact(self, tab: Tab) -> dict[str, object] | None:
@@ -202,9 +228,7 @@ class ModelGuard(UserGuard):
                 raise self._without_answer(needs, concerns)
             if self._approved:
                 raise TabwrightError("denied", f"{needs}. A new call for that address or tab will ask the user.")
-            approval = Approval(
-                uuid.uuid4().hex, self._tool, detail, concerns, _choices(concerns), _suggested(concerns, self._plan)
-            )
+            approval = self._approval(concerns, detail)
             choice = await self._approve(approval)
             if choice is None:
                 self._went_unanswered = True
@@ -212,18 +236,34 @@ class ModelGuard(UserGuard):
             if choice == "deny" or choice not in approval.choices:
                 self._step.is_refused = True
                 raise TabwrightError("denied", f"{needs}, and the user refused. {NO_OTHER_WAY}")
-            self._grant(concerns, choice)
+            self._grant(approval, choice)
             self._open(find())  # raises if the user switched to read mode meanwhile
 
+    def _approval(self, concerns: list[Concern], detail: str) -> Approval:
+        """Work in a tab is asked about once for a whole script. A secret, a fetch or a command is asked each time."""
+        script, plan = self._script, self._plan
+        lasts = script is not None and _uses_tab(plan) and all(one.kind != "secret" for one in concerns)
+        if script and lasts and script.acts and self._scope.mode == "ask":
+            opened = [place(load.url) for load in plan.loads if load.into != "host"]
+            concerns = self._open([*concerns, *(one for page in opened for one in rules.acting(page, self._scope))])
+        if script and script.code:
+            detail = f"{detail}\n\nas a part of this script:\n{script.code}"
+        suggested = "once" if lasts else _suggested(concerns, plan)
+        return Approval(uuid.uuid4().hex, self._tool, detail, concerns, _choices(concerns), suggested, lasts)
+
     def _open(self, concerns: Iterable[Concern]) -> list[Concern]:
+        lasting = self._script.approved if self._script and _uses_tab(self._plan) else []
         found: list[Concern] = []
         for concern in concerns:
-            if concern not in found and concern not in self._approved:
+            if concern not in found and concern not in self._approved and not _is_among(concern, lasting):
                 found.append(concern)
         return found
 
-    def _grant(self, concerns: list[Concern], choice: Choice) -> None:
+    def _grant(self, approval: Approval, choice: Choice) -> None:
+        concerns = approval.concerns
         self._approved += concerns
+        if self._script and approval.lasts_for_script:
+            self._script.approved += concerns
         if choice == "once":
             return
         grants = [grant for concern in concerns for grant in rules.grants_for(concern)]
@@ -249,8 +289,16 @@ def _choices(concerns: list[Concern]) -> list[Choice]:
 
 def _suggested(concerns: list[Concern], plan: Plan) -> Choice:
     """Work on a page takes many calls, each of which would ask again. A fetch or a command is judged by itself."""
-    uses_tab = bool(plan.pages) or any(load.into != "host" for load in plan.loads)
-    return "conversation" if uses_tab and "conversation" in _choices(concerns) else "once"
+    return "conversation" if _uses_tab(plan) and "conversation" in _choices(concerns) else "once"
+
+
+def _uses_tab(plan: Plan) -> bool:
+    return bool(plan.pages) or any(load.into != "host" for load in plan.loads)
+
+
+def _is_among(concern: Concern, approved: list[Concern]) -> bool:
+    alike = [one for one in approved if (one.kind, one.subject) == (concern.kind, concern.subject)]
+    return bool(alike) and set(concern.sources) <= {source for one in alike for source in one.sources}
 
 
 def _shown(plan: Plan) -> list[str]:

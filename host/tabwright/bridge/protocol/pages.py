@@ -49,6 +49,7 @@ class PageText(Struct):
     links: list[str]
     pdf: bytes | None = None  # in place of the text
     controls: list[Control] = []
+    has_downloads: bool = False
 
 
 class ReadPage(BrowserCall[PageText], tag="page.read"):
@@ -223,6 +224,7 @@ class Acted(Struct):
     new_tabs: list[Tab]
     value: str | None = None  # what the field holds after typing, unless that is secret
     has_closed: bool = False  # the tab
+    has_downloads: bool = False
 
 
 class Act(BrowserCall[Acted], tag="page.act"):
@@ -271,3 +273,24 @@ class RunInSandbox(BrowserCall[Any], tag="script.sandbox"):
     code: str
     skill_args: dict[str, Any] | None = None
     grants: list[str] = []
+
+
+class RunWithTools(BrowserCall[Any], tag="script.tools"):
+    """In the sandbox. It lasts as long as the script, whose calls are fetched by `NextCall`."""
+
+    id: str
+    code: str
+    tool_names: list[str]
+
+
+class ScriptCall(Struct):
+    name: str
+    arguments: Any
+
+
+class NextCall(BrowserCall[ScriptCall | None], tag="script.next"):
+    """Answers the script's last call, if there was one. Null once the script has ended."""
+
+    id: str
+    result: Any
+    is_error: bool

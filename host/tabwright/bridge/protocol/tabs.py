@@ -26,7 +26,13 @@ class GetTab(BrowserCall[Tab], tag="tabs.get"):
     tab_id: int | None = None
 
 
-class OpenTab(BrowserCall[Tab], tag="tabs.open"):
+class Opened(Struct):
+    tab: Tab
+    has_downloads: bool = False
+    has_closed: bool = False  # a new tab whose address was a download
+
+
+class OpenTab(BrowserCall[Opened], tag="tabs.open"):
     url: str
     tab_id: int | None
     active: bool

@@ -59,30 +59,20 @@ class ReadPiece(BrowserCall[FilePiece], tag="workspace.piece"):
     offset: int
 
 
-class FileLines(Struct):
-    content: str
-    total_lines: int
-    end_line: int
-    next_column: int | None
-
-
 class FileView(Struct):
-    """Has either `lines` or `blob_url`."""
-
     path: str
     size: int
     mime_type: str
-    lines: FileLines | None = None
+    is_text: bool
+    may_be_document: bool
     blob_url: str | None = None
 
 
 class ViewFile(BrowserCall[FileView], tag="workspace.view"):
+    """What kind of file it is. It gets a blob URL in mode `blob` and, unless it is text, in mode `auto`."""
+
     path: str
     mode: Literal["auto", "text", "blob"]
-    offset: int
-    limit: int
-    column: int
-    max_length: int
 
 
 class Change(Struct):

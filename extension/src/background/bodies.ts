@@ -1,0 +1,15 @@
+import { TabwrightError } from "../bridge/errors";
+
+export async function cappedBytes(response: Response, maxBytes: number): Promise<Uint8Array> {
+  let size = 0;
+  const capped = new TransformStream<Uint8Array>({
+    transform(piece, stream) {
+      size += piece.length;
+      if (size <= maxBytes) stream.enqueue(piece);
+      else stream.terminate();
+    },
+  });
+  const bytes = await new Response(response.body?.pipeThrough(capped)).bytes();
+  if (size <= maxBytes) return bytes;
+  throw new TabwrightError("too_large", `The response is more than the limit of ${maxBytes / 1e6} MB.`);
+}

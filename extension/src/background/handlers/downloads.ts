@@ -1,0 +1,98 @@
+/** The downloads that tools caused. The host reads each from disk, and hands it back for the workspace. */
+import { TabwrightError } from "../../bridge/errors";
+import type { Downloads } from "../../protocol";
+import { typeAt, writeFile } from "../../workspace/files";
+import { assemble } from "../../workspace/transfer";
+import { type Caused, caused, causedIn } from "../downloads/causes";
+import { answer } from "../host";
+import { sleep } from "../tabs/tabs";
+
+const POLL_MS = 25;
+const HELD_MS = 400;
+const PROMPT_MS = 2000;
+const MAX_STEM_CHARS = 60;
+const HARMLESS = /^(safe|accepted|allowlistedByPolicy|deepScannedSafe)$/;
+const SCANNING = /scanning/i;
+
+type Item = chrome.downloads.DownloadItem;
+
+/** When each was first seen with all of its bytes, and yet unfinished. */
+const fullSince = new WeakMap<Caused, number>();
+/** Those whose place the user chose, and which therefore stay there. */
+const placedByUser = new Set<number>();
+
+answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
+  const taken: Downloads = { arrived: [], notes: [] };
+  const deadline = Date.now() + wait_secs * 1000;
+  for (const one of await causedIn(tab_id)) {
+    let item = await itemOf(one.id);
+    while (item && one.began >= since * 1000 && isUnderWay(one, item) && Date.now() < deadline) {
+      await sleep(POLL_MS, signal);
+      item = await itemOf(one.id);
+    }
+    const file = item && fileOf(one, item);
+    // Its name stays unsaid until the host has checked its site.
+    if (file) taken.arrived.push({ id: one.id, url: one.url, file });
+    else taken.notes.push(stateOf(item));
+    if (file || item?.state !== "in_progress") caused.delete(one.id);
+  }
+  return taken;
+});
+
+answer("downloads.keep", async ({ id, upload }, signal) => {
+  const [item, content] = [await itemOf(id), assemble(upload)];
+  if (!item || (item.totalBytes > 0 && item.state !== "complete" && content.size !== item.totalBytes)) {
+    throw new TabwrightError("stale", "It changed while it was copied.");
+  }
+  const kept = await navigator.locks.request("downloads", async () => writeFile(await freePath(item), content, signal));
+  if (!placedByUser.delete(id)) await removeCopy(item);
+  return kept;
+});
+
+const itemOf = async (id: number): Promise<Item | undefined> => (await chrome.downloads.search({ id }))[0];
+
+function isUnderWay(one: Caused, item: Item): boolean {
+  if (!item.filename && Date.now() > one.began + PROMPT_MS) placedByUser.add(one.id);
+  const awaitsUser = (!item.filename && placedByUser.has(one.id)) || isSuspect(item);
+  return item.state === "in_progress" && !item.paused && !awaitsUser && !fileOf(one, item);
+}
+
+const isSuspect = ({ danger }: Item) => !HARMLESS.test(danger) && !SCANNING.test(danger);
+
+/** Chromium holds back most files that came over plain HTTP, under another name, until the user keeps them. */
+function fileOf(one: Caused, item: Item): string | undefined {
+  if (item.state === "complete") return item.filename;
+  const isFull = item.state === "in_progress" && item.totalBytes > 0 && item.bytesReceived === item.totalBytes;
+  if (BROWSER !== "chrome" || !isFull || !item.filename || !HARMLESS.test(item.danger)) return undefined;
+  if (![item.url, item.finalUrl, item.referrer, one.url].some((url) => /^(blob:)?http:/.test(url))) return undefined;
+  if (!fullSince.has(one)) fullSince.set(one, Date.now());
+  return Date.now() > (fullSince.get(one) ?? 0) + HELD_MS ? `${item.filename}.crdownload` : undefined;
+}
+
+function stateOf(item: Item | undefined): string {
+  if (item?.state !== "in_progress") return `A download failed (${item?.error ?? "removed"}), so no file was saved.`;
+  if (isSuspect(item)) return "The browser holds a download back as dangerous. Only the user can keep it.";
+  if (!item.filename) return "A download waits for the user to say where it goes. It will come with a later result.";
+  const total = item.totalBytes > 0 ? ` of ${item.totalBytes}` : "";
+  return `A download is unfinished (${item.bytesReceived}${total} bytes). It will come with a later result: use wait_for.`;
+}
+
+async function freePath({ filename }: Item): Promise<string> {
+  const name = filename.replace(/.*[/\\]/s, "").replace(/\p{Cc}|\p{Cs}/gu, "") || "download";
+  // The browser has numbered it against the user's own folder.
+  const [, whole = name, ending = ""] = name.match(/^(.+?)(?: ?\([1-9]\d?\))?((?:\.tar)?\.\w{1,12})?$/s) ?? [];
+  const stem = [...whole].slice(0, MAX_STEM_CHARS).join("");
+  for (let number = 1; ; number++) {
+    const path = `downloads/${stem}${number > 1 ? `-${number}` : ""}${ending}`;
+    if (!(await typeAt(path))) return path;
+  }
+}
+
+async function removeCopy({ id, state, filename }: Item): Promise<void> {
+  // Firefox opens a PDF that it has downloaded.
+  const isViewer = ({ url = "" }: chrome.tabs.Tab) =>
+    url.startsWith("file:") && decodeURIComponent(url).endsWith(filename.replaceAll("\\", "/"));
+  const viewers = (await chrome.tabs.query({})).filter(isViewer).map((tab) => tab.id ?? -1);
+  const removal = state === "complete" ? chrome.downloads.removeFile(id) : chrome.downloads.cancel(id);
+  await Promise.allSettled([chrome.tabs.remove(viewers), removal.then(() => chrome.downloads.erase({ id }))]);
+}

@@ -1,0 +1,41 @@
+/** A fetch with a tab's login. */
+import { TabwrightError } from "../../bridge/errors";
+import { cappedBytes } from "../bodies";
+import { answer } from "../host";
+import { isBlocked } from "../tabs/blocking";
+import { listen, sleep, tabById } from "../tabs/tabs";
+
+const REDIRECT_MS = 2000;
+
+answer("page.fetch", async ({ page, url, max_bytes }, signal) => {
+  const tab: chrome.tabs.Tab & { cookieStoreId?: string } = await tabById(page.tab_id);
+  if (isBlocked(url, page.blocked)) throw new TabwrightError("denied", "That site is blocked.");
+  if (tab.incognito || (tab.cookieStoreId ?? "firefox-default") !== "firefox-default") {
+    const cause = "A private or container tab has a login of its own, which a fetch can't use.";
+    throw new TabwrightError("unavailable", `${cause} Use open_tab with its tab_id.`);
+  }
+  // A fetch doesn't tell where a redirect leads, and the host must check that before it is followed.
+  const [done, redirect] = [new AbortController(), Promise.withResolvers<string | undefined>()];
+  const note = (details: chrome.webRequest.OnHeadersReceivedDetails) => {
+    const location = details.responseHeaders?.find(({ name }) => name.toLowerCase() === "location")?.value;
+    if (location && details.url === url.replace(/#.*/s, "")) redirect.resolve(location);
+    return undefined;
+  };
+  const own = { urls: ["<all_urls>"], tabId: -1, types: ["xmlhttprequest"] };
+  listen(chrome.webRequest.onHeadersReceived, done.signal, note, own, ["responseHeaders"]);
+  try {
+    const response = await fetch(url, { credentials: "include", redirect: "manual", cache: "no-store", signal });
+    if (response.type !== "opaqueredirect") {
+      const body = (await cappedBytes(response, max_bytes)).toBase64();
+      return { status: response.status, headers: Object.fromEntries(response.headers), location: null, body };
+    }
+    const location = await Promise.race([redirect.promise, sleep(REDIRECT_MS)]);
+    if (!location) throw new TabwrightError("unavailable", `${url} redirects, and the browser doesn't say where to.`);
+    return { status: 302, headers: {}, location, body: "" };
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new TabwrightError("unavailable", `The browser could not fetch ${url}.`);
+  } finally {
+    done.abort();
+  }
+});

@@ -1,0 +1,63 @@
+"""Tables: in a page, in the chat, and in a file's preview."""
+
+from msgspec import Struct
+
+from tabwright.bridge.protocol.base import BrowserCall, HostCall
+from tabwright.bridge.protocol.pages import Checked
+
+
+class LinkedCell(Struct):
+    text: str
+    link: str | None = None
+
+
+class Pager(Struct):
+    """The control that turns a table's pages."""
+
+    selector: str
+    name: str
+    is_enabled: bool
+
+
+class PageTable(Struct):
+    columns: list[str]
+    rows: list[list[str]]
+    links: list[list[str]]  # in the shape of `rows`, if they were asked for
+    footer: list[str]  # each of its rows as a line
+    position: int  # among the page's tables, if none was named
+    others: list[str]  # the selectors of those
+    total: int | None  # of rows, where the page says so
+    gap: str  # why rows or columns may be missing from this page; empty if none are
+    pager: Pager | None  # the one that was named, or else one that was seen
+    has_earlier_pages: bool
+
+
+class ReadTable(BrowserCall[PageTable], tag="page.table"):
+    """Scrolls through a virtual or endless one. On a later page, an annotation has ended, and a name stands in."""
+
+    page: Checked
+    selector: str | None
+    position: int | None
+    next: str | None
+    next_name: str | None
+    include_links: bool
+
+
+class MakeCsv(HostCall[str], tag="tables.csv"):
+    """The first row is the header."""
+
+    rows: list[list[LinkedCell]]
+
+
+class Preview(Struct):
+    """The start of a file, as a table or as text. It has neither where the file has nothing to read."""
+
+    text: str | None = None
+    columns: list[str] = []
+    rows: list[list[str]] = []
+    row_count: int = 0
+    encoding: str | None = None
+
+
+class PreviewFile(HostCall[Preview], tag="files.preview"):
+    path: str

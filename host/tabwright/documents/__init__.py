@@ -1,0 +1,1 @@
+"""Files as people make them: text in any encoding, documents and tables."""

@@ -1,0 +1,66 @@
+"""What a cell's text means to a spreadsheet: a number, or something that it would run as a formula."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MAX_DIGITS = 15  # a spreadsheet keeps no more, so a longer one is a code
+CURRENCIES = "$€£¥₹₩₽₪₺"
+SPACES = " \u00a0\u202f"
+FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]")
+# A signed amount with its unit has no operator, reference or call in it. Nor has a dash alone.
+AMOUNT = re.compile(
+    rf"[+-]\s?(?:[A-Z]{{0,2}}[{CURRENCIES}]\s?)?[.,]?\d[\d.,'{SPACES}]*(?:[eE][+-]?\d+)?"
+    rf"(?:[%‰°{CURRENCIES}{SPACES}]|[^\W\d_]|/(?=[^\W\d_])){{0,20}}|-+"
+)
+NUMBER = re.compile(
+    rf"(?P<minus>[-−]?)(?P<before>[{CURRENCIES}][{SPACES}]?)?(?P<late_minus>-?)"
+    rf"(?P<figure>[\d.,{SPACES}]*\d)(?P<after>[{SPACES}]?[%{CURRENCIES}])?",
+    re.ASCII,
+)
+
+# By decimal mark. The other one groups thousands.
+FIGURES = {
+    mark: re.compile(rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{grouping}\u00a0\u202f]\d{{3}})+|)(?:\{mark}(\d+))?")
+    for mark, grouping in ((".", ","), (",", "."))
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    format: str  # shows it as it was written
+
+
+def with_formula_guard(text: str) -> str:
+    """For a CSV file, where a spreadsheet would run a cell that begins like a formula."""
+    bare = text.lstrip("'")  # so that the text's own apostrophes outlast `without_formula_guard`
+    return f"'{text}" if FORMULA.match(bare) and (bare != text or not AMOUNT.fullmatch(text)) else text
+
+
+def without_formula_guard(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text.lstrip("'")) else text
+
+
+def numbers_in(column: Sequence[str]) -> list[Number | None]:
+    """For each cell, the number that it spells. The whole column says whether 1,234 has a decimal comma."""
+    matches = [NUMBER.fullmatch(text.strip()) for text in column]
+    figures = {match["figure"] for match in matches if match}
+    fitting = {mark: {one for one in figures if pattern.fullmatch(one)} for mark, pattern in FIGURES.items()}
+    has_commas, has_points = fitting[","] - fitting["."], fitting["."] - fitting[","]
+    mark = "," if len(has_commas) > len(has_points) else "."
+    return [_number(match, mark) if match else None for match in matches]
+
+
+def _number(match: re.Match[str], mark: str) -> Number | None:
+    if not (figure := FIGURES[mark].fullmatch(match["figure"])) or (match["minus"] and match["late_minus"]):
+        return None
+    whole, decimals = re.sub(r"\D", "", figure[1]), figure[2] or ""
+    if len((whole + decimals).lstrip("0")) > MAX_DIGITS:
+        return None
+    sign = "-" if match["minus"] or match["late_minus"] else ""
+    before, after = match["before"] or "", match["after"] or ""
+    is_percent = after.endswith("%")
+    pattern = ("0" if whole == figure[1] else "#,##0") + (f".{'0' * len(decimals)}" if decimals else "")
+    shown = (f'"{before}"' if before else "") + pattern + ("%" if is_percent else f'"{after}"' if after else "")
+    return Number(float(f"{sign}{whole or 0}.{decimals or 0}e{-2 if is_percent else 0}"), shown)

@@ -1,0 +1,54 @@
+"""Tables and documents, for the panel and the Files view."""
+
+import asyncio
+from contextlib import suppress
+
+from tabwright.bridge.protocol.tables import MakeCsv, Preview, PreviewFile
+from tabwright.bridge.protocol.workspace import ViewFile
+from tabwright.documents.reader import MAX_BYTES, may_be_document, read_document
+from tabwright.documents.tables import read_table_file, with_links
+from tabwright.documents.text import encoding_of, reported
+from tabwright.documents.writing import table_file
+from tabwright.errors import TabwrightError
+from tabwright.service.handler import App, handler
+
+PREVIEW_ROWS = 200
+PREVIEW_COLUMNS = 100
+PREVIEW_CELL_CHARS = 500
+PREVIEW_CHARS = 100_000
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
+
+@handler
+async def make_csv(call: MakeCsv, app: App) -> str:
+    header, *rows = call.rows or [[]]
+    links = [[cell.link if cell.link and cell.link != cell.text else "" for cell in row] for row in rows]
+    table = with_links([cell.text for cell in header], [[cell.text for cell in row] for row in rows], links)
+    return table_file("table.csv", table.columns, table.rows).decode()
+
+
+@handler
+async def preview(call: PreviewFile, app: App) -> Preview:
+    view = await app.services.browser.request(ViewFile(call.path, "text"))
+    is_table = view.path.lower().endswith(TABLE_ENDINGS)
+    if view.size > MAX_BYTES or not (view.is_text or view.may_be_document or is_table):
+        return Preview()
+    data = await app.services.workspace.read(view.path)
+    if is_table:
+        with suppress(TabwrightError):  # its text shows what is wrong with it
+            table = await read_table_file(data, view.path)
+            rows = [[cell[:PREVIEW_CELL_CHARS] for cell in row[:PREVIEW_COLUMNS]] for row in table.rows[:PREVIEW_ROWS]]
+            return Preview(None, table.columns[:PREVIEW_COLUMNS], rows, len(table.rows), table.encoding)
+    if may_be_document(data):
+        try:
+            return Preview(_start((await read_document(data)).text))
+        except TabwrightError as error:
+            if error.code == "unsupported_type":
+                return Preview()
+            raise
+    encoding = await asyncio.to_thread(encoding_of, data)
+    return Preview(_start(data[: 4 * PREVIEW_CHARS + 4].decode(encoding, "replace")), encoding=reported(encoding))
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= PREVIEW_CHARS else f"{text[:PREVIEW_CHARS]}…"

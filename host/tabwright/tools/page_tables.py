@@ -1,0 +1,153 @@
+"""A table in a tab, through all of its pages."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+import msgspec
+
+from tabwright.bridge.protocol.tables import Pager, PageTable, ReadTable
+from tabwright.documents.jobs import MAX_CELLS
+from tabwright.documents.tables import Table, tidied, with_links
+from tabwright.errors import TabwrightError
+from tabwright.tools.context import Context
+from tabwright.tools.nesting import InnerCalls
+from tabwright.tools.pages import PagePlan, plan_reading
+
+MAX_PAGES = 500
+TURN_SECS = 5  # for other rows to show, after the page has gone quiet
+POLL_SECS = 0.1
+NAMED_TABLES = 5
+
+
+@dataclass(frozen=True)
+class Wanted:
+    selector: str | None
+    next: str | None
+    include_links: bool
+
+
+class PagedTable:
+    """Each turn of a page is a `click` of its own, so the guard judges it, and where it leads, like any other."""
+
+    def __init__(self, wanted: Wanted, plan: PagePlan, context: Context) -> None:
+        self._wanted, self._plan, self._context = wanted, plan, context
+        self._clicks = InnerCalls(context)
+        self._columns: list[str] = []
+        self._rows: list[list[str]] = []
+        self._links: list[list[str]] = []
+        self._gaps: list[str] = []  # why it may not be whole
+        self._seen: set[bytes] = set()
+        self.footer: list[str] = []
+
+    async def read(self) -> tuple[Table, bool]:
+        """The table, and whether it is known to be whole."""
+        wanted = self._wanted
+        call = ReadTable(self._plan.checked, wanted.selector, None, wanted.next, None, wanted.include_links)
+        first = await self._context.services.browser.request(call)
+        self._add(first, None)
+        if first.has_earlier_pages:
+            self._gaps.append("It was not on its first page, so earlier rows are missing.")
+        if wanted.next:
+            await self._turn_pages(first)
+        elif first.pager and first.pager.is_enabled:
+            self._gaps.append(f"It has more pages. Give next, perhaps {first.pager.selector}.")
+        if first.total and first.total > len(self._rows):
+            self._gaps.append(f"The page says that it has {first.total:,} rows.")
+        self._context.guard.saw_links((link for row in self._links for link in row if link), self._plan.tab)
+        table = tidied(self._columns, self._rows)
+        if wanted.include_links:
+            table = with_links(self._columns, self._rows, self._links)
+        table.warnings = list(dict.fromkeys(self._gaps))
+        if first.others:
+            table.warnings.append(f"This is the largest table. Others are {', '.join(first.others[:NAMED_TABLES])}.")
+        return table, not self._gaps
+
+    async def _turn_pages(self, page: PageTable) -> None:
+        if not page.pager and page.total != len(page.rows):
+            self._gaps.append("next matches nothing, so only this page was read.")
+        number = 1
+        while page.pager and page.pager.is_enabled:
+            if number == MAX_PAGES or len(self._rows) * len(self._columns) > MAX_CELLS / 2:
+                limit = f"{MAX_PAGES} pages or {MAX_CELLS // 2:,} cells"
+                self._gaps.append(f"It goes on past the limit of {limit}. The tab is on the last page that was read.")
+                return
+            try:
+                turned = await self._turn(page, page.pager)
+            except TabwrightError as error:
+                if error.code == "denied" and number == 1:
+                    raise
+                self._gaps.append(f"Page {number + 1} could not be read. {error.message}")
+                return
+            if _mark(turned) in self._seen:
+                if page.total != len(self._rows):
+                    self._gaps.append(f"After page {number}, next brought no new rows. That may be the last page.")
+                return
+            if not _has_same_columns(turned, page):
+                self._gaps.append(f"Page {number + 1} has other columns, and is left out.")
+                return
+            self._add(turned, page)
+            if not turned.rows:
+                return
+            page, number = turned, number + 1
+
+    async def _turn(self, page: PageTable, pager: Pager) -> PageTable:
+        context, wanted = self._context, self._wanted
+        (await self._clicks.call("click", {"selector": pager.selector, "tab_id": self._plan.tab.id})).require()
+        plan = await plan_reading(context, self._plan.tab.id, region=wanted.selector)
+        with context.off_the_clock():
+            await self._clicks.admit(plan)
+        call = ReadTable(plan.checked, wanted.selector, page.position, wanted.next, pager.name, wanted.include_links)
+        deadline = time.monotonic() + TURN_SECS
+        while True:
+            is_last_try = time.monotonic() > deadline
+            try:
+                turned = await context.services.browser.request(call)
+            except TabwrightError as error:
+                if is_last_try or error.code not in ("not_found", "stale"):
+                    raise
+            else:
+                # While it loads, a table may keep its old rows, or show none, or a line that says so.
+                is_placeholder = len(turned.rows) < 2 and all(len(set(filter(None, row))) < 2 for row in turned.rows)
+                if is_last_try or not (_mark(turned) == _mark(page) or (is_placeholder and len(page.columns) > 1)):
+                    return turned
+            await asyncio.sleep(POLL_SECS)
+
+    def _add(self, page: PageTable, before: PageTable | None) -> None:
+        self._seen.add(_mark(page))
+        if page.gap:
+            self._gaps.append(page.gap)
+        if before and before.rows and not page.rows:
+            self._gaps.append("The last page that next led to shows no rows.")
+        # "Load more" keeps the rows that were there.
+        known = len(before.rows) if before and page.rows[: len(before.rows)] == before.rows else 0
+        places = self._places(page.columns)
+        self._rows += [_placed(row, places) for row in page.rows[known:]]
+        self._links += [_placed(row, places) for row in page.links[known:]]
+        self.footer = page.footer
+
+    def _places(self, columns: list[str]) -> list[int]:
+        """Where a page's columns go. Cards may have a part on one page that they lack on another."""
+        places: list[int] = []
+        for name in columns:
+            free = (index for index, known in enumerate(self._columns) if known == name and index not in places)
+            if (place := next(free, None)) is None:
+                place = len(self._columns)
+                self._columns.append(name)
+            places.append(place)
+        return places
+
+
+def _placed(row: list[str], places: list[int]) -> list[str]:
+    placed = [""] * (max(places, default=0) + 1)
+    for place, cell in zip(places, row, strict=False):
+        placed[place] = cell
+    return placed
+
+
+def _mark(page: PageTable) -> bytes:
+    return msgspec.json.encode([page.rows, page.links])
+
+
+def _has_same_columns(page: PageTable, before: PageTable) -> bool:
+    return not page.rows or 2 * len(set(page.columns) & set(before.columns)) >= len(set(before.columns))

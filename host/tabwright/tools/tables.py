@@ -1,0 +1,113 @@
+"""Reading and writing whole tables."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tabwright.bridge.protocol.workspace import ViewFile
+from tabwright.documents import reader
+from tabwright.documents.tables import Table, read_table_file
+from tabwright.documents.writing import table_file, writer_for
+from tabwright.errors import TabwrightError
+from tabwright.tools.context import Context
+from tabwright.tools.cutting import ByRows
+from tabwright.tools.definition import Card, Touches, Users, its_tab, the_workspace, tool
+from tabwright.tools.opfs import TIMEOUT_SECS, plan_writing_file
+from tabwright.tools.page_tables import PagedTable, Wanted
+from tabwright.tools.pages import PagePlan, Selector, plan_reading
+from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.result import ToolResult
+from tabwright.tools.saving import save, saves, saving
+
+ROWS_FOR_A_MODEL = 10
+READ_SECS = 600  # for a file, or for the pages themselves; turning them has its own time
+
+
+class ReadTable(Struct):
+    selector: Selector | None = None
+    next: Annotated[Selector, Meta(description="The control that turns its pages")] | None = None
+    path: Annotated[str, Meta(description="Read this CSV, TSV or XLSX file instead")] | None = None
+    sheet: str | None = None
+    save_to: Annotated[str, Meta(description="A .csv, .xlsx or .json path for all rows")] | None = None
+    limit: Annotated[int, Meta(ge=0, description="Rows to show")] | None = None
+    include_links: bool = False
+    encoding: str | None = None
+    tab_id: int | None = None
+
+
+class WriteTable(Struct):
+    path: str
+    columns: Annotated[list[str], Meta(min_length=1)]
+    rows: list[list[str | int | float | bool | None]]
+
+
+async def _plan(arguments: ReadTable, context: Context) -> Plan:
+    if arguments.save_to:
+        writer_for(arguments.save_to)  # before a hundred pages are turned
+    if arguments.path is None:
+        if arguments.sheet or arguments.encoding:
+            raise TabwrightError("invalid_arguments", "sheet and encoding are for a file. Give its path.")
+        return saving(await plan_reading(context, arguments.tab_id, region=arguments.selector), arguments.save_to)
+    if arguments.selector or arguments.next:
+        raise TabwrightError("invalid_arguments", "Give path for a file, or selector and next for a page, not both.")
+    return saving(Plan(effect=Effect.READS, reads_workspace=True, detail=arguments.path), arguments.save_to)
+
+
+def _touches(arguments: ReadTable) -> Touches:
+    return (
+        replace(its_tab(arguments), workspace=saves(arguments)) if arguments.path is None else Touches(workspace=True)
+    )
+
+
+@tool(
+    Effect.READS,
+    _plan,
+    users=Users.USUAL | Users.PAGE_OPERATOR | Users.RESEARCHER,
+    touches=_touches,
+    replayed=saves,
+    card=Card("file", ["path", "selector"], file="download"),
+    timeout_secs=READ_SECS,
+)
+async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> ToolResult:
+    """Read a whole table, virtual grid or list of cards, by default the tab's largest. Shows its first 10 rows."""
+    value: dict[str, Any] = {}
+    if isinstance(plan, PagePlan):
+        paged = PagedTable(Wanted(arguments.selector, arguments.next, arguments.include_links), plan, context)
+        table, is_complete = await paged.read()
+        value = {"footer": paged.footer} if paged.footer else {}
+    else:
+        table, is_complete = await _from_file(arguments, context), True
+    limit = arguments.limit
+    if limit is None and context.caller.is_model and not context.wants_whole:
+        limit = ROWS_FOR_A_MODEL
+    shown = {"columns": table.columns, "rows": table.rows[:limit], "row_count": len(table.rows)}
+    value = shown | {"complete": is_complete} | value
+    extras = {"sheets": table.sheets, "encoding": table.encoding, "warning": " ".join(table.warnings)}
+    value |= {name: one for name, one in extras.items() if one}
+    if arguments.save_to:
+        content = await asyncio.to_thread(table_file, arguments.save_to, table.columns, table.rows)
+        value |= await save(arguments.save_to, content, context)
+    return ToolResult(value, cut=ByRows())
+
+
+async def _from_file(arguments: ReadTable, context: Context) -> Table:
+    await context.services.workspace.flush_mirror()
+    view = await context.services.browser.request(ViewFile(arguments.path or "", "text"))
+    reader.check_size(view.size)
+    data = await context.services.workspace.read(view.path)
+    return await read_table_file(data, view.path, arguments.sheet, arguments.encoding)
+
+
+@tool(
+    Effect.WRITES_FILES,
+    plan_writing_file,
+    touches=the_workspace,
+    card=Card("file", ["path"], file="download"),
+    timeout_secs=TIMEOUT_SECS,
+)
+async def write_table(arguments: WriteTable, plan: Plan, context: Context) -> dict[str, Any]:
+    """Write a .csv, .xlsx or .json file in the workspace."""
+    content = await asyncio.to_thread(table_file, arguments.path, arguments.columns, arguments.rows)
+    return await save(arguments.path, content, context) | {"row_count": len(arguments.rows)}

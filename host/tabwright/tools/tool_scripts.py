@@ -1,0 +1,98 @@
+"""`run_tools`: a script in the sandbox that calls tools."""
+
+import asyncio
+import re
+import uuid
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tabwright.bridge.protocol.pages import NextCall, RunWithTools, ScriptCall
+from tabwright.errors import TabwrightError
+from tabwright.tools.context import Context
+from tabwright.tools.definition import Card, Touches, Users, tool
+from tabwright.tools.nesting import InnerCalls
+from tabwright.tools.plan import Effect
+from tabwright.tools.result import ToolResult
+
+MAX_CALLS = 20_000
+MAX_REPEATS = 200  # of one call with one result
+OWN_SECS = 30  # between two calls
+NAMED_FAILURES = 3
+ACTING = re.compile(r"\.(click|fill|fill_form|type_text|press_key|hover|drag|upload_file|execute_script)\b")
+
+
+class RunTools(Struct):
+    code: Annotated[str, Meta(min_length=1, max_length=1_000_000)]
+
+
+@tool(
+    Effect.NONE,
+    users=Users.USUAL | Users.PAGE_OPERATOR,
+    touches=lambda arguments: Touches(tab="all", workspace=True, user=True),
+    is_step=True,
+    changes="destroys",
+    card=Card("code", ["code"], has_steps=True),
+    advice="Never retype or page through bulk data: move it with read_table, save_to, downloads and shell. To repeat "
+    "steps for rows or pages, look at one, then loop in run_tools, with CSS, label= or text= selectors, since "
+    "annotations end with their page. Check each result there, as a site may refuse a row.",
+    timeout_secs=None,
+)
+async def run_tools(arguments: RunTools, context: Context) -> ToolResult:
+    """Run the body of an async JavaScript function in which `await tools.NAME({…})` calls any of your tools. Their
+    results are whole, and an error throws. Only what it returns comes back."""
+    code = arguments.code
+    inner = InnerCalls(context, context.services.secrets.redact(code), acts=bool(ACTING.search(code)))
+    script_id = uuid.uuid4().hex
+    running = asyncio.create_task(
+        context.services.browser.request(RunWithTools(script_id, code, list(context.caller.tool_names)))
+    )
+    context.caller.progress[context.call_id] = inner.progress  # it stays after Stop, for whoever reports that
+    try:
+        await _serve(script_id, running, inner, context)
+        outcome = _finished(await running, inner)
+    except TabwrightError as error:
+        uncaught = inner.last_error if inner.last_error and inner.last_error.message in error.message else error
+        failure = TabwrightError(uncaught.code, f"{error.message} {inner.progress()}")
+        outcome = ToolResult(failure.as_result() | {"calls": inner.count}, error=failure)
+    finally:
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)
+    context.caller.progress.pop(context.call_id, None)
+    return outcome
+
+
+async def _serve(script_id: str, running: asyncio.Task[Any], inner: InnerCalls, context: Context) -> None:
+    """Makes the script's calls, one at a time, until it ends."""
+    reply = NextCall(script_id, None, is_error=False)
+    last, repeats = None, 0
+    while call := await _next_call(reply, running, context):
+        if inner.count >= MAX_CALLS:
+            raise TabwrightError("too_large", f"A script may make at most {MAX_CALLS:,} calls.")
+        result = await inner.call(call.name, call.arguments)
+        repeats = repeats + 1 if (call, result.value) == last else 1
+        if repeats >= MAX_REPEATS:
+            cause = f"The script made the same call {MAX_REPEATS} times, with the same result, and was ended."
+            raise TabwrightError("script_error", cause)
+        last = call, result.value
+        reply = NextCall(script_id, result.value, result.error is not None)
+
+
+async def _next_call(reply: NextCall, running: asyncio.Task[Any], context: Context) -> ScriptCall | None:
+    seconds = context.timeout(OWN_SECS)
+    asking = asyncio.create_task(context.services.browser.request(reply))
+    try:
+        done, _ = await asyncio.wait([asking, running], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        asking.cancel()
+    if not done:
+        raise TabwrightError("timeout", f"The script ran for {seconds:g} s without a call or an end, and was ended.")
+    return asking.result() if asking in done else None
+
+
+def _finished(result: Any, inner: InnerCalls) -> ToolResult:
+    value = {"result": result, "calls": inner.count}
+    if inner.failures:
+        first = "; ".join(inner.failures[:NAMED_FAILURES])
+        value["warning"] = f"{len(inner.failures)} of its calls failed, and the script went on: {first}"
+    return ToolResult(value)

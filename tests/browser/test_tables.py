@@ -1,0 +1,156 @@
+import base64
+import json
+
+import pytest
+
+from tabwright.documents.writing import table_file
+from tests.support.pages import annotation
+from tests.support.pdf import pdf_with
+from tests.support.screen import Screen
+
+pytestmark = pytest.mark.sampled_in_chromium
+full = pytest.mark.full
+
+
+def table(numbers, after=""):
+    rows = "".join(f"<tr><td><a href=/item/{number}>Item {number}</a><td>{number * 2}" for number in numbers)
+    return f"<table><tr><th>Name<th>Price{rows}</table>{after}"
+
+
+def items(numbers):
+    return [[f"Item {number}", str(number * 2)] for number in numbers]
+
+
+def store(browser, path, content):
+    assert "size" in browser.call("opfs_write", path=path, content=f"data:;base64,{base64.b64encode(content).decode()}")
+
+
+def test_a_table_is_read_as_it_is_drawn(show, browser):
+    long = "word " * 30 + "end"
+    page = show(f"""<table><tr><th>Small<tr><td>1<tr><td>2</table><table>
+        <thead><tr><th rowspan=2><input type=checkbox><th rowspan=2>Name<th colspan=2>Price<th rowspan=2>In stock
+        <tr><th>Net<th>Gross<th hidden>Margin</thead>
+        <tr><td><input type=checkbox><th rowspan=2>{long}<td>$19<sup>99</sup><td><input value=5><td hidden>9<td><img alt=Yes>
+        <tr hidden><td>Hidden</tr>
+        <tr><td><input type=checkbox><td colspan=2>On request<br>only<td><input type=checkbox checked>
+        <tfoot><tr><td><td>Total<td>19</table>""")
+    result = page.read_table(save_to="t.xlsx")
+    assert result["columns"] == ["Name", "Price Net", "Price Gross", "In stock"]
+    assert result["rows"] == [[long, "$19^99", "5", "Yes"], [long, "On request\nonly", "On request\nonly", "true"]]
+    assert (result["complete"], result["footer"]) == (True, ["Total | 19"])
+    assert "Others are" in result["warning"]
+    assert browser.call("read_table", path=result["path"])["rows"] == result["rows"]
+
+
+PAGERS = {
+    "a link that goes": lambda number: f"<a href=?p={number + 1}>Next ›</a>" * (number < 3),
+    "a button that is disabled": lambda number: (
+        f"<button {'disabled' * (number == 3)} onclick=\"location='?p={number + 1}'\">Next</button>"
+    ),
+    "numbers": lambda number: (
+        "<p class=paginator>"
+        + " ".join(
+            f"<b class=current>{one}</b>" if one == number else f"<a href=?p={one}>{one}</a>" for one in (1, 2, 3)
+        )
+    ),
+}
+
+
+@pytest.mark.parametrize("pager", ["numbers", *(pytest.param(one, marks=full) for one in list(PAGERS)[:2])])
+def test_pages_are_turned_and_complete_is_true_only_for_all_of_them(show, site, pager):
+    def serve(request):
+        number = int(request.query.get("p", 1))
+        return "<meta charset=utf-8>" + table(range(number * 10, number * 10 + 10), PAGERS[pager](number))
+
+    page = show(url=site.add("/list", serve))
+    first = page.read_table()
+    assert (first["row_count"], first["complete"]) == (10, False)
+    whole = page.read_table(next=first["warning"].rpartition("perhaps ")[2][:-1], include_links=True)
+    assert (whole["complete"], whole["columns"]) == (True, ["Name", "Name URL", "Price"]), whole
+    assert [[name, price] for name, _, price in whole["rows"]] == items(range(10, 40))
+    assert whole["rows"][-1][1] == f"{site.origin}/item/39"
+    assert page.read_table(next="#nothing")["complete"] is False
+
+
+@full
+@pytest.mark.parametrize("keeps_rows", [True, False])
+def test_rows_that_a_script_brings_late(show, keeps_rows):
+    page = show(f"""{table([0])}<button id=more>Load more</button><script>
+        let number = 0; const rows = document.querySelector("tbody");
+        more.onclick = () => {{
+            if (!{json.dumps(keeps_rows)}) rows.lastChild.innerHTML = "<td colspan=2>Loading";
+            setTimeout(() => {{
+                if (!{json.dumps(keeps_rows)}) rows.lastChild.remove();
+                rows.insertRow().innerHTML = `<td>Item ${{++number}}<td>${{number * 2}}`; more.disabled = number === 2;
+            }}, 1200);
+        }}</script>""")
+    result = page.read_table(next=annotation(page.read(), "Load more"))
+    assert (result["rows"], result["complete"]) == (items(range(3)), True)
+
+
+async def test_an_endless_or_circular_next_ends(show, site, use, monkeypatch):
+    monkeypatch.setattr("tabwright.tools.page_tables.MAX_PAGES", 3)
+
+    def serve(request):
+        number, length = int(request.query["p"]), int(request.query["n"])
+        return table([number, number + 50], f"<a id=next href='?p={(number + 1) % length}&n={length}'>Next</a>")
+
+    for length, count, cause in ((99, 6, "limit of 3 pages"), (2, 4, "no new rows")):
+        page = show(url=site.add("/list", serve) + f"?p=0&n={length}")
+        result = await use("read_table", tab_id=page.id, next="#next")
+        assert (result["row_count"], result["complete"]) == (count, False) and cause in result["warning"]
+
+
+def test_cards_are_rows_whose_like_parts_are_columns(show):
+    def card(number):
+        badge = "<span class=badge>Sale</span>" * (number == 1)
+        return f"""<div class='card c{number}'>{badge}<h3><a href=/{number}>Lamp {number}</a></h3>
+            <p class=price><span>$</span><span>{number}</span></p></div>"""
+
+    page = show(f"<nav><a href=/a>Home</a><a href=/b>Shop</a></nav><main>{''.join(map(card, range(3)))}</main>")
+    for result in (page.read_table(), page.read_table(selector=".card")):
+        assert (result["columns"], result["complete"]) == (["Title", "price", "badge"], True)
+        assert result["rows"] == [["Lamp 0", "$0", ""], ["Lamp 1", "$1", "Sale"], ["Lamp 2", "$2", ""]]
+
+
+@full
+def test_a_list_that_loads_more_at_its_end_is_read_to_its_real_end(show):
+    page = show("""<ul id=list></ul><script>let count = 0;
+        const load = () => { for (let n = 0; n < 20 && count < 90; n++) list.insertAdjacentHTML("beforeend", `<li style=height:60px>Same ${count++ >> 2}`) };
+        addEventListener("scroll", () => scrollY + innerHeight > document.body.scrollHeight - 50 && setTimeout(load)); load()</script>""")
+    result = page.read_table()
+    assert (result["rows"], result["complete"]) == ([[f"Same {number >> 2}"] for number in range(90)], True)
+
+
+def test_save_to_stores_the_uncut_result(show, browser):
+    page = show(f"<p>{'word ' * 9000}end</p>")
+    saved = page.get_tab_content(save_to="page.md")
+    assert "content" not in saved and saved["size"] > 45_000
+    made = page.execute_script(code="return [{a: '007', b: 2}, {a: '=x'}]", target="page", save_to="made.csv")
+    assert "result" not in made
+    assert browser.call("opfs_read", path=made["path"])["content"] == "a,b\n007,2\n'=x,\n"
+
+
+def test_workspace_files_are_read_in_any_encoding_and_format(browser):
+    for encoding, text in (("gb18030", "姓名,城市\n谢小伟,北京\n李娜,上海"), ("cp932", "名前,住所\n山田太郎,東京")):
+        store(browser, "old.csv", text.encode(encoding))
+        result = browser.call("opfs_read", path="old.csv")
+        assert (result["content"], result["encoding"]) == (text, encoding)
+    store(browser, "name.txt", "谢小伟".encode("gbk"))
+    assert browser.call("opfs_read", path="name.txt", encoding="GBK")["content"] == "谢小伟"
+    store(browser, "long.pdf", pdf_with(*(f"Page {number}" for number in range(150))))
+    first = browser.call("opfs_read", path="long.pdf")
+    assert (first["type"], first["blobUrl"][:5], first["next_offset"]) == ("binary", "blob:", 201)
+    assert browser.call("opfs_read", path="long.pdf", offset=201)["content"].startswith("Page 100")
+    store(browser, "cut.pdf", pdf_with("One")[:60])
+    assert "damaged" in browser.call("opfs_read", path="cut.pdf")["warning"]
+
+
+@full
+def test_a_table_previews_as_a_table_in_its_own_encoding(browser):
+    store(browser, "shown/old.csv", "name;city\nJosé;Zürich\n".encode("cp1252"))
+    store(browser, "shown/new.xlsx", table_file("new.xlsx", ["name"], [["<b>Ada</b>"]]))
+    for name, cells in (("old.csv", ["José", "Zürich"]), ("new.xlsx", ["<b>Ada</b>"])):
+        files = Screen(browser, f"admin.html#files?path=shown/{name}")
+        files.find(".table-preview")
+        assert files.texts(".table-preview td") == cells
