@@ -31,7 +31,7 @@ def install_windows_python() -> None:
 
 
 def _add_missing_library() -> None:
-    """Packages written in Rust get random bytes from a library that Wine 8 lacks. This one forwards to an older name."""
+    """Packages written in Rust get random bytes from a library that Wine 8 lacks. This forwards to an older one."""
     (source := FOLDER / "empty.c").write_text("")
     link = "-Wl,/noentry,/export:ProcessPrng=advapi32.SystemFunction036"
     target = ["--target=x86_64-pc-windows-msvc", "-fuse-ld=lld", "-shared", "-nostdlib"]

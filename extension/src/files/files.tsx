@@ -111,7 +111,9 @@ function Row({ entry: { name, type, size }, path, open }: { entry: Entry; path: 
     <div class="entry" data-path={path}>
       <button type="button" onClick={() => open(path)}>
         {type === "file" ? <FileText /> : <Folder />}
-        <bdi class="grow clip">{name}</bdi>
+        <span class="grow clip" title={name}>
+          <bdi>{name}</bdi>
+        </span>
         {type === "file" && <span class="hint">{formatBytes(size)}</span>}
       </button>
       <IconButton

@@ -2,25 +2,23 @@ import { useEffect, useRef } from "preact/hooks";
 import { useLoad } from "../ui";
 import { onWorkspaceChange } from "../workspace/files";
 
-/** A load holds up changes, so during a long run of them it gets at most one part in this many of the time. */
-const SHARE_OF_TIME = 10;
-const MAX_REST_MS = 3000;
+/** Listing holds up changes, so a long list that keeps changing rests between loads. */
+const REST_MS_PER_ENTRY = 0.5;
 
 /** Like `useLoad`, and loads again after a change to the workspace. */
-export function useLive<T>(load: () => Promise<T>, inputs: unknown[]) {
+export function useLive<T extends { entries: unknown[] }>(load: () => Promise<T>, inputs: unknown[]) {
   const restingUntil = useRef(0);
   const latest = useRef<Promise<unknown>>(Promise.resolve());
 
-  function timedLoad(): Promise<T> {
-    const began = performance.now();
-    const loading = load().finally(() => {
-      restingUntil.current = began + Math.min((performance.now() - began) * SHARE_OF_TIME, MAX_REST_MS);
-    });
-    latest.current = loading.catch(() => undefined);
+  const loaded = useLoad(() => {
+    const loading = load();
+    latest.current = loading.then(
+      ({ entries }) => (restingUntil.current = performance.now() + entries.length * REST_MS_PER_ENTRY),
+      () => undefined,
+    );
     return loading;
-  }
+  }, inputs);
 
-  const loaded = useLoad(timedLoad, inputs);
   useEffect(() => {
     let isDue = false;
     return onWorkspaceChange(async () => {

@@ -17,7 +17,7 @@ import { useLive } from "./live";
 import { Paged } from "./paged";
 
 export function Trash({ onClose }: { onClose(): void }) {
-  const items = useLive(listTrash, []);
+  const items = useLive(async () => ({ entries: await listTrash() }), []);
   // What happened is said in the dialog, since a toast would lie behind it.
   const action = useAction((work: () => Promise<string | undefined>) => work());
 
@@ -34,18 +34,18 @@ export function Trash({ onClose }: { onClose(): void }) {
     <Dialog title={t("trash")} onClose={onClose}>
       <p class="hint">{t("trashHint", { days: TRASH_DAYS })}</p>
       <Loaded from={items}>
-        {(all) => (
+        {({ entries }) => (
           <div class="trash-list">
-            <Paged items={all}>
+            <Paged items={entries}>
               {(item) => <Row key={item.id} item={item} onRestore={() => action.run(() => bringBack(item))} />}
             </Paged>
-            {!all.length && <Empty icon={Trash2} title={t("trashIsEmpty")} />}
+            {!entries.length && <Empty icon={Trash2} title={t("trashIsEmpty")} />}
           </div>
         )}
       </Loaded>
       {action.error && <Banner tone="danger">{action.error}</Banner>}
       {action.value && <Banner tone="success">{action.value}</Banner>}
-      <Button kind="danger" disabled={!items.value?.length} onClick={() => action.run(empty)}>
+      <Button kind="danger" disabled={!items.value?.entries.length} onClick={() => action.run(empty)}>
         {t("emptyTrash")}
       </Button>
     </Dialog>

@@ -1,6 +1,6 @@
 import { FileText, Globe, Pencil, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { IconButton, t } from "../ui";
+import { IconButton, t, toast } from "../ui";
 import { writeFile } from "../workspace/files";
 import { cancelEdit, change, draft, frontTab, withheldTab } from "./draft";
 
@@ -48,7 +48,8 @@ export async function attachFiles(files: File[]): Promise<void> {
       const image = `data:${file.type};base64,${new Uint8Array(await file.arrayBuffer()).toBase64()}`;
       change({ images: [...new Set([...draft.value.images, image])] });
     } else {
-      const { path } = await writeFile(`uploads/${file.name}`, file);
+      const { path, replaced } = await writeFile(`uploads/${file.name}`, file);
+      if (replaced) toast(t("replacedOne", { path }));
       change({ files: [...new Set([...draft.value.files, path])] });
     }
   }

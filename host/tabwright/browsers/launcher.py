@@ -41,7 +41,7 @@ def shell_script(variables: dict[str, str]) -> str:
 
 
 def batch_script(variables: dict[str, str]) -> str:
-    """`cmd` reads a script in its console's code page. So a user's name, which may be in any script, is kept out of it."""
+    """`cmd` reads by its console's code page, so the user's name, which may not be ASCII, is kept out."""
     escapes = str.maketrans({"%": "%%", '"': ""})
     values = {name: value.translate(escapes) for name, value in variables.items()}
     if profile := os.environ.get("USERPROFILE", "").translate(escapes):

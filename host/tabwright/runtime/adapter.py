@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.events import WhyUnsandboxed
+from tabwright.store.paths import from_system
 from tabwright.store.secrets import is_secret_variable
 from tabwright.store.settings import Settings
 
@@ -58,7 +59,7 @@ class Job:
 
     def working_dir_under(self, mount: str) -> str:
         inner = self.working_dir.relative_to(self.workspace).parts if self.working_dir and self.workspace else ()
-        return str(PurePosixPath(mount, *inner))
+        return from_system(str(PurePosixPath(mount, *inner)))
 
 
 class Running(Protocol):
@@ -108,7 +109,7 @@ class RuntimeAdapter(ABC):
 
     def inherited(self) -> dict[str, str]:
         names = (name for name in self.settings.env_whitelist if not is_secret_variable(name))
-        return {name: os.environ[name] for name in names if name in os.environ}
+        return {name: from_system(os.environ[name]) for name in names if name in os.environ}
 
     async def execute(
         self,

@@ -16,6 +16,7 @@ from tabwright.runtime import docker_copy, watchdog
 from tabwright.runtime.adapter import Sink
 from tabwright.runtime.docker_daemon import OWNER_LABEL, owner
 from tabwright.runtime.docker_stream import STDERR, Stream, stream_over
+from tabwright.store.paths import from_system
 from tabwright.store.runtime_settings import DockerSettings
 
 # It waits on a stdin that this process holds, so the container ends when this process does.
@@ -44,13 +45,13 @@ class Shape:
     def translated(self, word: str) -> str:
         """A word of a command, which may be the path of something readable."""
         is_shown = any(map(Path(word).is_relative_to, self.readable))
-        return in_container(Path(word)) if is_shown and sys.platform == "win32" else word
+        return in_container(Path(word)) if is_shown else word
 
 
 def in_container(path: Path) -> str:
     """The same place, except that a container has no drives: `C:\\a` is `/host/c/a`."""
     if not path.drive:
-        return path.as_posix()
+        return from_system(path.as_posix())
     drive = path.drive.lower().replace("\\", "/").strip("/:?")
     return str(PurePosixPath("/host", drive, *path.parts[1:]))
 
@@ -121,7 +122,7 @@ class Container:
         if self.shape.workspace:
             folders[settings.workspace_mount_path] = self.shape.workspace, False
         mounts = [
-            Mount(target, "") if daemon.is_remote else Mount(target, str(source), "bind", read_only)
+            Mount(target, "") if daemon.is_remote else Mount(target, from_system(str(source)), "bind", read_only)
             for target, (source, read_only) in folders.items()
         ]
         limits = self._api.create_host_config(

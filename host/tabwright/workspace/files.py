@@ -112,7 +112,7 @@ class Workspace:
         try:
             await asyncio.shield(self._start_sync())
         except TabwrightError as error:
-            if error.code not in ("too_large", "unreadable", "disk_full", "busy"):
+            if error.code not in ("too_large", "unreadable", "unavailable", "disk_full", "busy"):
                 raise
             if not self._last_mirror().is_pulled:
                 return [f"This command may have seen older files than the workspace has. {error.message}"]
@@ -156,7 +156,7 @@ class Workspace:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise TabwrightError("disk_full", NO_ROOM) from None
             cause = f"The workspace's mirror can't be used: {error.strerror} ({error.filename})."
-            raise TabwrightError("unreadable", cause) from None
+            raise TabwrightError("unavailable", cause) from None
         except TabwrightError as error:
             if error.code == "disk_full":
                 raise TabwrightError("disk_full", NO_ROOM) from None

@@ -72,9 +72,12 @@ async def test_an_environment_whose_python_is_a_copy_runs_in_the_sandbox(use, ho
     assert (await use("answer"))["stdout"] == "42\n"
 
 
-@pytest.mark.parametrize("sandbox", [pytest.param("none", marks=pytest.mark.full), "bubblewrap"])
-def test_accents_reach_a_command_under_an_ascii_locale(home, sandbox):
-    home.configure({"security.sandbox.backend": sandbox, "runtime.native.env.WHO": "Zoë"})
-    with closing(Calls(home, LC_ALL="C", PYTHONUTF8="0")) as calls:
-        assert calls("shell", command="mkdir 旅; echo é $WHO")["stdout"] == "é Zoë\n"
+@pytest.mark.parametrize(
+    "name", ["bubblewrap", *(pytest.param(one, marks=pytest.mark.full) for one in ("native", "docker"))]
+)
+def test_accents_reach_a_command_under_an_ascii_locale(home, settings_of, name):
+    home.configure(settings_of(name) | {"runtime.native.env.WHO": "Zoë"})
+    with closing(Calls(home, LC_ALL="C", PYTHONUTF8="0", USER="José")) as calls:
+        printed = calls("shell", command="mkdir 旅; echo é $USER $WHO")["stdout"]
+        assert printed == ("é José\n" if name == "docker" else "é José Zoë\n")
         assert calls("shell", command="basename $PWD", working_dir="旅")["stdout"] == "旅\n"
