@@ -50,6 +50,7 @@ def use(app):
     caller = Caller()
 
     async def use(tool, /, **arguments):
+        await app.plugins.wait_for_servers(tool)
         caller.tool_names = await app.toolbox.enabled()
         return (await app.toolbox.call(tool, arguments, caller, Guard())).value
 
