@@ -21,7 +21,7 @@ from tabwright.tools.lines import lines_of
 from tabwright.tools.opfs import CARD, TIMEOUT_SECS, plan_reading_files
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
-from tabwright.tools.scans import NO_SCANS, Scans
+from tabwright.tools.scans import CANNOT_SEE, NO_SCANS, Scans
 
 PAGE_LINES = 200
 MAX_IMAGE_BYTES = 20_000_000
@@ -69,8 +69,11 @@ async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> T
         about |= {"type": "binary", "blobUrl": view.blob_url, "size": view.size}
     if view.blob_url and (arguments.mode == "blob" or not view.may_be_document):
         if find:
-            raise TabwrightError("unreadable", f"find searches only text, and {view.path} is {view.mime_type}.")
-        return ToolResult(about, images=await _as_images(view, context) if arguments.mode == "auto" else ())
+            raise TabwrightError(
+                "unreadable", f"find searches only text, and {view.path} is binary ({view.mime_type})."
+            )
+        is_picture = arguments.mode == "auto" and view.mime_type in IMAGE_TYPES
+        return await _picture(view, about, context) if is_picture else ToolResult(about)
     try:
         text = await _text_of(view, arguments, context)
     except TabwrightError as error:
@@ -82,10 +85,13 @@ async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> T
     return await (_found(text, find, about, context) if find else _page(text, arguments, about, context))
 
 
-async def _as_images(view: FileView, context: Context) -> list[Image]:
-    if not context.gives_images or view.mime_type not in IMAGE_TYPES or view.size > MAX_IMAGE_BYTES:
-        return []
-    return [Image(view.mime_type, base64.b64encode(await context.services.workspace.read(view.path)).decode())]
+async def _picture(view: FileView, about: dict[str, Any], context: Context) -> ToolResult:
+    if not context.gives_images:
+        return ToolResult(about | {"warning": CANNOT_SEE} if context.caller.is_model and not context.outer else about)
+    if view.size > MAX_IMAGE_BYTES:
+        return ToolResult(about | {"warning": f"An image of over {MAX_IMAGE_BYTES // 10**6} MB is not shown."})
+    content = await context.services.workspace.read(view.path)
+    return ToolResult(about, images=[Image(view.mime_type, base64.b64encode(content).decode())])
 
 
 async def _text_of(view: FileView, arguments: ReadArguments, context: Context) -> _Text:

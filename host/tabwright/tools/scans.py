@@ -10,6 +10,7 @@ from tabwright.store.messages import Image
 from tabwright.tools.context import Context
 
 MAX_PICTURES = 6
+CANNOT_SEE = "You can't see images, so you don't know what this one shows."
 
 
 @dataclass(frozen=True)

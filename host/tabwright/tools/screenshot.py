@@ -14,6 +14,7 @@ from tabwright.tools.definition import Card
 from tabwright.tools.pages import PagePlan, its_tab_and_files, page_action, plan_reading
 from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
+from tabwright.tools.scans import CANNOT_SEE
 
 
 class Screenshot(Struct):
@@ -55,5 +56,7 @@ async def screenshot(arguments: Screenshot, plan: PagePlan, context: Context) ->
         "size": len(whole.png),
         "scale": whole.scale,
     }
+    if context.caller.is_model and not context.caller.sees_images:
+        saved["warning"] = CANNOT_SEE
     image = Image("image/png", base64.b64encode(sent.png).decode())
     return ToolResult(saved, images=[image], image_fields={"scale": sent.scale})

@@ -97,7 +97,7 @@ def is_listed(effect, plan):
         case tables.ReadTable() | transfers.TakeDownloads():
             return "reads" in uses
         case workspace.ReadPiece():
-            return plan.reads_workspace
+            return plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND
         case pages.Act(action=pages.Travel()) | tabs.CloseTab() | tabs.OpenTab():
             return "leaves" in uses
         case pages.Act():

@@ -129,7 +129,7 @@ async def test_scanned_pages_are_named_and_go_as_images_to_a_model_that_sees(fet
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("姓名,城市\n谢小伟,北京\n李娜,上海\n", "gb18030"), ("الاسم,المدينة\nمحمد,القاهرة\n", "windows-1256")],
+    [("姓名,城市\n谢小伟,北京\n李娜,上海\n", "gbk"), ("الاسم,المدينة\nمحمد,القاهرة\n", "windows-1256")],
 )
 async def test_a_fetch_names_the_encoding_that_it_assumed(fetch, text, encoding):
     result = await fetch(text.encode(encoding), "text/csv")
