@@ -94,7 +94,7 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["create_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["update_task",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["list_tasks",{"icon":"tasks","subject":["description","subject"],"typed":null,"file":null,"urls":null,"has_steps":false}],
-  ["run_tools",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":true}],
+  ["run_tools",{"icon":"code","subject":["code"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["fill",{"icon":"pointer","subject":["value","selector"],"typed":"value","file":null,"urls":null,"has_steps":false}],
   ["fill_form",{"icon":"pointer","subject":["submit"],"typed":"fields","file":null,"urls":null,"has_steps":false}],
   ["type_text",{"icon":"pointer","subject":["text","selector"],"typed":"text","file":null,"urls":null,"has_steps":false}],

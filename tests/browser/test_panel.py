@@ -1,3 +1,4 @@
+import csv
 import json
 import threading
 
@@ -64,7 +65,7 @@ def test_the_current_tab_is_context_and_acting_asks_once(browser, model, show):
 
 def test_markdown_runs_nothing_and_loads_nothing(browser, model, site):
     leak = site.add("/leak", "x")
-    table = '| Name | Sum |\n|-|-|\n| =1+1 | -5 |\n| "é", b | @x |'
+    table = '| Name | Sum |\n|-|-|\n| =1+1 | -$20.00 |\n| ["é", b](https://b.example/) | -.5 |'
     model.will(
         f"![pic]({leak}?a) <img src={leak}?b onerror=alert(1)> [js](javascript:alert(1)) [go]({leak}?c)\n\n{table}"
     )
@@ -76,7 +77,11 @@ def test_markdown_runs_nothing_and_loads_nothing(browser, model, site):
     panel.sees(f"{leak}?c", "dialog")
     panel.press("Cancel")
     panel.press("CSV")
-    assert downloaded(browser, "table.csv") == '\ufeff"Name","Sum"\r\n"\'=1+1","-5"\r\n"""é"", b","\'@x"\r\n'
+    assert list(csv.reader(downloaded(browser, "table.csv").splitlines())) == [
+        ["\ufeffName", "Name URL", "Sum"],
+        ["'=1+1", "", "-$20.00"],
+        ['"é", b', "https://b.example/", "-.5"],
+    ]
     assert site.requests == []
 
 

@@ -19,7 +19,7 @@ from tabwright.events import (
 )
 from tests.support.screen import Panel, Screen
 from tests.support.scripted_model import call
-from tests.support.site import json_response
+from tests.support.site import Response, json_response
 from tests.support.waiting import wait
 
 pytestmark = pytest.mark.full
@@ -201,6 +201,29 @@ def test_a_table_in_a_list_has_borders(browser, model):
     panel.say("Go")
     assert panel.find("li td").value_of_css_property("border-top-width") == "1px"
     wait(lambda: panel.texts("li td") == ["80~120 元", "20*15*25"])
+
+
+def test_a_script_asks_once_shows_its_progress_and_its_download_and_stops(browser, model, show, site):
+    site.add("/q3.csv", Response("a,b\n", "text/csv", headers={"Content-Disposition": "attachment; filename=q3.csv"}))
+    show("<button>Count</button><a href=/q3.csv>Report</a>", active=True)
+    code = """await tools.click({selector: "button"});
+        await tools.click({selector: "a"});
+        await tools.opfs_read({path: "none"}).catch(() => {});
+        await tools.wait_for({text: "Never there", timeout_secs: 60});"""
+    model.will(call("run_tools", code=code))
+    panel = Panel(browser)
+    panel.sees("Test", ".current-tab")
+    panel.say("Go")
+    panel.press("For this script")
+    panel.sees("Never there", ".tool-progress")
+    assert panel.texts(".tool-progress > span") == ["Calls: 4", "Failed: 1"]
+    panel.sees("q3", ".chip.file")
+    assert panel.all("[aria-label='Stop this sub-agent']") == []
+    panel.press("Stop")
+    panel.click("[data-tool=run_tools][data-state=stopped] button")
+    wait(lambda: len(panel.all(".tool .tool")) == 4)
+    states = [one.get_attribute("data-state") for one in panel.all(".tool .tool")]
+    assert states == ["done", "done", "failed", "stopped"]
 
 
 async def test_twenty_thousand_inner_calls_stay_under_their_card(browser, app):

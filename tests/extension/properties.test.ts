@@ -5,7 +5,6 @@ import { changesBetween } from "../../extension/src/background/tabs/changes";
 import { Joiner, split, wellFormedJson } from "../../extension/src/bridge/chunks";
 import { parseKey } from "../../extension/src/page/keys";
 import { ANNOTATION, bare, clean, finish, numberOf, STAMP, stampOf } from "../../extension/src/page/notation";
-import { asCsv } from "../../extension/src/panel/csv";
 import { normalise } from "../../extension/src/workspace/paths";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
@@ -95,10 +94,6 @@ test("selectors as models write them", () => {
 test("keys as models write them", () => {
   expect(parseKey("ctrl+shift+a")).toMatchObject({ key: "A", code: "KeyA", ctrlKey: true, shiftKey: true });
   expect(["+", "Control++", "esc", " "].map((name) => parseKey(name).key)).toEqual(["+", "+", "Escape", " "]);
-});
-
-test("a cell that begins like a formula stays text, and a number a number", () => {
-  expect(asCsv([["=A1", "\t+x", "-1.5", "-1+2"]])).toBe('\ufeff"\'=A1","\'\t+x","-1.5","\'-1+2"\r\n');
 });
 
 test("a stamp stands for one number", () => {

@@ -7,7 +7,7 @@ import { settings, toastError } from "../ui";
 import { currentView } from "./registry";
 import { type Event, Timeline } from "./timeline";
 
-const STREAMED = ["text", "thinking", "tool_output"];
+const STREAMED = ["text", "thinking", "tool_output", "tasks"];
 const BATCH_MS = 50;
 
 type Notice = Notifications["chat.event"] | Notifications["chat.changed"];

@@ -2,9 +2,10 @@ import type { Signal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import type { Token } from "marked";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { askHost } from "../bridge/client";
+import type { LinkedCell } from "../protocol";
 import { Button, CodeBlock, confirmAction, download, t, toastError } from "../ui";
 import { downloadFile } from "../workspace/files";
-import { asCsv } from "./csv";
 import { blocksOf, sanitised } from "./sanitise";
 
 interface Props {
@@ -38,20 +39,23 @@ function Drawn({ block }: { block: Token }) {
   const holder = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => holder.current?.replaceChildren(sanitised(block)), [block.raw]);
   if (block.type !== "table") return <div ref={holder} />;
-  function save() {
-    const rows = [...(holder.current?.querySelectorAll("tr") ?? [])].map(({ cells }) =>
-      [...cells].map((cell) => cell.innerText),
-    );
-    download("table.csv", new Blob([asCsv(rows)], { type: "text/csv" }));
+  async function save() {
+    const rows = [...(holder.current?.querySelectorAll("tr") ?? [])].map(({ cells }) => [...cells].map(linkedCell));
+    download("table.csv", new Blob([await askHost("tables.csv", { rows })], { type: "text/csv" }));
   }
   return (
     <div class="markdown-table">
       <div ref={holder} />
-      <Button kind="quiet" icon={Download} onClick={save}>
+      <Button kind="quiet" icon={Download} onClick={() => save().catch(toastError)}>
         CSV
       </Button>
     </div>
   );
+}
+
+function linkedCell(cell: HTMLElement): LinkedCell {
+  const link = cell.querySelector("a")?.getAttribute("href") ?? "";
+  return { text: cell.innerText, link: /^(https?|mailto):/i.test(link) ? link : null };
 }
 
 /** An address that the model made up may hold what it has read, so the user sees it whole first. */

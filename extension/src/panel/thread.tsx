@@ -125,12 +125,20 @@ function Working({ timeline }: { timeline: Timeline }) {
 /** Keeps the end in view as the conversation grows, unless the user has scrolled up since they last sent. */
 function followEnd(scroller: HTMLElement): () => void {
   let [isFollowing, lastTop] = [true, 0];
+  const isNearEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
   scroller.addEventListener("scroll", () => {
-    const isNearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
-    if (isNearEnd || scroller.scrollTop < lastTop) isFollowing = isNearEnd;
+    if (isNearEnd() || scroller.scrollTop < lastTop) isFollowing = isNearEnd();
     lastTop = scroller.scrollTop;
   });
-  const observer = new ResizeObserver(() => isFollowing && scroller.scrollTo(0, scroller.scrollHeight));
+  // A card that the user opens must not be pushed out of view by what it holds.
+  const noteOpening = ({ target }: MouseEvent) => {
+    if ((target as Element).closest("[aria-expanded=false]")) isFollowing = false;
+  };
+  scroller.addEventListener("click", noteOpening, { capture: true });
+  const observer = new ResizeObserver(() => {
+    isFollowing ||= isNearEnd();
+    if (isFollowing) scroller.scrollTo(0, scroller.scrollHeight);
+  });
   for (const box of [scroller, ...scroller.children]) observer.observe(box);
   const stopListening = sentCount.subscribe(() => {
     isFollowing = true;

@@ -32,7 +32,7 @@ class RunTools(Struct):
     touches=lambda arguments: Touches(tab="all", workspace=True, user=True),
     is_step=True,
     changes="destroys",
-    card=Card("code", ["code"], has_steps=True),
+    card=Card("code", ["code"]),
     advice="Never retype or page through bulk data: move it with read_table, save_to, downloads and shell. To repeat "
     "steps for rows or pages, look at one, then loop in run_tools, with CSS, label= or text= selectors, since "
     "annotations end with their page. Check each result there, as a site may refuse a row.",
