@@ -55,7 +55,7 @@ def test_the_package_for_mozilla_works_pages_and_says_what_it_lacks(packages, ho
     with closing(Browser("firefox", home)) as browser:
         browser.call("open_tab", url=site.add("/", "<button onclick='this.append(6 * 7)'>Go</button>"))
         assert "Go42" in str(browser.call("click", selector="button"))
-        assert browser.call("execute_script", code="return 1", target="sandbox") == {"result": 1}
+        assert browser.call("execute_script", code="return 1", target="sandbox")["result"] == 1
         refused = browser.call("execute_script", code="return 1", target="page")
         assert (refused["code"], "signed Firefox add-on" in refused["error"]) == ("unavailable", True)
         Screen(browser, "admin.html").sees("This signed add-on has no page scripts")

@@ -51,7 +51,7 @@ export function Files({ path = "" }: { path?: string }) {
   return (
     <section class="files" aria-label={t("files")} onDragOver={(event) => event.preventDefault()} onDrop={onDrop}>
       <div class="row">
-        <div class="crumbs grow">
+        <div class="crumbs">
           {["", ...lineage(here)].map((step) => (
             <span key={step}>
               {step && <ChevronRight />}
