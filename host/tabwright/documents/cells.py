@@ -18,6 +18,8 @@ NUMBER = re.compile(
     rf"(?P<figure>[\d.,{SPACES}]*\d)(?P<after>[{SPACES}]?[%{CURRENCIES}])?",
     re.ASCII,
 )
+# As accountants write a loss. Without a currency or decimals, it may be a note's number or an area code.
+BRACKETED = re.compile(rf"^\((?=.*(?:[{CURRENCIES}]|[.,]\d))(.*)\)$")
 
 # By decimal mark. The other one groups thousands.
 FIGURES = {
@@ -44,7 +46,7 @@ def without_formula_guard(text: str) -> str:
 
 def numbers_in(column: Sequence[str]) -> list[Number | None]:
     """For each cell, the number that it spells. The whole column says whether 1,234 has a decimal comma."""
-    matches = [NUMBER.fullmatch(text.strip()) for text in column]
+    matches = [NUMBER.fullmatch(BRACKETED.sub(r"-\1", text.strip())) for text in column]
     figures = {match["figure"] for match in matches if match}
     fitting = {mark: {one for one in figures if pattern.fullmatch(one)} for mark, pattern in FIGURES.items()}
     has_commas, has_points = fitting[","] - fitting["."], fitting["."] - fitting[","]

@@ -23,6 +23,7 @@ SAMPLE_CHARS = 200_000
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30
 SHOWN_CHARS = 200
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计|合計|المجموع|الإجمالي)\W*", re.IGNORECASE)
 DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -59,6 +60,8 @@ def with_header(all_rows: list[list[str]], name: str) -> Table:
     table = tidied(rows[start], [row for row in rows[start + 1 :] if any(row)])
     if title := " / ".join(" ".join(filter(None, row)) for row in rows[:start] if any(row)):
         table.warnings.append(f"Left out, above the header: {title[:SHOWN_CHARS]}")
+    if len(table.rows) > 1 and TOTAL.fullmatch(next(filter(None, table.rows[-1]))):
+        table.warnings.append("The last row may be a total of the others.")
     if any(_extent(row) > len(rows[start]) for row in rows[start + 1 :]):
         table.warnings.append("Some rows have more cells than the header. A separator in a value may lack its quotes.")
     return table

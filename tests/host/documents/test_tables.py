@@ -58,6 +58,7 @@ async def test_odd_shapes(text, columns, rows):
 async def test_what_is_left_out_or_doubtful_is_said():
     assert "Prices, as of March" in (await read_table_file(SAVED["a title"], "t.csv")).warnings[0]
     assert "more cells" in (await read_table_file(b"a,b\n1,2\n3,4\nKing, Ada,5\n", "t.csv")).warnings[0]
+    assert "a total" in (await read_table_file(b"a,b\nx,2\ny,4\nTotal:,6\n", "t.csv")).warnings[0]
     for data, cause in ((b'a,b\n1,2\n"3,4\n5,6\n', "line 3"), (b"\n", "empty"), (b"<html>Log in", "login page")):
         with pytest.raises(TabwrightError, match=cause):
             await read_table_file(data, "t.xlsx")
@@ -99,13 +100,23 @@ def test_a_workbook_gets_numbers_as_numbers_and_text_as_text():
     english = {
         "-$20.00": -20,
         "-.5": -0.5,
+        "($3.25)": -3.25,
         "1,234": 1234,
         "25%": 0.25,
         "007": "007",
         "=1+1": "=1+1",
         "1" * 16: "1" * 16,
     }
-    german = {"1.234": 1234, "12,50 €": 12.5, "1.234,5": 1234.5, "+49301": "+49301", "1.2.3": "1.2.3", 3: 3, True: True}
+    german = {
+        "1.234": 1234,
+        "12,50 €": 12.5,
+        "1.234,5": 1234.5,
+        "+49301": "+49301",
+        "(030)": "(030)",
+        "1.2.3": "1.2.3",
+        3: 3,
+        True: True,
+    }
     book = openpyxl.load_workbook(
         io.BytesIO(table_file("t.xlsx", ["=a", "b"], list(zip(english, german, strict=True))))
     )
