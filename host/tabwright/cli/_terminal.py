@@ -116,7 +116,8 @@ class Keyboard:
     async def _approve(self, approval: events.Approval) -> str:
         self._display.line(f"{approval.tool}: " + approval.detail.replace("\n", "\n  | "))
         self._display.line(f"Allow Tabwright to {describe(approval.concerns)}?", bold=True)
-        self._display.line("  ".join("[{}] {}".format(*CHOICES[choice]) for choice in approval.choices))
+        labels = CHOICES | {"once": ("y", "yes, for this script")} if approval.lasts_for_script else CHOICES
+        self._display.line("  ".join("[{}] {}".format(*labels[choice]) for choice in approval.choices))
         keys = {key: choice for choice in approval.choices for key in (choice, CHOICES[choice][0])}
         keys |= {"yes": "once", "no": "deny"}
         while (typed := (await self.read("> ") or "n").lower()) not in keys:
