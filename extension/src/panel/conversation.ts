@@ -8,7 +8,8 @@ import { currentView } from "./registry";
 import { type Event, Timeline } from "./timeline";
 
 const STREAMED = ["text", "thinking", "tool_output", "tasks"];
-const BATCH_MS = 50;
+const TEXT_BATCH_MS = 50;
+const CALLS_BATCH_MS = 250;
 
 type Notice = Notifications["chat.event"] | Notifications["chat.changed"];
 
@@ -65,10 +66,10 @@ export class Chat {
   private add(event: Event): void {
     const flush = () => batch(() => this.held.splice(0).map((one) => this.apply(one)));
     const inner = event.type === "sub_agent_event" ? event.event : event;
-    const comesFast = STREAMED.includes(inner.type) || ("parent" in inner && Boolean(inner.parent));
+    const isFromScript = "parent" in inner && Boolean(inner.parent);
     this.held.push(event);
-    if (!comesFast) flush();
-    else if (this.held.length === 1) setTimeout(flush, BATCH_MS);
+    if (!isFromScript && !STREAMED.includes(inner.type)) flush();
+    else if (this.held.length === 1) setTimeout(flush, isFromScript ? CALLS_BATCH_MS : TEXT_BATCH_MS);
   }
 
   private apply(event: Event): void {
