@@ -142,9 +142,15 @@ export interface HostCalls {
   "permissions.revoke": { call: { id: number }; reply: null };
   "routines.delete": { call: { name: string }; reply: null };
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
+  "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
+  "routines.notify": { call: { name: string; notify: "always" | "changes" }; reply: null };
+  "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
   "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
-  "routines.save": { call: { conversation: string; name: string }; reply: null };
-  "routines.schedule": { call: { name: string; schedule: string | null }; reply: null };
+  "routines.run_table": { call: { name: string; inputs: Record<string, string>; repeat_unknown?: boolean; again?: boolean }; reply: null };
+  "routines.save": { call: { conversation: string; name: string }; reply: boolean };
+  "routines.schedule": { call: { name: string; schedule: string | null; inputs?: Record<string, string> | null }; reply: null };
+  "routines.stop_table": { call: { name: string }; reply: null };
+  "routines.table": { call: { name: string }; reply: TableView | null };
   "runtime.report": { call: Record<never, never>; reply: RuntimeReport };
   "runtime.test": { call: { command: string }; reply: unknown };
   "search.test": { call: { engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily"; query: string }; reply: Array<SearchResult> };
@@ -171,7 +177,7 @@ export interface BrowserCalls {
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
   "page.fetch": { call: { page: Checked; url: string; max_bytes: number }; reply: Response };
-  "page.find": { call: { page: Checked; descriptor: ElementDescriptor }; reply: string };
+  "page.find": { call: { page: Checked; descriptor: ElementDescriptor; is_patient: boolean }; reply: string };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
@@ -286,6 +292,10 @@ export interface Card {
 export interface Change {
   path: string;
   type: "directory" | "file" | null;
+}
+export interface ChangedValue {
+  old: string;
+  new: string;
 }
 export interface Changes {
   workspace: string;
@@ -404,6 +414,7 @@ export interface ElementDescriptor {
   row?: Array<string>;
   had_twins?: boolean;
   markup?: string;
+  page_id?: string;
   is_region?: boolean;
   options?: Array<string>;
   multiline?: boolean;
@@ -429,6 +440,26 @@ export interface EmbeddedState {
 }
 export interface EngineSettings {
   base_url: string | null;
+}
+export interface Expect {
+  commits?: boolean;
+  says?: Array<string>;
+  removes?: Array<string>;
+  changes_page?: boolean;
+  sends?: Array<string>;
+  despite?: Array<string>;
+  shows_login?: boolean;
+  opens?: Array<number>;
+  downloads?: Array<string>;
+  columns?: Array<string>;
+  exit_code?: number;
+  partial?: boolean;
+}
+export interface ExpectedCall {
+  tool: string;
+  selector?: string;
+  expect?: Expect | null;
+  error?: string;
 }
 export interface Failed {
   type: "error";
@@ -524,6 +555,10 @@ export interface ListedRoutine {
   routine: Routine | null;
   problem: string | null;
   runs: Array<Run>;
+  next_run: number | null;
+  permissions: Permissions | null;
+  needs_model: boolean;
+  can_watch: boolean;
 }
 export interface Log {
   entries: Array<Record<string, string | number>>;
@@ -622,6 +657,10 @@ export interface Pager {
 export interface Parameter {
   default?: string | null;
   secret?: boolean;
+  label?: string;
+  control?: "box" | "choice" | "date" | "lines" | "number" | "text";
+  options?: Array<string>;
+  composed?: boolean;
 }
 export interface PermissionSettings {
   mode: "ask" | "auto" | "read";
@@ -705,9 +744,11 @@ export interface Retracted {
   type: "retracted";
 }
 export interface Routine {
-  version: 1;
+  version: 1 | 2;
   goal: string;
   schedule: string;
+  notify: "always" | "changes";
+  scheduled_inputs: Record<string, string>;
   parameters: Record<string, Parameter>;
   permissions: Permissions;
   steps: Array<RoutineStep>;
@@ -717,12 +758,31 @@ export interface RoutineStep {
   arguments?: Record<string, unknown>;
   find?: Array<ElementDescriptor>;
   tab?: number | null;
+  expect?: Expect | null;
+  compose?: Array<string>;
+  elements?: Record<string, ElementDescriptor>;
+  written_for?: Record<string, string>;
+  watch?: Array<string>;
+  calls?: Array<ExpectedCall>;
+  tab_ids?: Record<string, number>;
+}
+export interface RowResult {
+  number: number;
+  label: string;
+  state: "failed" | "succeeded" | "unknown" | "not_run" | "running" | "waiting";
+  message: string;
+  conversation: string;
+  is_held: boolean;
 }
 export interface Run {
   time: number;
   conversation: string;
   outcome: "failed" | "handed_over" | "replayed";
   message: string;
+  result: "failed" | "succeeded" | "unknown" | "skipped" | null;
+  state: "ended" | "running" | "stopped" | "waiting";
+  said: string;
+  changes: Array<ChangedValue>;
 }
 export interface RuntimeReport {
   backends: Array<BackendState>;
@@ -818,11 +878,13 @@ export interface Signs {
   has_begun?: boolean;
   status?: number;
   is_loading?: boolean;
+  is_unreadable?: boolean;
   requests?: Array<SentRequest>;
   fresh?: Array<string>;
   gone?: Array<string>;
   errors?: Array<string>;
   messages?: Array<string>;
+  dialogs?: Array<string>;
   wants_login?: boolean;
 }
 export interface SkillAdded {
@@ -888,6 +950,14 @@ export interface Tab {
   index: number;
   audible: boolean;
   status: string;
+}
+export interface TableView {
+  name: string;
+  rows: Array<RowResult>;
+  unused_columns: Array<string>;
+  fixed_inputs: Array<string>;
+  path: string;
+  is_running: boolean;
 }
 export interface Target {
   frame_id: number;

@@ -56,7 +56,7 @@ def test_a_routine_replays_without_a_model_and_hands_over(browser, show, site, m
     panel.press("Save as a routine")
     panel.type("dialog input", "order")
     assert "[w" not in (text := wait(lambda: panel.all(".card") and RoutineFiles(home.paths).path("order").read_text()))
-    assert text.startswith("version = 1")
+    assert text.startswith("version = 2")
     calls = len(model.prompts)
 
     panel.type("[name=city]", "Rome")
@@ -72,17 +72,19 @@ def test_a_routine_replays_without_a_model_and_hands_over(browser, show, site, m
 
     site.add("/form", FORM.replace("Size", "Fit"))
     model.will([call("fill", selector="select", value="S"), call("click", selector="button")], "Finished by hand")
-    handed = home.run("routine", "run", "order", "--json")
+    handed = home.run("routine", "run", "order", "size=S", "--json")
     assert json.loads(handed.stdout.splitlines()[-1])["text"] == "Finished by hand"
     assert 'no select "Size"' in model.prompts[calls]["messages"][-1]["content"]
     assert sent(site)[-1] == {"billing": "Lima", "shipping": "Oslo", "size": "S"}
     panel.press("Routines")
-    wait(lambda: panel.texts(".entry .badge") == ["Agent took over", "Replayed", "Replayed"])
+    wait(lambda: panel.texts(".entry .badge") == ["Succeeded"] * 3)
+    panel.sees("Agent took over", ".entry")
     panel.type("[name=schedule]", "every day")
     panel.sees("is no schedule")
 
 
 async def test_a_schedule_runs_once_under_the_saved_permissions(app, show, site, model, home):
+    site.add("/sent", "Thanks")
     will_order(model, tab := show(url=site.add("/form", FORM)).id)
     await Chat(app, "auto").say("Order one", tab)
     assert home.run("routine", "save", "order").returncode == 0

@@ -13,7 +13,7 @@ import { typingApi } from "./fields/typing";
 import { fingerprintOf, forgetRows } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
-import { candidateOf, identityOf, isMarkupElsewhere, plainName, regionOf } from "./identity";
+import { candidateOf, hasMarkup, identityOf, plainName, regionOf } from "./identity";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
 import { follow, plainLink } from "./links";
@@ -184,7 +184,7 @@ export const api = {
       if (found.role !== role || plainName(found.name) !== plainName(name)) return [];
       return [candidateOf(element, is_region ? annotationOf(element) : controlSelector(element), wanted)];
     });
-    return { candidates, isMarkupElsewhere: isMarkupElsewhere(wanted) };
+    return { candidates, hasMarkup: hasMarkup(wanted) };
   },
 
   /** Null if nothing here matches. */

@@ -67,10 +67,16 @@ export function identityOf(element: Element): ElementDescriptor {
   const descriptor = descriptorOf(element);
   const options = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
   const row = recordOf(element);
-  const cells = row ? cellsOf(row, element) : [];
+  const isListed = rowOf(element) !== undefined;
+  const all = row ? cellsOf(row, element) : [];
+  // Of a large box, only the beginning says what it is about.
+  const cells = isListed || all.length <= MAX_CARD_CELLS ? all : all.slice(0, 1);
+  const [context, id] = [titleOf(element).text, pageId(location.href)];
+  const repeatsId = id !== "" && [descriptor.name, context, ...cells].some((text) => withId(text, id, "") !== text);
   return {
     ...descriptor,
-    context: titleOf(element).text,
+    context,
+    page_id: repeatsId && !isListed ? id : "",
     row: cells,
     had_twins: row !== undefined && hasTwins(element, row, cells),
     markup: markupOf(element),
@@ -78,6 +84,24 @@ export function identityOf(element: Element): ElementDescriptor {
     multiline: element.localName === "textarea" || isEditable(element),
   };
 }
+
+/** On the page of another record, that record's number stands where the recorded one stood. */
+export function onPage(wanted: ElementDescriptor, url: string): ElementDescriptor {
+  const [recorded, id] = [wanted.page_id, pageId(url)];
+  if (!recorded || !id) return wanted;
+  const moved = (text = "") => withId(text, recorded, id);
+  const name = /\p{L}/u.test(wanted.name) ? moved(wanted.name) : wanted.name;
+  return { ...wanted, name, context: moved(wanted.context), row: wanted.row?.map(moved) };
+}
+
+function pageId(url: string): string {
+  const address = URL.parse(url);
+  const inQuery = address?.search.match(/(?<=[?&]\w*id=)\d+/i)?.[0];
+  return inQuery ?? address?.pathname.match(/\d+/g)?.at(-1) ?? "";
+}
+
+const withId = (text: string, old: string, id: string) =>
+  text.replace(/\d+(?:[.,:/-]\d+)*/g, (number) => (number === old ? id : number));
 
 /** A region is named by what stays when its data changes. */
 export function regionOf(element: Element): ElementDescriptor {
@@ -179,8 +203,7 @@ function recordOf(element: Element): Element | undefined {
   if (row || takesText(element) || isBox(element) || !roleOf(element)) return row;
   for (const box of ancestry(element).drop(1).take(MAX_DEPTH)) {
     if (!isBelowTitle(box) || box.matches("nav, header, footer") || hasFields(box)) return undefined;
-    const count = cellsOf(box, element).length;
-    if (count) return count <= MAX_CARD_CELLS ? box : undefined;
+    if (cellsOf(box, element).length) return box;
   }
   return undefined;
 }
@@ -220,12 +243,10 @@ function cellsOf(row: Element, target: Element, most = MAX_CELLS): string[] {
   return cells.slice(0, most);
 }
 
-/** Whether a control of another name now has the markup that was recorded, as after two labels were swapped. */
-export function isMarkupElsewhere({ name, markup, is_region }: ElementDescriptor): boolean {
+export function hasMarkup({ markup, is_region }: ElementDescriptor): boolean {
   if (!markup || is_region) return false;
   const all = [...roots()].flatMap((root) => [...root.querySelectorAll("a[href], button, input, select, textarea")]);
-  const same = all.filter((one) => withoutIds(markupOf(one)) === withoutIds(markup) && isShown(one));
-  return same.some((one) => plainName(descriptorOf(one).name) !== plainName(name));
+  return all.some((one) => withoutIds(markupOf(one)) === withoutIds(markup) && isShown(one));
 }
 
 export const withoutIds = (text: string) => text.replace(/\d+/g, "#");

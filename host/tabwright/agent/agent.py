@@ -11,13 +11,13 @@ from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
-from tabwright.agent.witness import witnessed
+from tabwright.agent.witness import Supervise, as_inner_call, as_object, witnessed
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
-from tabwright.store.entries import Entry, Step
+from tabwright.store.entries import Entry, InnerCall, Step
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage
-from tabwright.tools.context import Caller
+from tabwright.tools.context import Caller, RunInner
 from tabwright.tools.definition import Users
 from tabwright.tools.guard import Guard
 from tabwright.tools.result import ToolResult
@@ -27,6 +27,7 @@ from tabwright.tools.services import Services
 # A result may be this much longer than its room, as JSON.
 ESCAPING_FACTOR = 1.5
 OTHER_FIELDS_CHARS = 500
+MAX_INNER_CALLS = 500  # that are recorded of one script
 
 
 @dataclass
@@ -90,14 +91,37 @@ class Agent:
         await run_batch(calls, self.caller, run, finish)
         return [results[call.id] for call in calls]
 
-    async def call(self, call: ToolCall, arguments: Any, guard: Guard) -> tuple[ToolResult, Step]:
-        """Gives the result, and the call as a routine would repeat it."""
+    async def call(
+        self, call: ToolCall, arguments: Any, guard: Guard, supervise: Supervise | None = None
+    ) -> tuple[ToolResult, Step]:
+        """Gives the result, and the call as a routine would repeat it. `supervise` makes each call of its script."""
+        browser = self.services.browser
+        inner_calls: list[InnerCall] = []
 
         async def run() -> ToolResult:
             return await self.toolbox.call(call.name, arguments, self.caller, guard, call.id)
 
+        async def around(tool: str, given: Any, run_inner: RunInner) -> ToolResult:
+            async def witness(aimed: dict[str, Any]) -> tuple[ToolResult, Step]:
+                result, step = await witnessed(tool, aimed, lambda: run_inner(aimed), browser, guard, self.caller)
+                if len(inner_calls) < MAX_INNER_CALLS:
+                    inner_calls.append(as_inner_call(step, result))
+                return result, step
+
+            if not as_object(given) and given:  # the tool says what is wrong with it
+                return await run_inner(given)
+            return (
+                await supervise(tool, as_object(given), witness) if supervise else (await witness(as_object(given)))[0]
+            )
+
         self.save()
-        return await witnessed(call.name, arguments, run, self.services.browser, guard, self.caller)
+        if call.name == "run_tools":
+            self.caller.around_inner[call.id] = around
+        try:
+            result, step = await witnessed(call.name, arguments, run, browser, guard, self.caller)
+        finally:
+            self.caller.around_inner.pop(call.id, None)
+        return result, msgspec.structs.replace(step, inner=inner_calls)
 
     def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
         """Gives a call its result. This is the one place that cuts a result to fit a model."""

@@ -14,7 +14,7 @@ from tabwright.events import Event
 from tabwright.store.database import Database
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
-from tabwright.store.routines import Runs
+from tabwright.store.runs import Runs
 from tabwright.store.settings import Mode
 from tabwright.tools.services import Services
 

@@ -7,11 +7,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.pages import Checked, DescribeRegion, ReadSigns
 from tabwright.errors import TabwrightError
 from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.entries import Step
+from tabwright.store.entries import InnerCall, Step
 from tabwright.store.signs import Signs
 from tabwright.tools.context import Caller
 from tabwright.tools.guard import Guard
@@ -21,9 +23,29 @@ from tabwright.tools.schema import parse_arguments
 
 LOOK_SECS = 3
 STAMP = re.compile(r"\[w[a-z]{0,3}\d{1,3}\]")
+ALERT = re.compile(r'^Dialog \(alert\): (".*")$', re.MULTILINE)
 # Their plans hold no element.
 REGION_TOOLS = ("get_tab_content", "read_table")
 ONLY_LOOKING = ("hover", "scroll", "wait_for")
+MAX_KEPT_CHARS = 2000
+
+# Given a script's call and the way to make it, it makes that call.
+Supervise = Callable[
+    [str, dict[str, Any], Callable[[dict[str, Any]], Awaitable[tuple[ToolResult, Step]]]], Awaitable[ToolResult]
+]
+
+
+def as_inner_call(step: Step, result: ToolResult) -> InnerCall:
+    """A script's calls may hold whole files, which a routine has no use for."""
+    if len(str(step.arguments)) > MAX_KEPT_CHARS:
+        kept = {name: value for name, value in step.arguments.items() if name not in ("content", "rows", "code")}
+        step = replace(step, arguments=kept)
+    return InnerCall(step, result.error.code if result.error else "", downloads_in(result.value))
+
+
+def downloads_in(result: Any) -> list[str]:
+    found = result.get("downloads") if isinstance(result, dict) else None
+    return [one["path"] for one in found or [] if isinstance(one, dict) and "path" in one]
 
 
 def as_object(arguments: Any) -> dict[str, Any]:
@@ -46,6 +68,9 @@ async def witnessed(
         with suppress(TabwrightError, TimeoutError):
             async with asyncio.timeout(LOOK_SECS):
                 signs = await browser.request(ReadSigns(page, began, reads_again=False))
+    if signs:
+        alerts = ALERT.findall(str(result.value.get("changes", "")))
+        signs = with_dialogs(signs, [str(parse_arguments(one)) for one in alerts])
     targets = list(plan.elements) if plan else []
     before = plan.tab.url if plan and plan.tab else None
     return result, Step(tool, arguments, targets, result.tab_id, before, signs, regions, caller.parent is not None)
@@ -59,6 +84,10 @@ async def signs_now(tab_id: int, since: float, browser: BrowserLink, guard: Guar
             if not guard.redact(page.tab):
                 return await browser.request(ReadSigns(page.checked, since, reads_again=True))
     return None
+
+
+def with_dialogs(signs: Signs, dialogs: list[str]) -> Signs:
+    return replace(signs, messages=[*dialogs, *signs.messages], dialogs=dialogs)
 
 
 def _address_after(tool: str, result: ToolResult) -> str | None:

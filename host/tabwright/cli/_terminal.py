@@ -3,7 +3,10 @@
 import asyncio
 import os
 import re
+import signal
 import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -156,6 +159,16 @@ def attend(conversation: Conversation, keyboard: Keyboard) -> None:
             asking.pop(event.id).cancel()
 
     conversation.listeners.append(listen)
+
+
+@contextmanager
+def interrupt_calls(stop: Callable[[], Coroutine[Any, Any, None]]) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    before = signal.signal(signal.SIGINT, lambda *_: asyncio.run_coroutine_threadsafe(stop(), loop))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _brief(call: events.ToolCalled) -> str:

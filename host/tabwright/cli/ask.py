@@ -1,8 +1,5 @@
 import asyncio
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
@@ -11,7 +8,7 @@ from tabwright.agent.user_input import from_terminal
 from tabwright.app import command_line_app
 from tabwright.cli._download_offer import offer_download
 from tabwright.cli._shared import browser_option, print_json, warn_about
-from tabwright.cli._terminal import Display, Keyboard, attend
+from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Failed
 from tabwright.service.handler import App
@@ -77,15 +74,5 @@ def _latest(app: App, mode: Mode | None) -> Conversation:
 
 async def _run(app: App, conversation: Conversation, text: str) -> int:
     conversation.send(await from_terminal(app.services.browser, text))
-    with _interrupt_stops(conversation):
+    with interrupt_calls(conversation.stop):
         return 0 if isinstance(await conversation.ended(), Done) else 1
-
-
-@contextmanager
-def _interrupt_stops(conversation: Conversation) -> Iterator[None]:
-    loop = asyncio.get_running_loop()
-    before = signal.signal(signal.SIGINT, lambda *_: asyncio.run_coroutine_threadsafe(conversation.stop(), loop))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)

@@ -1,151 +1,121 @@
 """From a finished conversation to a routine."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
 from tabwright.agent.conversation import Conversation
-from tabwright.agent.permissions.rules import grants_for
-from tabwright.agent.permissions.sites import place
-from tabwright.agent.toolbox import declared_tools
+from tabwright.agent.conversations import Conversations
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Approval, UserSaid
-from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.entries import Entry, Fact, Shown, Step
-from tabwright.store.routines import Parameter, Permissions, Routine, RoutineStep
-from tabwright.tools.schema import read_arguments
+from tabwright.events import Done, UserSaid
+from tabwright.routines import permissions, watching
+from tabwright.routines.calls import Call, calls_in
+from tabwright.routines.hiding import hidden_in_argument, hidden_in_words
+from tabwright.routines.placeholders import each_text, names_in
+from tabwright.routines.progress import Progress, progress_in
+from tabwright.routines.provenance import Sources, reading_of
+from tabwright.routines.recorder import Recorder
+from tabwright.routines.selecting import Chosen, chosen_of
+from tabwright.store.entries import Entry, Shown, Step
+from tabwright.store.routines import VERSION, Expect, Routine, RoutineFiles, RoutineStep
 
-SELECTORS = ("selector", "to")
-STAMP = re.compile(r"\{?\[?w[a-z]*\d+")
+RUN_OPENING = "Run the routine “"
+NEEDS_MODEL = "This routine needs a model: each run asks it again for what it wrote from what it had read."
+
+
+def save(name: str, conversation: Conversation, files: RoutineFiles, conversations: Conversations) -> Routine:
+    """A run that the agent has mended may take its own routine's place."""
+    routine, chosen = _recorded(conversation)
+    progress = progress_in(conversation.journal.entries())
+    replaces = progress is not None and progress.name == name and name in files.names()
+    if replaces:
+        current = files.read(name)
+        routine.schedule, routine.notify = current.schedule, current.notify
+        routine.scheduled_inputs = {
+            key: value for key, value in current.scheduled_inputs.items() if key in routine.parameters
+        }
+    files.create(name, routine, replaces=replaces)
+    if not replaces:
+        conversations.runs.forget(name)
+    conversations.grants.revoke_all_of(permissions.owner(name))
+    permissions.grant(name, routine, conversations.grants)
+    watching.begin(name, routine, [(one.call.step.tool, reading_of(one.call)) for one in chosen], conversations.runs)
+    return routine
 
 
 def routine_of(conversation: Conversation) -> Routine:
+    return _recorded(conversation)[0]
+
+
+def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
     if conversation.running:
         raise TabwrightError("busy", "Let this conversation finish first.")
     entries = conversation.journal.entries()
-    recorder = _Recorder()
-    for entry in entries:
-        if isinstance(entry, Step) and _is_repeated(entry):
-            for step in _single_steps(entry):
-                recorder.add(step)
+    events = [entry.event for entry in entries if isinstance(entry, Shown)]
+    said = [event.text for event in events if isinstance(event, UserSaid)]
+    answer = next((event.text for event in reversed(events) if isinstance(event, Done)), "")
+    progress, calls = progress_in(entries), calls_in(entries)
+    if progress is None and said and said[0].startswith(RUN_OPENING):
+        raise TabwrightError("invalid_arguments", "This run kept only the agent's part. Run the routine again first.")
+    goal = "\n".join([progress.routine.goal, *said[1:]] if progress else said)
+    sources = Sources("\n".join([goal, *progress.values.values()]) if progress else goal)
+    for reading in progress.readings if progress else ():
+        sources.add(Call(Step(reading.tool, {}), reading.text))
+    chosen = chosen_of(calls[progress.own_calls :] if progress else calls, sources, answer)
+
+    recorder = Recorder()
+    if progress:
+        _begin_with(progress, recorder, is_mended=bool(chosen))
+    recorder.add_all(chosen)
     if not recorder.steps:
         raise TabwrightError("invalid_arguments", "This conversation took no action that a routine could repeat.")
-    said = "\n".join(one.event.text for one in entries if isinstance(one, Shown) and isinstance(one.event, UserSaid))
+    return _assembled(recorder, goal, conversation, entries, progress), chosen
+
+
+def _begin_with(progress: Progress, recorder: Recorder, *, is_mended: bool) -> None:
+    """The steps that were replayed before the agent took over."""
+    routine, inputs = progress.routine, recorder.inputs
+    count = progress.done + bool(progress.acting_since) if is_mended else len(routine.steps)
+    recorder.steps = routine.steps[:count]
+    recorder.tabs = {tab_id: number for number, tab_id in progress.tabs.items()}
+    used = names_in(recorder.steps)
+    inputs.parameters = {name: one for name, one in routine.parameters.items() if name in used}
+    inputs.values = {name: value for name, value in progress.values.items() if name in used}
+    inputs.left_over = {name: value for name, value in progress.values.items() if name not in used}
+    for step in recorder.steps:
+        inputs.adopt(step)
+
+
+def _assembled(
+    recorder: Recorder, goal: str, conversation: Conversation, entries: Sequence[Entry], progress: Progress | None
+) -> Routine:
+    secrets = recorder.inputs.secrets
+    steps = [_without_secrets(step, secrets) for step in recorder.steps]
+    used = names_in(steps)
+    parameters = {name: one for name, one in recorder.inputs.labelled().items() if name in used}
+    for name, earlier in progress.routine.parameters.items() if progress else ():
+        # This run's values were for this run.
+        if name in parameters and not parameters[name].secret and not earlier.secret:
+            parameters[name].default, parameters[name].composed = earlier.default, earlier.composed
+    is_plain = all(step == RoutineStep(step.tool, step.arguments, step.find, step.tab) for step in steps)
     return Routine(
-        version=1,
-        goal=recorder.without_secrets(said),
-        parameters=recorder.parameters,
-        permissions=_permissions(conversation, entries),
-        steps=[
-            RoutineStep(one.tool, recorder.without_secrets(one.arguments), one.find, one.tab) for one in recorder.steps
-        ],
+        version=1 if is_plain else VERSION,
+        goal=hidden_in_words(goal, secrets),
+        parameters=parameters,
+        permissions=permissions.recorded(conversation, entries, progress),
+        steps=steps,
     )
 
 
-def _is_repeated(step: Step) -> bool:
-    tool = declared_tools().get(step.tool)
-    if tool is None:  # a custom or MCP tool
-        return True
-    return tool.replayed if isinstance(tool.replayed, bool) else tool.replayed(read_arguments(tool, step.arguments))
+def _without_secrets(step: RoutineStep, secrets: dict[str, str]) -> RoutineStep:
+    def hidden(value: object) -> object:
+        return each_text(msgspec.to_builtins(value), lambda text: hidden_in_argument(text, secrets))
 
-
-def _single_steps(step: Step) -> list[Step]:
-    """A form is kept field by field, so that each is found again and becomes an input."""
-    if step.tool != "fill_form":
-        return [step]
-    form = read_arguments(declared_tools()[step.tool], step.arguments)
-    calls = [("fill", {"selector": field.selector, "value": field.value}) for field in form.fields]
-    if form.submit:
-        calls.append(("click", {"selector": form.submit}))
-    return [
-        replace(step, tool=tool, arguments=arguments, target=[target])
-        for (tool, arguments), target in zip(calls, step.target or [], strict=True)
-    ]
-
-
-def _permissions(conversation: Conversation, entries: Sequence[Entry]) -> Permissions:
-    """What the recorded steps were allowed, be it only once."""
-
-    events = [entry.event for entry in entries if isinstance(entry, Shown)]
-    allowed = {one.id for one in events if isinstance(one, Answered) and one.answer not in (None, "deny")}
-    concerns = [
-        concern for one in events if isinstance(one, Approval) and one.id in allowed for concern in one.concerns
-    ]
-    sites = [entry.value for entry in entries if isinstance(entry, Fact) and entry.kind == "scope"]
-    sites += [place(entry.url).site for entry in entries if isinstance(entry, Step) and entry.url]
-    grants = dict.fromkeys(grant for concern in concerns for grant in grants_for(concern))
-    return Permissions(conversation.scope.mode, list(dict.fromkeys(sites)), list(grants))
-
-
-class _Recorder:
-    def __init__(self) -> None:
-        self.steps: list[RoutineStep] = []
-        self.parameters: dict[str, Parameter] = {}
-        self._tabs: dict[int, int] = {}
-        self._secrets: dict[str, str] = {}
-        self._fields: dict[tuple[str, str, str], str] = {}
-
-    def add(self, step: Step) -> None:
-        arguments = {name: value for name, value in step.arguments.items() if value is not None and name != "tab_id"}
-        targets = step.target or []
-        is_secret = bool(targets) and targets[0].secret
-        if step.tool == "type_text" and (is_secret or "\t" in str(arguments["text"])):
-            arguments["text"] = self._typed_secret(targets[0], str(arguments["text"]))
-        if not arguments.get("selector"):  # at the focus, or at a point of the viewport
-            if step.tool == "press_key" and is_secret and len(str(arguments["key"])) == 1:
-                raise TabwrightError("denied", "A password was typed key by key, so this can't be saved.")
-            if STAMP.match(str(arguments.get("to", ""))):
-                raise TabwrightError("invalid_arguments", "A drag from a point to an element can't be saved.")
-            targets = []
-        if step.tool == "wait_for" and STAMP.match(str(arguments.get("selector", ""))):
-            return
-        # A selector that the model wrote for an element with no name is all that there is to find it by.
-        is_kept = bool(targets) and not all(one.name for one in targets) and not STAMP.match(str(arguments["selector"]))
-        find = [] if is_kept else [ElementDescriptor(one.role, one.name, one.context) for one in targets]
-        for name in SELECTORS[: len(find)]:
-            arguments.pop(name, None)
-        if step.tool == "fill":
-            arguments["value"] = self._parameter(targets[0], arguments["value"])
-        self.steps.append(RoutineStep(step.tool, arguments, find, self._tab(step)))
-
-    def without_secrets(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: self.without_secrets(inner) for name, inner in value.items()}
-        if isinstance(value, list):
-            return [self.without_secrets(inner) for inner in value]
-        for secret, name in self._secrets.items() if isinstance(value, str) else ():
-            value = value if re.fullmatch(r"\{\{\w+\}\}", value) else value.replace(secret, f"{{{{{name}}}}}")
-        return value
-
-    def _tab(self, step: Step) -> int | None:
-        """A tab that the user had open is opened anew, where the first step found it."""
-        if step.tab_id is None:
-            return None
-        if step.tab_id not in self._tabs:
-            self._tabs[step.tab_id] = len(self._tabs) + 1
-            if step.tool != "open_tab":
-                self.steps.append(RoutineStep("open_tab", {"url": step.url or "about:blank"}, tab=len(self._tabs)))
-        return self._tabs[step.tab_id]
-
-    def _typed_secret(self, field: ElementDescriptor, text: str) -> str:
-        if "\t" in text:
-            raise TabwrightError(
-                "denied", "A text with a tab may have gone into a password field, so this can't be saved."
-            )
-        secret = text.rstrip("\r\n")
-        return self._parameter(field, secret) + text.removeprefix(secret)
-
-    def _parameter(self, field: ElementDescriptor, value: object) -> str:
-        text = str(value).lower() if isinstance(value, bool) else str(value)
-        base = re.sub(r"\W+", "_", field.name.lower()).strip("_")[:40] or "value"
-        names = [base, *(f"{base}_{number}" for number in range(2, len(self.parameters) + 2))]
-        key = (field.role, field.name, field.context + text)
-        if key not in self._fields:
-            self._fields[key] = next(one for one in names if one not in self.parameters)
-        name = self._fields[key]
-        self.parameters[name] = Parameter(secret=True) if field.secret else Parameter(text)
-        if field.secret and text:
-            self._secrets[text] = name
-        return f"{{{{{name}}}}}"
+    step = msgspec.convert(hidden(step), RoutineStep)
+    if expect := step.expect:
+        # A line that quotes a secret can't be kept, and so can't be expected.
+        for kept in (expect.says, expect.removes, expect.despite):
+            kept[:] = [line for line in kept if not names_in(hidden_in_words(line, secrets)) & set(secrets.values())]
+        if expect == Expect() and step.tool in ("fill", "type_text"):
+            step.expect = None
+    return step

@@ -8,6 +8,7 @@ from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, Event, Question
 from tabwright.service.handler import App, Job, handler
+from tabwright.service.routines import resume_routine
 from tabwright.store.history import MICROSECONDS, Heading
 
 
@@ -71,7 +72,8 @@ async def switch_version(call: chat.SwitchVersion, app: App) -> None:
 
 @handler
 async def resume(call: chat.Resume, app: App) -> None:
-    app.conversations.get(call.conversation).resume()
+    if not await resume_routine(call.conversation, app):
+        app.conversations.get(call.conversation).resume()
 
 
 @handler

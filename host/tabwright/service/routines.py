@@ -6,11 +6,14 @@ from contextlib import suppress
 
 from tabwright.bridge.protocol import routines
 from tabwright.errors import TabwrightError
-from tabwright.routines.recording import routine_of
+from tabwright.routines import editing, permissions, recording
+from tabwright.routines.calls import reads
 from tabwright.routines.replay import Replay
+from tabwright.routines.run_log import runs_of
 from tabwright.routines.schedule import next_after
 from tabwright.service.handler import App, Job, handler
-from tabwright.store.routines import RoutineFiles, Run
+from tabwright.store.routines import RoutineFiles
+from tabwright.store.runs import Run
 
 TICK_SECS = 5
 
@@ -21,12 +24,14 @@ _under_way: dict[asyncio.Task[Run], str] = {}
 async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.ListedRoutine]:
     files, listed = RoutineFiles(app.services.paths), []
     for name in files.names():
-        one = routines.ListedRoutine(name, "", None, None, app.conversations.runs.of(name))
+        one = routines.ListedRoutine(name, "", None, None, runs_of(name, app.services.paths, app.conversations.runs))
         try:
             one.path = str(files.path(name))
             if (routine := files.read(name)).schedule:
-                next_after(routine.schedule, time.time())
-            one.routine = routine
+                one.next_run = next_after(routine.schedule, time.time())
+            one.routine, one.needs_model = routine, routine.needs_model
+            one.can_watch = any(map(reads, routine.steps))
+            one.permissions = permissions.held(name, routine, app.conversations.grants)
         except TabwrightError as error:
             one.problem = error.message
         listed.append(one)
@@ -34,61 +39,110 @@ async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.
 
 
 @handler
-async def save_routine(call: routines.SaveRoutine, app: App) -> None:
-    RoutineFiles(app.services.paths).create(call.name, routine_of(app.conversations.get(call.conversation)))
+async def save_routine(call: routines.SaveRoutine, app: App) -> bool:
+    conversation, files = app.conversations.get(call.conversation), RoutineFiles(app.services.paths)
+    return recording.save(call.name, conversation, files, app.conversations).needs_model
 
 
 @handler
 async def set_schedule(call: routines.Schedule, app: App) -> None:
+    files, inputs = RoutineFiles(app.services.paths), None
     if call.schedule:
         next_after(call.schedule, time.time())
-    RoutineFiles(app.services.paths).set_schedule(call.name, call.schedule or "")
+    if call.schedule and call.inputs is not None:
+        inputs = await editing.keep_for_schedule(call.name, call.inputs, files, app.services.secrets)
+    files.set_schedule(call.name, call.schedule or "", inputs if call.schedule else {})
+    app.conversations.runs.claim(call.name, time.time())  # nothing was due before now
+
+
+@handler
+async def set_notify(call: routines.SetNotify, app: App) -> None:
+    RoutineFiles(app.services.paths).set_notify(call.name, call.notify)
+
+
+@handler
+async def remove_step(call: routines.RemoveStep, app: App) -> None:
+    editing.remove_step(call.name, call.index, call.step, RoutineFiles(app.services.paths))
 
 
 @handler
 async def delete_routine(call: routines.DeleteRoutine, app: App) -> None:
     RoutineFiles(app.services.paths).delete(call.name)
     app.conversations.runs.forget(call.name)
+    app.conversations.grants.revoke_all_of(permissions.owner(call.name))
 
 
 @handler
 async def run_routine(call: routines.RunRoutine, app: App) -> str:
     replay = Replay(call.name, app.services, app.conversations)
-    _keep(await replay.start(call.inputs), call.name)
+    keep(await replay.start(call.inputs), call.name)
     return replay.conversation.id
+
+
+async def resume_routine(conversation_id: str, app: App) -> bool:
+    """False if that conversation is no run that ended early."""
+    conversation = app.conversations.get(conversation_id)
+    conversation.refresh()
+    if replay := Replay.unfinished(conversation, app.services, app.conversations):
+        keep(await replay.resume(), replay.progress.name)
+    return replay is not None
 
 
 @Job
 async def run_on_schedule(app: App) -> None:
     """What came due while the computer slept runs once. What came due while the browser was closed doesn't."""
     checked = time.time()
+    note_missed(app, checked)
     while True:
         await asyncio.sleep(TICK_SECS)
         since, checked = checked, time.time()
         await start_due(app, since, checked)
 
 
+def note_missed(app: App, now: float) -> None:
+    files, runs = RoutineFiles(app.services.paths), app.conversations.runs
+    # Another browser may be about to start one that has only just come due.
+    until = now - 2 * TICK_SECS
+    for name in files.names():
+        with suppress(TabwrightError):  # the panel says what is wrong with the file
+            if not (schedule := files.read(name).schedule) or (last := runs.last_due(name)) is None:
+                continue
+            if (due := next_after(schedule, last)) < until and runs.claim(name, until):
+                runs.add(name, Run(due, "", "failed", "No browser was open.", "skipped"))
+
+
 async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run]]:
-    files, started = RoutineFiles(app.services.paths), []
+    files, runs, started = RoutineFiles(app.services.paths), app.conversations.runs, []
     for name in files.names():
         with suppress(TabwrightError):  # the panel says what is wrong with the file
             if not (schedule := files.read(name).schedule) or (due := next_after(schedule, since)) > now:
                 continue
-            if name not in _under_way.values() and app.conversations.runs.claim(name, due):
-                started.append(_keep(asyncio.create_task(_scheduled(name, app)), name))
+            if not runs.claim(name, due):
+                continue
+            states = {run.state for run in runs_of(name, app.services.paths, runs)}
+            if name in _under_way.values() or states & {"running", "waiting"}:
+                runs.add(name, Run(time.time(), "", "failed", "The run before it had not ended.", "skipped"))
+            else:
+                started.append(keep(asyncio.create_task(_scheduled(name, app)), name))
     return started
 
 
 async def _scheduled(name: str, app: App) -> Run:
+    only_changes = False
     try:
-        run = await (await Replay(name, app.services, app.conversations).start({}, in_background=True))
+        replay = Replay(name, app.services, app.conversations)
+        routine = replay.progress.routine
+        only_changes = routine.notify == "changes"
+        run = await (await replay.start(routine.scheduled_inputs, in_background=True))
     except TabwrightError as error:
-        app.conversations.runs.add(name, run := Run(time.time(), "", "failed", error.message))
-    app.services.browser.notify(routines.ScheduledRunEnded(name, run))
+        app.conversations.runs.add(name, run := Run(time.time(), "", "failed", error.message, "failed"))
+    # A run that couldn't look says nothing of a change, so the user hears of it.
+    if run.changes or run.result != "succeeded" or run.outcome == "handed_over" or not only_changes:
+        app.services.browser.notify(routines.ScheduledRunEnded(name, run))
     return run
 
 
-def _keep(task: asyncio.Task[Run], name: str) -> asyncio.Task[Run]:
+def keep(task: asyncio.Task[Run], name: str) -> asyncio.Task[Run]:
     _under_way[task] = name
     task.add_done_callback(_under_way.pop)
     return task

@@ -40,6 +40,17 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         migrations.move_images_out,
         migrations.index_questions_and_answers,
     ],
+    [
+        "ALTER TABLE runs ADD COLUMN details BLOB",
+        """CREATE TABLE routine_rows (
+            routine TEXT NOT NULL, source TEXT NOT NULL, key TEXT NOT NULL, state BLOB NOT NULL,
+            PRIMARY KEY (routine, source, key))""",
+        """CREATE TABLE routine_values (
+            routine TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (routine, key))""",
+        """CREATE TABLE routine_grants (
+            owner TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, source TEXT NOT NULL,
+            PRIMARY KEY (owner, kind, subject, source))""",
+    ],
 ]
 
 

@@ -13,6 +13,7 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     row: list[str] = []  # the cells of its row or card
     had_twins: bool = False  # only the figures and dates in `row`, or `markup`, told it from another
     markup: str = ""  # what a server knows it by: a field's name, or the path of a link or a form
+    page_id: str = ""  # a number of its page's address that its words repeat, as on the page of one invoice
     is_region: bool = False  # a table or the like, whose `name` is its caption or its columns
     # Of a field, for the control that its input gets.
     options: list[str] = []

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tabwright.store.database import Database
 
 ALWAYS = ""  # in place of a conversation's id
+ROUTINE = "routine:"  # with a routine's name, in the same place
 MAX_ACTIVITY = 10_000
 
 Verdict = Literal["allowed", "approved", "denied"]
@@ -57,18 +58,44 @@ class GrantStore:
             *(grant.kind, grant.subject, grant.source, conversation, time.time()),
         )
 
+    def add_once(self, grant: Grant, owner: str) -> None:
+        """For a grant in a routine's file, which must not come back after it was revoked."""
+        with self._database.transaction():
+            first = "INSERT OR IGNORE INTO routine_grants VALUES (?, ?, ?, ?) RETURNING 1"
+            if self._database.rows(first, owner, grant.kind, grant.subject, grant.source):
+                self.add(grant, owner)
+
+    def revoked_from(self, owner: str) -> list[Grant]:
+        rows = self._database.rows(
+            "SELECT kind, subject, source FROM routine_grants WHERE owner = ? "
+            "EXCEPT SELECT kind, subject, source FROM grants WHERE conversation = ?",
+            *(owner, owner),
+        )
+        return [Grant(*row) for row in rows]
+
     def all(self) -> list[StoredGrant]:
         rows = self._database.rows(
             "SELECT grants.id, kind, subject, source, conversation, title, time FROM grants "
             "LEFT JOIN conversations ON conversations.id = conversation ORDER BY conversation != '', time DESC"
         )
-        return [StoredGrant(row[0], Grant(*row[1:4]), *row[4:]) for row in rows]
+        grants = [StoredGrant(row[0], Grant(*row[1:4]), *row[4:]) for row in rows]
+        for one in grants:
+            if one.conversation.startswith(ROUTINE):
+                one.title = one.conversation.removeprefix(ROUTINE)
+        return grants
 
     def revoke(self, grant_id: int) -> None:
-        self._database.rows("DELETE FROM grants WHERE id = ?", grant_id)
+        """Routines lose the same grant, since they have theirs from a conversation's."""
+        with self._database.transaction():
+            revoking = "DELETE FROM grants WHERE id = ? RETURNING kind, subject, source, conversation"
+            for *grant, owner in self._database.rows(revoking, grant_id):
+                if not owner.startswith(ROUTINE):
+                    same = "DELETE FROM grants WHERE kind = ? AND subject = ? AND source = ? AND conversation GLOB ?"
+                    self._database.rows(same, *grant, f"{ROUTINE}*")
 
     def revoke_all_of(self, conversation: str) -> None:
         self._database.rows("DELETE FROM grants WHERE conversation = ?", conversation)
+        self._database.rows("DELETE FROM routine_grants WHERE owner = ?", conversation)
 
     def revoke_for_tools(self, is_affected: Callable[[str], bool]) -> None:
         """Revokes the grants to run the tools of these names, and to send to them."""

@@ -1,28 +1,62 @@
-"""Routines, each a TOML file, and the history of their runs."""
+"""Routines, each a TOML file."""
 
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
-from tabwright.store.database import Database
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.grants import Grant
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.settings import Mode
+from tabwright.store.text_files import read_text_file
 
+VERSION: Final = 2
 MAX_BYTES = 5_000_000
-KEPT_RUNS = 50
 NAME = re.compile(r"\w[\w .-]{0,58}\w|\w")
+
+Notify = Literal["always", "changes"]
 
 
 class Parameter(Struct, omit_defaults=True, forbid_unknown_fields=True):
     default: str | None = None
     secret: bool = False  # it has no default: it is given to each run, or kept in the keyring
+    label: str = ""
+    control: Literal["text", "lines", "choice", "box", "number", "date"] = "text"
+    options: list[str] = []
+    composed: bool = False  # unless it is given, the model works it out from what the run has read
+
+
+class Expect(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """What a step did when it was recorded. Lines are compared apart from their figures, ids and dates."""
+
+    commits: bool = False  # doing it twice may do its job twice
+    says: list[str] = []  # lines that appeared
+    removes: list[str] = []  # lines that went, where none appeared
+    changes_page: bool = False  # in some other way
+    sends: list[str] = []  # requests that write, such as "POST /orders"
+    despite: list[str] = []  # lines and requests that look like failures, and were none
+    shows_login: bool = False
+    opens: list[int] = []  # tabs
+    downloads: list[str] = []
+    columns: list[str] = []  # of the table that it read
+    exit_code: int = 0
+    partial: bool = False  # it read only a part
+
+
+class ExpectedCall(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """One kind of call that a `run_tools` script made."""
+
+    tool: str
+    selector: str = ""
+    expect: Expect | None = None
+    error: str = ""  # the code of a failure that the script caught
 
 
 class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -32,6 +66,13 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     arguments: dict[str, Any] = {}
     find: list[ElementDescriptor] = []
     tab: int | None = None  # numbered within the routine, by the step that opens it
+    expect: Expect | None = None
+    compose: list[str] = []  # arguments that the model writes anew, with the recorded ones as examples
+    elements: dict[str, ElementDescriptor] = {}  # by the selectors in its arguments or its script that stand for them
+    written_for: dict[str, str] = {}  # inputs whose recorded values are in its code
+    watch: list[str] = []  # of a read: the lines that the answer was about
+    calls: list[ExpectedCall] = []
+    tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
 
 
 class Permissions(Struct, forbid_unknown_fields=True):
@@ -41,19 +82,19 @@ class Permissions(Struct, forbid_unknown_fields=True):
 
 
 class Routine(Struct, kw_only=True, forbid_unknown_fields=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     goal: str = ""
     schedule: str = ""
+    notify: Notify = "always"
+    scheduled_inputs: dict[str, str] = {}
     parameters: dict[str, Parameter] = {}
     permissions: Permissions = msgspec.field(default_factory=Permissions)
-    steps: list[RoutineStep]
+    steps: Annotated[list[RoutineStep], Meta(min_length=1)]
 
-
-class Run(Struct):
-    time: float
-    conversation: str
-    outcome: Literal["replayed", "handed_over", "failed"]
-    message: str
+    @property
+    def needs_model(self) -> bool:
+        is_composed = any(one.composed for one in self.parameters.values())
+        return is_composed or any(step.compose or step.tool == "agent" for step in self.steps)
 
 
 class RoutineFiles:
@@ -72,28 +113,58 @@ class RoutineFiles:
 
     def read(self, name: str) -> Routine:
         try:
-            return msgspec.convert(tomllib.loads(self._text(name)), Routine, strict=False)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError, UnicodeDecodeError, RecursionError) as error:
+            document = tomllib.loads(self._text(name))
+            if isinstance(version := document.get("version"), int) and version > VERSION:
+                raise TabwrightError("invalid_config", f"A newer Tabwright wrote {self.path(name)}. Update to run it.")
+            return msgspec.convert(_with_inputs_as_text(document), Routine, strict=False)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError, OSError) as error:
             raise TabwrightError("invalid_config", f"{self.path(name)} can't be used: {error}.") from None
 
-    def create(self, name: str, routine: Routine) -> None:
+    def create(self, name: str, routine: Routine, *, replaces: bool = False) -> None:
         import tomlkit
 
-        if self.path(name).exists():
+        if self.path(name).exists() and not replaces:
             raise TabwrightError("invalid_arguments", f"There is already a routine named {name}.")
-        write_atomically(self.path(name), tomlkit.dumps(msgspec.to_builtins(routine)).encode())
+        document = _without_nulls(msgspec.to_builtins(routine))
+        if routine.notify == "always":
+            del document["notify"]
+        if not routine.scheduled_inputs:
+            del document["scheduled_inputs"]
+        write_atomically(self.path(name), tomlkit.dumps(document).encode())
 
-    def set_schedule(self, name: str, schedule: str) -> None:
+    def set_schedule(self, name: str, schedule: str, inputs: dict[str, str] | None = None) -> None:
+        with self._edited(name) as document:
+            document["schedule"] = schedule
+            if inputs is not None:
+                document.pop("scheduled_inputs", None)
+            if inputs:
+                document["scheduled_inputs"] = inputs
+                document["version"] = VERSION
+
+    def set_notify(self, name: str, notify: Notify) -> None:
+        with self._edited(name) as document:
+            document["notify"] = notify
+            document["version"] = VERSION
+
+    def remove_step(self, name: str, index: int, unused_inputs: list[str]) -> None:
+        with self._edited(name) as document:
+            del document["steps"][index]
+            for unused in unused_inputs:
+                del document["parameters"][unused]
+                document.get("scheduled_inputs", {}).pop(unused, None)
+
+    def delete(self, name: str) -> None:
+        self._existing(name).unlink()
+
+    @contextmanager
+    def _edited(self, name: str) -> Iterator[Any]:
         """Keeps the user's comments."""
         import tomlkit
 
         self.read(name)
         document = tomlkit.parse(self._text(name))
-        document["schedule"] = schedule
+        yield document
         write_atomically(self.path(name), tomlkit.dumps(document).encode())
-
-    def delete(self, name: str) -> None:
-        self._existing(name).unlink()
 
     def _existing(self, name: str) -> Path:
         if not self.path(name).exists():
@@ -101,32 +172,30 @@ class RoutineFiles:
         return self.path(name)
 
     def _text(self, name: str) -> str:
-        if (file := self._existing(name)).stat().st_size > MAX_BYTES:
-            raise TabwrightError("too_large", f"{file} is larger than {MAX_BYTES:,} bytes.")
-        return file.read_text(encoding="utf-8-sig")
+        return read_text_file(self._existing(name), "invalid_config", MAX_BYTES)
 
 
-class Runs:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+def _with_inputs_as_text(document: dict[str, Any]) -> dict[str, Any]:
+    """People write `default = 2` and `default = true`."""
 
-    def of(self, routine: str) -> list[Run]:
-        query = "SELECT time, conversation, outcome, message FROM runs WHERE routine = ? ORDER BY time DESC"
-        return [Run(*row) for row in self._database.rows(query, routine)]
+    def as_text(value: Any) -> Any:
+        if isinstance(value, dict | list):
+            return value
+        return str(value).lower() if isinstance(value, bool) else str(value)
 
-    def add(self, routine: str, run: Run) -> None:
-        with self._database.transaction():
-            self._database.rows("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", routine, *msgspec.structs.astuple(run))
-            for old in self.of(routine)[KEPT_RUNS:]:
-                self._database.rows("DELETE FROM runs WHERE routine = ? AND time = ?", routine, old.time)
+    parameters, scheduled = document.get("parameters"), document.get("scheduled_inputs")
+    for parameter in parameters.values() if isinstance(parameters, dict) else ():
+        if isinstance(parameter, dict) and "default" in parameter:
+            parameter["default"] = as_text(parameter["default"])
+    if isinstance(scheduled, dict):
+        document["scheduled_inputs"] = {name: as_text(value) for name, value in scheduled.items()}
+    return document
 
-    def forget(self, routine: str) -> None:
-        self._database.rows("DELETE FROM runs WHERE routine = ?", routine)
 
-    def claim(self, routine: str, due: float) -> bool:
-        """True for only one of the browsers that find this run due."""
-        upsert = (
-            "INSERT INTO due VALUES (?, ?) ON CONFLICT (routine) DO UPDATE SET time = excluded.time "
-            "WHERE excluded.time > time RETURNING 1"
-        )
-        return bool(self._database.rows(upsert, routine, due))
+def _without_nulls(value: Any) -> Any:
+    """TOML has none. In a list, such as a table's row, one is an empty text."""
+    if isinstance(value, dict):
+        return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}
+    if isinstance(value, list):
+        return ["" if inner is None else _without_nulls(inner) for inner in value]
+    return value

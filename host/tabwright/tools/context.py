@@ -13,6 +13,8 @@ from tabwright.tools.guard import Guard
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
+RunInner = Callable[[Any], Awaitable[ToolResult]]
+
 
 def _ignore(event: Event) -> None:
     pass
@@ -36,6 +38,8 @@ class Caller:
     # None where nobody can be asked, or no sub-agent can be started.
     ask: Callable[[Question], Awaitable[str]] | None = None
     delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None
+    # By a script's call id: what stands around each of its calls, given the tool, the arguments and the way to run it.
+    around_inner: dict[str, Callable[[str, Any, "RunInner"], Awaitable["ToolResult"]]] = field(default_factory=dict)
 
     def turn_to(self, tab_id: int) -> None:
         if not self.pinned:

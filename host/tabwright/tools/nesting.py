@@ -31,7 +31,11 @@ class InnerCalls:
 
     async def call(self, name: str, arguments: Any) -> ToolResult:
         context = self._context
-        assert context.run
+
+        async def run(given: Any) -> ToolResult:
+            assert context.run
+            return await context.run(name, given, context.caller, self._guard.for_inner_call(), call_id, context)
+
         if _depth(context) > MAX_DEPTH:
             raise TabwrightError("too_large", f"Calls may be nested at most {MAX_DEPTH} deep.")
         self.count += 1
@@ -42,9 +46,8 @@ class InnerCalls:
         try:
             await asyncio.sleep(0)  # so that Stop is heard between calls that never wait
             with context.off_the_clock():
-                result = await context.run(
-                    name, arguments, context.caller, self._guard.for_inner_call(), call_id, context
-                )
+                around = context.caller.around_inner.get(parent)
+                result = await (around(name, arguments, run) if around else run(arguments))
         finally:
             is_shown = result.plan is not None and result.plan.shows_typed_text
             context.caller.emit(

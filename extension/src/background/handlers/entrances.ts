@@ -38,14 +38,18 @@ onNotification("chat.waiting", async ({ conversations }) => {
   for (const { id, title } of fresh) notify(id, title, chrome.i18n.getMessage("waitingForYou"));
 });
 
-onNotification("routines.ended", ({ name, run }) =>
-  notify(run.conversation, `${name}: ${chrome.i18n.getMessage(`run_${run.outcome}`)}`, run.message),
-);
+onNotification("routines.ended", ({ name, run }) => {
+  const changes = run.changes.map((change) => `${change.old || "–"} → ${change.new || "–"}`).join("\n");
+  const result = chrome.i18n.getMessage(changes ? "run_changed" : `run_${run.result}`);
+  notify(run.conversation, `${name}: ${result}`, changes || `${run.message} ${run.said}`.trim());
+});
 
 hostStatus.subscribe(({ state }) => state === "connected" || showWaiting([]));
 
 chrome.notifications.onClicked.addListener((id) => {
-  void chrome.tabs.create({ url: `${chrome.runtime.getURL("panel.html")}?chat=${id.slice(CHAT.length)}` });
+  // A routine that could not start has no conversation.
+  const where = id === CHAT ? "#routines" : `?chat=${id.slice(CHAT.length)}`;
+  void chrome.tabs.create({ url: chrome.runtime.getURL("panel.html") + where });
 });
 
 function showWaiting(ids: string[]): void {

@@ -58,7 +58,9 @@ answer("page.survey", async ({ page: checked, targets, region, for_secrets, for_
   return survey;
 });
 
-answer("page.find", ({ page, descriptor }, signal) => withPage(page, signal, (one) => one.find(descriptor)));
+answer("page.find", ({ page, descriptor, is_patient }, signal) =>
+  withPage(page, signal, (one) => one.find(descriptor, is_patient)),
+);
 
 answer("page.act", (call, signal) =>
   withPage(call.page, signal, async (page) => {

@@ -5,7 +5,8 @@ import type { ElementDescriptor } from "../../protocol";
 
 export interface Found {
   candidates: Candidate[];
-  isMarkupElsewhere: boolean;
+  /** Some control has the markup that was recorded. If the one that fits has not, two labels were swapped. */
+  hasMarkup: boolean;
 }
 
 export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
@@ -17,7 +18,7 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
 
   const inRow = all.filter((one) => hasCells(one.row, row, wanted.had_twins ?? false));
   let fitting = inRow.filter((one) => isInGroup(one, wanted));
-  if (!fitting.length && all.length === 1) fitting = inRow.filter((one) => hasOnlyNewTitle(one, wanted));
+  if (!fitting.length && inRow.length === 1) fitting = inRow.filter((one) => hasOnlyNewTitle(one, wanted));
   const where = inRow.length ? context : row.join(" | ");
   if (!fitting.length) throw refuse(`The page has no ${what} at "${where}".`);
 
@@ -28,7 +29,10 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
   if (markup && !isOneDeed) fitting = narrowed(fitting, (one) => one.markup === markup);
   const [first] = fitting;
   if (!first || fitting.some(({ deed }) => deed !== first.deed)) throw refuse(`The page has several of ${what}.`);
-  if (withoutIds(first.markup) !== withoutIds(markup) && frames.some((frame) => frame.isMarkupElsewhere))
+  const isOfOtherKind = withoutIds(first.markup) !== withoutIds(markup) && frames.some((one) => one.hasMarkup);
+  const isInOtherGroup =
+    first.markup !== markup && all.some((one) => one.markup === markup && one.title !== first.title);
+  if (markup && (isOfOtherKind || isInOtherGroup))
     throw refuse(`The ${what} is not the one that it was: that one has another label now.`);
   return first.selector;
 }
@@ -50,5 +54,5 @@ function hasOnlyNewTitle(one: Candidate, { context = "", markup, row = [], is_re
   if (is_region) return isSameMarkup || one.name !== "";
   if (one.isPageTitle && !one.isInRow && withoutIds(one.title) === withoutIds(context)) return true;
   if (one.isPageTitle && row.length) return true;
-  return isSameMarkup && one.isKnownByMarkup && (one.isPageTitle || !one.title || one.markup.startsWith("/"));
+  return isSameMarkup && one.isKnownByMarkup && (one.isPageTitle || !one.title);
 }

@@ -89,8 +89,8 @@ export class TabLog {
     };
   }
 
-  requestsSince(time: number): Entry[] {
-    return this.kept.network.filter((one) => (one.time ?? 0) >= time).map(({ entry }) => entry);
+  requestsSince(time: number, mayRead: (url: string) => boolean): Entry[] {
+    return this.kept.network.filter((one) => (one.time ?? 0) >= time && mayRead(one.source)).map(({ entry }) => entry);
   }
 
   /** Where a request was redirected to is hidden from the page that made it, so only a navigation shows each hop. */

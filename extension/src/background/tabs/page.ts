@@ -1,6 +1,7 @@
 /** The page in a tab, with its frames in place. */
 
 import { TabwrightError } from "../../bridge/errors";
+import { onPage } from "../../page/identity";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
 import type { Extras } from "../../page/render";
@@ -149,15 +150,17 @@ export class Page {
   }
 
   /** A selector for the one element that fits. */
-  find(descriptor: ElementDescriptor): Promise<string> {
-    return this.patiently(async () => {
+  find(recorded: ElementDescriptor, isPatient: boolean): Promise<string> {
+    const descriptor = onPage(recorded, this.checked.url);
+    const attempt = async () => {
       const found = [await this.top.call("find", descriptor)];
       for (const frame of await this.otherFrames()) {
         const inFrame = await this.inReadable(frame, () => frame.call("find", descriptor)).catch(() => null);
         if (inFrame) found.push(inFrame);
       }
       return chosen(descriptor, found);
-    });
+    };
+    return isPatient ? this.patiently(attempt) : attempt();
   }
 
   describe(selector: string): Promise<ElementDescriptor> {

@@ -1,12 +1,14 @@
 /** What a tab has sent and shown since its last action began, by which a routine judges that action. */
 import { ANNOTATION } from "../../page/notation";
-import type { BrowserCalls, Signs } from "../../protocol";
+import type { BrowserCalls, SentRequest, Signs } from "../../protocol";
 import type { Page } from "./page";
 import type { TabSession } from "./session";
 
 const MAX_LINES = 60;
 const MAX_LINE_CHARS = 300;
 const MAX_REQUESTS = 40;
+const COMPARED_LETTERS = 40;
+const [PENDING, BROKEN_OFF] = [0, -1];
 const WATCHED = new Set(["main_frame", "sub_frame", "xmlhttprequest"]);
 // What a field holds is the user's own text, and says nothing of how the site took it.
 const HELD = / = "(?:[^"\\]|\\.)*"/g;
@@ -20,32 +22,36 @@ export function noteStart(page: Page): void {
 export async function signsOf(page: Page, { since, reads_again }: BrowserCalls["page.signs"]["call"]): Promise<Signs> {
   const known = starts.get(page.tab);
   const start = known && known.time >= Math.floor(since * 1000) ? known : undefined;
-  const marked = await page.top.call("signs");
+  // Before the page is read, so that the words of every reply that is called complete are there.
+  const requests = requestsOf(page, start?.time ?? since * 1000);
+  const signs = { url: page.checked.url.replace(/[?#].*/, ""), has_begun: start !== undefined, requests };
+  // A browser's own page of an error can't be read, but its request tells enough.
+  const marked = await page.top.call("signs").catch(() => undefined);
+  if (!marked) return { ...signs, is_unreadable: true };
   if (start && reads_again) page.baseline = await page.read();
   const [before, after] = [plain(start?.lines), plain(start && page.baseline?.lines)];
   const fresh = without(after, before);
   const freshLetters = lettersOf(fresh.join(""));
-  const isFresh = (text: string) => freshLetters.includes(lettersOf(text).slice(0, 40));
-  const requests = page.tab.log
-    .requestsSince(start?.time ?? since * 1000)
-    .filter(({ type }) => WATCHED.has(String(type)));
-  const masked = (texts: string[]) => page.top.call("withSecretsMasked", texts.slice(0, MAX_LINES));
-  const [errors, messages] = [marked.errors.filter(isFresh), marked.messages.filter(isFresh)];
+  const isFresh = (text: string) => freshLetters.includes(lettersOf(text).slice(0, COMPARED_LETTERS));
   return {
+    ...signs,
     ...marked,
-    url: page.top.url.replace(/[?#].*/, ""),
-    has_begun: start !== undefined,
-    fresh: await masked(fresh),
+    fresh: fresh.slice(0, MAX_LINES),
     gone: without(before, after).slice(0, MAX_LINES),
-    errors: errors.length ? await masked(errors) : [],
-    messages: messages.length ? await masked(messages) : [],
-    requests: requests.slice(0, MAX_REQUESTS).map(({ method, url, type, status }) => ({
-      method: String(method),
-      url: String(url).replace(/[?#].*/, ""),
-      status: typeof status === "number" ? status : status === "pending" ? 0 : -1,
-      is_page: type === "main_frame",
-    })),
+    errors: marked.errors.filter(isFresh),
+    messages: marked.messages.filter(isFresh),
   };
+}
+
+function requestsOf(page: Page, since: number): SentRequest[] {
+  const all = page.tab.log.requestsSince(since, (url) => page.mayRead(url));
+  const watched = all.filter(({ type }) => WATCHED.has(String(type)));
+  return watched.slice(0, MAX_REQUESTS).map(({ method, url, type, status }) => ({
+    method: String(method),
+    url: String(url).replace(/[?#].*/, ""),
+    status: typeof status === "number" ? status : status === "pending" ? PENDING : BROKEN_OFF,
+    is_page: type === "main_frame",
+  }));
 }
 
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");

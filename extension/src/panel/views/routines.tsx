@@ -1,139 +1,76 @@
-import { Play, Repeat, Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import "../routines/routines.css";
+import { signal } from "@preact/signals";
+import { ChevronLeft, Repeat } from "lucide-preact";
 import { askHost } from "../../bridge/client";
-import type { ConversationSummary, ListedRoutine, Routine } from "../../protocol";
-import {
-  askText,
-  Badge,
-  Banner,
-  Button,
-  Card,
-  confirmAction,
-  Empty,
-  Field,
-  formatTime,
-  IconButton,
-  Loaded,
-  TextField,
-  t,
-  toastError,
-  useAction,
-  useLoad,
-} from "../../ui";
-import { openChat } from "../conversation";
+import type { ConversationSummary, ListedRoutine } from "../../protocol";
+import { Badge, Button, Empty, Loaded, t, toast } from "../../ui";
 import { addChatAction, addView, currentView } from "../registry";
+import { useLive } from "../routines/live";
+import { askName } from "../routines/naming";
+import { RoutinePage } from "../routines/page";
+import { formatMoment, RunBadge } from "../routines/runs";
 
-const TONES = { replayed: "success", handed_over: "warning", failed: "danger" } as const;
-const SCHEDULES = ["0 * * * *", "0 9 * * *", "0 9 * * MON-FRI", "0 9 * * MON"];
-const SHOWN_RUNS = 10;
+/** The name of the routine whose page is on show. */
+const opened = signal<string | undefined>(undefined);
 
 addView({ id: "routines", title: "routines", icon: Repeat, order: 30, view: Routines });
 addChatAction({ id: "routine", title: "saveRoutine", icon: Repeat, order: 20, run: save });
 
-async function save({ id }: ConversationSummary): Promise<void> {
-  const name = await askText(t("routineName"), "");
-  if (!name) return;
-  await askHost("routines.save", { conversation: id, name });
-  currentView.value = "routines";
+function save({ id }: ConversationSummary): Promise<void> {
+  return askName(async (name) => {
+    if (await askHost("routines.save", { conversation: id, name })) toast(t("routineNeedsModel"));
+    opened.value = name;
+    currentView.value = "routines";
+  });
 }
 
 function Routines() {
-  const listed = useLoad((abort) => askHost("routines.list", {}, abort));
-  return (
-    <Loaded from={listed}>
-      {(all) =>
-        all.length ? (
-          all.map((one) => <RoutineCard key={one.name} listed={one} reload={listed.reload} />)
-        ) : (
-          <Empty icon={Repeat} title={t("noRoutines")}>
-            {t("noRoutinesHint")}
-          </Empty>
-        )
-      }
-    </Loaded>
-  );
+  const listed = useLive((abort) => askHost("routines.list", {}, abort));
+  return <Loaded from={listed}>{(all) => <ListOrPage all={all} reload={listed.reload} />}</Loaded>;
 }
 
-function RoutineCard({
-  listed: { name, path, routine, problem, runs },
-  reload,
-}: {
-  listed: ListedRoutine;
-  reload(): void;
-}) {
-  async function remove() {
-    if (await confirmAction(t("deleteNamed", { name })))
-      await askHost("routines.delete", { name }).then(reload, toastError);
+function ListOrPage({ all, reload }: { all: ListedRoutine[]; reload(): void }) {
+  if (!all.length) {
+    return (
+      <Empty icon={Repeat} title={t("noRoutines")}>
+        {t("noRoutinesHint")}
+      </Empty>
+    );
   }
-  return (
-    <Card title={name} actions={<IconButton icon={Trash2} label={t("delete")} onClick={remove} />}>
-      {routine ? <Controls name={name} routine={routine} /> : <Banner tone="danger">{problem}</Banner>}
-      {runs.length > 0 && (
-        <div>
-          {runs.slice(0, SHOWN_RUNS).map(({ time, outcome, message, conversation }) => (
-            <div key={time} class="entry">
-              <button
-                type="button"
-                disabled={!conversation}
-                title={message}
-                onClick={() => openChat(conversation).catch(toastError)}
-              >
-                <Badge tone={TONES[outcome]}>{t(`run_${outcome}`)}</Badge>
-                <bdi class="grow clip hint">{message}</bdi>
-                <span class="hint">{formatTime(time)}</span>
-              </button>
-            </div>
-          ))}
-        </div>
-      )}
-      <code class="hint path" dir="ltr">
-        {path}
-      </code>
-    </Card>
-  );
-}
-
-function Controls({ name, routine }: { name: string; routine: Routine }) {
-  const [inputs, setInputs] = useState<Record<string, string>>({});
-  const run = useAction(async () => openChat(await askHost("routines.run", { name, inputs })));
-  const schedule = useAction((text: string) => askHost("routines.schedule", { name, schedule: text.trim() || null }));
+  const shown = all.length === 1 ? all[0] : all.find(({ name }) => name === opened.value);
+  if (!shown)
+    return (
+      <div class="routine-list">
+        {all.map((one) => (
+          <Listed key={one.name} listed={one} />
+        ))}
+      </div>
+    );
   return (
     <>
-      <p class="hint">
-        {t("routineSteps", { count: routine.steps.length, sites: routine.permissions.sites.join(", ") })}
-      </p>
-      {Object.entries(routine.parameters).map(([key, parameter]) => (
-        <Field key={key} label={key} name={key}>
-          {(attributes) => (
-            <input
-              {...attributes}
-              class="input"
-              dir="auto"
-              autocomplete="off"
-              type={(parameter.secret ? "password" : "text") as "text"}
-              value={inputs[key] ?? parameter.default ?? ""}
-              onInput={(event) => setInputs({ ...inputs, [key]: event.currentTarget.value })}
-            />
-          )}
-        </Field>
-      ))}
-      <div class="row">
-        <Button kind="primary" icon={Play} busy={run.busy} onClick={run.run}>
-          {t("run")}
-        </Button>
-      </div>
-      {run.error && <Banner tone="danger">{run.error}</Banner>}
-      <TextField
-        code
-        name="schedule"
-        label={t("schedule")}
-        hint={t("scheduleHint")}
-        placeholder="0 9 * * *"
-        suggestions={SCHEDULES}
-        error={schedule.error}
-        value={routine.schedule}
-        onChange={schedule.run}
-      />
+      {all.length > 1 && (
+        <div class="row routine-back">
+          <Button kind="quiet" icon={ChevronLeft} onClick={() => (opened.value = undefined)}>
+            {t("allRoutines")}
+          </Button>
+        </div>
+      )}
+      <RoutinePage key={shown.name} listed={shown} reload={reload} />
     </>
+  );
+}
+
+function Listed({ listed: { name, problem, runs, next_run } }: { listed: ListedRoutine }) {
+  const [latest] = runs;
+  return (
+    <div class="entry">
+      <button type="button" aria-label={name} onClick={() => (opened.value = name)}>
+        <span class="grow routine-line">
+          <bdi class="clip">{name}</bdi>
+          {next_run !== null && <span class="hint">{t("nextRun", { time: formatMoment(next_run) })}</span>}
+        </span>
+        {problem ? <Badge tone="danger">{t("routineBroken")}</Badge> : latest && <RunBadge run={latest} />}
+      </button>
+    </div>
   );
 }

@@ -117,6 +117,7 @@ class FindAgain(BrowserCall[str], tag="page.find"):
 
     page: Checked
     descriptor: ElementDescriptor
+    is_patient: bool = True
 
 
 class DescribeRegion(BrowserCall[ElementDescriptor], tag="page.describe"):

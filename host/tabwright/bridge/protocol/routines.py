@@ -1,9 +1,13 @@
-"""Saving, running and scheduling routines."""
+"""Saving, editing, running and scheduling routines."""
+
+from typing import Literal
 
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
-from tabwright.store.routines import Routine, Run
+from tabwright.events import Outcome
+from tabwright.store.routines import Notify, Permissions, Routine, RoutineStep
+from tabwright.store.runs import Run
 
 
 class ListedRoutine(Struct):
@@ -14,22 +18,60 @@ class ListedRoutine(Struct):
     routine: Routine | None
     problem: str | None
     runs: list[Run]
+    next_run: float | None = None
+    permissions: Permissions | None = None  # without what has been revoked
+    needs_model: bool = False
+    can_watch: bool = False  # it reads something
+
+
+class RowResult(Struct):
+    number: int
+    label: str
+    state: Outcome | Literal["not_run", "running", "waiting"] = "not_run"
+    message: str = ""
+    conversation: str = ""
+    is_held: bool = False  # it may have taken effect, so it is repeated only on request
+
+
+class TableView(Struct):
+    name: str
+    rows: list[RowResult]
+    unused_columns: list[str]
+    fixed_inputs: list[str]  # those without a column
+    path: str  # of the results, in the workspace
+    is_running: bool = False
 
 
 class ListRoutines(HostCall[list[ListedRoutine]], tag="routines.list"):
     pass
 
 
-class SaveRoutine(HostCall[None], tag="routines.save"):
+class SaveRoutine(HostCall[bool], tag="routines.save"):
+    """Tells whether it needs a model."""
+
     conversation: str
     name: str
 
 
 class Schedule(HostCall[None], tag="routines.schedule"):
-    """A cron expression in local time, or null for none."""
+    """A cron expression in local time, or null for none. Without `inputs`, those of its runs stay as they are."""
 
     name: str
     schedule: str | None
+    inputs: dict[str, str] | None = None
+
+
+class SetNotify(HostCall[None], tag="routines.notify"):
+    name: str
+    notify: Notify
+
+
+class RemoveStep(HostCall[None], tag="routines.remove_step"):
+    """`step` is the one that the user saw there."""
+
+    name: str
+    index: int
+    step: RoutineStep
 
 
 class DeleteRoutine(HostCall[None], tag="routines.delete"):
@@ -41,6 +83,31 @@ class RunRoutine(HostCall[str], tag="routines.run"):
 
     name: str
     inputs: dict[str, str]
+
+
+class LoadTable(HostCall[TableView], tag="routines.load_table"):
+    """Runs nothing yet."""
+
+    name: str
+    file_name: str
+    content: bytes
+
+
+class RunTable(HostCall[None], tag="routines.run_table"):
+    """The one that was loaded. `inputs` are for those that have no column."""
+
+    name: str
+    inputs: dict[str, str]
+    repeat_unknown: bool = False
+    again: bool = False
+
+
+class ViewTable(HostCall[TableView | None], tag="routines.table"):
+    name: str
+
+
+class StopTable(HostCall[None], tag="routines.stop_table"):
+    name: str
 
 
 class ScheduledRunEnded(Notification, tag="routines.ended"):

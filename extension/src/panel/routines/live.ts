@@ -1,0 +1,15 @@
+import { useEffect } from "preact/hooks";
+import { useLoad } from "../../ui";
+
+const REFRESH_MS = 1000;
+
+/** Loads again and again while the page is on show, since a run may be in another browser or in a terminal. */
+export function useLive<T>(load: (abort: AbortSignal) => Promise<T>) {
+  const loaded = useLoad(load);
+  useEffect(() => {
+    if (loaded.busy) return undefined;
+    const timer = setInterval(() => document.hidden || loaded.reload(), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [loaded.busy]);
+  return loaded;
+}

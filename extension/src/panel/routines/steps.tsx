@@ -1,0 +1,84 @@
+import { X } from "lucide-preact";
+import { askHost } from "../../bridge/client";
+import type { Routine, RoutineStep } from "../../protocol";
+import { Card, confirmAction, hasText, IconButton, t, toastError } from "../../ui";
+import { labelOf } from "./inputs";
+
+const MAX_CHARS = 100;
+/** The argument that says what a step is about, for each tool whose step names one. */
+const SUBJECTS: Record<string, string> = {
+  open_tab: "url",
+  web_fetch: "url",
+  web_search: "query",
+  press_key: "key",
+  type_text: "text",
+  wait_for: "text",
+  shell: "command",
+  agent: "description",
+};
+
+export function Steps({ name, routine, reload }: { name: string; routine: Routine; reload(): void }) {
+  async function remove(index: number, step: RoutineStep) {
+    if (!(await confirmAction(t("removeStepQuestion", { step: inWords(step, routine) }), t("remove")))) return;
+    await askHost("routines.remove_step", { name, index, step }).then(reload, toastError);
+  }
+  return (
+    <Card title={t("steps")}>
+      <ol class="routine-steps">
+        {routine.steps.map((step, index) => (
+          <li key={index}>
+            <span class="grow routine-line">
+              <span>{inWords(step, routine)}</span>
+              {notesOn(step, routine).map((note) => (
+                <span key={note} class="hint">
+                  {note}
+                </span>
+              ))}
+            </span>
+            <IconButton icon={X} label={t("removeStep", { number: index + 1 })} onClick={() => remove(index, step)} />
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+function inWords(step: RoutineStep, routine: Routine): string {
+  const { tool, arguments: given = {}, find: [element] = [] } = step;
+  const shown = (text: unknown) => readable(String(text ?? ""), routine);
+  const named = /^(?:text|label)=(.*)/s.exec(String(given.selector ?? ""))?.[1];
+  const target = shown(element?.name || named);
+  if (tool === "fill" && target)
+    return t(given.submit ? "step_fill_submit" : "step_fill", { target, value: shown(given.value) });
+  if (tool === "click" && target) return t("step_click", { target });
+  if (tool === "open_tab") return t("step_open", { url: shown(given.url) });
+  if (tool === "navigate") return t(`step_${given.to}`);
+  const title = hasText(`step_${tool}`) ? t(`step_${tool}`) : hasText(`tool_${tool}`) ? t(`tool_${tool}`) : tool;
+  const subject = shown(given[SUBJECTS[tool] ?? "path"]) || target;
+  return subject && !step.compose?.includes(SUBJECTS[tool] ?? "") ? t("step_other", { title, subject }) : title;
+}
+
+function notesOn(step: RoutineStep, routine: Routine): string[] {
+  const { arguments: given = {}, find: [element] = [], expect } = step;
+  const where = element?.row?.[0] ?? element?.context;
+  const [says] = expect?.says ?? [];
+  const input = /^\{\{(\w+)\}\}$/.exec(String(given.value))?.[1] ?? "";
+  const notes = [
+    where && t("stepWhere", { where: readable(where, routine) }),
+    given.save_to && t("stepSaves", { path: readable(String(given.save_to), routine) }),
+    (step.compose?.length || routine.parameters[input]?.composed) && t("stepComposed"),
+    says && t("stepExpects", { text: readable(says, routine) }),
+    step.watch?.[0] && t("stepWatches", { text: readable(step.watch[0], routine) }),
+  ];
+  return notes.filter((note) => typeof note === "string" && note !== "") as string[];
+}
+
+/** An input goes by its label. */
+function readable(text: string, { parameters }: Routine): string {
+  const plain = text
+    .replace(/\{\{(\w+)(?:\|url)?\}\}/g, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
+    .replaceAll("{{!", "{{")
+    .replace(/\s+/g, " ")
+    .trim();
+  return plain.length > MAX_CHARS ? `${plain.slice(0, MAX_CHARS)}…` : plain;
+}

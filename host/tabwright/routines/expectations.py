@@ -1,0 +1,109 @@
+"""From what a page showed after a recorded step, to what it must show after that step in a replay."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from tabwright.agent.permissions.sites import place
+from tabwright.routines import lines
+from tabwright.routines.calls import Call
+from tabwright.routines.placeholders import escaped, with_placeholders
+from tabwright.store.routines import Expect
+from tabwright.store.signs import BROKEN_OFF, SentRequest, Signs
+
+MAX_MESSAGES = 2
+MAX_PLAIN_LINES = 3
+MAX_DESPITE = 12
+
+
+@dataclass(frozen=True)
+class Position:
+    """What a step is to its routine."""
+
+    activates: bool
+    is_last: bool  # no later step changes anything
+    is_read_afterwards: bool  # so what it brings up is data, which may differ
+
+
+def request_name(request: SentRequest) -> str:
+    """Without the ids in its path."""
+    return f"{request.method} {re.sub(r'[^/]*[0-9][^/]*', '*', urlsplit(request.url).path)}"
+
+
+def is_write(request: SentRequest) -> bool:
+    return request.method not in ("GET", "HEAD", "OPTIONS")
+
+
+def has_failed(request: SentRequest) -> bool:
+    return request.status >= 400 or request.status == BROKEN_OFF
+
+
+def own_requests(signs: Signs) -> list[SentRequest]:
+    """Without the scripts' requests to other sites, most of which count visitors."""
+    return [one for one in signs.requests if one.is_page or place(one.url).site == place(signs.url).site]
+
+
+def complaints(signs: Signs, values: Mapping[str, str]) -> list[str]:
+    """The new lines that read as a failure, other than by quoting an input."""
+    said = [*signs.messages, *lines.prose(signs.fresh)]
+    refusing = [line for line in said if lines.refuses(re.sub(r"\{\{\w+\}\}", "", with_placeholders(line, values)))]
+    typed = [value for value in values.values() if "\n" in value]
+    return list(dict.fromkeys([*signs.errors, *(line for line in refusing if not any(line in one for one in typed))]))
+
+
+def has_written(call: Call) -> bool:
+    return call.step.signs is not None and any(map(is_write, own_requests(call.step.signs)))
+
+
+def was_refused(call: Call) -> bool:
+    """For certain, so that the step did nothing."""
+    requests = own_requests(call.step.signs) if call.step.signs else []
+    decisive = [one for one in requests if is_write(one)] or [one for one in requests if one.is_page][:1]
+    return bool(call.invalid_fields) or (bool(decisive) and all(one.status >= 400 for one in decisive))
+
+
+def expect_of(signs: Signs, position: Position, values: Mapping[str, str]) -> Expect:
+    def general(line: str) -> str:
+        return with_placeholders(escaped(line), values, in_any_case=True)
+
+    writes = [one for one in own_requests(signs) if is_write(one) and not has_failed(one)]
+    # Typing sets off searches and drafts, whose number depends on its pace.
+    sends = [request_name(one) for one in writes] if position.activates or position.is_last else []
+    complained = complaints(signs, values)
+    says = _telling_lines(signs, position, values, writes=bool(sends)) if position.activates or sends else []
+    says = [line for line in says if line not in complained] or says
+    removes = []
+    if position.activates and not signs.fresh and (sends or position.is_last):
+        removes = [line for line in map(lines.plain, signs.gone) if line][:1]
+    failures = [request_name(one) for one in signs.requests if has_failed(one) and not one.is_page]
+    commits = bool(writes or says) or (position.activates and position.is_last and not position.is_read_afterwards)
+    return Expect(
+        commits=commits,
+        changes_page=commits and not (says or removes) and bool(signs.fresh or signs.gone),
+        says=[general(line) for line in says],
+        removes=[general(line) for line in removes],
+        sends=list(dict.fromkeys(sends)),
+        despite=list(dict.fromkeys([*failures, *map(general, complained)]))[:MAX_DESPITE],
+        shows_login=signs.wants_login,
+    )
+
+
+def _telling_lines(signs: Signs, position: Position, values: Mapping[str, str], *, writes: bool) -> list[str]:
+    """A message if there is one, or else the first new words, or else the row that changed."""
+    prose, messages = own_words(lines.prose(signs.fresh), values), own_words(signs.messages, values)
+    if confirming := [line for line in messages if lines.confirms(line)] or list(filter(lines.confirms, prose)):
+        return confirming[:MAX_MESSAGES]
+    if position.is_read_afterwards and not writes:
+        return []
+    if not writes and not position.is_last:
+        return []
+    rows = [line for line in signs.fresh if lines.is_row(line) or not lines.prose([line])]
+    changed = [lines.plain(line) for line in rows] if len(signs.fresh) == 1 else []
+    return (messages or prose or list(filter(None, changed)))[:MAX_PLAIN_LINES]
+
+
+def own_words(said: list[str], values: Mapping[str, str]) -> list[str]:
+    """Without the echo of a value of several lines, which a page may break anywhere, or join."""
+    parts = [part.strip() for value in values.values() if "\n" in value for part in value.splitlines() if part.strip()]
+    return [line for line in said if lines.confirms(line) or not any(part in line for part in parts)]

@@ -1,0 +1,55 @@
+"""The values that one run gives its routine's inputs."""
+
+import re
+from collections.abc import Mapping
+
+from tabwright.errors import TabwrightError
+from tabwright.routines.hiding import is_strong
+from tabwright.store.routines import Routine
+from tabwright.store.secrets import Secrets
+
+TICKED = ("true", "yes", "y", "1", "x", "on", "checked")
+UNTICKED = ("false", "no", "n", "0", "", "off", "unchecked")
+
+
+def secret_name(routine: str, parameter: str) -> str:
+    return re.sub(r"[^\w.-]", "_", f"routine.{routine}.{parameter}")
+
+
+def require_known(name: str, routine: Routine, inputs: Mapping[str, str]) -> None:
+    if unknown := inputs.keys() - routine.parameters.keys():
+        known = ", ".join(routine.parameters) or "none"
+        raise TabwrightError("invalid_arguments", f"{name} has no input {min(unknown)}. It has: {known}.")
+
+
+def plain_values(name: str, routine: Routine, inputs: Mapping[str, str]) -> dict[str, str]:
+    """Without secrets, and without those that the model is to work out."""
+    require_known(name, routine, inputs)
+    values = {}
+    for key, parameter in routine.parameters.items():
+        if parameter.secret or (parameter.composed and not inputs.get(key)):
+            continue
+        if (value := inputs.get(key, parameter.default)) is None:
+            raise TabwrightError("invalid_arguments", f"{name} needs the input {key}. Give it.")
+        values[key] = _as_tick(key, value) if parameter.control == "box" else value.replace("\r\n", "\n")
+    return values
+
+
+async def secret_values(name: str, routine: Routine, inputs: Mapping[str, str], secrets: Secrets) -> dict[str, str]:
+    values = {}
+    for key in (key for key, parameter in routine.parameters.items() if parameter.secret):
+        stored_as = secret_name(name, key)
+        if (value := inputs.get(key) or await secrets.get(stored_as)) is None:
+            how = f"Give it, or store it with `tabwright secret set {stored_as}`."
+            raise TabwrightError("invalid_arguments", f"{name} needs the input {key}. {how}")
+        values[key] = value
+        # A card's code is in many a number, which would be spoilt in every output of this process.
+        if is_strong(value) or not value.isdigit():
+            secrets.hide(value)
+    return values
+
+
+def _as_tick(key: str, value: str) -> str:
+    if value.strip().lower() not in TICKED + UNTICKED:
+        raise TabwrightError("invalid_arguments", f"The input {key} is a box, so it is true or false, not {value!r}.")
+    return "true" if value.strip().lower() in TICKED else "false"
