@@ -1,3 +1,4 @@
+import { batch } from "@preact/signals";
 import { ArrowUp, AtSign, ChevronDown, Square } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
@@ -7,7 +8,7 @@ import { ModelForm } from "../ui/model-form";
 import { Attachments, attachFiles } from "./attachments";
 import type { Chat } from "./conversation";
 import { cancelEdit, change, draft, isDraftEmpty, send } from "./draft";
-import { type Mention, Mentions, queryIn, useMentions } from "./mentions";
+import { activeLine, listed, Mentions, noteCaret, pressInList } from "./mentions";
 import { noteTyping } from "./warming";
 
 const MODES = ["read", "ask", "auto"] as const;
@@ -17,16 +18,7 @@ const COMPOSING = 229;
 export function Composer({ chat }: { chat: Chat }) {
   const { text, replaces } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
-  const [caret, setCaret] = useState(0);
-  const [picked, setPicked] = useState<number | undefined>(undefined);
-  // The list opens by typing, and not for a text that comes into the box whole.
-  const [isDismissed, setDismissed] = useState(true);
-  const query = isDismissed ? undefined : queryIn(text.slice(0, caret));
-  const offer = useMentions(query);
-  const { mentions } = offer;
-  // In a sentence, `@shop` may be a name. There, Enter takes only a line that the user has moved to.
-  const isPlainlyAMention = query === "" || text.trim() === `@${query}`.trim();
-  const active = picked ?? (isPlainlyAMention ? 0 : undefined);
+  const [isListing, active] = [listed.value.length > 0, activeLine.value];
   const placeholder = t(placeholderOf(chat));
   const isEmpty = isDraftEmpty.value;
   const stop = () => askHost("chat.stop", { conversation: chat.id }).catch(toastError);
@@ -34,47 +26,25 @@ export function Composer({ chat }: { chat: Chat }) {
   const submit = () => isDraftEmpty.value || send().catch(toastError);
 
   useEffect(() => box.current?.focus(), [chat.id, replaces]);
-  useLayoutEffect(() => setDismissed(true), [replaces]);
+  useLayoutEffect(() => noteCaret(undefined), [replaces]);
   useLayoutEffect(() => {
     box.current?.style.setProperty("block-size", "0");
     box.current?.style.setProperty("block-size", `${box.current.scrollHeight}px`);
   }, [text, placeholder]);
 
-  function write(next: string, nextCaret = next.length) {
-    change({ text: next });
-    setCaret(nextCaret);
-    setPicked(undefined);
-    setDismissed(false);
+  function write(next: string, caret = next.length) {
+    batch(() => {
+      change({ text: next });
+      noteCaret(caret);
+    });
     box.current?.focus();
     noteTyping();
   }
 
-  function choose(mention: Mention) {
-    const start = caret - `@${query}`.length;
-    mention.attach();
-    box.current?.setRangeText("", start, caret, "start");
-    write(text.slice(0, start) + text.slice(caret), start);
-    setDismissed(true);
-  }
-
-  /** Tells whether the list took the key. */
-  function pressInList({ key, shiftKey }: KeyboardEvent): boolean {
-    const count = mentions.length;
-    const mention = mentions[active ?? 0];
-    // A list that is still loading, or has no match for its one word, takes Esc too.
-    if (key === "Escape" && (mention || (query !== undefined && !query.includes(" ")))) setDismissed(true);
-    else if (!mention || shiftKey) return false;
-    else if (key === "ArrowDown") setPicked(((active ?? -1) + 1) % count);
-    else if (key === "ArrowUp") setPicked(((active ?? 0) + count - 1) % count);
-    else if (key === "Tab" || (key === "Enter" && active !== undefined)) choose(mention);
-    else return false;
-    return true;
-  }
-
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing || event.keyCode === COMPOSING) return;
-    if (pressInList(event)) event.preventDefault();
-    else if (event.key === "Escape" && !event.repeat) void (replaces ? cancelEdit() : stop());
+    if (pressInList(event, event.currentTarget as HTMLTextAreaElement)) event.preventDefault();
+    else if (event.key === "Escape" && !event.repeat) void (draft.value.replaces ? cancelEdit() : stop());
     else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       void submit();
@@ -90,15 +60,15 @@ export function Composer({ chat }: { chat: Chat }) {
 
   return (
     <div class="composer">
-      {mentions.length > 0 && <Mentions offer={offer} active={active} choose={choose} />}
+      {isListing && <Mentions box={box} />}
       <Attachments />
       <textarea
         ref={box}
         rows={1}
         value={text}
         aria-label={t("message")}
-        aria-controls={mentions.length ? "mentions" : undefined}
-        aria-activedescendant={mentions.length && active !== undefined ? `mention-${active}` : undefined}
+        aria-controls={isListing ? "mentions" : undefined}
+        aria-activedescendant={active !== undefined ? `mention-${active}` : undefined}
         placeholder={placeholder}
         onInput={(event) => write(event.currentTarget.value, event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}

@@ -1,49 +1,79 @@
 /** The list that `@` opens: tabs and workspace files to attach. */
+import { computed, signal } from "@preact/signals";
 import { FileText, Globe, type LucideIcon } from "lucide-preact";
+import type { RefObject } from "preact";
 import { useEffect } from "preact/hooks";
-import { t, useLoad } from "../ui";
+import { t } from "../ui";
 import { allFiles } from "../workspace/files";
 import { asPageRef, change, draft, isWebTab } from "./draft";
 
 const MAX_FILES = 100;
 const MENTION = /(?<=^|\s)@(?!\s)([^\n@]*)$/;
 
-export interface Mention {
+interface Mention {
   label: string;
   icon: LucideIcon;
   attach(): void;
 }
 
-export interface Offer {
-  mentions: Mention[];
-  /** The files that match, but are too many to list. */
-  leftOut: number;
+// Signals, and not a component's state, since a key can come before the last one has been drawn.
+/** Where the user last typed. Undefined once the list is closed, and for a text that comes into the box whole. */
+const caret = signal<number | undefined>(undefined);
+const picked = signal<number | undefined>(undefined);
+const all = signal<Mention[]>([]);
+
+/** What follows the `@`. */
+const query = computed(() => draft.value.text.slice(0, caret.value ?? 0).match(MENTION)?.[1]);
+const matching = computed(() => {
+  const words = query.value?.toLowerCase().split(/\s+/);
+  return words ? all.value.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))) : [];
+});
+export const listed = computed(() =>
+  matching.value.slice(0, matching.value.filter(({ icon }) => icon === Globe).length + MAX_FILES),
+);
+/** The line that Enter takes. In a sentence, `@shop` may be a name, so there the user must have moved to it. */
+export const activeLine = computed(() => {
+  if (!listed.value.length) return undefined;
+  const isPlainlyAMention = query.value === "" || draft.value.text.trim() === `@${query.value}`.trim();
+  return picked.value ?? (isPlainlyAMention ? 0 : undefined);
+});
+
+computed(() => query.value !== undefined).subscribe(async (isWanted) => {
+  all.value = [];
+  if (isWanted) all.value = await candidates();
+});
+
+export function noteCaret(place: number | undefined): void {
+  caret.value = place;
+  picked.value = undefined;
 }
 
-/** What follows the `@` that this text ends in, if it does. */
-export function queryIn(beforeCaret: string): string | undefined {
-  return beforeCaret.match(MENTION)?.[1];
+/** Tells whether the list took the key. */
+export function pressInList({ key, shiftKey }: KeyboardEvent, box: HTMLTextAreaElement): boolean {
+  const [count, active] = [listed.value.length, activeLine.value];
+  const mention = listed.value[active ?? 0];
+  // A list that is still loading, or has no match for its one word, takes Esc too.
+  if (key === "Escape" && (mention || query.value?.includes(" ") === false)) noteCaret(undefined);
+  else if (!mention || shiftKey) return false;
+  else if (key === "ArrowDown") picked.value = ((active ?? -1) + 1) % count;
+  else if (key === "ArrowUp") picked.value = ((active ?? 0) + count - 1) % count;
+  else if (key === "Tab" || (key === "Enter" && active !== undefined)) choose(mention, box);
+  else return false;
+  return true;
 }
 
-/** Those that hold every word of the query. `query` is undefined while no list is wanted. */
-export function useMentions(query: string | undefined): Offer {
-  const all = useLoad(async () => (query === undefined ? [] : candidates()), [query === undefined]).value ?? [];
-  if (query === undefined) return { mentions: [], leftOut: 0 };
-  const words = query.toLowerCase().split(/\s+/);
-  const matching = all.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
-  const mentions = matching.slice(0, matching.filter(({ icon }) => icon === Globe).length + MAX_FILES);
-  return { mentions, leftOut: matching.length - mentions.length };
+function choose(mention: Mention, box: HTMLTextAreaElement): void {
+  const end = caret.value ?? 0;
+  box.setRangeText("", end - `@${query.value}`.length, end, "start");
+  noteCaret(undefined);
+  change({ text: box.value });
+  mention.attach();
+  box.focus();
 }
 
-export function Mentions({
-  offer: { mentions, leftOut },
-  active,
-  choose,
-}: {
-  offer: Offer;
-  active: number | undefined;
-  choose(one: Mention): void;
-}) {
+export function Mentions({ box }: { box: RefObject<HTMLTextAreaElement | null> }) {
+  const [mentions, active] = [listed.value, activeLine.value];
+  const leftOut = matching.value.length - mentions.length;
   useEffect(() => {
     document.getElementById(`mention-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [active]);
@@ -58,7 +88,7 @@ export function Mentions({
             role="option"
             tabIndex={-1}
             aria-selected={index === active}
-            onClick={() => choose(mention)}
+            onClick={() => box.current && choose(mention, box.current)}
           >
             <mention.icon /> <bdi class="clip">{mention.label}</bdi>
           </button>
