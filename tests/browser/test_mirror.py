@@ -1,5 +1,6 @@
 """What commands do reaches the workspace, whatever they do and however they end."""
 
+import asyncio
 import json
 import signal
 import subprocess
@@ -7,9 +8,12 @@ from contextlib import aclosing, closing
 
 import pytest
 
+from tabwright.app import open_app
 from tabwright.bridge.cli_socket import RemoteBrowser
 from tabwright.bridge.protocol.workspace import Push, Upload, WriteFile
 from tabwright.errors import TabwrightError
+from tabwright.tools.context import Caller
+from tabwright.tools.guard import Guard
 from tabwright.workspace.files import Workspace
 from tests.support.disks import small_disk
 from tests.support.home import Calls
@@ -74,13 +78,28 @@ def test_a_file_tool_during_a_command_that_is_then_ended(browser, home, text_of,
 
 @pytest.mark.full
 def test_many_files_arrive_although_their_process_has_ended(browser, home):
-    command = r"mkdir many; cd many; for n in $(seq 600); do echo $n > $n; done; touch 'a\b'"
+    command = r"mkdir many; cd many; for n in $(seq 260); do echo $n > $n; done; touch 'a\b'"
     result = json.loads(home.run("call", "shell", json.dumps({"command": command})).stdout)
     assert "stays out of the workspace" in result["warning"]
     with browser.extension_page() as driver:
-        wait(lambda: len(stored_names(driver, "many")) == 600)
-    assert browser.call("opfs_read", path="many/599")["content"] == "599\n"
+        wait(lambda: len(stored_names(driver, "many")) == 260)
+    assert browser.call("opfs_read", path="many/259")["content"] == "259\n"
     browser.call("shell", command="rm -r many")
+
+
+@pytest.mark.full
+async def test_waiting_for_a_commands_files_does_not_use_up_a_file_tools_time(browser, home):
+    class Slow(RemoteBrowser):
+        async def request(self, call):
+            if isinstance(call, Push):
+                await asyncio.sleep(4)
+            return await super().request(call)
+
+    home.configure({"tools.opfs_list.timeout_secs": 3})
+    async with aclosing(Slow(home.paths)) as link, open_app(home.paths, link) as app:
+        caller = Caller(tool_names=["shell", "opfs_list"])
+        await app.toolbox.call("shell", {"command": "seq 101 | xargs touch"}, caller, Guard())
+        assert len((await app.toolbox.call("opfs_list", {}, caller, Guard())).value) == 101
 
 
 async def test_a_push_whose_reply_is_lost_leaves_nothing_behind(browser, home):

@@ -52,6 +52,7 @@ def test_the_package_for_mozilla_has_no_user_scripts_and_declares_what_the_host_
 @pytest.mark.full
 def test_the_package_for_mozilla_works_pages_and_says_what_it_lacks(packages, home, site, monkeypatch):
     monkeypatch.setattr("tests.support.browser.built", lambda family: next(packages.glob("*-firefox.xpi")))
+    monkeypatch.setattr("tests.support.browser.grant_permissions", lambda profile: None)  # as in an everyday profile
     with closing(Browser("firefox", home)) as browser:
         browser.call("open_tab", url=site.add("/", "<button onclick='this.append(6 * 7)'>Go</button>"))
         assert "Go42" in str(browser.call("click", selector="button"))

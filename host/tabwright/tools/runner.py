@@ -24,6 +24,9 @@ async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
             context.services = limits.while_preparing(services)
             plan = await tool.prepare(arguments, context)
             await _admit(_with_detail(plan, arguments, context), context)
+            if plan.reads_workspace or plan.writes_workspace:
+                with context.off_the_clock():  # an earlier command's files may still be on their way
+                    await services.workspace.await_syncs()
             context.services = limits.while_executing(services, plan)
             result = await tool.execute(arguments, plan, context)
         return _warning_of(unknown_arguments(tool, given), _completed(result, plan))

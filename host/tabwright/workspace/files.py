@@ -23,6 +23,7 @@ UNATTACHED = "unattached"
 LOCK_POLL_SECS = 0.01
 HAND_OVER_SECS = 1
 MAX_ROUNDS = 5
+SYNC_SECS = 900
 NO_ROOM = (
     "There is no room to copy what commands wrote into the workspace. "
     "Delete some files by command, or empty the trash under Files."
@@ -57,6 +58,11 @@ class Workspace:
             # With a mirror that can't be scanned, the files that OPFS has stay of use. Each command warns of it.
             if error.code not in ("too_large", "unreadable"):
                 raise
+
+    async def await_syncs(self) -> None:
+        """Waits for those that this process has under way. What one of them met, `flush_mirror` meets again."""
+        if self._syncs and (await asyncio.wait(self._syncs, timeout=SYNC_SECS))[1]:
+            raise TabwrightError("busy", "A command's files are still being copied, so nothing was done. Try again.")
 
     async def read(self, path: str) -> bytes:
         await self.flush_mirror()
