@@ -156,6 +156,11 @@ def test_sending_scrolls_to_the_end(browser, model):
 
 
 def test_a_sub_agent_that_is_stopped_or_fails_says_so_also_when_reopened(browser, model):
+    def assert_states(screen):
+        wait(lambda: len(screen.all(".tool")) == 3)
+        assert [one.get_attribute("data-state") for one in screen.all(".tool")] == ["stopped", "failed", "done"]
+        assert screen.texts(".tool .badge") == ["Stopped", "Failed"]
+
     gate = threading.Event()
     refusal = json_response({"error": {"message": "Not today"}}, 400)
     model.will(call("agent", prompt="Wait"), lambda request: gate.wait(60) and "Late")
@@ -166,10 +171,8 @@ def test_a_sub_agent_that_is_stopped_or_fails_says_so_also_when_reopened(browser
     panel.press("Stop this sub-agent")
     panel.sees("Over")
     gate.set()
-    for screen in (panel, Screen(browser, "panel.html")):
-        wait(lambda: len(screen.all(".tool")) == 3)  # noqa: B023
-        assert [one.get_attribute("data-state") for one in screen.all(".tool")] == ["stopped", "failed", "done"]
-        assert screen.texts(".tool .badge") == ["Stopped", "Failed"]
+    assert_states(panel)
+    assert_states(Screen(browser, "panel.html"))
 
 
 def test_a_long_run_folds_and_a_task_and_a_question_show_once(browser, model):

@@ -97,14 +97,12 @@ def test_the_panel_shows_a_conversation_goes_on_with_it_and_replays_the_routine(
     assert panel.find(".user-message .thumbnail").get_attribute("src") == "data:image/png;base64,cG5n"
     assert panel.texts(".markdown") == ["سأخطط.", "京都は晴れです 😀"]
     assert [(one.get_attribute("data-tool"), one.get_attribute("data-state")) for one in panel.all(".tool")] == [
-        ("create_task", "done"),
-        ("ask_user", "done"),
         ("agent", "done"),
         ("open_tab", "done"),
         ("open_tab", "failed"),
         ("opfs_read", "failed"),
-        ("update_task", "done"),
     ]
+    panel.sees("1 of 1 tasks done", ".tasks")
     panel.sees("京都", ".answered")
     assert panel.all(".asking") == []
     panel.click("[data-tool=agent] button")
