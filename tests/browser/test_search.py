@@ -85,6 +85,16 @@ async def test_a_failure_in_every_way_names_each(use, site):
 
 
 @pytest.mark.full
+async def test_no_tab_hides_that_a_key_is_rejected(app, use, site, home):
+    home.configure({"search.engine": "bing", "search.fallback": []})
+    await app.services.secrets.set("search.bing", "wrong-key")
+    site.add("/v7.0/search", Response(status=401))
+    site.add("/search", bing_page(FOUND, snippet="How caffeine affects sleep"))
+    assert "rejected the API key" in (await use("web_search", query=QUERY))["error"]
+    assert ways(site) == [("/v7.0/search", "host")]
+
+
+@pytest.mark.full
 async def test_stop_closes_the_tab(use, site, home, browser):
     home.configure({"search.fallback": []})
     searching = asyncio.create_task(use("web_search", query=QUERY))

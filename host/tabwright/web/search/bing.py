@@ -24,7 +24,7 @@ async def search(request: Request) -> list[SearchResult]:
 def _related(query: str, page: Page, answer: Answer) -> list[SearchResult]:
     found = parse(page, answer)
     if found and not are_about(query, found):
-        raise Blocked("its results were unrelated to the words of the query")
+        raise Blocked("its results were unrelated to the words of the query, or in another language than those")
     return found
 
 

@@ -21,10 +21,14 @@ MIN_LIKENESS = 0.8  # the engine corrects spelling
 
 _UNSPACED = r"\p{Han}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 # Hiragana is left out, being mostly grammar.
-_RUN = regex.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[[\p{{L}}\p{{N}}]--[{_UNSPACED}\p{{Hiragana}}]]+", regex.VERSION1)
+_RUN = regex.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}\p{{Hiragana}}]]+", regex.VERSION1
+)
 _OPERATOR = re.compile(r"(?<!\S)(?:-\S+|(?:site|filetype|ext|language|loc|before|after):\S+)|\bin(?:title|body|url):")
 _SITE = re.compile(r"(?<!\S)site:(?:https?://)?[*.]*([\w.-]+)")
 _CHINESE_GRAMMAR = re.compile("怎么样|为什么|是什么|怎么|什么|如何|多少|哪里|哪些|哪个|[的吗呢]")
+# Grammar in another language, but in English they tell "AI news" from "news".
+_ENGLISH_TERMS = {"ai", "bin", "era", "fur", "hat", "io", "os", "sea", "uber", "war"}
 _ARABIC_GRAMMAR = {"ما", "ماذا", "من", "متى", "اين", "كيف", "كم", "لماذا", "هل", "هو", "هي", "في", "على", "الى", "عن"}
 
 
@@ -49,7 +53,7 @@ def are_about(query: str, results: list[SearchResult]) -> bool:
     sites = _SITE.findall(query.lower())
     if sites and not any(site in result.url.lower() for site in sites for result in results):
         return False
-    terms = _terms(query)
+    terms = _terms(query) or _bare_terms(query)
     if not terms:
         return True
     matches = []
@@ -78,6 +82,11 @@ def _terms(query: str) -> set[_Term]:
     return terms
 
 
+def _bare_terms(query: str) -> set[_Term]:
+    """For a query with no telling word, such as "The Who", "C++" or one in Hiragana. Each must stand as it is."""
+    return {_Term(word, (word,)) for word in re.findall(r"\w[\w+#]+", _plain(_OPERATOR.sub(" ", query)))}
+
+
 def _weight(terms: set[_Term]) -> float:
     return sum(CHARACTER_WEIGHT if term.pairs else 1 for term in terms)
 
@@ -92,4 +101,5 @@ def _stop_words() -> set[str]:
     from bm25s import stopwords
 
     languages = ("EN_PLUS", "GERMAN", "FRENCH", "SPANISH", "PORTUGUESE", "ITALIAN", "RUSSIAN")
-    return {_plain(word) for name in languages for word in getattr(stopwords, f"STOPWORDS_{name}")} | _ARABIC_GRAMMAR
+    listed = {_plain(word) for name in languages for word in getattr(stopwords, f"STOPWORDS_{name}")}
+    return (listed - _ENGLISH_TERMS) | _ARABIC_GRAMMAR

@@ -43,10 +43,9 @@ class Searcher:
         order = list(dict.fromkeys(engines or (settings.engine, *settings.fallback)))
         browser = self._browser if await self._browser.is_connected() else None
         tries = [(engine, False) for engine in order]
-        if browser:
-            tries += [(engine, True) for engine in order if engine in PAGE_ENGINES]
         causes: list[str] = []
-        for engine, in_tab in tries:
+        while tries:
+            engine, in_tab = tries.pop(0)
             base_url, key = getattr(settings, engine).base_url, partial(self._secrets.get, f"search.{engine}")
             request = Request(query, count, settings, base_url, key, self._send, browser, list(blocked_sites), in_tab)
             try:
@@ -54,6 +53,9 @@ class Searcher:
                     return (await _ask(engine, request))[:count]
             except TabwrightError as error:
                 causes.append(f"{engine}{' in a tab' if in_tab else ''}: {error.message.rstrip('.')}")
+                # A tab doesn't mend a key, and its results would hide that the key is wrong.
+                if browser and not in_tab and engine in PAGE_ENGINES and error.code not in ("needs_key", "quota"):
+                    tries.append((engine, True))
         raise TabwrightError("unavailable", self._secrets.redact(f"The search failed. {'; '.join(causes)}."))
 
     async def _send(self, url: str, headers: dict[str, str], body: bytes | None, hops: int = MAX_REDIRECTS) -> Answer:
