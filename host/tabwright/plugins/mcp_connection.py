@@ -1,6 +1,5 @@
 """One connection to an MCP server, on the official SDK, which is slow to import."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
@@ -17,9 +16,10 @@ from pydantic import ValidationError
 from tabwright import __version__
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
-from tabwright.network.certificates import distrust, tls_context
+from tabwright.network.certificates import distrust
 from tabwright.plugins import mcp_oauth
 from tabwright.plugins.command_line import read_command
+from tabwright.plugins.mcp_http import UserTransport
 from tabwright.plugins.mcp_keys import SignIn
 from tabwright.plugins.mcp_streams import Lines
 from tabwright.runtime.adapter import Job, Options, RuntimeAdapter
@@ -137,7 +137,8 @@ class Connection:
         client = httpx2.AsyncClient(
             headers={name: _header_value(name, value) for name, value in self._keys.items()},
             auth=mcp_oauth.auth_for(self._sign_in) if self._sign_in else None,
-            verify=await asyncio.to_thread(tls_context) if url.lower().startswith("https:") else True,
+            transport=UserTransport(),
+            trust_env=False,
             timeout=httpx2.Timeout(None, connect=30),
             event_hooks={"response": [note]},
         )

@@ -11,7 +11,7 @@ from mcp.client import oauth
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
-from tabwright.network.certificates import tls_context
+from tabwright.plugins.mcp_http import UserTransport
 from tabwright.plugins.mcp_keys import SignIn
 
 SIGN_IN_SECS = 300
@@ -65,7 +65,9 @@ class KeyringStore:
 def auth_for(sign_in: SignIn) -> oauth.UserAuth:
     """Sends the stored token, and renews it. It never opens a page by itself."""
     app = oauth.OAuthApp(
-        "Tabwright", store=KeyringStore(sign_in), http_client_factory=lambda: httpx2.AsyncClient(verify=tls_context())
+        "Tabwright",
+        store=KeyringStore(sign_in),
+        http_client_factory=lambda: httpx2.AsyncClient(transport=UserTransport(), trust_env=False),
     )
     return app.auth(sign_in.url, user_id="user")
 

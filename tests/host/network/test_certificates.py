@@ -3,11 +3,13 @@ import os
 import ssl
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from tabwright.errors import TabwrightError
 from tabwright.network.certificates import VARIABLES
+from tests.support.hub import Hub
 from tests.support.site import Response
 from tests.support.tls import secure
 
@@ -50,3 +52,15 @@ def test_the_systems_store_is_trusted(model, company):
 
     assert "Inside" in run("call", "web_fetch", json.dumps({"url": f"{model.origin}/page"}))
     assert "OK" in run("ask", "Hello")
+
+
+@pytest.mark.full
+def test_a_model_is_looked_up_with_the_same_trust_and_proxy_as_it_is_downloaded(home):
+    for variable in VARIABLES:
+        home.environment.pop(variable, None)
+    with closing(Hub(home)) as hub:
+        certificate = secure(hub, home.folder)
+        home.environment |= {"HF_ENDPOINT": hub.origin, "ALL_PROXY": "socks://127.0.0.1:1"}
+        assert "can't be trusted" in home.run("model", "download", "qwen3-1.7b").stderr
+        home.environment["NODE_EXTRA_CA_CERTS"] = str(certificate)
+        assert home.run("model", "download", "qwen3-1.7b").returncode == 0

@@ -7,15 +7,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import httpx
 import huggingface_hub
+import huggingface_hub.utils
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from tabwright.errors import TabwrightError
 from tabwright.models.embedded.model_cache import RANKING_FILES, RANKING_MODEL, HubName
-from tabwright.network.certificates import tls_context
+from tabwright.network.certificates import distrust, tls_context
 from tabwright.network.proxies import proxy_for
 
 READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
@@ -47,6 +49,18 @@ class HubFile:
         return next((path.stat().st_size for path in (self.whole(folder), self.partial(folder)) if path.exists()), 0)
 
 
+def _hub_client() -> Any:
+    """The hub's own knows neither all of the user's certificates nor all ways to write a proxy."""
+    if huggingface_hub.constants.HF_HUB_OFFLINE:
+        raise TabwrightError("model_download", "HF_HUB_OFFLINE is set, so nothing is asked of Hugging Face.")
+    library = getattr(huggingface_hub.utils, "httpx", httpx)  # it catches only the errors of the one that it uses
+    proxy = proxy_for(huggingface_hub.constants.ENDPOINT)
+    return library.Client(verify=tls_context(), proxy=proxy, trust_env=False, follow_redirects=True, timeout=None)
+
+
+huggingface_hub.set_client_factory(_hub_client)
+
+
 def choose_files(name: HubName) -> list[HubFile]:
     """A GGUF's parts, or else the weights to convert."""
     repos = [READY_MADE[name.repo], name.repo] if name.repo in READY_MADE else [name.repo]
@@ -72,8 +86,8 @@ def _look_up(repos: list[str], choose: Callable[[str, list[str]], list[str]]) ->
                 raise TabwrightError("model_download", f"Hugging Face failed (HTTP {status}). Try again.") from None
         except TabwrightError:
             raise
-        except Exception:  # which HTTP library raises here depends on the client's version
-            raise _unreachable() from None
+        except Exception as error:  # which HTTP library raises here depends on the client's version
+            raise _unreachable(error) from None
     raise TabwrightError(
         "model_name", f"Hugging Face has no model {repos[-1]} that you may download: check model.name, or set HF_TOKEN."
     )
@@ -88,9 +102,9 @@ def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Pa
     while (before := partial.stat().st_size) < file.size:
         try:
             _append(file, partial, progress)
-        except httpx.HTTPError:
+        except httpx.HTTPError as error:
             if failures >= RETRIES:
-                raise _unreachable() from None
+                raise _unreachable(error) from None
         failures = 0 if partial.stat().st_size > before else failures + 1
         if failures > RETRIES:
             raise _unreachable()
@@ -154,7 +168,9 @@ def _described(repo: str, revision: str | None, name: str) -> HubFile:
     return HubFile(name, url, facts.size, facts.etag or url, Path(cached) if isinstance(cached, str) else None)
 
 
-def _unreachable() -> TabwrightError:
+def _unreachable(error: Exception | None = None) -> TabwrightError:
+    if reason := error and distrust(error):
+        return TabwrightError("model_download", f"The certificate of Hugging Face can't be trusted: {reason}.")
     return TabwrightError(
         "model_download", "Hugging Face can't be reached. Check the connection and try again: the download resumes."
     )
