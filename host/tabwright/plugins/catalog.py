@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+from collections import Counter
+from collections.abc import Collection
 
 from tabwright.errors import TabwrightError
 from tabwright.plugins.custom import custom_tool
@@ -10,7 +12,7 @@ from tabwright.plugins.mcp_servers import Servers
 from tabwright.plugins.mcp_tools import mcp_tool
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.plugins.skill_tools import SKILL_TOOLS
-from tabwright.plugins.tool_names import former_mcp_name, mcp_name, plain_name, told_apart
+from tabwright.plugins.tool_names import former_mcp_name, mcp_name, mcp_prefixes, plain_name, told_apart
 from tabwright.plugins.tool_owners import ToolOwners, owner_id
 from tabwright.tools.definition import Tool
 from tabwright.tools.services import Services
@@ -84,5 +86,18 @@ class Plugins:
                 owned.append((mcp_tool(server, spec, self._services), owner))
                 self.former_names[mcp_name(server.name, spec.name)] = former_mcp_name(server.name, spec.name)
         owned = told_apart(owned)
-        self._owners.note({tool.name: owner for tool, owner in owned})
+        owners = {tool.name: owner for tool, owner in owned}
+        renamed = self._renamed(owners)
+        self._owners.note(owners | {former: owners[name] for former, name in renamed.items()})
+        self._owners.hand_on(renamed)
         return owned
+
+    def _renamed(self, names: Collection[str]) -> dict[str, str]:
+        """Today's names by their former ones, where no other tool or server can have been meant."""
+        prefixes = [mcp_prefixes(server)[1] for server in self._services.config.settings.mcp.servers]
+        uses = Counter(self.former_names.values())
+        return {
+            former: name
+            for name, former in self.former_names.items()
+            if former not in names and uses[former] == 1 and sum(map(former.startswith, prefixes)) == 1
+        }

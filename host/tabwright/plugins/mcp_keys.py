@@ -61,11 +61,17 @@ async def read_keys(name: str, server: McpServer, secrets: Secrets) -> dict[str,
         keys[variable], place = found
         if place == "environment":
             continue
-        if not await secrets.read_entry(_receiver_entry(secret)):
-            await assign_key(secret, server, secrets)
+        await _claim(secret, server, secrets)
         if await is_withheld(secret, server, secrets):
             raise TabwrightError("unavailable", f"Its key {variable} was stored for another address or command. {how}")
     return keys
+
+
+async def claim_keys(name: str, server: McpServer, secrets: Secrets) -> None:
+    """Ties to this server those of its stored keys that have no receiver yet, such as release 72804a9's."""
+    for variable in server.secrets:
+        if await secrets.read_entry(secret := f"mcp.{name}.{variable}"):
+            await _claim(secret, server, secrets)
 
 
 async def is_withheld(secret: str, server: McpServer, secrets: Secrets) -> bool:
@@ -90,6 +96,11 @@ async def delete_key(secret: str, secrets: Secrets) -> bool:
     if secret.startswith("mcp."):
         await assign_key(secret, None, secrets)
     return existed
+
+
+async def _claim(secret: str, server: McpServer, secrets: Secrets) -> None:
+    if not await secrets.read_entry(_receiver_entry(secret)):
+        await assign_key(secret, server, secrets)
 
 
 def _receiver_entry(secret: str) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 
 from tabwright.errors import TabwrightError
-from tabwright.plugins.mcp_keys import SignIn, delete_key
+from tabwright.plugins.mcp_keys import SignIn, claim_keys, delete_key
 from tabwright.plugins.mcp_server import Server, owner_of, settings_for, sign_out
 from tabwright.plugins.tool_names import mcp_prefixes
 from tabwright.plugins.tool_owners import ToolOwners
@@ -72,9 +72,13 @@ class Servers:
         remaining = self._services.config.settings.mcp.servers
         for name, server in before.mcp.servers.items():
             now = remaining.get(name)
-            if not now or owner_of(name, now) != owner_of(name, server):
-                self._revoke_grants(name, server)
-            if not now:
+            if now and owner_of(name, now) == owner_of(name, server):
+                continue
+            self._revoke_grants(name, server)
+            if now:
+                with contextlib.suppress(TabwrightError):  # the change is saved, even if the keyring is locked
+                    await claim_keys(name, server, self._services.secrets)
+            else:
                 await self._delete_keys(name, server, [other for other in remaining if other.startswith(f"{name}.")])
             if server.url and not (now and now.url == server.url):
                 await sign_out(SignIn(name, server.url, self._services.secrets, self._services.paths))

@@ -1,6 +1,8 @@
 """What the settings say of a server is what is in force."""
 
+import os
 import sys
+from contextlib import closing
 
 import pytest
 from mcp_types.version import LATEST_PROTOCOL_VERSION
@@ -9,6 +11,8 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice
 from tabwright.plugins import mcp_server
 from tabwright.plugins.command_line import read_command, split_line
+from tabwright.store.database import Database
+from tabwright.store.grants import ALWAYS, Grant, GrantStore
 from tests.support.chat import Chat
 from tests.support.processes import descendants
 from tests.support.scripted_model import call
@@ -168,3 +172,42 @@ def test_a_command_line_is_split_as_its_system_would(tmp_path):
     for wrong, cause in (("npx 'open", "quote"), ("cd here && npx", "No shell")):
         with pytest.raises(TabwrightError, match=cause):
             read_command(wrong, [])
+
+
+@pytest.mark.full
+async def test_a_server_on_this_machine_is_not_reached_through_the_proxy(page, mcp_site, site):
+    os.environ |= {"HTTP_PROXY": site.origin, "ALL_PROXY": "socks://127.0.0.1:1"}  # as GNOME writes it
+    await page.save({"mcp.servers.web.url": mcp_site().url, "mcp.servers.far.url": "http://far.example/mcp"})
+    assert await page.ask("mcp.test", name="web") == ["mcp_web_twice"]
+    assert site.requests == []
+    with pytest.raises(TabwrightError, match="HTTP 404"):
+        await page.ask("mcp.test", name="far")
+    assert site.requests[0].url == "http://far.example/mcp"
+    for os.environ["HTTP_PROXY"], said in (("127.0.0.1:1", "through the proxy"), ("ftp://127.0.0.1", "HTTP_PROXY")):
+        with pytest.raises(TabwrightError, match=said):
+            await page.ask("mcp.test", name="far")
+
+
+async def test_a_key_of_release_72804a9_does_not_follow_a_changed_address(app, page, home, site):
+    home.configure({"mcp.servers.web": {"url": "http://localhost:1/mcp", "secrets": ["X-Key"]}})
+    await app.services.secrets.set(KEY, "old-key")  # with no note of whom it is for
+    await page.save({"mcp.servers.web.url": site.origin})
+    with pytest.raises(TabwrightError, match="another address"):
+        await page.ask("mcp.test", name="web")
+    assert site.requests == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("names", "questions"), [(["天气"], 0), (["天气", "新闻"], 1)])
+async def test_a_grant_of_release_72804a9_holds_unless_its_name_fits_two_servers(
+    app, page, home, model, mcp_site, names, questions
+):
+    site = mcp_site()
+    with closing(Database(home.paths)) as database:
+        GrantStore(database).add(Grant("command", "mcp____twice"), ALWAYS)
+    await page.save({f"mcp.servers.{name}.url": site.url for name in names})
+    await page.ask("mcp.test", name="天气")
+    model.will(call("mcp_TianQi_twice", n=21), "Done")
+    (chat := Chat(app)).otherwise = "once"
+    await chat.say("Double")
+    assert (len(chat.concerns), site.doubled) == (questions, [21])
