@@ -23,9 +23,10 @@ async def read_settings(call: settings.ReadSettings, app: App) -> settings.Setti
 async def update_settings(call: settings.UpdateSettings, app: App) -> settings.SettingsView:
     config = app.services.config
     before = config.settings
+    sites = [*before.permissions.allow_sites, *before.permissions.block_sites]
     try:
         # Another process may hold the file's lock, and a run must not wait for that.
-        await asyncio.to_thread(config.update, typed_changes(call.changes))
+        await asyncio.to_thread(config.update, typed_changes(call.changes, sites))
     except RefusedChange as error:
         raise TabwrightError("invalid_arguments", error.reason) from None
     await app.plugins.servers.clear_up_after(before)

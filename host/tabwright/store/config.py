@@ -2,7 +2,7 @@
 
 import threading
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from tabwright.errors import TabwrightError
 from tabwright.store.config_reading import Reading, WrongSetting, type_at
@@ -117,13 +117,13 @@ class Config:
         return TabwrightError("invalid_config", f"{self.path} can't be used: {cause}.")
 
 
-def typed_changes(changes: Changes) -> Changes:
+def typed_changes(changes: Changes, stored_sites: Collection[str] = ()) -> Changes:
     """What was entered at fields, as the values that were meant."""
     meant = {}
     for dotted, value in changes.items():
         path = key_path(dotted)
         try:
-            meant[dotted] = as_meant(path, value, type_at(path))
+            meant[dotted] = as_meant(path, value, type_at(path), stored_sites)
         except WrongValue as error:
             raise RefusedChange(f"{dotted}: {error}", str(error)) from None
     return meant

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
@@ -38,12 +38,15 @@ class WrongValue(ValueError):
     """Its text is for the user, to stand at the field."""
 
 
-def as_meant(path: tuple[str, ...], value: Any, expected: inspect.Type) -> Any:
+def as_meant(path: tuple[str, ...], value: Any, expected: inspect.Type, stored_sites: Collection[str] = ()) -> Any:
     """The value to store for what was entered at a setting's field."""
     key, kind = path[-1], _without_none(expected)
     if isinstance(kind, inspect.ListType):
         if path[0] == "permissions" and _is_texts(value):
-            return [_site(entry) for entry in split_sites(value)]
+            # The file takes more than a field, such as a host of one word, and that must not lock its list.
+            return [
+                entry if entry in stored_sites and read_site(entry) else _site(entry) for entry in split_sites(value)
+            ]
         if key == "secrets" and _is_texts(value):
             return _key_names(value)
     elif isinstance(kind, inspect.IntType | inspect.FloatType):

@@ -11,8 +11,9 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice
 from tabwright.plugins import mcp_server
 from tabwright.plugins.command_line import read_command, split_line
+from tabwright.plugins.tool_owners import ToolOwners
 from tabwright.store.database import Database
-from tabwright.store.grants import ALWAYS, Grant, GrantStore
+from tabwright.store.grants import ALWAYS, ROUTINE, Grant, GrantStore
 from tests.support.chat import Chat
 from tests.support.processes import descendants
 from tests.support.scripted_model import call
@@ -211,3 +212,16 @@ async def test_a_grant_of_release_72804a9_holds_unless_its_name_fits_two_servers
     (chat := Chat(app)).otherwise = "once"
     await chat.say("Double")
     assert (len(chat.concerns), site.doubled) == (questions, [21])
+
+
+def test_a_routines_grant_follows_a_renamed_tool_until_its_server_changes(home):
+    owners, routine = ToolOwners(home.paths), f"{ROUTINE}forecast"
+    with closing(Database(home.paths)) as database:
+        (store := GrantStore(database)).add_once(Grant("command", "mcp____now (isolated)"), routine)
+        owners.note({"mcp____now": "first", "mcp_TianQi_now": "first"})
+        owners.hand_on({"mcp____now": "mcp_TianQi_now"})
+        assert store.holds(Grant("command", "mcp_TianQi_now (isolated)"), routine)
+        assert store.revoked_from(routine) == []
+        owners.note({"mcp____now": "second", "mcp_TianQi_now": "second"})
+        owners.hand_on({"mcp____now": "mcp_TianQi_now"})
+        assert store.all() == []

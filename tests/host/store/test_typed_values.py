@@ -136,3 +136,9 @@ def test_each_provider_keeps_its_own_settings(home, layout):
         expected[provider] = name, f"http://{provider}.example", vision, summary
     assert config.settings.agent.max_steps == 3 and config.warnings == []
     assert ("# the quick one" in layout) == ("# the quick one" in config.path.read_text())
+
+
+async def test_a_host_of_one_word_in_the_file_does_not_lock_its_list(app, home):
+    home.configure({"permissions.block_sites": ["nas"]})
+    await SettingsPage(app).save({"permissions.block_sites": ["nas", "a.example"]})
+    assert home.config.settings.permissions.block_sites == ["nas", "a.example"]
