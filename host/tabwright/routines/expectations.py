@@ -63,6 +63,15 @@ def was_refused(call: Call) -> bool:
     return bool(call.invalid_fields) or (bool(decisive) and all(one.status >= 400 for one in decisive))
 
 
+def reads_as_refusal(signs: Signs) -> bool:
+    """A form that comes back with an error, or a few words of regret, and nothing that tells of a success."""
+    prose = lines.prose(signs.fresh)
+    if any(map(lines.confirms, [*signs.messages, *prose])):
+        return False
+    has_moved_on = any(300 <= one.status < 400 for one in signs.requests)
+    return bool(signs.errors and not has_moved_on) or (len(prose) <= MAX_PLAIN_LINES and bool(complaints(signs, {})))
+
+
 def expect_of(signs: Signs, position: Position, values: Mapping[str, str]) -> Expect:
     def general(line: str) -> str:
         return with_placeholders(escaped(line), values, in_any_case=True)

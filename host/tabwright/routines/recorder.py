@@ -11,7 +11,7 @@ from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
 from tabwright.routines import lines
 from tabwright.routines.calls import SELECTORS, Call, effect_of
-from tabwright.routines.expectations import Position, expect_of, has_written, was_refused
+from tabwright.routines.expectations import Position, expect_of, has_written, reads_as_refusal, was_refused
 from tabwright.routines.inputs import Inputs
 from tabwright.routines.judging import is_partial
 from tabwright.routines.placeholders import each_text, escaped, holds, whole, with_placeholders
@@ -190,7 +190,7 @@ class Recorder:
     def _page_expect(self, call: Call, position: Position) -> Expect | None:
         if call.step.signs is None:
             return None
-        if was_refused(call) or (position.is_last and position.activates and call.step.signs.errors):
+        if was_refused(call) or (position.is_last and position.activates and reads_as_refusal(call.step.signs)):
             return Expect(commits=position.activates)  # a refusal is nothing to hold a later run to
         return expect_of(call.step.signs, position, self.inputs.values)
 

@@ -9,13 +9,14 @@ from tabwright.agent.conversations import Conversations
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, UserSaid
 from tabwright.routines import permissions, watching
-from tabwright.routines.calls import Call, calls_in
+from tabwright.routines.calls import Call, calls_in, commits
+from tabwright.routines.hand_over import has_taken_effect
 from tabwright.routines.hiding import hidden_in_argument, hidden_in_words
 from tabwright.routines.placeholders import each_text, names_in
 from tabwright.routines.progress import Progress, progress_in
 from tabwright.routines.provenance import Sources, reading_of
 from tabwright.routines.recorder import Recorder
-from tabwright.routines.selecting import Chosen, chosen_of
+from tabwright.routines.selecting import Chosen, changes_something, chosen_of
 from tabwright.store.entries import Entry, Shown, Step
 from tabwright.store.routines import VERSION, Expect, Routine, RoutineFiles, RoutineStep
 
@@ -27,7 +28,7 @@ def save(name: str, conversation: Conversation, files: RoutineFiles, conversatio
     """A run that the agent has mended may take its own routine's place."""
     routine, chosen = _recorded(conversation)
     progress = progress_in(conversation.journal.entries())
-    replaces = progress is not None and progress.name == name and name in files.names()
+    replaces = progress is not None and progress.name == name and bool(chosen) and name in files.names()
     if replaces:
         current = files.read(name)
         routine.schedule, routine.notify = current.schedule, current.notify
@@ -62,6 +63,12 @@ def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
     for reading in progress.readings if progress else ():
         sources.add(Call(Step(reading.tool, {}), reading.text))
     chosen = chosen_of(calls[progress.own_calls :] if progress else calls, sources, answer)
+
+    if progress and not any(changes_something(one.call) or one.call.changes for one in chosen):
+        chosen = []  # the agent only looked, so the routine stays as it is
+    elif progress and any(map(commits, progress.routine.steps[progress.done + bool(progress.acting_since) :])):
+        if not has_taken_effect(calls[progress.own_calls :]):
+            raise TabwrightError("invalid_arguments", "The agent did not finish this run, so it is only half the job.")
 
     recorder = Recorder()
     if progress:

@@ -55,39 +55,44 @@ class TableRun:
             raise TabwrightError("invalid_arguments", f"{file_name} {cause}.")
         self._columns = _matched(table.columns, name, self._routine, inputs, file_name)
         self._keys = self._keys_of_rows()
-        stem = re.sub(r"[^\w.-]+", "-", f"{name}-{PurePosixPath(file_name).stem}")[:80]
+        self._source = _source_of(file_name, name)
         self.view = TableView(
             file_name,
             rows=[RowResult(number + 1, self._label(number)) for number in range(len(table.rows))],
             unused_columns=[one for at, one in enumerate(table.columns) if at not in self._columns.values()],
             fixed_inputs=[one for one in self._routine.parameters if one not in self._columns],
-            path=f"routines/{stem}-results.csv",
+            path=f"routines/{_as_file_name(name)}-{self._source}-results.csv",
         )
         self.on_conversation: Callable[[Conversation], None] = lambda conversation: None
         self.on_row: Callable[[RowResult], None] = lambda row: None
         self._current: Replay | None = None
         self._is_stopping = False
+        self._done_before = 0
         self._cause = ""  # of an early end
         self._load()
 
     async def start(self, *, repeat_unknown: bool = False, again: bool = False) -> "asyncio.Task[Run]":
         """With `again`, what earlier runs did of this table is forgotten."""
         routine, paths = self._routine, self._services.paths
+        fixed: dict[str, str] = {}
         for key, parameter in routine.parameters.items():
             if key not in self._columns:
                 single = msgspec.structs.replace(routine, parameters={key: parameter})
                 given = {key: self._inputs[key]} if key in self._inputs else {}
-                plain_values(self._name, single, given)
+                fixed |= plain_values(self._name, single, given)
                 await secret_values(self._name, single, given, self._services.secrets)
         digest = hashlib.sha256(self._name.encode()).hexdigest()[:32]
         if not (lock := held_lock(paths.private("locks") / f"rows-{digest}.lock")):
             raise TabwrightError("busy", f"{self._name} is already running on a table, here or in another process.")
-        if again:
-            self._conversations.runs.forget_rows(self._name, self.view.name)
-        self._load()
+        with lock:
+            if again:
+                self._conversations.runs.forget_rows(self._name, self._source)
+            self._load()
+            self._keep_fixed(fixed)
+            held = lock.pop_all()
         self.view.is_running = True
         task = asyncio.create_task(self._run(repeat_unknown))
-        task.add_done_callback(lambda task: lock.close())
+        task.add_done_callback(lambda task: held.close())
         return task
 
     async def stop(self) -> None:
@@ -106,11 +111,11 @@ class TableRun:
             for index, key in enumerate(self._keys):
                 if self._is_stopping or self._cause:
                     break
-                state = runs.row(self._name, self.view.name, key)
+                state = runs.row(self._name, self._source, key)
                 if state is None or state.may_repeat or (repeat_unknown and state.outcome != "succeeded"):
                     log.note(self._summary(began, "running"))
                     await self._run_row(index, approved, lambda run: log.note(self._summary(began, run.state)))
-                    state = runs.row(self._name, self.view.name, key)
+                    state = runs.row(self._name, self._source, key)
                     is_unknown = state is not None and state.outcome == "unknown"
                     unknown_in_a_row = unknown_in_a_row + 1 if is_unknown else 0
                 self._show(index, state)
@@ -130,7 +135,7 @@ class TableRun:
             log.close()
 
     async def _run_row(self, index: int, approved: list[str], on_wait: Callable[[Run], None]) -> None:
-        name, row = self._name, Row(self.view.name, self._keys[index])
+        name, row = self._name, Row(self._source, self._keys[index])
         conversation = self._conversations.new(self._routine.permissions.mode, f"{name}, row {index + 1}")
         replay = Replay(name, self._services, self._conversations, routine=self._routine, conversation=conversation)
         replay.earlier_runs = list(approved)
@@ -168,7 +173,21 @@ class TableRun:
 
     def _load(self) -> None:
         for index, key in enumerate(self._keys):
-            self._show(index, self._conversations.runs.row(self._name, self.view.name, key))
+            self._show(index, self._conversations.runs.row(self._name, self._source, key))
+        self._done_before = sum(row.state == "succeeded" for row in self.view.rows)
+
+    def _keep_fixed(self, fixed: dict[str, str]) -> None:
+        """With other inputs, a row that has succeeded can be neither passed over nor repeated in good faith."""
+        runs = self._conversations.runs
+        shape = msgspec.json.encode([fixed, sorted(self._columns)], order="sorted").decode()
+        before = runs.swap_value(self._name, f"table {self._source}", shape)
+        if before not in (None, shape) and runs.has_lasting_rows(self._name, self._source):
+            runs.swap_value(self._name, f"table {self._source}", before)
+            raise TabwrightError(
+                "invalid_arguments",
+                f"Rows of {self.view.name} have run with other columns or other inputs. Go on with those, or run "
+                "all rows again (--again).",
+            )
 
     def _show(self, index: int, state: RowState | None) -> None:
         row = self.view.rows[index]
@@ -186,6 +205,8 @@ class TableRun:
         elif counts["unknown"] or state != "ended":
             outcome = "unknown"
         message = f"{self.view.name}: {counts['succeeded']} of {len(self.view.rows)} rows succeeded"
+        if self._done_before:
+            message += f" ({self._done_before} in an earlier run)"
         for kind, words in (("failed", "failed"), ("unknown", "unknown"), ("not_run", "not run")):
             if counts[kind]:
                 message += f", {counts[kind]} {words}"
@@ -261,6 +282,17 @@ def _matched(
         for near in difflib.get_close_matches(_plain(column), without_column, 1, 0.75):
             raise wrong(f"{file_name} has a column {column!r}. If it is the input {by_title[near]}, name it so.")
     return matched
+
+
+def _source_of(file_name: str, routine: str) -> str:
+    """A table is the same one in another format, and as its own results with the bad rows corrected."""
+    stem = _as_file_name(PurePosixPath(file_name).stem)
+    results = re.fullmatch(f"{re.escape(_as_file_name(routine))}-(.+)-results", stem)
+    return results[1] if results else stem
+
+
+def _as_file_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)
 
 
 def _plain(title: str) -> str:

@@ -121,6 +121,7 @@ class RoutineFiles:
             raise TabwrightError("invalid_config", f"{self.path(name)} can't be used: {error}.") from None
 
     def create(self, name: str, routine: Routine, *, replaces: bool = False) -> None:
+        """One that it replaces is kept beside it."""
         import tomlkit
 
         if self.path(name).exists() and not replaces:
@@ -130,6 +131,8 @@ class RoutineFiles:
             del document["notify"]
         if not routine.scheduled_inputs:
             del document["scheduled_inputs"]
+        if self.path(name).exists():
+            write_atomically(self.path(name).with_suffix(".toml.old"), self.path(name).read_bytes())
         write_atomically(self.path(name), tomlkit.dumps(document).encode())
 
     def set_schedule(self, name: str, schedule: str, inputs: dict[str, str] | None = None) -> None:
@@ -155,6 +158,7 @@ class RoutineFiles:
 
     def delete(self, name: str) -> None:
         self._existing(name).unlink()
+        self.path(name).with_suffix(".toml.old").unlink(missing_ok=True)
 
     @contextmanager
     def _edited(self, name: str) -> Iterator[Any]:

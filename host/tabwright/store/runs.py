@@ -85,6 +85,11 @@ class Runs:
         found = self._database.rows(query, routine, table, key)
         return msgspec.json.decode(found[0][0], type=RowState) if found else None
 
+    def has_lasting_rows(self, routine: str, table: str) -> bool:
+        """Whether any has, or may have, taken effect."""
+        found = self._database.rows("SELECT state FROM routine_rows WHERE routine = ? AND source = ?", routine, table)
+        return any(not msgspec.json.decode(state, type=RowState).may_repeat for (state,) in found)
+
     def set_row(self, routine: str, table: str, key: str, state: RowState) -> None:
         upsert = "INSERT OR REPLACE INTO routine_rows VALUES (?, ?, ?, ?)"
         self._database.rows(upsert, routine, table, key, msgspec.json.encode(state))

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Done
 from tabwright.routines.replay import Replay
 from tabwright.service.routines import resume_routine
@@ -289,3 +290,34 @@ async def test_an_effect_is_checked_wherever_it_shows(routines, site, show, work
     assert (await routines.run()).result == "succeeded"
     site.add("/", refuses)
     assert (await routines.run()).result == "unknown"
+
+
+@full
+async def test_a_run_that_the_agent_left_half_done_is_not_saved(routines, site, form_page, model):
+    await routines.record("Order 2 for Ada", form_page, *ORDERING)
+    site.add("/form", FORM.replace("Quantity", "Amount"))
+    model.will(call("fill", selector="label=Amount", value="2"), "Ordered")
+    assert (await routines.run()).result == "unknown"
+    with pytest.raises(TabwrightError, match="half the job"):
+        routines.save(routines.chat.conversation)
+
+
+@full
+async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_page, home, tmp_path):
+    await routines.record("Order 2 for Ada", form_page, *ORDERING)
+    answers = {"Bo": Response(status=504), "Cy": Response(status=500)}
+    site.add("/sent", lambda request: answers.pop(posted(request)["name"], None) or thanks(request))
+    (file := tmp_path / "rows.csv").write_text("Name\nAl\nBo\nCy\nAl\n")
+
+    def run(*more, table=file):
+        sent = len(posts(site))
+        done = home.run("routine", "run", "job", "--json", "--rows", table, *more)
+        outcomes = [json.loads(line)["outcome"] for line in done.stdout.splitlines()]
+        return done.returncode, outcomes[1:3], [body["name"] for _, body in posts(site)[sent:]]
+
+    assert run() == (1, ["unknown", "failed"], ["Al", "Bo", "Cy", "Al"])
+    assert run(table="routines/job-rows-results.csv") == (1, ["unknown", "succeeded"], ["Cy"])
+    assert run("quantity=3") == (1, [], [])
+    assert run("--repeat-unknown") == (0, ["succeeded", "succeeded"], ["Bo"])
+    file.write_text("Name,Quantiti\nDi,4\n")
+    assert "If it is the input quantity" in home.run("routine", "run", "job", "--rows", file).stderr

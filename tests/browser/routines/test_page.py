@@ -39,7 +39,7 @@ async def test_its_inputs_steps_and_schedule(panel, routines, app, site):
     panel.type("dialog input", "job")
     panel.sees("already a routine", "dialog")
     panel.type("dialog input", "order")
-    panel.sees("Set “Size” to ‹Size›", ".routine-steps")
+    panel.sees("Set “Full name” to ‹Full name›", ".routine-steps")
     panel.sees("Then the page must say “Thanks, it is placed.”")
     panel.sees(f"Act on {site.origin}")
 
@@ -80,7 +80,7 @@ async def test_a_table_can_be_stopped_and_goes_on(panel, site, app, tmp_path):
     panel.press("Run the rows (2)")
     wait(lambda: panel.texts(".routine-rows .badge") == ["Succeeded", "Failed", "Succeeded"])
     panel.sees("A name is needed", ".routine-rows")
-    panel.sees("2 of 3 rows succeeded, 1 failed. See", ".routine-runs")
+    panel.sees("2 of 3 rows succeeded (1 in an earlier run), 1 failed. See", ".routine-runs")
     assert [(body["name"], body["note"]) for _, body in posts(site)[1:]] == [
         ("Alan", "One\r\nTwo"),
         ("", "Nobody"),

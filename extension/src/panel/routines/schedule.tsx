@@ -5,6 +5,10 @@ import { labelOf, shownValue, type Values } from "./inputs";
 import { formatMoment } from "./runs";
 
 const SCHEDULES = ["0 * * * *", "0 9 * * *", "0 9 * * MON-FRI", "0 9 * * MON"];
+const TICKS = new Map([
+  ["true", "☑"],
+  ["false", "☐"],
+]);
 
 export function Schedule(props: { listed: ListedRoutine; routine: Routine; values: Values; reload(): void }) {
   const { listed, routine, values, reload } = props;
@@ -44,7 +48,7 @@ export function Schedule(props: { listed: ListedRoutine; routine: Routine; value
           {scheduled.map(([label, value]) => (
             <div key={label}>
               <dt dir="auto">{label}</dt>
-              <dd dir="auto">{value}</dd>
+              <dd dir="auto">{TICKS.get(value ?? "") ?? value}</dd>
             </div>
           ))}
         </dl>

@@ -29,7 +29,7 @@ export function Steps({ name, routine, reload }: { name: string; routine: Routin
           <li key={index}>
             <span class="grow routine-line">
               <span>{inWords(step, routine)}</span>
-              {notesOn(step, routine).map((note) => (
+              {notesOn(step, routine.steps[index - 1], routine).map((note) => (
                 <span key={note} class="hint">
                   {note}
                 </span>
@@ -47,7 +47,7 @@ function inWords(step: RoutineStep, routine: Routine): string {
   const { tool, arguments: given = {}, find: [element] = [] } = step;
   const shown = (text: unknown) => readable(String(text ?? ""), routine);
   const named = /^(?:text|label)=(.*)/s.exec(String(given.selector ?? ""))?.[1];
-  const target = shown(element?.name || named);
+  const target = shown(element?.name || named).replace(/[\s*:：]+$/, "");
   if (tool === "fill" && target)
     return t(given.submit ? "step_fill_submit" : "step_fill", { target, value: shown(given.value) });
   if (tool === "click" && target) return t("step_click", { target });
@@ -58,9 +58,11 @@ function inWords(step: RoutineStep, routine: Routine): string {
   return subject && !step.compose?.includes(SUBJECTS[tool] ?? "") ? t("step_other", { title, subject }) : title;
 }
 
-function notesOn(step: RoutineStep, routine: Routine): string[] {
-  const { arguments: given = {}, find: [element] = [], expect } = step;
-  const where = element?.row?.[0] ?? element?.context;
+const placeOf = (step?: RoutineStep) => step?.find?.[0]?.row?.[0] ?? step?.find?.[0]?.context;
+
+function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Routine): string[] {
+  const { arguments: given = {}, expect } = step;
+  const where = placeOf(step) !== placeOf(before) && placeOf(step);
   const [says] = expect?.says ?? [];
   const input = /^\{\{(\w+)\}\}$/.exec(String(given.value))?.[1] ?? "";
   const notes = [
