@@ -22,7 +22,9 @@ WORKING_OUT = re.compile(
     re.IGNORECASE,
 )
 # What a command or a script writes out as it stands.
-WRITTEN_OUT = re.compile(r"\b(?:echo|printf)\b([^|;&>]*)>|<<-?\s*['\"]?(\w+)['\"]?[^\n]*>[^\n]*\n(.*?)\n\2", re.DOTALL)
+WRITTEN_OUT = re.compile(
+    r"\b(?:echo|printf)\b([^|;&>]*)>|\b(?:cat|tee)\b[^\n]*<<-?\s*['\"]?(\w+)[^\n]*\n(.*?)\n\2", re.DOTALL
+)
 # Options and the values that fields hold are a form's own, and no data.
 CONTROLS = re.compile(r"\b(?:select|combobox|textbox|radio|checkbox|option|number)\b[^\n{}|]*\{[^\n|]*")
 

@@ -66,9 +66,8 @@ def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
 
     if progress and not any(changes_something(one.call) or one.call.changes for one in chosen):
         chosen = []  # the agent only looked, so the routine stays as it is
-    elif progress and any(map(commits, progress.routine.steps[progress.done + bool(progress.acting_since) :])):
-        if not has_taken_effect(calls[progress.own_calls :]):
-            raise TabwrightError("invalid_arguments", "The agent did not finish this run, so it is only half the job.")
+    elif progress and _is_half_done(progress, calls):
+        raise TabwrightError("invalid_arguments", "The agent did not finish this run, so it is only half the job.")
 
     recorder = Recorder()
     if progress:
@@ -77,6 +76,11 @@ def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
     if not recorder.steps:
         raise TabwrightError("invalid_arguments", "This conversation took no action that a routine could repeat.")
     return _assembled(recorder, goal, conversation, entries, progress), chosen
+
+
+def _is_half_done(progress: Progress, calls: Sequence[Call]) -> bool:
+    left = progress.routine.steps[progress.done + bool(progress.acting_since) :]
+    return any(map(commits, left)) and not has_taken_effect(calls[progress.own_calls :])
 
 
 def _begin_with(progress: Progress, recorder: Recorder, *, is_mended: bool) -> None:
