@@ -92,11 +92,12 @@ class Tabwright(McpClient):
 class Playwright(McpClient):
     name = "Playwright MCP"
 
-    def __init__(self, home):
+    def __init__(self, home, *options):
         launch = {"executablePath": program("chromium"), "args": FLAGS, "headless": True}
         browser = {"browserName": "chromium", "isolated": True, "launchOptions": launch}
         (config := home.folder / "playwright.json").write_text(json.dumps({"browser": browser}))
-        super().__init__(home, PROGRAMS / "playwright-mcp", f"--config={config}", "--viewport-size={}x{}".format(*SIZE))
+        viewport = "--viewport-size={}x{}".format(*SIZE)
+        super().__init__(home, PROGRAMS / "playwright-mcp", f"--config={config}", viewport, *options)
 
     def open(self, url):
         self.call("browser_navigate", url=url)

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import functools
 import os
 import statistics
 import tempfile
@@ -7,7 +8,19 @@ import time
 from contextlib import contextmanager
 from unittest import mock
 
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
 from tests.support.home import Home
+
+
+@functools.cache
+def _tokenizer():
+    return Tokenizer.from_file(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json")).compile()
+
+
+def tokens(text):
+    return len(_tokenizer().encode(text).ids)
 
 
 @contextmanager

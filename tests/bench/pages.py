@@ -8,12 +8,9 @@ from collections import Counter
 from contextlib import closing
 from statistics import median
 
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
-
 from tests.bench.contenders import AgentBrowser, DevTools, Playwright, Tabwright, install_peers
 from tests.bench.corpus import samples
-from tests.bench.measuring import report, scratch_home
+from tests.bench.measuring import report, scratch_home, tokens
 from tests.support.pages import ANNOTATION
 from tests.support.site import Response, Site
 
@@ -27,12 +24,6 @@ VISIBLE = """[document.body.innerText, [...document.querySelectorAll(
     .filter((one) => !one.disabled && one.checkVisibility({opacityProperty: true, visibilityProperty: true}))
     .filter((one) => [...one.getClientRects()].some((box) => box.width > 1 && box.height > 1 && box.right > 0))
     .map((one) => [one.getAttributeNames().find((name) => /^w[a-z]*\\d+$/.test(name)), one.getAttribute('id')])]"""
-
-tokenizer = Tokenizer.from_file(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json")).compile()
-
-
-def tokens(text):
-    return len(tokenizer.encode(text).ids)
 
 
 def timed(run):
@@ -124,7 +115,7 @@ def main(data, only, shift):
         return
     ours, playwright = results.pop(Tabwright.name), results[Playwright.name]
     report("Tokens a page, against Playwright MCP", ours["Tokens"], playwright["Tokens"], 0.3, "")
-    report("Tokens of definitions, against Playwright MCP", ours["Definitions"], playwright["Definitions"], 0.75, "")
+    report("Tokens of definitions, against Playwright MCP", ours["Definitions"], playwright["Definitions"], 0.65, "")
     for name, target in (("Tokens", 0.4), ("Read", 1), ("Evaluate", 1), ("Click reaches", 1), ("Fill reaches", 1)):
         best = min(results, key=lambda peer: results[peer][name])
         report(f"{name}, against {best}", ours[name], results[best][name], target, "" if name == "Tokens" else "ms")

@@ -1,0 +1,1 @@
+"""The jobs of `tests.bench.bulk`, and the scripts that do them."""
