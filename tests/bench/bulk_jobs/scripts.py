@@ -10,10 +10,15 @@ FIELDS = "fields:%s.map((n,i)=>({selector:'label='+n,value:r[i]}))"
 
 
 def workbook_into_form(request):
-    rows, form = yield [call("read_table", path="products.xlsx", limit=1), _look(request, selector="form:has([type=text])")]
+    rows, form = yield [
+        call("read_table", path="products.xlsx", limit=1),
+        _look(request, selector="form:has([type=text])"),
+    ]
     shown(rows, '["Code","Name","Price","Shelf"]')
     shown(form, "Code", "Name", "Price", "Shelf")
-    yield from _add_each("(await tools.read_table({path:'products.xlsx'})).rows", ["Code", "Name", "Price", "Shelf"], form)
+    yield from _add_each(
+        "(await tools.read_table({path:'products.xlsx'})).rows", ["Code", "Name", "Price", "Shelf"], form
+    )
 
 
 def csv_into_issues(request):
@@ -24,7 +29,8 @@ def csv_into_issues(request):
     [outcome] = yield [
         _run(f"""let n=0;for(const r of(await tools.read_table({{path:'faults.csv'}})).rows){{
 await tools.open_tab({{url:'{tab["url"]}',tab_id:{tab["tab_id"]}}});
-n+=/\\d$/.test((await tools.fill_form({{{FIELDS % ["Title", "Leave a comment"]},submit:'text=Create Issue'}})).url)}}return n""")
+await tools.fill_form({{{FIELDS % ["Title", "Leave a comment"]},submit:'text=Create Issue'}});
+await tools.wait_for({{text:'Create Issue',gone:true}});n++}}return n""")
     ]
     assert json.loads(outcome).get("result") == json.loads(rows)["row_count"], outcome
 
@@ -46,9 +52,15 @@ tabulator = ag_grid
 
 
 def value_from_each_page(request):
-    listed, page = json.loads((yield [_run("""const t=await tools.read_table({limit:1,include_links:true}),
+    listed, page = json.loads(
+        (
+            yield [
+                _run("""const t=await tools.read_table({limit:1,include_links:true}),
 {id}=await tools.open_tab({url:t.rows[0].find(c=>/^http/.test(c))});
-return[t,await tools.get_tab_content({tab_id:id,find:'shelf'})]""")])[0])["result"]
+return[t,await tools.get_tab_content({tab_id:id,find:'shelf'})]""")
+            ]
+        )[0]
+    )["result"]
     assert listed["columns"][:2] == ["Code", "Code URL"]
     shown(page["content"], 'textbox "Shelf:" = "')
     turning = "" if listed["complete"] else f",next:'{re.search('perhaps (.*?])', listed['warning'])[1]}'"
