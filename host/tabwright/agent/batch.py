@@ -57,10 +57,10 @@ async def run_batch(
         finish(call, ToolResult.failure(too_many))
     try:
         async with asyncio.TaskGroup() as group:
-            begun: list[tuple[Touches, asyncio.Task[None]]] = []
+            begun: list[tuple[_Job, asyncio.Task[None]]] = []
             for job in jobs:
-                earlier = [task for touches, task in begun if _overlap(job.touches, touches)]
-                begun.append((job.touches, group.create_task(run_after(earlier, job))))
+                earlier = [task for before, task in begun if _waits_for(job, before)]
+                begun.append((job, group.create_task(run_after(earlier, job))))
     finally:
         for job in jobs:
             if not job.has_finished:
@@ -78,6 +78,11 @@ def _job(call: ToolCall, caller: Caller) -> _Job:
     except TabwrightError:
         touches = Touches(tab="all") if tool.is_step else Touches()
     return _Job(call, touches, tool.is_step and touches.tab is not None)
+
+
+def _waits_for(job: _Job, earlier: _Job) -> bool:
+    # Any step in a tab may download a file.
+    return (job.touches.workspace and earlier.is_step) or _overlap(job.touches, earlier.touches)
 
 
 def _overlap(one: Touches, other: Touches) -> bool:
