@@ -37,6 +37,14 @@ def test_a_form_is_filled_at_once_and_stops_at_a_failure(show):
     assert page.run("const f = document.forms[0]; return [f.b.value, f.d.value, sent]") == ["7", "four", None]
 
 
+@pytest.mark.sampled_in_chromium
+def test_a_late_answer_to_a_sent_form_is_in_its_result(show):
+    page = show("""<form onsubmit="event.preventDefault(); setTimeout(() => o.append('Saved ' + this.a.value), 450)">
+        <input name=a><button>Save</button></form><p id=o></p>""")
+    assert "Saved one" in page.do("fill_form", fields=form({"input": "one"}), submit="button")
+    assert "Saved two" in page.do("fill", "input", value="two", submit=True)
+
+
 def test_typing_clears_nothing_and_follows_the_focus(show):
     page = show(f"""{SENT}<input name=note value=Hi><input name=full maxlength=2 value=ab><p id=code>
         {"<input maxlength=1 oninput='nextElementSibling?.focus()'>" * 3}</p><button>Go</button></form>""")

@@ -75,13 +75,17 @@ async function confirmTargets(page: Page, { target, action }: Call): Promise<voi
 }
 
 /** "Nothing changed" is a claim too, so it is made only after a second look. */
-async function outcomeOf({ page, frame, settler, isTrusted }: Input, { action, target }: Call): Promise<Report> {
+async function outcomeOf(
+  { page, frame, settler, isTrusted, unsent }: Input,
+  { action, target }: Call,
+): Promise<Report> {
   page.follow();
   if (!SETTLE_THEMSELVES.has(action.action)) await settler.settle();
   let report = await whatChanged(page);
   const { seen } = settler;
+  const hasChanged = () => (unsent ? changesBetween(unsent, page.baseline?.lines ?? []).length : report.text);
   const isSilent = () =>
-    !report.text && !report.navigated && !page.tab.notes.length && !seen.newTabs.size && !seen.hasDownload;
+    !hasChanged() && !report.navigated && !page.tab.notes.length && !seen.newTabs.size && !seen.hasDownload;
   const isClick = action.action === "click" && !/^(textbox|searchbox|password)$/.test(target?.descriptor.role ?? "");
   const isEnter =
     (action.action === "press" && /enter|return/i.test(action.key)) || ("submit" in action && action.submit);

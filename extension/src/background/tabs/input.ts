@@ -22,6 +22,8 @@ const UNWATCHED = "Frames of other sites were not watched. get_tab_content shows
 export class Input {
   /** Whether anything may have reached the page. */
   hasBegun = false;
+  /** The page with its fields filled, just before they were sent. */
+  unsent: string[] | undefined;
 
   constructor(
     readonly page: Page,

@@ -20,6 +20,7 @@ export async function fill(
   await settler.settle();
   await filling.verify();
   if (submit) {
+    await noteUnsent(input);
     try {
       await input.frame.call("focus", filling.handle, false);
     } catch (error) {
@@ -83,6 +84,7 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
       );
   }
   if (!submit) return;
+  await noteUnsent(input);
   input.hasBegun = true;
   await inputFor(submit)
     .click(submit.handle)
@@ -92,6 +94,11 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
       throw new TabwrightError(error.code, `All fields were filled, but the form was not sent. ${error.message}`);
     });
   await settler.settle();
+}
+
+/** What was typed is a change too, and must not pass for the page's answer. */
+async function noteUnsent(input: Input): Promise<void> {
+  input.unsent = (await input.page.read().catch(() => undefined))?.lines;
 }
 
 export async function typeText(input: Input, handle: number, text: string): Promise<string | null> {
