@@ -183,7 +183,7 @@ export interface BrowserCalls {
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.signs": { call: { page: Checked; since: number; reads_again: boolean }; reply: Signs };
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
-  "page.table": { call: { page: Checked; selector: string | null; position: number | null; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
+  "page.table": { call: { page: Checked; selector: string | null; position: number | null; list_path: string; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
   "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
@@ -635,6 +635,7 @@ export interface PageTable {
   footer: Array<string>;
   position: number;
   others: Array<string>;
+  list_path: string;
   total: number | null;
   gap: string;
   pager: Pager | null;

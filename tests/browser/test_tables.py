@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tabwright.documents.writing import table_file
-from tests.support.pages import annotation
+from tests.support.pages import annotation, sample
 from tests.support.pdf import pdf_with
 from tests.support.screen import Screen
 
@@ -111,6 +111,17 @@ def test_cards_are_rows_whose_like_parts_are_columns(show):
     for result in (page.read_table(), page.read_table(selector=".card")):
         assert (result["columns"], result["complete"]) == (["Title", "price", "badge"], True)
         assert result["rows"] == [["Lamp 0", "$0", ""], ["Lamp 1", "$1", "Sale"], ["Lamp 2", "$2", ""]]
+
+
+@pytest.mark.parametrize("selector", sample(None, rest=[".cards", ".card"]))
+def test_a_last_page_of_one_card_is_read_as_the_same_list(show, site, selector):
+    def serve(request):
+        numbers, pager = ([9], "") if request.query else (range(9), "<a href=?p=2>Next</a>")
+        cards = "".join(f"<div class=card><p>Lamp {number}<p>Made of brass</div>" for number in numbers)
+        return f"<div><p>Sort by name<p>Sort by price</div><div class=cards>{cards}</div>{pager}"
+
+    result = show(url=site.add("/list", serve)).read_table(selector=selector, next="text=Next")
+    assert (result["rows"], result["complete"]) == ([[f"Lamp {number}", "Made of brass"] for number in range(10)], True)
 
 
 @full

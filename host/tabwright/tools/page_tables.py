@@ -43,7 +43,7 @@ class PagedTable:
     async def read(self) -> tuple[Table, bool]:
         """The table, and whether it is known to be whole."""
         wanted = self._wanted
-        call = ReadTable(self._plan.checked, wanted.selector, None, wanted.next, None, wanted.include_links)
+        call = ReadTable(self._plan.checked, wanted.selector, None, "", wanted.next, None, wanted.include_links)
         first = await self._context.services.browser.request(call)
         self._add(first, None)
         if first.has_earlier_pages:
@@ -97,7 +97,9 @@ class PagedTable:
         plan = await plan_reading(context, self._plan.tab.id, region=wanted.selector)
         with context.off_the_clock():
             await self._clicks.admit(plan)
-        call = ReadTable(plan.checked, wanted.selector, page.position, wanted.next, pager.name, wanted.include_links)
+        call = ReadTable(
+            plan.checked, wanted.selector, page.position, page.list_path, wanted.next, pager.name, wanted.include_links
+        )
         deadline = time.monotonic() + TURN_SECS
         while True:
             is_last_try = time.monotonic() > deadline

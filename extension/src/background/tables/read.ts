@@ -22,10 +22,10 @@ type Call = BrowserCalls["page.table"]["call"];
 export async function readTable(page: Page, call: Call): Promise<PageTable> {
   const selector = call.selector && bare(call.selector);
   const choose = async (frame: Frame) => {
-    const found = await frame.call("chooseTable", selector, call.position);
+    const found = await frame.call("chooseTable", selector, call.position, call.list_path);
     return found && { frame, ...found };
   };
-  const { frame, position, others } = await page
+  const { frame, position, others, listPath } = await page
     .patiently(() => page.inSomeFrame(call.position === null ? (selector ?? "") : "", choose))
     .catch((error: TabwrightError) => {
       if (error.code !== "not_found" || selector) throw error;
@@ -51,6 +51,7 @@ export async function readTable(page: Page, call: Call): Promise<PageTable> {
     footer: gathered.footer.map(asLine),
     position,
     others,
+    list_path: listPath,
     gap: sweep.gap || gapIn(gathered, columns, cells.length - filled.length),
     ...paging,
     total: paging.total ?? (declared > 0 ? declared - (cells.length - filled.length) : null),

@@ -8,13 +8,13 @@ import { scrollerOf } from "../scroll";
 import { withSecretsMasked } from "../secrets";
 import { isShown } from "../sight";
 import { annotationOf } from "../stamps";
-import { cardsAround, cardsSnapshot, listIn } from "./cards";
+import { cardsAround, cardsSnapshot, listAt, listIn, pathOf } from "./cards";
 import { gridSnapshot, rowsOf, TABLE } from "./grid-rows";
 import { paging } from "./pager";
 import type { Snapshot } from "./snapshot";
 
 /** A table, or else a way to list the cards, which a virtual list replaces as it scrolls. */
-let chosen: { root: Element; cards?: () => Element[] } | undefined;
+let chosen: { root: Element; cards?: () => Element[]; listPath?: string } | undefined;
 
 function current() {
   if (!chosen?.root.isConnected) throw new TabwrightError("stale", "The table went away while it was read.");
@@ -43,40 +43,43 @@ function largest(tables: Element[]): Element | undefined {
   return tables.toSorted((one, other) => (sizes.get(other) ?? 0) - (sizes.get(one) ?? 0))[0];
 }
 
-function asList(region: Element): typeof chosen {
-  const list = listIn(region);
-  return list && { root: list, cards: () => cardsAround(list) };
+function asList(list: Element | undefined): typeof chosen {
+  return list && { root: list, cards: () => cardsAround(list), listPath: pathOf(list) };
 }
 
-function byMatches(selector: string): typeof chosen {
+/** With `areCards`, an earlier page has shown that even a lone match is a card. */
+function byMatches(selector: string, areCards: boolean): typeof chosen {
   const matches = matchesOf(selector).filter(isShown);
   const [first] = matches;
   if (!first) return undefined;
+  const asCards = { root: first.parentElement ?? first, cards: () => matchesOf(selector) };
+  if (areCards) return asCards;
   if (matches.every((one) => one.matches(TABLE))) return { root: largest(matches) ?? first };
   const table = first.matches("tbody, thead, tr, [role=row], [role=rowgroup]") ? first.closest(TABLE) : undefined;
   const inner = table ?? (matches.length === 1 ? largest(tablesIn([first])) : undefined);
   if (inner) return { root: inner };
   const isOneCard = matches.length === 1 && first.matches("li, article, [role=listitem], [role=article]");
-  const asCards = { root: first.parentElement ?? first, cards: () => matchesOf(selector) };
-  return matches.length > 1 || isOneCard ? asCards : (asList(first) ?? asCards);
+  return matches.length > 1 || isOneCard ? asCards : (asList(listIn(first)) ?? asCards);
 }
 
-/** An annotation ends with its page, so on a later one a table is known by its position. */
-function choose(selector: string | null, position: number | null) {
+/** An annotation ends with its page, so on a later one a table is known by its position, and a list by its path. */
+function choose(selector: string | null, position: number | null, listPath: string) {
   const tables = tablesIn([...roots()]);
   const isNamed = selector !== null && !(position !== null && STAMP.test(selector));
-  if (isNamed) chosen = byMatches(selector);
+  const known = listPath ? listAt(listPath) : undefined;
+  if (known) chosen = asList(known);
+  else if (isNamed) chosen = byMatches(selector, position === -1 && !listPath);
   else {
     const table = position === null ? largest(tables) : tables[position];
     const main = document.querySelector("main, [role=main]") ?? document.body;
-    chosen = table ? { root: table } : (position ?? -1) < 0 ? asList(main) : undefined;
+    chosen = table ? { root: table } : (position ?? -1) < 0 ? asList(listIn(main)) : undefined;
   }
   if (!chosen) return null;
   const { root, cards } = chosen;
   const isCandidate = (one: Element) => one !== root && rowsOf(one).length > 1;
   const rivals = isNamed ? matchesOf(selector).filter((one) => tables.includes(one)) : tables;
   const others = position === null && !cards ? rivals.filter(isCandidate).map(annotationOf) : [];
-  return { position: cards ? -1 : tables.indexOf(root), others };
+  return { position: cards ? -1 : tables.indexOf(root), others, listPath: chosen.listPath ?? "" };
 }
 
 /** Enough to tell whether other rows are drawn now. */

@@ -12,7 +12,7 @@ const NO_CARD = "script, style, template, br, hr, h1, h2, h3, h4, h5, h6";
 const TAG_NAMES: Record<string, string> = { a: "Link", button: "Button", img: "Image", time: "Time" };
 // Classes that only lay a part out, as Tailwind's and Bootstrap's do, or that a build made up.
 const STYLING =
-  /^(([mp][trblxyse]?|[wh]|text|font|bg|col|row|d|flex|grid|gap|is|has|css|sc|fw|fs|items|justify)(-|$)|.*[:\d])/;
+  /^(([mp][trblxyse]?|[wh]|text|font|bg|col|row|d|flex|grid|gap|is|has|css|sc|fw|fs|items|justify|tw)(-|$)|.*[:\d])/;
 
 const kindOf = (element: Element) => `${element.localName}.${element.classList[0] ?? ""}`;
 
@@ -33,6 +33,9 @@ export function cardsIn(list: Element): Element[] {
   return children.filter(isAlike);
 }
 
+const textSize = (cards: Element[]) =>
+  cards.reduce((sum, { textContent }) => sum + Math.min(textContent.trim().length, MAX_COUNTED_CHARS), 0);
+
 /** The element whose repeated children hold the most. */
 export function listIn(region: Element): Element | undefined {
   let best = { list: undefined as Element | undefined, score: 0 };
@@ -40,14 +43,23 @@ export function listIn(region: Element): Element | undefined {
     const around = list.closest(SURROUNDINGS);
     if (list.childElementCount < MIN_CARDS || (around && around !== region && region.contains(around))) continue;
     const cards = cardsIn(list).filter(isShown);
-    const size = cards.reduce(
-      (sum, { textContent }) => sum + Math.min(textContent.trim().length, MAX_COUNTED_CHARS),
-      0,
-    );
-    const score = cards.length < MIN_CARDS ? 0 : size * Math.log2(cards.length);
+    const score = cards.length < MIN_CARDS ? 0 : textSize(cards) * Math.log2(cards.length);
     if (score > best.score) best = { list, score };
   }
   return best.list;
+}
+
+/** A selector that finds the same list on another page. */
+export function pathOf(list: Element): string {
+  const { localName, classList, parentElement } = list;
+  if (localName === "body" || !parentElement) return localName;
+  return `${pathOf(parentElement)} > ${CSS.escape(localName)}${classList[0] ? `.${CSS.escape(classList[0])}` : ""}`;
+}
+
+/** A last page may have so few cards that a toolbar, or the parts of one card, would outscore them. */
+export function listAt(path: string): Element | undefined {
+  const size = (list: Element) => textSize(cardsIn(list).filter(isShown));
+  return [...document.querySelectorAll(path)].filter(isShown).sort((one, other) => size(other) - size(one))[0];
 }
 
 /** Cards may stand in rows or groups of their own, each of which looks like the list that was found. */

@@ -26,6 +26,7 @@ class PageTable(Struct):
     footer: list[str]  # each of its rows as a line
     position: int  # among the page's tables, if none was named
     others: list[str]  # the selectors of those
+    list_path: str  # a selector for the list of cards that was found, which holds on later pages; else empty
     total: int | None  # of rows, where the page says so
     gap: str  # why rows or columns may be missing from this page; empty if none are
     pager: Pager | None  # the one that was named, or else one that was seen
@@ -38,6 +39,7 @@ class ReadTable(BrowserCall[PageTable], tag="page.table"):
     page: Checked
     selector: str | None
     position: int | None
+    list_path: str
     next: str | None
     next_name: str | None
     include_links: bool
