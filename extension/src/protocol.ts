@@ -452,6 +452,7 @@ export interface Expect {
   opens?: Array<number>;
   downloads?: Array<string>;
   columns?: Array<string>;
+  status?: number;
   exit_code?: number;
   partial?: boolean;
 }
@@ -958,6 +959,7 @@ export interface TableView {
   unused_columns: Array<string>;
   fixed_inputs: Array<string>;
   path: string;
+  warnings: Array<string>;
   is_running: boolean;
 }
 export interface Target {

@@ -37,6 +37,7 @@ from tabwright.events import (
 from tabwright.store.entries import Delivered, Entry, Fact, Rewound, Shown, Switched
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
+from tabwright.store.locks import held_lock
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
@@ -356,14 +357,7 @@ class Conversation:
 
     def _lock(self) -> ExitStack | None:
         """None while another process runs this conversation."""
-        from filelock import FileLock, Timeout
-
-        held = ExitStack()
-        try:
-            held.enter_context(FileLock(self._services.paths.private("locks") / f"{self.id}.lock", blocking=False))
-        except Timeout:
-            return None
-        return held
+        return held_lock(self._services.paths.private("locks") / f"{self.id}.lock")
 
     def _over_budget(self) -> bool:
         budget = self._services.config.settings.agent.budget_tokens

@@ -89,7 +89,7 @@ def run_routine(
                 return await _run_once(name, given, as_json, app)
             table = await read_table_file(await _content_of(rows, app), Path(rows).name)
             table_run = TableRun(name, Path(rows).name, table, given, app.services, app.conversations)
-            _show_table(table_run, table.warnings, as_json)
+            _show_table(table_run, as_json)
             with interrupt_calls(table_run.stop):
                 ended = await (await table_run.start(repeat_unknown=repeat_unknown, again=again))
             if as_json:
@@ -123,7 +123,7 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
     return run
 
 
-def _show_table(table_run: TableRun, warnings: list[str], as_json: bool) -> None:
+def _show_table(table_run: TableRun, as_json: bool) -> None:
     view, display = table_run.view, Display()
     keyboard = Keyboard(display)
 
@@ -134,7 +134,7 @@ def _show_table(table_run: TableRun, warnings: list[str], as_json: bool) -> None
             cause = "" if row.state == "succeeded" else f". {row.message}"
             display.line(f"Row {row.number} of {len(view.rows)} ({row.label}): {row.state}{cause}")
 
-    for warning in warnings:
+    for warning in view.warnings:
         display.line(f"Warning: {warning}")
     if view.unused_columns:
         display.line(f"Warning: these columns are no inputs: {', '.join(view.unused_columns)}.")

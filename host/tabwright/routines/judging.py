@@ -105,7 +105,7 @@ def _judge_requests(signs: Signs, standard: Standard) -> Verdict | None:
     has_sent_all = expect is not None and bool(expect.sends) and names.issuperset(expect.sends)
     for request in filter(has_failed, signs.requests):
         name = request_name(request)
-        if name in names or (expect and name in expect.despite):
+        if name in names or (expect and (name in expect.despite or request.status == expect.status)):
             continue  # it worked at another try, or has always failed
         if request.is_page and request.status == BROKEN_OFF and not signs.is_unreadable:
             continue  # it turned into a download, or another page took its place
@@ -116,7 +116,8 @@ def _judge_requests(signs: Signs, standard: Standard) -> Verdict | None:
             return _refusal(request, has_taken, said_by(signs))
         if is_own_doing and is_write(request) and request.status != BROKEN_OFF:
             return _refusal(request, True, said_by(signs))
-    if signs.status >= 400 and not signs.has_begun and not standard.activates:
+    is_usual = expect is not None and signs.status == expect.status
+    if signs.status >= 400 and not (is_usual or signs.has_begun or standard.activates):
         return Verdict("failed", f"The server answered {signs.status}.", said_by(signs))
     return None
 

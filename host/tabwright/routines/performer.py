@@ -215,8 +215,7 @@ class Performer:
             raise error
         if progress.acting_since:
             if error.code != "timeout" or effect_of(step.tool) is not Effect.ACTS:
-                outcome: Outcome = "failed" if error.code in ("script_error", "tool_error") else "unknown"
-                progress.has_committed = True
+                outcome: Outcome = "failed" if error.code == "tool_error" else "unknown"
                 raise Verdict(outcome, checking.in_plain_words(error))
             if await self.settle_doubt(step):
                 return

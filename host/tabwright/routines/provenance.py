@@ -14,6 +14,7 @@ from tabwright.tools.plan import Effect
 LONG_TEXT_WORDS = 8
 PARTLY_SHOWN = "Rows in all:"
 NUMBER = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*(?!\w)")
+DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T]\d\d:\d\d)?")
 WORD = re.compile(r"[^\W\d_]{4,}")
 CODE_FILE = re.compile(r"\.(py|js|mjs|ts|sh|awk|rb|pl|sql|r|jq)$", re.IGNORECASE)
 WORKING_OUT = re.compile(
@@ -58,6 +59,8 @@ class Sources:
             return False
         if is_distinctive(value) and holds(seen, value):
             return True
+        if DATE.fullmatch(value):
+            return False  # the user's, in the field's own notation
         is_worked_out = WORKING_OUT.search(f"{self._said} {field.name}") is not None
         if NUMBER.fullmatch(value.strip(" $€£¥%-")):
             if any(holds(self._said, number) for number in NUMBER.findall(value)):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
 from tabwright.routines import lines
-from tabwright.routines.calls import SELECTORS, Call, effect_of
+from tabwright.routines.calls import SELECTORS, Call, commits, effect_of
 from tabwright.routines.expectations import Position, expect_of, has_written, reads_as_refusal, was_refused
 from tabwright.routines.inputs import Inputs
 from tabwright.routines.judging import is_partial
@@ -178,6 +178,8 @@ class Recorder:
         expect.downloads = call.downloads
         if call.step.signs is None:
             _expect_of_result(expect, chosen, position)
+            if call.step.tool == "get_tab_content" and not chosen.is_source and any(map(commits, self.steps)):
+                expect.partial |= "save_to" not in call.step.arguments  # it is only a look at the result
             is_on_page = bool(call.changes) or call.step.tool in ("fill", "open_tab")
             if is_on_page and not (call.downloads or call.new_tabs):
                 return None  # nothing is known of its effect, as in a conversation of an earlier release
@@ -190,6 +192,10 @@ class Recorder:
     def _page_expect(self, call: Call, position: Position) -> Expect | None:
         if call.step.signs is None:
             return None
+        if call.step.signs.status >= 400 and not position.activates:
+            # The agent may have tried an address in vain, and then found the right one.
+            is_on_the_way = not position.is_last or position.is_read_afterwards
+            return Expect(status=call.step.signs.status if is_on_the_way else 0)
         if was_refused(call) or (position.is_last and position.activates and reads_as_refusal(call.step.signs)):
             return Expect(commits=position.activates)  # a refusal is nothing to hold a later run to
         return expect_of(call.step.signs, position, self.inputs.values)

@@ -147,10 +147,12 @@ class Replay:
         try:
             await self._require_tabs()
             if not progress.misfit:
+                agent.transcript.deliver()
                 await self._replay_steps()
         except Verdict as verdict:
             progress.acting_since = progress.acting_since if verdict.outcome == "unknown" else 0
-            return self._end(Verdict(verdict.outcome, f"{self._where}: {verdict.reason}", verdict.said))
+            earlier = " What it did before that has taken effect." if progress.has_committed else ""
+            return self._end(Verdict(verdict.outcome, f"{self._where}: {verdict.reason}{earlier}", verdict.said))
         except Misfit as misfit:
             progress.misfit = f"{self._where} no longer fits. {misfit}"
             self.conversation.emit(Notice(f"{progress.misfit} The agent takes over."))

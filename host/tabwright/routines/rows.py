@@ -1,7 +1,6 @@
 """Running a routine once for each row of a table. Each row's state is stored before it can take effect."""
 
 import asyncio
-import difflib
 import hashlib
 import re
 import time
@@ -18,11 +17,13 @@ from tabwright.documents.tables import Table
 from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Failed, Outcome
+from tabwright.routines.columns import matched_columns, require_records
 from tabwright.routines.progress import Row
 from tabwright.routines.replay import Replay
-from tabwright.routines.run_log import RunLog, held_lock
+from tabwright.routines.run_log import RunLog
 from tabwright.routines.values import plain_values, require_known, secret_values
-from tabwright.store.routines import Routine, RoutineFiles
+from tabwright.store.locks import held_lock
+from tabwright.store.routines import RoutineFiles
 from tabwright.store.runs import RowState, Run, RunState
 from tabwright.tools.services import Services
 
@@ -53,7 +54,8 @@ class TableRun:
         if not table.rows or len(table.rows) > MAX_ROWS:
             cause = f"has {len(table.rows):,} rows, and a table of inputs may have 1 to {MAX_ROWS:,}"
             raise TabwrightError("invalid_arguments", f"{file_name} {cause}.")
-        self._columns = _matched(table.columns, name, self._routine, inputs, file_name)
+        require_records(table.rows, file_name)
+        self._columns = matched_columns(table.columns, name, self._routine, inputs, file_name)
         self._keys = self._keys_of_rows()
         self._source = _source_of(file_name, name)
         self.view = TableView(
@@ -62,6 +64,7 @@ class TableRun:
             unused_columns=[one for at, one in enumerate(table.columns) if at not in self._columns.values()],
             fixed_inputs=[one for one in self._routine.parameters if one not in self._columns],
             path=f"routines/{_as_file_name(name)}-{self._source}-results.csv",
+            warnings=table.warnings,
         )
         self.on_conversation: Callable[[Conversation], None] = lambda conversation: None
         self.on_row: Callable[[RowResult], None] = lambda row: None
@@ -194,8 +197,8 @@ class TableRun:
         row.state, row.message = (state.outcome, state.message) if state else ("not_run", "")
         row.conversation = state.conversation if state else ""
         row.is_held = state is not None and state.outcome != "succeeded" and not state.may_repeat
-        if row.is_held and row.state == "failed":
-            row.message += " A part of it took effect, so it is not repeated unasked."
+        if row.is_held:
+            row.message += " It is not repeated unasked."
 
     def _summary(self, began: float, state: RunState) -> Run:
         counts: Counter[str] = Counter(row.state for row in self.view.rows)
@@ -254,36 +257,6 @@ class TableRun:
         return keys
 
 
-def _matched(
-    columns: list[str], name: str, routine: Routine, given: Mapping[str, str], file_name: str
-) -> dict[str, int]:
-    """Each input's column. A column is named as the input is, or else as its label."""
-
-    def wrong(cause: str) -> TabwrightError:
-        inputs = ", ".join(routine.parameters) or "none"
-        return TabwrightError("invalid_arguments", f"{cause} The inputs of {name} are: {inputs}.")
-
-    by_title = {_plain(one.label): key for key, one in reversed(routine.parameters.items()) if one.label}
-    by_title |= {_plain(key): key for key in routine.parameters}
-    matched: dict[str, int] = {}
-    for at, column in enumerate(columns):
-        if (key := by_title.get(_plain(column))) is None:
-            continue
-        if key in matched:
-            raise wrong(f"{file_name} has two columns for the input {key}.")
-        if key in given:
-            raise wrong(f"The input {key} is given, and is a column of {file_name} too.")
-        matched[key] = at
-    if not matched:
-        raise wrong(f"No column of {file_name} is named as an input. Its columns are: {', '.join(columns[:20])}.")
-    # Passed over, a misspelt column would put the recorded value into every row.
-    without_column = [_plain(key) for key in routine.parameters if key not in matched and key not in given]
-    for column in (one for at, one in enumerate(columns) if at not in matched.values()):
-        for near in difflib.get_close_matches(_plain(column), without_column, 1, 0.75):
-            raise wrong(f"{file_name} has a column {column!r}. If it is the input {by_title[near]}, name it so.")
-    return matched
-
-
 def _source_of(file_name: str, routine: str) -> str:
     """A table is the same one in another format, and as its own results with the bad rows corrected."""
     stem = _as_file_name(PurePosixPath(file_name).stem)
@@ -293,7 +266,3 @@ def _source_of(file_name: str, routine: str) -> str:
 
 def _as_file_name(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", text)
-
-
-def _plain(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())

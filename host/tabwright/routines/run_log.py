@@ -1,25 +1,14 @@
 """A run's entry in its routine's list, which stays true if its process dies."""
 
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
+from tabwright.store.locks import held_lock
 from tabwright.store.paths import Paths
 from tabwright.store.runs import Run, Runs
-
-
-def held_lock(file: Path) -> ExitStack | None:
-    """None while someone else holds it."""
-    from filelock import FileLock, Timeout
-
-    held = ExitStack()
-    try:
-        held.enter_context(FileLock(file, blocking=False))
-    except Timeout:
-        return None
-    return held
 
 
 class RunLog:

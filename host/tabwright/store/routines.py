@@ -46,6 +46,7 @@ class Expect(Struct, omit_defaults=True, forbid_unknown_fields=True):
     opens: list[int] = []  # tabs
     downloads: list[str] = []
     columns: list[str] = []  # of the table that it read
+    status: int = 0  # of a page that was an error then too
     exit_code: int = 0
     partial: bool = False  # it read only a part
 

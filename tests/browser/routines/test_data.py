@@ -91,7 +91,7 @@ async def test_a_command_gets_this_runs_download_and_its_failure_counts(routines
     assert ((await routines.run()).result, await file("total.txt"), routine.needs_model) == ("succeeded", "11\n", False)
     export("0\n")
     run = await routines.run()
-    assert (run.result, run.message) == ("failed", "Step 3: The command exited with 1.")
+    assert (run.result, run.message[:34]) == ("failed", "Step 3: The command exited with 1.")
 
 
 async def test_a_script_keeps_to_its_own_tab_and_row_and_cannot_hide_a_refusal(routines, site, show, model):

@@ -319,5 +319,14 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
     assert run(table="routines/job-rows-results.csv") == (1, ["unknown", "succeeded"], ["Cy"])
     assert run("quantity=3") == (1, [], [])
     assert run("--repeat-unknown") == (0, ["succeeded", "succeeded"], ["Bo"])
+    file.write_text("Name,Quantity\nDi,4\nTotal,4\n")
+    assert "seems to be no record" in home.run("routine", "run", "job", "--rows", file).stderr
     file.write_text("Name,Quantiti\nDi,4\n")
     assert "If it is the input quantity" in home.run("routine", "run", "job", "--rows", file).stderr
+
+
+@full
+async def test_an_address_that_was_tried_in_vain_does_no_harm(routines, site, form_page):
+    opening = [call("open_tab", url=f"{site.origin}/{path}", tab_id=form_page) for path in ("shop", "form")]
+    await routines.record("Order 2 for Ada", form_page, *opening, *ORDERING)
+    assert ((await routines.run()).outcome, len(posts(site))) == ("replayed", 2)

@@ -64,6 +64,7 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
   return (
     <div class="stack routine-table">
       <strong dir="auto">{table.name}</strong>
+      {table.warnings.length > 0 && <Banner tone="warning">{table.warnings.join(" ")}</Banner>}
       {unused_columns.length > 0 && <p class="hint">{t("unusedColumns", { columns: unused_columns.join(", ") })}</p>}
       {fixed_inputs.length > 0 && (
         <p class="hint">

@@ -39,6 +39,7 @@ class TableView(Struct):
     unused_columns: list[str]
     fixed_inputs: list[str]  # those without a column
     path: str  # of the results, in the workspace
+    warnings: list[str]  # about the file
     is_running: bool = False
 
 
