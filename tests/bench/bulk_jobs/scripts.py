@@ -52,15 +52,12 @@ tabulator = ag_grid
 
 
 def value_from_each_page(request):
-    listed, page = json.loads(
-        (
-            yield [
-                _run("""const t=await tools.read_table({limit:1,include_links:true}),
+    [look] = yield [
+        _run("""const t=await tools.read_table({limit:1,include_links:true}),
 {id}=await tools.open_tab({url:t.rows[0].find(c=>/^http/.test(c))});
 return[t,await tools.get_tab_content({tab_id:id,find:'shelf'})]""")
-            ]
-        )[0]
-    )["result"]
+    ]
+    listed, page = json.loads(look)["result"]
     assert listed["columns"][:2] == ["Code", "Code URL"]
     shown(page["content"], 'textbox "Shelf:" = "')
     turning = "" if listed["complete"] else f",next:'{re.search('perhaps (.*?])', listed['warning'])[1]}'"
