@@ -10,7 +10,7 @@ import pytest
 
 from tabwright.app import open_app
 from tabwright.bridge.cli_socket import RemoteBrowser
-from tabwright.bridge.protocol.workspace import Push, Upload, WriteFile
+from tabwright.bridge.protocol.workspace import ListChanges, Push, Upload, WriteFile
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Caller
 from tabwright.tools.guard import Guard
@@ -116,6 +116,43 @@ async def test_a_push_whose_reply_is_lost_leaves_nothing_behind(browser, home):
         assert "will reach the workspace later" in disk.warnings[0]
     (disk.folder / "passing").unlink()
     assert names(browser) == []
+
+
+async def test_a_command_stays_in_its_browsers_mirror_when_another_browser_syncs(browser, home):
+    class Overtaken(RemoteBrowser):
+        async def request(self, call):
+            reply = await super().request(call)
+            if isinstance(call, ListChanges) and reply.workspace == call.workspace:
+                (home.paths.data / "workspaces/last").write_text("another")  # as that browser's host does next
+            return reply
+
+    browser.call("opfs_write", path="given", content="x")
+    async with (
+        aclosing(Overtaken(home.paths)) as link,
+        aclosing(Workspace(home.paths, link)) as workspace,
+        workspace.on_disk() as disk,
+    ):
+        (disk.folder / "made").write_text((disk.folder / "given").read_text())
+    assert names(browser) == ["given", "made"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("failing", "is_warned"), [(Push, False), (ListChanges, True)])
+async def test_no_failure_in_the_browser_stops_the_command_that_mends_it(browser, home, failing, is_warned):
+    class Failing(RemoteBrowser):
+        async def request(self, call):
+            if isinstance(call, failing) and disk and (disk.folder / "odd").exists():
+                raise TabwrightError("browser_error", "Name is not allowed.")
+            return await super().request(call)
+
+    disk = None
+    async with aclosing(Failing(home.paths)) as link, aclosing(Workspace(home.paths, link)) as workspace:
+        async with workspace.on_disk() as disk:
+            (disk.folder / "odd").write_text("x")
+        async with workspace.on_disk() as disk:
+            (disk.folder / "odd").rename(disk.folder / "plain")
+    assert any("may have seen older files" in line for line in disk.warnings) == is_warned
+    assert names(browser) == ["plain"]
 
 
 async def test_a_folder_that_a_command_deleted_keeps_what_the_browser_just_put_in_it(browser, home):

@@ -45,6 +45,9 @@ class Workspace:
         self._home, self._browser = paths.data / "workspaces", browser
         self._paths = paths
         self._mirror: Mirror | None = None
+        # That of this process's browser. Another browser's host may make its own the last one at any moment.
+        self._own_mirror: Mirror | None = None
+        self._is_pulled = True  # false after a sync that failed before the mirror had the browser's changes
         self._turn = asyncio.Lock()
         self._syncs: set[asyncio.Task[Outcome]] = set()
 
@@ -83,7 +86,7 @@ class Workspace:
         try:
             with ExitStack() as using:
                 async with self._locked():
-                    mirror = self._last_mirror()
+                    mirror = self._own_mirror or self._last_mirror()
                     for path, one in mirror.record.left_out.items():
                         warnings.append(f"Commands lack the latest change to {path!a}. {one.reason}")
                     mirror.folder.reopen()
@@ -118,9 +121,7 @@ class Workspace:
         try:
             await asyncio.shield(self._start_sync())
         except TabwrightError as error:
-            if error.code not in ("too_large", "unreadable", "unavailable", "disk_full", "busy"):
-                raise
-            if not self._last_mirror().is_pulled:
+            if not self._is_pulled:
                 return [f"This command may have seen older files than the workspace has. {error.message}"]
         return []
 
@@ -170,8 +171,11 @@ class Workspace:
         raise TabwrightError("busy", "The browser keeps changing the files that a command changed. Try again.")
 
     async def _sync_once(self, on_many: Callable[[Outcome], None]) -> Outcome:
+        self._is_pulled = False
         mirror, news = await self._news()
+        self._own_mirror = mirror
         await mirror.pull(news)
+        self._is_pulled = True
         unattached = Mirror(self._home / UNATTACHED, self._browser)
         if unattached.behind.exists() and not unattached.is_in_use():
             mirror.adopt(unattached)

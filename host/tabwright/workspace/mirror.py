@@ -25,7 +25,6 @@ class Mirror:
         self.folder = Folder(home / "files")
         # While this file exists, the mirror may hold what OPFS lacks.
         self.behind = home / "behind"
-        self.is_pulled = True  # false after a pull that failed
         self._record_file = home / "record.json"
         self._record = Record()
         self._read_at: tuple[int, ...] = ()
@@ -75,12 +74,11 @@ class Mirror:
         record = self.record
         if not news.changes and not record.left_out:
             # At most this mirror's own pushes, which need not be saved at once.
-            record.revision, self.is_pulled = news.revision, True
+            record.revision = news.revision
             return
-        self.is_pulled = False
         try:
             await Pull(self._browser, self.folder, record).run(news.changes)
-            record.revision, self.is_pulled = news.revision, True
+            record.revision = news.revision
         finally:
             self._save()
 
