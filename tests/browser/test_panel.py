@@ -5,15 +5,10 @@ import threading
 from selenium.webdriver import Keys
 
 from tests.support.engines import duckduckgo_page
-from tests.support.screen import Panel, Screen
+from tests.support.screen import Panel, Screen, downloaded
 from tests.support.scripted_model import call, results
 from tests.support.site import Response, json_response
 from tests.support.waiting import wait
-
-
-def downloaded(browser, name):
-    file = browser.downloads / name
-    return wait(lambda: file.exists() and file.read_bytes()).decode()
 
 
 def test_a_question_is_answered_from_a_tab_and_the_web(browser, model, site):
@@ -76,6 +71,7 @@ def test_markdown_runs_nothing_and_loads_nothing(browser, model, site):
     panel.click(".markdown a[href$='?c']")
     panel.sees(f"{leak}?c", "dialog")
     panel.press("Cancel")
+    (browser.downloads / "table.csv").unlink(missing_ok=True)
     panel.press("CSV")
     assert list(csv.reader(downloaded(browser, "table.csv").splitlines())) == [
         ["\ufeffName", "Name URL", "Sum"],
@@ -112,7 +108,9 @@ def test_stop_steering_and_a_run_that_outlives_the_panel(browser, model):
 
 def test_research_with_tasks_sub_agents_a_question_and_a_report(browser, model, site, home):
     site.add("/html/", duckduckgo_page(source := site.add("/source", Response("Lima is dry", "text/plain"))))
-    home.configure({"search.duckduckgo.base_url": site.origin, "permissions.allow_sites": [site.origin]})
+    home.configure(
+        {"search.duckduckgo.base_url": site.origin, "search.fallback": [], "permissions.allow_sites": [site.origin]}
+    )
     both = threading.Barrier(2, timeout=30)
     main = iter(
         [

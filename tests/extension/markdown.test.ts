@@ -13,6 +13,11 @@ test.each([
   "2**10 and 3**4",
   "5 * 3 * 2, *.py and *.js",
   "snake_case_name",
+  "x**n + y**n = z**n",
+  "138****5678 和 139****1234",
+  "j***n and m***y",
+  "尾号****1234和****5678",
+  "张**，李**。",
 ])("%s stays as it is", (text) => expect(drawn(text)).toBe(text));
 
 test.each([
@@ -23,4 +28,9 @@ test.each([
   ["*20*15 cm*", "<em>20*15 cm</em>"],
   ["~~80~120~~ 60", "<del>80~120</del> 60"],
   ["(*a*)", "(<em>a</em>)"],
+  ["**138****5678** or ***this***", "<strong>138****5678</strong> or <em><strong>this</strong></em>"],
+  ["138****5678 is **new**", "138****5678 is <strong>new</strong>"],
+  ["**A**pple, **B**anana", "<strong>A</strong>pple, <strong>B</strong>anana"],
+  ["**注意：**这是**“重点”**内容", "<strong>注意：</strong>这是<strong>“重点”</strong>内容"],
+  ["便宜**20%**左右", "便宜<strong>20%</strong>左右"],
 ])("%s is still formatted", (text, html) => expect(drawn(text)).toBe(html));

@@ -71,3 +71,8 @@ class Panel(Screen):
 
     def say(self, text):
         self.type(".composer textarea", text)
+
+
+def downloaded(browser, name):
+    file = browser.downloads / name
+    return wait(lambda: file.exists() and file.read_bytes()).decode()

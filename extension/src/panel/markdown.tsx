@@ -1,6 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import type { Token } from "marked";
+import { render } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { LinkedCell } from "../protocol";
@@ -37,19 +38,27 @@ function Block({ block }: { block: Token }) {
 
 function Drawn({ block }: { block: Token }) {
   const holder = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => holder.current?.replaceChildren(sanitised(block)), [block.raw]);
-  if (block.type !== "table") return <div ref={holder} />;
+  useLayoutEffect(() => {
+    const nodes = sanitised(block);
+    for (const table of nodes.querySelectorAll("table")) {
+      const place = document.createElement("div");
+      render(<SaveTable table={table} />, place);
+      table.closest(".markdown-table")?.append(place);
+    }
+    holder.current?.replaceChildren(nodes);
+  }, [block.raw]);
+  return <div ref={holder} />;
+}
+
+function SaveTable({ table }: { table: HTMLTableElement }) {
   async function save() {
-    const rows = [...(holder.current?.querySelectorAll("tr") ?? [])].map(({ cells }) => [...cells].map(linkedCell));
+    const rows = [...table.rows].map(({ cells }) => [...cells].map(linkedCell));
     download("table.csv", new Blob([await askHost("tables.csv", { rows })], { type: "text/csv" }));
   }
   return (
-    <div class="markdown-table">
-      <div ref={holder} />
-      <Button kind="quiet" icon={Download} onClick={() => save().catch(toastError)}>
-        CSV
-      </Button>
-    </div>
+    <Button kind="quiet" icon={Download} onClick={() => save().catch(toastError)}>
+      CSV
+    </Button>
   );
 }
 
@@ -61,7 +70,7 @@ function linkedCell(cell: HTMLElement): LinkedCell {
 /** An address that the model made up may hold what it has read, so the user sees it whole first. */
 async function open(href: string, givenUrls: Set<string>): Promise<void> {
   const url = URL.parse(href.replace(/^\/\//, "https://"));
-  if (!url) return downloadFile(decodeURIComponent(href).replace(/^\/workspace\//, ""));
+  if (!url) return downloadFile(decodeURIComponent(href));
   if (!/^(https?|mailto):$/.test(url.protocol)) return;
   if (
     givenUrls.has(url.href) ||

@@ -2,27 +2,31 @@
 import DOMPurify from "dompurify";
 import { Marked, type Token } from "marked";
 import { escapeHtml } from "../page/escapes";
+import { literalStars, unspacedBold, withoutInnerStars } from "./stars";
 
 const TAGS = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul";
 const MAX_BLOCK_CHARS = 100_000;
 
-const OPERAND_END = /[\p{L}\p{N})\]%"'”°]$/u;
-const OPERAND_START = /^[\p{L}\p{N}([$€£¥]/u;
-/** Stars that can't close emphasis, as in `*20*15 cm*`. */
-const INNER_STARS = /(?<=[A-Za-z\d)\]])\*(?=[A-Za-z\d(])|(?<=[\d)])\*\*(?=\d)/g;
-
-/** As in `20*15*25`, `长*宽*高` and `2**10`. Chinese has no spaces, so `这是**重点**` is still bold. */
-function isArithmetic(before: string, rest: string): boolean {
-  if (rest.startsWith("**")) return /[A-Za-z\d)]/.test(before) && /^[\d(]/.test(rest.slice(2));
-  return rest.startsWith("*") && OPERAND_END.test(before) && OPERAND_START.test(rest.slice(1, 3));
-}
-
 const markdown = new Marked({
   breaks: true,
-  hooks: { emStrongMask: (text) => text.replace(INNER_STARS, (stars) => "a".repeat(stars.length)) },
+  hooks: { emStrongMask: withoutInnerStars },
+  extensions: [
+    {
+      name: "stars",
+      level: "inline",
+      tokenizer(rest, earlier) {
+        if (!rest.startsWith("*")) return undefined;
+        const last = earlier.at(-1);
+        const before = last?.type === "text" ? last.raw.slice(-1) : "";
+        const stars = literalStars(before, rest);
+        if (stars) return { type: "text", raw: stars, text: stars };
+        const bold = unspacedBold(before, rest);
+        return bold && { type: "strong", ...bold, tokens: this.lexer.inlineTokens(bold.text) };
+      },
+    },
+  ],
   // Undefined leaves the text as it is, and false has it read as usual.
   tokenizer: {
-    emStrong: (rest, _masked, before = "") => (isArithmetic(before, rest) ? undefined : false),
     // One tilde is a range or "about", as in `80~120`.
     del: (rest, _masked, before = "") =>
       rest.startsWith("~~") && !/\d~~\d/.test(before + rest.slice(0, 3)) ? false : undefined,
@@ -55,7 +59,9 @@ export function sanitised(block: Token): DocumentFragment {
   for (const table of fragment.querySelectorAll("table")) {
     // The keyboard must be able to scroll a wide one.
     const frame = Object.assign(document.createElement("div"), { className: "table-frame", tabIndex: 0 });
-    table.replaceWith(frame);
+    const holder = Object.assign(document.createElement("div"), { className: "markdown-table" });
+    table.replaceWith(holder);
+    holder.append(frame);
     frame.append(table);
   }
   return fragment;
