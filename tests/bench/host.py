@@ -83,7 +83,9 @@ async def bombs(home):
 async def stopping(home, browser, site, model):
     page, never = Page(browser, site, "<button disabled>Off</button>"), threading.Event()
     slow = site.add("/slow", lambda request: never.wait(20) * "")
-    home.configure({"search.duckduckgo.base_url": site.origin, "permissions.allow_sites": [site.origin]})
+    home.configure(
+        {"search.duckduckgo.base_url": site.origin, "search.fallback": [], "permissions.allow_sites": [site.origin]}
+    )
     site.add("/html/", site.routes["/slow"])
     model.otherwise = lambda request: never.wait(20) * ""
     calls = [

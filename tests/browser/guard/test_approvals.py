@@ -38,7 +38,7 @@ async def test_summarising_a_tab_with_adverts_needs_none(app, model, world):
 async def test_research_by_a_search_needs_none(app, model, world, tabs, home):
     urls = [world.web.add(f"http://site{number}.example/", f"<p>Fact {number}</p>") for number in range(5)]
     world.web.add("http://search.example/html/", duckduckgo_page(*urls))
-    home.configure({"search.duckduckgo.base_url": "http://search.example"})
+    home.configure({"search.duckduckgo.base_url": "http://search.example", "search.fallback": []})
     steps = [
         call("web_search", query="facts"),
         lambda request: [call("web_fetch", url=one["url"]) for one in results(request)[0]],
