@@ -27,7 +27,11 @@ class GuidedDriver:
 
     async def run(self) -> Done:
         agent, transcript = self._agent, self._agent.transcript
-        agent.caller.tool_names = list(await agent.toolbox.enabled(agent.role))
+        # Not `enabled`, which waits for MCP servers. A guided run calls none.
+        known = await agent.toolbox.all()
+        agent.caller.tool_names = [
+            name for name, tool in known.items() if agent.role in tool.users and agent.toolbox.is_enabled(name)
+        ]
         agent.max_result_length = MAX_KEPT_RESULT_CHARS
         messages = 0
         while True:
