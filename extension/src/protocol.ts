@@ -107,6 +107,7 @@ export const TOOL_CARDS = new Map<string, Card>([
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
   "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
+  "chat.follow": { call: { conversation: string }; reply: null };
   "chat.list_waiting": { call: Record<never, never>; reply: Array<ConversationSummary> };
   "chat.mode": { call: { conversation: string; mode: "ask" | "auto" | "read" }; reply: null };
   "chat.new": { call: Record<never, never>; reply: ConversationView };

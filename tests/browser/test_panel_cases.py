@@ -17,7 +17,7 @@ from tabwright.events import (
     ToolFinished,
     UserSaid,
 )
-from tests.support.screen import Panel, Screen
+from tests.support.screen import Panel, Screen, downloaded
 from tests.support.scripted_model import call
 from tests.support.site import Response, json_response
 from tests.support.waiting import wait
@@ -198,12 +198,15 @@ def test_a_long_run_folds_and_a_task_and_a_question_show_once(browser, model):
     wait(lambda: len(panel.all(".tool")) == 6)
 
 
-def test_a_table_in_a_list_has_borders(browser, model):
+def test_a_table_in_a_list_has_borders_and_can_be_saved(browser, model):
     model.will("- Prices\n\n  | A | B |\n  |-|-|\n  | 80~120 元 | 20*15*25 |")
     panel = Panel(browser)
     panel.say("Go")
     assert panel.find("li td").value_of_css_property("border-top-width") == "1px"
     wait(lambda: panel.texts("li td") == ["80~120 元", "20*15*25"])
+    (browser.downloads / "table.csv").unlink(missing_ok=True)
+    panel.press("CSV")
+    assert downloaded(browser, "table.csv").splitlines() == ["\ufeffA,B", "80~120 元,20*15*25"]
 
 
 def test_a_script_asks_once_shows_its_progress_and_its_download_and_stops(browser, model, show, site):
@@ -267,18 +270,24 @@ async def test_nothing_spins_or_asks_after_its_run_has_ended(browser, app):
     assert panel.all(".spinner, .approval") == []
 
 
-def test_a_panel_goes_on_after_its_chat_was_unloaded(browser, model):
-    model.will("One", "Two")
-    panel, other = Panel(browser), Panel(browser)
-    for question, answers in (("First", ["One"]), ("Second", ["One", "Two"])):
+def test_a_panel_goes_on_after_its_chat_was_unloaded(browser, model, home):
+    def unload():
         browser.driver.switch_to.window(other.handle)
         browser.driver.execute_script(
             "for (let left = arguments[1]; left > 0; left--) arguments[0].click()",
             *(other.find("[aria-label='New chat']"), MAX_IDLE + 2),
         )
         browser.driver.switch_to.window(panel.handle)
+
+    model.will("One", "Two", "From the terminal")
+    panel, other = Panel(browser), Panel(browser)
+    for question, answers in (("First", ["One"]), ("Second", ["One", "Two"])):
+        unload()
         panel.say(question)
-        wait(lambda: panel.texts(".markdown") == answers)  # noqa: B023
+        wait(lambda: panel.texts(".markdown") == answers and not panel.all(".working"))  # noqa: B023
+    unload()
+    assert home.run("ask", "--continue", "Third").returncode == 0
+    panel.sees("From the terminal", ".markdown")
 
 
 def test_a_panel_follows_a_run_in_the_terminal(browser, model, home):

@@ -130,6 +130,15 @@ function receive(notice: Notice): void {
   chat.value?.receive(notice);
 }
 
+/** Another process may have changed or deleted this chat while the host had it unloaded. */
+async function follow(): Promise<void> {
+  const shown = chat.value;
+  if (!shown) return;
+  await askHost("chat.follow", { conversation: shown.id }).catch((error) => {
+    if (asKnown(error).code === "not_found") return reopen(shown);
+  });
+}
+
 async function restore(): Promise<void> {
   waiting.value = await askHost("chat.list_waiting", {});
   const named = new URLSearchParams(location.search).get("chat");
@@ -140,6 +149,7 @@ async function restore(): Promise<void> {
 
 onNotification("chat.event", receive);
 onNotification("chat.changed", receive);
+onNotification("history.changed", follow);
 onNotification("chat.waiting", ({ conversations }) => {
   waiting.value = conversations;
 });

@@ -94,7 +94,8 @@ class Conversation:
 
     @property
     def can_unload(self) -> bool:
-        return not self.running and not self.questions.open and self.journal.is_saved
+        is_busy = self.running or self.runs_elsewhere or self.questions.open
+        return not is_busy and self.journal.is_saved
 
     def leave_unattended(self) -> None:
         """Nobody can be asked, so every approval is refused."""
@@ -267,6 +268,7 @@ class Conversation:
         self._stop_warming()
         self.journal.record(entry)
         self.agent.caller.default_tab = None
+        self.agent.missing_tools = []  # their notices may be only in the version that it leaves
         self._restore()
         return _first_message(versions)
 

@@ -54,6 +54,11 @@ async def open_chat(call: chat.OpenChat, app: App) -> chat.ConversationView:
 
 
 @handler
+async def follow(call: chat.Follow, app: App) -> None:
+    app.conversations.get(call.conversation)  # loading it tells the panels to open it again
+
+
+@handler
 async def send(call: chat.Send, app: App) -> None:
     message = await from_panel(
         app.services.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images

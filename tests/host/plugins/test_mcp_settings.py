@@ -1,5 +1,6 @@
 """What the settings say of a server is what is in force."""
 
+import asyncio
 import os
 import sys
 from contextlib import closing
@@ -7,8 +8,9 @@ from contextlib import closing
 import pytest
 from mcp_types.version import LATEST_PROTOCOL_VERSION
 
+from tabwright.agent.user_input import from_panel
 from tabwright.errors import TabwrightError
-from tabwright.events import Done, Notice
+from tabwright.events import Done, Notice, UserSaid
 from tabwright.plugins import mcp_server
 from tabwright.plugins.command_line import read_command, split_line
 from tabwright.plugins.tool_owners import ToolOwners
@@ -148,6 +150,18 @@ async def test_a_silent_or_broken_server_holds_no_chat_and_is_named_once(app, ho
         "The MCP server silent has not answered yet, so its tools are missing for now.",
         "The MCP server broken could not start. No licence",
     ]
+    chat.conversation.send_instead(chat.of(UserSaid)[0].id, await from_panel(app.services.browser, "Edited"))
+    await chat.conversation.ended()
+    assert [event for event in chat.conversation.events() if isinstance(event, Notice)] == chat.of(Notice)[:2]
+
+
+async def test_a_guided_run_waits_for_no_server(app, home, model, monkeypatch):
+    monkeypatch.setattr(mcp_server, "PATIENCE_SECS", 3600)
+    monkeypatch.setattr(mcp_server, "START_SECS", 3600)
+    home.configure({"model.small": True, "mcp.servers.silent.command": "sleep 3600"})
+    model.will('{"kind": "chat"}', "Hello")
+    async with asyncio.timeout(20):
+        assert await Chat(app).say("Hi") == Done("Hello")
 
 
 @pytest.mark.full

@@ -35,6 +35,12 @@ class OpenChat(HostCall[ConversationView], tag="chat.open"):
     conversation: str
 
 
+class Follow(HostCall[None], tag="chat.follow"):
+    """A panel still shows it. The host tells of other processes' changes only while it has a conversation loaded."""
+
+    conversation: str
+
+
 class Send(HostCall[None], tag="chat.send"):
     """Starts a run or, during one, answers its open question or else steers it at its next step."""
 
