@@ -14,6 +14,7 @@ const MAX_TITLE_CHARS = 80;
 const MAX_OPTIONS = 100;
 const MAX_DEPTH = 6;
 const MAX_COMPARED_ROWS = 300;
+const MAX_COMPARED_CONTROLS = 50;
 const ROW = "tr, li, [role=row], [role=listitem]";
 const HEADING = "h1, h2, h3, h4, h5, h6";
 const NO_CELL = "button, [role=button], [role=menuitem], select, textarea, script, style, template, svg";
@@ -78,7 +79,7 @@ export function identityOf(element: Element): ElementDescriptor {
     context,
     page_id: repeatsId && !isListed ? id : "",
     row: cells,
-    had_twins: row !== undefined && hasTwins(element, row, cells),
+    had_twins: row ? hasTwins(element, row, cells) : hasDouble(element, descriptor.name, context),
     markup: markupOf(element),
     options: options.length > MAX_OPTIONS ? [] : options.map(({ label }) => clean(squash(label))),
     multiline: element.localName === "textarea" || isEditable(element),
@@ -143,7 +144,9 @@ export function candidateOf(element: Element, selector: string, wanted: ElementD
 export function markupOf(element: Element): string {
   if (element instanceof HTMLAnchorElement)
     return /^(#|javascript:|$)/.test(element.getAttribute("href") ?? "") ? "" : element.pathname;
-  const name = element.getAttribute("name") ?? "";
+  // An id with digits is most often a counter's, and passes to another element.
+  const id = element.getAttribute("id")?.match(/^\D+$/)?.[0] ?? "";
+  const name = element.getAttribute("name") ?? (takesText(element) ? id : "");
   if (!element.matches("button, input:is([type=submit], [type=image], [type=checkbox], [type=radio])")) return name;
   const { form, type } = element as HTMLButtonElement;
   const pair = name && element.hasAttribute("value") ? `${name}=${element.getAttribute("value")}` : name;
@@ -213,6 +216,20 @@ function hasTwins(element: Element, row: Element, cells: string[]): boolean {
   const [key = ""] = lasting(cells[0] ?? "").split(" ");
   const mayBe = others.filter(({ textContent }) => textContent.toLowerCase().includes(key));
   return mayBe.some((other) => hasCells(cellsOf(other, element, 2 * MAX_CELLS), cells, false));
+}
+
+/** Whether another control differs from it only by its place, and does something else. */
+function hasDouble(element: Element, name: string, title: string): boolean {
+  if (!roleOf(element)) return false;
+  const [markup, deed] = [markupOf(element), deedOf(element)];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const alike = [...root.querySelectorAll(CSS.escape(element.localName))].filter(
+    (other) => other !== element && other.textContent === element.textContent && markupOf(other) === markup,
+  );
+  return alike.slice(0, MAX_COMPARED_CONTROLS).some((other) => {
+    const isNamesake = isShown(other) && descriptorOf(other).name === name && titleOf(other).text === title;
+    return isNamesake && (!deed || deedOf(other) !== deed);
+  });
 }
 
 /** The text of each cell or block, without the target's own, buttons, and the labels of a field's neighbours. */

@@ -7,7 +7,7 @@ import pytest
 
 from tabwright.service.routines import note_missed, start_due
 from tests.support.pages import annotation
-from tests.support.routines import posts
+from tests.support.routines import posted, posts
 from tests.support.scripted_model import call, results
 from tests.support.site import Response
 
@@ -147,3 +147,36 @@ async def test_a_watch_tells_only_of_a_change_and_leaves_no_tab(routines, app, b
     note_missed(app, now + 7 * YEAR)
     skipped = [run.message for run in app.conversations.runs.of("job") if run.result == "skipped"]
     assert skipped == ["No browser was open.", "The run before it had not ended."]
+
+
+async def test_a_script_enters_this_runs_file(routines, app, site, show):
+    def answers(request):
+        name = posted(request)["name"]
+        return "<p>We are closed" if name == "Eve" else f"<h1>Thanks</h1><p>{name} was added."
+
+    site.add("/sent", answers)
+    url = site.add(
+        "/", "<form method=post action=/sent><label>Name <input name=name></label><button>Add</button></form>"
+    )
+    code = f"""for (const [name] of (await tools.read_table({{path: "names.csv"}})).rows) {{
+        await tools.open_tab({{url: "{url}", tab_id: {(tab := show(url=url).id)}}});
+        await tools.fill_form({{fields: [{{selector: "label=Name", value: name}}], submit: "text=Add"}});
+    }}"""
+    await app.services.workspace.write("names.csv", b"Name\nAda\nBea\n")
+    await routines.record("Enter the names in the file", tab, call("run_tools", code=code))
+    for names, result in (("Cy\nDi\nEd", "succeeded"), ("Eve\nFay", "unknown")):
+        await app.services.workspace.write("names.csv", f"Name\n{names}\n".encode())
+        assert (await routines.run()).result == result
+    assert [body["name"] for _, body in posts(site)] == ["Ada", "Bea", "Cy", "Di", "Ed", "Eve"]
+
+
+async def test_a_region_that_a_stamp_named_is_found_again(routines, site, show, file):
+    def reads(request):
+        return call(
+            "read_table", selector=re.findall(r"\{(\[w\w+\])\}", results(request)[0]["content"])[0], save_to="t.csv"
+        )
+
+    tab = show(url=site.add("/", f"<main>{prices(30)}</main><footer><a href=/x>Help</a></footer>")).id
+    await routines.record("Copy the table", tab, call("get_tab_content", tab_id=tab), reads)
+    site.add("/", f"<nav><a href=/a>Home</a></nav><main>{prices(35)}</main>")
+    assert ((await routines.run()).outcome, await file("t.csv")) == ("replayed", "Item,Price\nTea,35\nCoffee,41\n")

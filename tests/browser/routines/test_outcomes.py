@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import threading
 
 import pytest
@@ -11,7 +12,7 @@ from tabwright.events import Approval, Done
 from tabwright.routines.replay import Replay
 from tabwright.service.routines import resume_routine
 from tests.support.chat import Chat
-from tests.support.pages import annotation
+from tests.support.pages import ANNOTATION, annotation
 from tests.support.routines import clicks_after, posted, posts
 from tests.support.scripted_model import call, results
 from tests.support.site import Response, redirect
@@ -330,3 +331,23 @@ async def test_an_address_that_was_tried_in_vain_does_no_harm(routines, site, fo
     opening = [call("open_tab", url=f"{site.origin}/{path}", tab_id=form_page) for path in ("shop", "form")]
     await routines.record("Order 2 for Ada", form_page, *opening, *ORDERING)
     assert ((await routines.run()).outcome, len(posts(site))) == ("replayed", 2)
+
+
+@full
+@pytest.mark.parametrize("attribute", ["name", "id", "data-kind"])
+async def test_a_field_is_not_taken_for_its_namesake(routines, site, show, attribute):
+    def page(second):
+        typed = "oninput=\"fetch('/typed', {method: 'POST', body: 'into=' + this.title})\""
+        billing = f"<p><label>City <input {attribute}=billing title=first {typed}></label></p>"
+        return site.add(
+            "/", f"{billing}<div><label>{second} <input {attribute}=delivery title=second {typed}></label></div>"
+        )
+
+    def fills(request):
+        return call("fill", selector=re.findall(ANNOTATION, results(request)[0]["content"])[-1], value="Oslo")
+
+    tab = show(url=page("City")).id
+    await routines.record("Deliver to Oslo", tab, call("get_tab_content", tab_id=tab), fills)
+    page("Town")
+    assert (await routines.run()).outcome == "handed_over"
+    assert {body["into"] for _, body in posts(site)} == {"second"}

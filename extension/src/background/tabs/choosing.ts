@@ -15,6 +15,7 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
   const what = `${role} "${name}"`;
   const refuse = (message: string) => new TabwrightError("not_found", message);
   if (!all.length) throw refuse(`The page has no ${what}.`);
+  if (wanted.had_twins && !row.length) throw refuse(`Nothing tells the ${what} from another of its name.`);
 
   const inRow = all.filter((one) => hasCells(one.row, row, wanted.had_twins ?? false));
   let fitting = inRow.filter((one) => isInGroup(one, wanted));
