@@ -110,7 +110,7 @@ class Recorder:
             if STAMP.search(str(arguments.get("to", ""))):
                 raise TabwrightError("invalid_arguments", "A drag from a point to an element can't be saved.")
             return
-        # A selector that the model wrote for an element with no name of its own and no row is all that there is to find it by.
+        # For an element with no name of its own and no row, the model's selector is all that there is to go by.
         if STAMP.search(selector) or all(one.row or (one.name and not one.had_twins) for one in targets):
             step.find = [self._element(one) for one in targets]
             for name in SELECTORS[: len(step.find)]:
