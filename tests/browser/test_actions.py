@@ -62,7 +62,7 @@ def test_navigation_new_tabs_and_downloads(browser, show, site):
     [opened] = browser.call("list_tabs", url_pattern="/there")
     assert changes == f"Opened new tab {opened['id']}: {there}"
     assert [tab["id"] for tab in browser.call("list_tabs", active=True)] == [front[0]["id"]]
-    assert "download began" in page.do("click", "#d") + page.do("wait_for", timeout_secs=0.5)
+    assert "Downloaded downloads/" in page.do("click", "#d") + page.do("wait_for", timeout_secs=0.5)
     assert page.navigate(to="forward")["code"] == "not_found"
     assert page.do("click", "#s") == f"Navigated to {there}\n# Arrived"
     assert page.navigate(to="back")["url"] == page.url
