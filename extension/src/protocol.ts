@@ -188,7 +188,7 @@ export interface BrowserCalls {
   "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
-  "script.tools": { call: { id: string; code: string; tool_names: Array<string> }; reply: unknown };
+  "script.tools": { call: { id: string; code: string; tool_names: Array<string> }; reply: ScriptEnd };
   "search.get": { call: { url: string; blocked: Array<string> }; reply: Answer };
   "search.tab": { call: { url: string; results: string; blocked: Array<string> }; reply: Answer };
   "tabs.activate": { call: { tab_id: number }; reply: Tab };
@@ -632,6 +632,7 @@ export interface PageRef {
 }
 export interface PageTable {
   columns: Array<string>;
+  keys: Array<string>;
   rows: Array<Array<string>>;
   links: Array<Array<string>>;
   footer: Array<string>;
@@ -642,6 +643,7 @@ export interface PageTable {
   gap: string;
   pager: Pager | null;
   has_earlier_pages: boolean;
+  has_later_pages: boolean;
 }
 export interface PageText {
   tab: Tab;
@@ -811,6 +813,10 @@ export interface SandboxSettings {
 export interface ScriptCall {
   name: string;
   arguments: unknown;
+}
+export interface ScriptEnd {
+  left_calls: boolean;
+  result?: unknown;
 }
 export interface Scroll {
   action: "scroll";

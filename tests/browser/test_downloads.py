@@ -1,5 +1,7 @@
 import itertools
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -34,6 +36,13 @@ def reports(browser, site):
     site.add("/report", attachment())
     site.add("/moved", redirect("/report"))
     site.add("/plain", Response("a,b", "text/plain"))
+
+
+def turn_to(browser, page):
+    for handle in browser.driver.window_handles:
+        browser.driver.switch_to.window(handle)
+        if browser.driver.current_url == page.url:
+            return
 
 
 def content_of(browser, result):
@@ -92,10 +101,7 @@ def test_the_users_own_downloads_are_left_alone(browser, show, site):
     page = show(f"{WAYS['a link']}{BLOB}<button id=blob onclick=save()>Blob</button><input id=note>", active=True)
     page.do("fill", "#note", value="Worked")
     page.wait_for(timeout_secs=0.5)
-    for handle in browser.driver.window_handles:
-        browser.driver.switch_to.window(handle)
-        if browser.driver.current_url == page.url:
-            break
+    turn_to(browser, page)
     for number, control in enumerate(("go", "blob"), 1):
         browser.driver.find_element("id", control).click()
         wait(lambda number=number: len(list(browser.downloads.glob("*.csv"))) == number)
@@ -119,3 +125,26 @@ def test_a_fetch_has_a_tabs_login_on_its_site_only(browser, show, site):
     assert page.web_fetch(url=other)["code"] == "denied"
     assert page.web_fetch(url=site.add("/away", redirect(other)))["code"] == "denied"
     assert "/elsewhere" not in [one.path for one in site.requests]
+
+
+@pytest.mark.full
+def test_the_users_download_during_an_action_is_left_alone(browser, show, site):
+    site.add("/slow", lambda _: (clicked.wait(20) and time.sleep(0.5)) or "")
+    page = show(f"{WAYS['a link']} <button id=slow onclick=fetch('/slow')>Slow</button>", active=True)
+    turn_to(browser, page)
+    clicked = threading.Event()
+    with ThreadPoolExecutor() as meanwhile:
+        acting = meanwhile.submit(page.click, selector="#slow")
+        wait(lambda: "/slow" in [one.path for one in site.requests])
+        browser.driver.find_element("id", "go").click()
+        clicked.set()
+    assert "downloads" not in acting.result() | page.wait_for(timeout_secs=0.5)
+    assert [file.name for file in browser.downloads.iterdir()] == ["report.csv"]
+
+
+@pytest.mark.full
+def test_a_download_that_is_missing_or_is_a_login_page_is_named(show, site):
+    site.add("/login", "<html><p>Log in</p>")
+    page = show("<a id=gone href=/gone download>Gone</a> <a id=login href=/login download=q3.xlsx>Report</a>")
+    assert "holds a web page" in page.do("click", "#login")
+    assert "A download" in page.do("click", "#gone")

@@ -87,3 +87,11 @@ async def test_stop_ends_a_script_and_tells_the_model_what_was_done(app, model, 
     count = len(people.saved())
     browser.call("wait_for", timeout_secs=0.7)
     assert len(people.saved()) <= count + 1
+
+
+def test_what_a_script_passes_over_is_said(script, show):
+    page = show("<form><input id=a><input required aria-label=Name><button id=send>Send</button></form>")
+    code = f"""await tools.fill_form({{tab_id: {page.id}, fields: [{{selector: "#a", value: "x"}}], submit: "#send"}});
+        (async () => {{ await tools.list_tasks(); throw new Error("Unseen") }})(); return "Entered" """
+    warning = script(code)["warning"]
+    assert "Invalid field" in warning and "without awaiting" in warning

@@ -165,3 +165,55 @@ def test_a_table_previews_as_a_table_in_its_own_encoding(browser):
         files = Screen(browser, f"admin.html#files?path=shown/{name}")
         files.find(".table-preview")
         assert files.texts(".table-preview td") == cells
+
+
+BODY = "<table><thead><tr><th>Name<th>Price<tbody id=rows></table>"
+ROWS = "const draw = (from, to) => Array.from({length: to - from}, (_, n) => `<tr><td>Item ${from + n}<td>${2 * (from + n)}`).join('');"
+GROWING = {
+    "next comes back late": f"""{BODY}<button id=more>Load more</button><script>{ROWS} let end = 3; rows.innerHTML = draw(0, 3);
+        more.onclick = () => {{ more.disabled = true; rows.innerHTML = draw(0, end += 3); setTimeout(() => more.disabled = end === 9, 700) }}</script>""",
+    "rows that say they load": f"""{BODY}<button id=more>Next</button><script>{ROWS} let end = 3; rows.innerHTML = draw(0, 3);
+        more.onclick = () => {{ more.disabled = true; rows.innerHTML = "<tr><td><td>Loading…".repeat(3);
+        setTimeout(() => {{ rows.innerHTML = draw(end, end += 3); more.disabled = end === 9 }}, 1500) }}</script>""",
+    "a button in the last row": f"""{BODY}<script>{ROWS} let end = 0; function grow() {{ rows.innerHTML = draw(0, end += 3) +
+        (end < 9 ? `<tr><td colspan=2><button id=more onclick=grow()>Show ${{9 - end}} more</button>` : "") }} grow()</script>""",
+}
+
+
+@full
+@pytest.mark.parametrize("html", GROWING.values(), ids=list(GROWING))
+def test_each_row_comes_once_however_next_behaves(show, html):
+    page = show(html)
+    assert page.read_table()["complete"] is False
+    result = page.read_table(next="#more")
+    assert (result["rows"], result["complete"]) == (items(range(9)), True)
+
+
+@full
+def test_any_sign_of_more_pages_makes_it_incomplete(show):
+    deep = "<div>" * 6 + table(range(3)) + "</div>" * 6
+    for after in ("<p><b>1</b> <a href=?2>2</a>", "<p>Page 1 of 5", "<a href=?2>Next 50</a>", "<p>1 to 3 of 9"):
+        assert show(deep + after).read_table()["complete"] is False, after
+
+
+@full
+def test_a_list_that_waits_for_an_observer_is_never_taken_for_whole(show):
+    page = show(f"""{BODY}<p id=edge>.</p><script>{ROWS} let end = 0; const grow = () => rows.innerHTML = draw(0, end += 60); grow();
+        new IntersectionObserver((seen) => seen.at(-1).isIntersecting && end < 180 && grow()).observe(edge)</script>""")
+    result = page.read_table()
+    assert result["complete"] == (result["row_count"] == 180)
+
+
+@full
+def test_a_header_of_its_own_and_cards_without_names(show):
+    split = "<div><div><table><tr><th>Name<th>Price</table></div></div><div><div><div><table><thead><tr style=height:0>"
+    result = show(
+        f"{split}<th style=padding:0><th style=padding:0></thead><tr><td>A<td>1<tr><td>B<td>2</table>"
+    ).read_table()
+    assert (result["columns"], result["row_count"]) == (["Name", "Price"], 2)
+    cards = [
+        "<li><p class=font-bold>A<p class=text-lg>$1",
+        "<li><p class=font-bold>B<p class=text-red>Sale<p class=text-lg>$2",
+    ]
+    page = show("".join(f"<section><h2>Group</h2><ul>{''.join(cards)}</ul></section>" for _ in range(2)))
+    assert page.read_table()["rows"] == [["A", "$1", ""], ["B", "$2", "Sale"]] * 2

@@ -1,18 +1,18 @@
 /** What tells a download that a tool caused from one of the user's own. */
 import { askWorld } from "./world/channel";
 
-// A page that was used before this script came may have been used just now.
-let touchedAt = navigator.userActivation?.hasBeenActive ? Date.now() : 0;
+const MAX_TOUCHES = 100;
+
+const usedBefore = navigator.userActivation?.hasBeenActive ? Date.now() : 0;
+let touches: number[] = [];
 
 function noteTouch({ isTrusted }: Event): void {
-  if (isTrusted) touchedAt = Date.now();
+  if (isTrusted) touches = [...touches.slice(-MAX_TOUCHES), Date.now()];
 }
 
-for (const type of ["pointerdown", "keydown"]) {
-  addEventListener(type, noteTouch, true);
-}
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, noteTouch, true);
 
-export function offers(): { urls: string[]; touchedAt: number } {
+export function offers() {
   const urls = askWorld("offeredUrls", window);
-  return { urls: Array.isArray(urls) ? urls : [], touchedAt };
+  return { urls: Array.isArray(urls) ? urls : [], touches, usedBefore };
 }

@@ -35,12 +35,13 @@ export interface PageReply {
   /** What the page has said since the last reply. */
   dialogs: Dialog[];
   messages: Message[];
+  downloadAttempts: number;
   /** Before input only. The background masks them in the requests that follow, and passes them to no one. */
   secrets: string[];
 }
 
 /** The page can forge these, so they are cut to shape. */
-function heard(): Pick<PageReply, "dialogs" | "messages"> {
+function heard(): Pick<PageReply, "dialogs" | "messages" | "downloadAttempts"> {
   const told = askWorld("takeHeard", window);
   const listed = <T>(items: T[] | undefined) => (Array.isArray(items) ? items.filter(Boolean).slice(-MAX_HEARD) : []);
   const [dialogs, messages] = [listed(told?.dialogs), listed(told?.messages)];
@@ -52,6 +53,7 @@ function heard(): Pick<PageReply, "dialogs" | "messages"> {
       outcome: word(outcome) as Dialog["outcome"],
       text: texts.shift() ?? "",
     })),
+    downloadAttempts: Number(told?.attempts) || 0,
     messages: messages.map(({ level }) => ({ level: word(level), text: texts.shift() ?? "" })),
   };
 }

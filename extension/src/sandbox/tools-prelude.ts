@@ -35,12 +35,13 @@ export function toolsPrelude(ask: Ask, names: string[], lineCount: number): void
   /** A call that the script didn't await still belongs to it, and so does its failure. */
   async function runScript(body: () => Promise<unknown>): Promise<unknown> {
     try {
-      const result = await body();
+      const result = (await body()) ?? null;
+      const left_calls = pending.size > 0;
       while (pending.size) {
         await Promise.all(pending);
         await new Promise((resolve) => setTimeout(resolve));
       }
-      return result;
+      return { result, left_calls };
     } catch (error) {
       failure = explained(error as Thrown);
       throw error;

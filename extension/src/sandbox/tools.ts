@@ -1,6 +1,6 @@
 /** Scripts that call tools. The host fetches each call, so that it works from the command line too. */
 import { TabwrightError } from "../bridge/errors";
-import type { BrowserCalls, ScriptCall } from "../protocol";
+import type { BrowserCalls, ScriptCall, ScriptEnd } from "../protocol";
 import { outcomeOf } from "./describe";
 import { toolsPrelude } from "./tools-prelude";
 import { inWorker } from "./worker";
@@ -31,7 +31,7 @@ function mailboxOf(id: string): Mailbox {
 export async function runWithTools(
   { id, code, tool_names }: BrowserCalls["script.tools"]["call"],
   signal: AbortSignal,
-): Promise<unknown> {
+): Promise<ScriptEnd> {
   const mailbox = mailboxOf(id);
   const flooded = new AbortController();
   const prelude = `(ask) => (${toolsPrelude})(ask, ${JSON.stringify(tool_names)}, ${code.split("\n").length})`;
@@ -46,7 +46,7 @@ export async function runWithTools(
       mailbox.wake();
     });
   try {
-    return await inWorker({ expression, prelude }, serve, AbortSignal.any([signal, flooded.signal]));
+    return (await inWorker({ expression, prelude }, serve, AbortSignal.any([signal, flooded.signal]))) as ScriptEnd;
   } finally {
     mailbox.hasEnded = true;
     mailbox.wake();

@@ -44,6 +44,7 @@ class Sheet(Struct):
     name: str
     rows: list[list[str]]
     all_names: list[str]
+    warning: str = ""
 
 
 class Outcome(Struct):

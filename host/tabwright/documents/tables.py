@@ -24,6 +24,8 @@ SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30
 SHOWN_CHARS = 200
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计|合計|المجموع|الإجمالي)\W*", re.IGNORECASE)
+FIGURE = re.compile(r"\W*\d[\d\W]*")
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -44,6 +46,8 @@ async def read_table_file(data: bytes, name: str, sheet: str | None = None, enco
         return await asyncio.to_thread(_read_text, data, name, encoding)
     found = await read_sheet(data, sheet)
     table = with_header(found.rows, name)
+    if found.warning:
+        table.warnings.append(found.warning)
     if len(found.all_names) > 1:
         table.sheets = found.all_names
         if not sheet:
@@ -62,7 +66,7 @@ def with_header(all_rows: list[list[str]], name: str) -> Table:
         table.warnings.append(f"Left out, above the header: {title[:SHOWN_CHARS]}")
     if len(table.rows) > 1 and TOTAL.fullmatch(next(filter(None, table.rows[-1]))):
         table.warnings.append("The last row may be a total of the others.")
-    if any(_extent(row) > len(rows[start]) for row in rows[start + 1 :]):
+    if any(any(row[len(rows[start]) :]) for row in rows[start + 1 :]):
         table.warnings.append("Some rows have more cells than the header. A separator in a value may lack its quotes.")
     return table
 
@@ -143,6 +147,8 @@ def _delimited_rows(text: str, name: str) -> list[list[str]]:
         separator = max(SEPARATORS, key=lambda one: _fit(text[:SAMPLE_CHARS], one))
         if not _fit(text[:SAMPLE_CHARS], separator):  # one column, whose values may hold commas
             separator = "\t"
+    if separator == "\t" and (plain := _plain_tab_rows(text)):
+        return plain
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     rows, count, line = [], 0, 1
     try:
@@ -156,6 +162,21 @@ def _delimited_rows(text: str, name: str) -> list[list[str]]:
     return rows
 
 
+def _plain_tab_rows(text: str) -> list[list[str]] | None:
+    """Where each line is one row. Many programs that write tabs quote nothing, so a quotation mark is only text."""
+    lines = re.split(r"\r\n?|\n", text)
+    widths = {line.count("\t") for line in lines if line}
+    if len(widths) != 1 or widths == {0}:
+        return None
+    check_cells(len(lines) * (widths.pop() + 1))
+
+    def cell(written: str) -> str:
+        quoted = QUOTED.fullmatch(written)
+        return without_formula_guard(quoted[1].replace('""', '"') if quoted else written)
+
+    return [[cell(one) for one in line.split("\t")] for line in lines]
+
+
 def _fit(sample: str, separator: str) -> float:
     """The share of rows that have the usual number of cells. Zero if it separates none, or too few."""
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
@@ -165,29 +186,37 @@ def _fit(sample: str, separator: str) -> float:
         return 0
     usual, count = counts.most_common(1)[0]
     first = next(row for row in rows if len(row) > 1)
-    # Under a header of one name, "12,50" is a number.
-    is_value = len(rows[0]) == 1 and separator == "," and usual == 2 and _is_one_value(first)
+    # Right under a header of one name, "12,50" is a number and "King, Ada" a name.
+    is_prose = sample.count(",") == sample.count(", ") and "\n\n" not in sample.replace("\r", "").strip()
+    is_value = len(rows[0]) == 1 and separator == "," and (is_prose or (usual == 2 and _is_one_number(first)))
     return 0 if is_value or counts.total() * 3 < len(rows) else count / len(rows)
 
 
-def _is_one_value(halves: list[str]) -> bool:
+def _is_one_number(halves: list[str]) -> bool:
     return halves[0][-1:].isdigit() and halves[1][:1].isdigit()
 
 
-def _extent(row: Sequence[str]) -> int:
-    return next((index + 1 for index in range(len(row) - 1, -1, -1) if row[index]), 0)
-
-
 def _header_position(rows: list[list[str]]) -> int:
-    """A title has few cells, or is narrower than the table and set apart from it by an empty row."""
+    """The first row, unless a later one looks like a header and all above that like a title."""
     first = next(index for index, row in enumerate(rows) if any(row))
-    sample = rows[first : first + SAMPLE_ROWS]
-    width = max(map(_extent, sample))
-    used = len({index for row in sample for index, cell in enumerate(row) if cell})
-    first_whole = next(index for index, row in enumerate(sample) if _extent(row) == width)
-    for index, row in enumerate(sample[: min(first_whole, MAX_TITLE_ROWS)]):
-        filled = sum(map(bool, row))
-        is_set_apart = not any(sample[first_whole - 1]) and first_whole + 1 < len(sample)
-        if filled > max(1, used // 2) and not (is_set_apart and all(sample[first_whole][-1:])):
-            return first + index
-    return first + first_whole if first_whole <= MAX_TITLE_ROWS else first
+    used = [index for index, row in enumerate(rows[: first + SAMPLE_ROWS]) if any(row)]
+    counts = {index: sum(map(bool, rows[index])) for index in used}
+    figures = {index: sum(bool(FIGURE.fullmatch(cell)) for cell in rows[index]) for index in used}
+
+    def is_title(index: int, header: int) -> bool:
+        if counts[index] == 1 and rows[index][0]:
+            return True
+        is_set_apart = not all(map(any, rows[index:header]))
+        is_narrow = counts[index] < counts[header] or figures[index] > 0
+        return is_set_apart and is_narrow and counts[index] <= max(2, counts[header] // 2)
+
+    def is_header(index: int, above: list[int]) -> bool:
+        below = sorted(counts[one] for one in used if one > index)
+        # Under a plain title, a header may name years.
+        has_names = not figures[index] or (counts[index] > 2 and all(counts[one] == 1 for one in above))
+        is_wide = counts[index] > 1 and bool(below) and counts[index] + 1 >= below[len(below) // 2]
+        return has_names and is_wide and all(is_title(one, index) for one in above)
+
+    return next(
+        (index for at, index in reversed(list(enumerate(used[:MAX_TITLE_ROWS]))) if is_header(index, used[:at])), first
+    )

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from tabwright.documents.jobs import DocumentText, Sheet, check_cells, check_length, sheet_named
@@ -15,6 +16,11 @@ from tabwright.errors import TabwrightError
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SIGNIFICANT_DIGITS = 15  # as a spreadsheet keeps
+MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+UNCOMPUTED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
+UNCOMPUTED_WARNING = (
+    "Some formulas have no stored value, and read as empty. Saving the file in a spreadsheet adds them."
+)
 LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 
 
@@ -23,6 +29,8 @@ def read(data: bytes) -> DocumentText:
     length = 0
     for sheet in _sheets(data):
         lines += ["", f"## {sheet.title}{'' if sheet.sheet_state == 'visible' else ' (hidden)'}", ""]
+        if UNCOMPUTED.search(_markup(sheet)):
+            lines += [f"({UNCOMPUTED_WARNING})", ""]
         rows = [row for row in _rows(sheet) if row]
         width = max(map(len, rows), default=0)
         for number, row in enumerate(rows):
@@ -40,12 +48,30 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
     shown_first = sorted(names, key=lambda one: sheets[one].sheet_state != "visible")
     for candidate in [sheet_named(name, names)] if name else shown_first:
         if any(rows := list(_rows(sheets[candidate]))) or name:
-            return Sheet(candidate, rows, names)
+            markup = _markup(sheets[candidate])
+            _fill_merged(rows, markup)
+            return Sheet(candidate, rows, names, UNCOMPUTED_WARNING if UNCOMPUTED.search(markup) else "")
     raise TabwrightError("not_found", "Every sheet of this workbook is empty.")
 
 
 def _sheets(data: bytes) -> list[Any]:
     return list(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets)
+
+
+def _markup(sheet: Any) -> bytes:
+    """Reading row by row, openpyxl tells neither of merged cells nor of formulas."""
+    markup: bytes = sheet._get_source().read()
+    return markup
+
+
+def _fill_merged(rows: list[list[str]], markup: bytes) -> None:
+    """Downwards only, since a title is merged across."""
+    for merged in MERGED.findall(markup):
+        left, top, _, bottom = (one or 1 for one in range_boundaries(merged.decode()))
+        if top <= len(rows) and left <= len(rows[top - 1]):
+            for row in filter(any, rows[top:bottom]):
+                row += [""] * (left - len(row))
+                row[left - 1] = rows[top - 1][left - 1]
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

@@ -27,6 +27,7 @@ class InnerCalls:
         self._under_way = ""
         self.count = 0
         self.failures: list[str] = []
+        self.troubles: list[str] = []
         self.last_error: TabwrightError | None = None
 
     async def call(self, name: str, arguments: Any) -> ToolResult:
@@ -59,6 +60,8 @@ class InnerCalls:
             self.failures.append(f"call {self.count}, {name}: {result.error.message[:MAX_NAMED_CHARS]}")
             return result
         self._done[name] += 1
+        if trouble := _trouble_in(result):
+            self.troubles.append(f"call {self.count}, {name}: {trouble[:MAX_NAMED_CHARS]}")
         if result.plan and (is_shown or not result.plan.sends_to):
             self._last = f"{name} {msgspec.json.encode(_shortened(arguments)).decode()[:MAX_NAMED_CHARS]}"
         else:
@@ -78,6 +81,14 @@ class InnerCalls:
         if self._under_way:
             sentences.append(f"Whether call {self.count}, {self._under_way}, took effect is unknown.")
         return " ".join(sentences)
+
+
+def _trouble_in(result: ToolResult) -> str:
+    """What a model would have seen at once, and a script may not look at."""
+    fields = result.value if isinstance(result.value, dict) else {}
+    if fields.get("exit_code") or fields.get("timed_out"):
+        return "It timed out." if fields.get("timed_out") else f"It exited with {fields['exit_code']}."
+    return " ".join(result.troubles) or str(fields.get("warning") or "")
 
 
 def _depth(context: Context) -> int:

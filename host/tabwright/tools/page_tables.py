@@ -1,7 +1,9 @@
 """A table in a tab, through all of its pages."""
 
 import asyncio
+import re
 import time
+from collections import Counter
 from dataclasses import dataclass
 
 import msgspec
@@ -17,7 +19,12 @@ from tabwright.tools.pages import PagePlan, plan_reading
 MAX_PAGES = 500
 TURN_SECS = 5  # for other rows to show, after the page has gone quiet
 POLL_SECS = 0.1
+LAST_PAGE_SECS = 2  # for `next` to come back, where the page doesn't say that this is the last one
 NAMED_TABLES = 5
+AGE = re.compile(r"\d+ ?\w+ ago")
+LOADING = re.compile(r"\W*(loading|please wait|lädt|chargement|cargando|加载中)?\W*", re.IGNORECASE)
+
+Column = tuple[str, str]  # its name and its key
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,11 @@ class PagedTable:
     def __init__(self, wanted: Wanted, plan: PagePlan, context: Context) -> None:
         self._wanted, self._plan, self._context = wanted, plan, context
         self._clicks = InnerCalls(context)
-        self._columns: list[str] = []
+        self._columns: list[Column] = []
         self._rows: list[list[str]] = []
         self._links: list[list[str]] = []
         self._gaps: list[str] = []  # why it may not be whole
-        self._seen: set[bytes] = set()
+        self._seen: set[str] = set()
         self.footer: list[str] = []
 
     async def read(self) -> tuple[Table, bool]:
@@ -52,12 +59,13 @@ class PagedTable:
             await self._turn_pages(first)
         elif first.pager and first.pager.is_enabled:
             self._gaps.append(f"It has more pages. Give next, perhaps {first.pager.selector}.")
+        elif first.has_later_pages:
+            self._gaps.append("It has more pages. Give next, the control that turns them.")
         if first.total and first.total > len(self._rows):
             self._gaps.append(f"The page says that it has {first.total:,} rows.")
         self._context.guard.saw_links((link for row in self._links for link in row if link), self._plan.tab)
-        table = tidied(self._columns, self._rows)
-        if wanted.include_links:
-            table = with_links(self._columns, self._rows, self._links)
+        names = _names(self._columns)
+        table = with_links(names, self._rows, self._links) if wanted.include_links else tidied(names, self._rows)
         table.warnings = list(dict.fromkeys(self._gaps))
         if first.others:
             table.warnings.append(f"This is the largest table. Others are {', '.join(first.others[:NAMED_TABLES])}.")
@@ -87,9 +95,11 @@ class PagedTable:
                 self._gaps.append(f"Page {number + 1} has other columns, and is left out.")
                 return
             self._add(turned, page)
-            if not turned.rows:
+            if _is_placeholder(turned):
                 return
             page, number = turned, number + 1
+        if page.has_later_pages:
+            self._gaps.append(f"next ended on page {number}, and the page says that more follow.")
 
     async def _turn(self, page: PageTable, pager: Pager) -> PageTable:
         context, wanted = self._context, self._wanted
@@ -101,6 +111,7 @@ class PagedTable:
             plan.checked, wanted.selector, page.position, page.list_path, wanted.next, pager.name, wanted.include_links
         )
         deadline = time.monotonic() + TURN_SECS
+        has_new_rows = False
         while True:
             is_last_try = time.monotonic() > deadline
             try:
@@ -109,35 +120,70 @@ class PagedTable:
                 if is_last_try or error.code not in ("not_found", "stale"):
                     raise
             else:
-                # While it loads, a table may keep its old rows, or show none, or a line that says so.
-                is_placeholder = len(turned.rows) < 2 and all(len(set(filter(None, row))) < 2 for row in turned.rows)
-                if is_last_try or not (_mark(turned) == _mark(page) or (is_placeholder and len(page.columns) > 1)):
+                if is_last_try:
                     return turned
+                # While it loads, a table may keep its old rows, or show none, or disable its `next`.
+                if _mark(turned) != _mark(page) and not _is_placeholder(turned):
+                    is_known_end = turned.total and turned.total <= self._count_with(turned, page)
+                    if is_known_end or (turned.pager and turned.pager.is_enabled):
+                        return turned
+                    if not has_new_rows:
+                        has_new_rows, deadline = True, time.monotonic() + LAST_PAGE_SECS
             await asyncio.sleep(POLL_SECS)
+
+    def _count_with(self, page: PageTable, before: PageTable) -> int:
+        return len(self._rows) + len(page.rows) - (len(before.rows) if _keeps_rows(page, before) else 0)
 
     def _add(self, page: PageTable, before: PageTable | None) -> None:
         self._seen.add(_mark(page))
         if page.gap:
             self._gaps.append(page.gap)
-        if before and before.rows and not page.rows:
+        if before and _is_placeholder(page):
             self._gaps.append("The last page that next led to shows no rows.")
-        # "Load more" keeps the rows that were there.
-        known = len(before.rows) if before and page.rows[: len(before.rows)] == before.rows else 0
-        places = self._places(page.columns)
-        self._rows += [_placed(row, places) for row in page.rows[known:]]
-        self._links += [_placed(row, places) for row in page.links[known:]]
+            return
+        if before and _keeps_rows(page, before):
+            kept = len(self._rows) - len(before.rows)
+            del self._rows[kept:], self._links[kept:]
+        places = self._places(list(zip(page.columns, page.keys, strict=True)))
+        self._rows += [_placed(row, places) for row in page.rows]
+        self._links += [_placed(row, places) for row in page.links]
         self.footer = page.footer
 
-    def _places(self, columns: list[str]) -> list[int]:
+    def _places(self, columns: list[Column]) -> list[int]:
         """Where a page's columns go. Cards may have a part on one page that they lack on another."""
         places: list[int] = []
-        for name in columns:
-            free = (index for index, known in enumerate(self._columns) if known == name and index not in places)
+        for column in columns:
+            free = (index for index, known in enumerate(self._columns) if known == column and index not in places)
             if (place := next(free, None)) is None:
                 place = len(self._columns)
-                self._columns.append(name)
+                self._columns.append(column)
             places.append(place)
         return places
+
+
+def _names(columns: list[Column]) -> list[str]:
+    """Like parts of a card are numbered."""
+    counts: Counter[str] = Counter()
+    names = []
+    for name, key in columns:
+        counts[name] += 1
+        names.append(f"{name} {counts[name]}" if key and counts[name] > 1 else name)
+    return names
+
+
+def _is_placeholder(page: PageTable) -> bool:
+    is_one_line = len(page.rows) == 1 and len(page.rows[0]) > 1 and len(set(page.rows[0])) == 1
+    return is_one_line or all(LOADING.fullmatch(cell) for row in page.rows for cell in row)
+
+
+def _keeps_rows(page: PageTable, before: PageTable) -> bool:
+    """As "Load more" does. The rows that were there may have changed a little meanwhile."""
+
+    def is_same(old: list[str], new: list[str]) -> bool:
+        cells = set(filter(None, old))
+        return 2 * len(cells & set(new)) >= len(cells)
+
+    return len(page.rows) > len(before.rows) and all(map(is_same, before.rows, page.rows))
 
 
 def _placed(row: list[str], places: list[int]) -> list[str]:
@@ -147,8 +193,9 @@ def _placed(row: list[str], places: list[int]) -> list[str]:
     return placed
 
 
-def _mark(page: PageTable) -> bytes:
-    return msgspec.json.encode([page.rows, page.links])
+def _mark(page: PageTable) -> str:
+    """The same for the same rows, though their ages tick."""
+    return AGE.sub("", msgspec.json.encode([page.rows, page.links]).decode())
 
 
 def _has_same_columns(page: PageTable, before: PageTable) -> bool:

@@ -21,6 +21,7 @@ from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
 
 MAX_CHANGES = 6000
+TROUBLES = ("Invalid field", "A download", "The browser blocked", "The user is using")  # how such notes begin
 Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -183,4 +184,6 @@ async def perform(
         where = f" from offset {part.next_offset}" if acted.navigated else ""
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
     changes = "\n".join(filter(None, lines)) or "Nothing changed."
-    return ToolResult(Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files), cut=FirstChanges())
+    troubles = [*saved.notes, *(note for note in acted.notes if note.startswith(TROUBLES))]
+    changed = Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files)
+    return ToolResult(changed, cut=FirstChanges(), troubles=troubles)

@@ -22,6 +22,7 @@ class ToolResult:
     images: Sequence[Image] = ()  # for a model that sees
     image_fields: Mapping[str, Any] | None = None  # those of `value` that differ for whoever gets the images
     controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
+    troubles: Sequence[str] = ()  # what went wrong though the call did not, which a script might pass over
     cut: Cut | None = None  # how it is made to fit a model's window
     plan: Plan | None = None  # None if the call failed before it had one
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from tabwright.bridge.protocol.pages import NextCall, RunWithTools, ScriptCall
+from tabwright.bridge.protocol.pages import NextCall, RunWithTools, ScriptCall, ScriptEnd
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
@@ -18,7 +18,7 @@ from tabwright.tools.result import ToolResult
 MAX_CALLS = 20_000
 MAX_REPEATS = 200  # of one call with one result
 OWN_SECS = 30  # between two calls
-NAMED_FAILURES = 3
+NAMED_CASES = 3
 ACTING = re.compile(r"\.(click|fill|fill_form|type_text|press_key|hover|drag|upload_file|execute_script)\b")
 
 
@@ -90,9 +90,14 @@ async def _next_call(reply: NextCall, running: asyncio.Task[Any], context: Conte
     return asking.result() if asking in done else None
 
 
-def _finished(result: Any, inner: InnerCalls) -> ToolResult:
-    value = {"result": result, "calls": inner.count}
-    if inner.failures:
-        first = "; ".join(inner.failures[:NAMED_FAILURES])
-        value["warning"] = f"{len(inner.failures)} of its calls failed, and the script went on: {first}"
-    return ToolResult(value)
+def _finished(ended: ScriptEnd, inner: InnerCalls) -> ToolResult:
+    warnings = []
+    for cases, what in ((inner.failures, "failed, and the script went on"), (inner.troubles, "gave a warning")):
+        if cases:
+            warnings.append(f"{len(cases)} of its calls {what}: {'; '.join(cases[:NAMED_CASES])}")
+    if ended.left_calls:
+        warnings.append(
+            "It returned without awaiting its calls. They were made, but an error in that part is not seen."
+        )
+    value = {"result": ended.result, "calls": inner.count}
+    return ToolResult(value | {"warning": " ".join(warnings)} if warnings else value)

@@ -39,7 +39,7 @@ async def test_each_type_has_its_tools(chat, model):
     )
     await chat.say("Delegate")
     parent, researcher, operator, general = (tools_of(model.prompts[index]) for index in (0, 1, 3, 5))
-    assert researcher == TASKS | {"web_search", "web_fetch", "list_tabs", "get_tab_content"}
+    assert researcher == TASKS | {"web_search", "web_fetch", "list_tabs", "get_tab_content", "read_table"}
     assert operator >= TASKS | {"open_tab", "get_tab_content", "click", "fill", "execute_script"}
     assert not operator & {"web_fetch", "shell", "opfs_write"}
     assert general == parent - {"agent", "ask_user"}

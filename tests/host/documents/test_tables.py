@@ -9,6 +9,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tabwright.documents.cells import numbers_in
 from tabwright.documents.tables import _read_text, read_table_file, with_links
 from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
@@ -47,6 +48,16 @@ async def test_a_table_reads_the_same_however_it_was_saved(data):
         (",total\nTea,3\n", ["Column 1", "total"], [["Tea", "3"]]),
         ("a,b,note\n1,2,\n3,4,\n", ["a", "b", "note"], [["1", "2", ""], ["3", "4", ""]]),
         ("a,b\n", ["a", "b"], []),
+        ("address\n1 Main St, Rome\n2 High St, Oslo\n", ["address"], [["1 Main St, Rome"], ["2 High St, Oslo"]]),
+        (
+            "a,b\nx,1\ny,2,,Total,3\nz,3\n",
+            ["a", "b", "Column 3", "Column 4"],
+            [["x", "1", "", ""], ["y", "2", "Total", "3"], ["z", "3", "", ""]],
+        ),
+        ("a,b,\nx,y,\n\nz,w,note\n", ["a", "b", "Column 3"], [["x", "y", ""], ["z", "w", "note"]]),
+        ("Account;12345\n\nday;sum\nMonday;3\n", ["day", "sum"], [["Monday", "3"]]),
+        ("Sales\nplace,2025,2026\nRome,1,2\n", ["place", "2025", "2026"], [["Rome", "1", "2"]]),
+        ('a\tb\n"Best\t1\n"Big" lamp\t27"\n', ["a", "b"], [['"Best', "1"], ['"Big" lamp', '27"']]),
         ('a,b\n"x\ny",5" disk\n', ["a", "b"], [["x\ny", '5" disk']]),
     ],
 )
@@ -124,6 +135,29 @@ def test_a_workbook_gets_numbers_as_numbers_and_text_as_text():
     assert [cell.value for cell in first] == ["=a", *english.values()]
     assert [cell.value for cell in second] == ["b", *german.values()]
     assert "f" not in {cell.data_type for cell in first}
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        (["1.200 €", "3.500 €", "950 €"], [1200, 3500, 950]),
+        (["$1,200", "12,5"], [1200, 12.5]),
+        (["1,200", "12,5", "1.5"], [None, 12.5, 1.5]),
+        (["+5", "-2", "+2.5%", "1 200,50", "555 100"], [5, -2, 0.025, 1200.5, None]),
+    ],
+)
+def test_a_figure_is_read_by_its_currency_or_its_column(column, values):
+    assert [number and number.value for number in numbers_in(column)] == values
+
+
+async def test_merged_cells_are_filled_and_formulas_without_a_value_are_named():
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["group", "sum"], ["Fruit", 1], [None, 2], ["Nuts", "=B2+B3"]):
+        sheet.append(row)
+    sheet.merge_cells("A2:A3")
+    book.save(file := io.BytesIO())
+    table = await read_table_file(file.getvalue(), "t.xlsx")
+    assert table.rows == [["Fruit", "1"], ["Fruit", "2"], ["Nuts", ""]] and "no stored value" in table.warnings[0]
 
 
 def test_json_and_links():

@@ -1,10 +1,13 @@
 /** Which downloads a tool caused. A browser names no tab for one, so it is traced to a request or to a page's own URL. */
 import { MAX_COMPARED_CHARS } from "../../page/world/offers";
-import { addressOf, Frame } from "../tabs/frame";
+import { addressOf } from "../tabs/frame";
 import { tabSession } from "../tabs/session";
 import { listen, sleep } from "../tabs/tabs";
+import { type Offers, offersIn } from "./touches";
 
 const LATE_MS = 120_000; // after the last call, unless the user has touched the page since
+const REACTION_MS = 1000; // from the user's click to its download
+const STARTING_MS = 1500;
 const GRACE_MS = 300;
 const TRACING_MS = 400; // Firefox may tell of a download before its request
 const POLL_MS = 20;
@@ -28,6 +31,8 @@ interface Watch {
   frames: Set<number>;
   /** When tools acted on it. */
   spans: { from: number; to: number }[];
+  /** How many downloads have been traced to it. */
+  accounted: number;
 }
 
 interface Request {
@@ -49,7 +54,13 @@ let resting: ReturnType<typeof setTimeout> | undefined;
 
 /** What the tab downloads during `work`, or soon after and untouched, is taken to be its doing. */
 export async function causingDownloads<T>(tabId: number, frameId: number, work: () => Promise<T>, from = Date.now()) {
-  const watch = watches.get(tabId) ?? { tabId, family: new Set([tabId]), frames: new Set([0]), spans: [] };
+  const watch = watches.get(tabId) ?? {
+    tabId,
+    family: new Set([tabId]),
+    frames: new Set([0]),
+    spans: [],
+    accounted: 0,
+  };
   const span = { from, to: Number.POSITIVE_INFINITY };
   watch.frames.add(frameId);
   watch.spans = [...watch.spans.slice(-MAX_KEPT), span];
@@ -60,6 +71,18 @@ export async function causingDownloads<T>(tabId: number, frameId: number, work: 
   } finally {
     span.to = Date.now();
   }
+}
+
+/** Gives a check for after an action: whether the browser began fewer downloads than the page asked for. */
+export async function countDownloads(tabId: number): Promise<() => Promise<boolean>> {
+  const session = await tabSession(tabId);
+  const surplus = () => session.downloadAttempts - (watches.get(tabId)?.accounted ?? 0);
+  const before = surplus();
+  return async () => {
+    for (const deadline = Date.now() + STARTING_MS; surplus() > before && Date.now() < deadline; ) await sleep(POLL_MS);
+    await Promise.all(tracing);
+    return surplus() > before;
+  };
 }
 
 /** For a tab that Tabwright itself opened in place of the page. */
@@ -122,7 +145,9 @@ async function trace(item: chrome.downloads.DownloadItem): Promise<void> {
   if (item.byExtensionId) return;
   const began = Date.now();
   const origin = await (/^(blob|data):/.test(item.url) ? offerOf(item, began) : requestOf(item));
-  if (origin) caused.set(item.id, { id: item.id, began, ...origin });
+  if (!origin) return;
+  origin.watch.accounted++;
+  caused.set(item.id, { id: item.id, began, tabId: origin.watch.tabId, url: origin.url });
 }
 
 async function requestOf({ url, finalUrl }: chrome.downloads.DownloadItem) {
@@ -134,9 +159,9 @@ async function requestOf({ url, finalUrl }: chrome.downloads.DownloadItem) {
     const watch = request && ownerOf(request.tabId);
     if (!request || !watch) continue;
     requests = requests.filter((one) => one !== request);
-    const isCaused = isDuring(watch, request.time) || (request.isFromPage && (await isLeftAlone(watch, request)));
-    if (isCaused && request.tabId !== watch.tabId) void closeIfBlank(request.tabId);
-    return isCaused ? { tabId: watch.tabId, url: source } : undefined;
+    if (!(request.isFromPage || isDuring(watch, request.time)) || !(await isOurs(watch, request))) return undefined;
+    if (request.tabId !== watch.tabId) void closeIfBlank(request.tabId);
+    return { watch, url: source };
   }
   return undefined;
 }
@@ -144,37 +169,44 @@ async function requestOf({ url, finalUrl }: chrome.downloads.DownloadItem) {
 const ownerOf = (tabId: number) => watches.get(tabId) ?? watches.values().find(({ family }) => family.has(tabId));
 
 async function offerOf({ url }: chrome.downloads.DownloadItem, time: number) {
-  for (const watch of [...watches.values()].filter((one) => isLate(one, time) || isDuring(one, time))) {
-    for (const frame of await framesOf(watch, watch.tabId)) {
-      const { urls = [] } = (await frame.call("offers").catch(() => undefined)) ?? {};
-      if (!urls.includes(url.slice(0, MAX_COMPARED_CHARS))) continue;
-      if (!isDuring(watch, time) && !(await isLeftAlone(watch, { tabId: watch.tabId, time }))) return undefined;
-      return { tabId: watch.tabId, url: url.startsWith("blob:http") ? url : addressOf(frame) };
-    }
+  const recent = [...watches.values()].filter((one) => isLate(one, time) || isDuring(one, time));
+  const isMaker = (offers?: Offers) => offers?.urls.includes(url.slice(0, MAX_COMPARED_CHARS));
+  for (const watch of recent) {
+    const maker = (await offersIn(watch.tabId, watch.frames)).find(isMaker);
+    if (!maker) continue;
+    const source = url.startsWith("blob:http") ? url : addressOf(maker.frame);
+    return (await isOurs(watch, { tabId: watch.tabId, time })) ? { watch, url: source } : undefined;
   }
-  return undefined;
+  // A new frame or pop-up has made it before our script came. That is known where no other tab is of its origin.
+  const origin = URL.parse(url)?.origin;
+  const makers = (await chrome.tabs.query({})).filter((tab) => URL.parse(tab.url ?? "")?.origin === origin);
+  const holdsAll = ({ family }: Watch) => makers.length > 0 && makers.every(({ id = -1 }) => family.has(id));
+  const watch = url.startsWith("blob:http") && recent.find((one) => isDuring(one, time) && holdsAll(one));
+  return watch && (await isOurs(watch, { tabId: watch.tabId, time })) ? { watch, url } : undefined;
 }
 
 const isDuring = ({ spans }: Watch, time: number) =>
   spans.some(({ from, to }) => time >= from && time <= to + GRACE_MS);
 
-const lastEnd = ({ spans }: Watch, time: number) => spans.findLast(({ to }) => to < time)?.to ?? 0;
+const lastSpan = ({ spans }: Watch, time: number) => spans.findLast(({ from }) => from <= time) ?? { from: 0, to: 0 };
 
-const isLate = (watch: Watch, time: number) => time < lastEnd(watch, time) + LATE_MS;
+const isLate = (watch: Watch, time: number) => time < lastSpan(watch, time).to + LATE_MS;
 
-/** Whether the user has kept off the worked tab, and off the one that asked for the download. */
-async function isLeftAlone(watch: Watch, { tabId, time }: { tabId: number; time: number }): Promise<boolean> {
+/** Whether the user has kept off the worked tab, and off the one that asked for the download, since the last call. */
+async function isOurs(watch: Watch, { tabId, time }: { tabId: number; time: number }): Promise<boolean> {
   if (!isLate(watch, time)) return false;
-  const touchOf = (frame: Frame) => frame.call("offers").then(({ touchedAt }) => touchedAt);
-  const unknown = (frame: Frame) => (frame.tab.id === watch.tabId && !frame.id ? time : 0);
-  const frames = (await Promise.all([...new Set([watch.tabId, tabId])].map((id) => framesOf(watch, id)))).flat();
-  const touches = await Promise.all(frames.map((frame) => touchOf(frame).catch(() => unknown(frame))));
-  return touches.every((touch) => touch <= lastEnd(watch, time));
-}
-
-async function framesOf(watch: Watch, tabId: number): Promise<Frame[]> {
-  const session = await tabSession(tabId);
-  return [...(tabId === watch.tabId ? watch.frames : [0])].map((id) => new Frame(session, id));
+  const span = lastSpan(watch, time);
+  const since = Math.min(span.from, time - REACTION_MS);
+  const isTouched = (offers?: Offers) => offers?.touches.some((touch) => touch >= since && touch <= time + GRACE_MS);
+  const own = await offersIn(watch.tabId, watch.frames);
+  if (isDuring(watch, time)) {
+    if (!own.some(isTouched)) return true;
+    watch.accounted++;
+    (await tabSession(watch.tabId)).note("The user is using this tab, so a download stays in their own folder.");
+    return false;
+  }
+  const all = [...own, ...(tabId === watch.tabId ? [] : await offersIn(tabId, [0]))];
+  return own[0] !== undefined && !all.some((offers) => isTouched(offers) || (offers?.usedBefore ?? 0) > span.to);
 }
 
 export async function closeIfBlank(tabId: number): Promise<boolean> {

@@ -10,7 +10,7 @@ import { sleep } from "../tabs/tabs";
 const POLL_MS = 25;
 const HELD_MS = 400;
 const PROMPT_MS = 2000;
-const MAX_STEM_CHARS = 60;
+const MAX_STEM_BYTES = 220;
 const HARMLESS = /^(safe|accepted|allowlistedByPolicy|deepScannedSafe)$/;
 const SCANNING = /scanning/i;
 
@@ -81,7 +81,7 @@ async function freePath({ filename }: Item): Promise<string> {
   const name = filename.replace(/.*[/\\]/s, "").replace(/\p{Cc}|\p{Cs}/gu, "") || "download";
   // The browser has numbered it against the user's own folder.
   const [, whole = name, ending = ""] = name.match(/^(.+?)(?: ?\([1-9]\d?\))?((?:\.tar)?\.\w{1,12})?$/s) ?? [];
-  const stem = [...whole].slice(0, MAX_STEM_CHARS).join("");
+  const stem = new TextDecoder().decode(new TextEncoder().encode(whole).slice(0, MAX_STEM_BYTES), { stream: true });
   for (let number = 1; ; number++) {
     const path = `downloads/${stem}${number > 1 ? `-${number}` : ""}${ending}`;
     if (!(await typeAt(path))) return path;

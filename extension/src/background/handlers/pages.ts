@@ -2,7 +2,7 @@ import { asKnown, TabwrightError } from "../../bridge/errors";
 import { bare } from "../../page/notation";
 import type { Survey } from "../../protocol";
 import { cappedBytes } from "../bodies";
-import { causingDownloads, hasDownloads } from "../downloads/causes";
+import { causingDownloads, countDownloads, hasDownloads } from "../downloads/causes";
 import { answer } from "../host";
 import { readTable } from "../tables/read";
 import { act } from "../tabs/act";
@@ -13,6 +13,9 @@ import { withPage } from "../tabs/page";
 import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;
+const NO_DOWNLOAD =
+  "A download that the page asked for has not begun. It may have failed or come later, or the browser may be asking " +
+  "the user whether this site may save several files.";
 
 answer("page.read", ({ page: checked, selector, include_links, list_controls }, signal) =>
   withPage(checked, signal, async (page) => {
@@ -66,10 +69,15 @@ answer("page.act", (call, signal) =>
   withPage(call.page, signal, async (page) => {
     const { tab_id } = call.page;
     // While a call only waits, a download may be the user's own.
-    const acted = await (call.action.action === "wait"
-      ? act(page, call)
-      : causingDownloads(tab_id, call.target?.frame_id ?? 0, () => act(page, call)));
-    return { ...acted, has_downloads: await hasDownloads(tab_id) };
+    if (call.action.action === "wait") return { ...(await act(page, call)), has_downloads: await hasDownloads(tab_id) };
+    return causingDownloads(tab_id, call.target?.frame_id ?? 0, async () => {
+      const lacksDownload = await countDownloads(tab_id);
+      const acted = await act(page, call);
+      const isMissing = (await lacksDownload()) && !acted.navigated;
+      const has_downloads = await hasDownloads(tab_id);
+      const notes = [...acted.notes, ...page.takeNotes(), ...(isMissing ? [NO_DOWNLOAD] : [])];
+      return { ...acted, notes, has_downloads };
+    });
   }),
 );
 

@@ -32,7 +32,7 @@ export async function readTable(page: Page, call: Call): Promise<PageTable> {
       throw new TabwrightError("not_found", "The page shows no table, grid or list of cards.");
     });
   await answerDialogs(page.tab, null); // which also has a background tab drawn
-  const sweep = new Sweep(page, frame);
+  const sweep = new Sweep(page, frame, call.next === null);
   const gathered = await sweep.run();
   const columns = gathered.columns();
   const cells = gathered.rows().map((row) => columns.map((column) => row.get(column)));
@@ -46,6 +46,7 @@ export async function readTable(page: Page, call: Call): Promise<PageTable> {
   const declared = gathered.rowCount ?? 0;
   return {
     columns: columns.map((column) => gathered.header.get(column)?.text ?? ""),
+    keys: columns.map((column) => (typeof column === "string" ? column : "")),
     rows: filled.map((row) => row.map((cell) => cell?.text ?? "")),
     links: call.include_links ? filled.map((row) => row.map((cell) => cell?.link ?? "")) : [],
     footer: gathered.footer.map(asLine),
@@ -74,6 +75,7 @@ class Sweep {
   constructor(
     private readonly page: Page,
     private readonly frame: Frame,
+    private readonly mayLoadMore: boolean,
   ) {
     this.settler = new PageSettler(page, frame.id);
   }
@@ -161,7 +163,20 @@ class Sweep {
       if (view.signature !== signature && !this.settler.seen.requests.size) return view;
     }
     await this.settler.settle();
+    const view = await this.frame.call("tableView");
+    if (view.isObserved || !this.mayLoadMore || view.top < view.maxTop - 1) return view;
+    await this.awaitObservers();
+    await this.settler.settle();
     return this.frame.call("tableView");
+  }
+
+  /** Firefox tells a hidden page what is in view only now and then. */
+  private async awaitObservers(): Promise<void> {
+    await (chrome.tabs as { warmup?(id: number): Promise<void> }).warmup?.(this.page.tab.id);
+    for (const deadline = Date.now() + DRAWING_MS; Date.now() < deadline; await sleep(4 * POLL_MS, this.page.signal)) {
+      if ((await this.frame.call("tableView")).isObserved) return;
+    }
+    this.gap ||= "In a tab that isn't drawn, it can't be known whether more rows load at its end. Use activate_tab.";
   }
 
   /** Once the rows in view are drawn: a grid may fill them in over several frames, or fetch them first. */

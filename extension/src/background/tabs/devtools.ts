@@ -4,10 +4,14 @@ import { typesText } from "../../page/keys";
 import type { Point } from "../../page/reach";
 import type { Dialog, DialogPolicy } from "../../page/world/dialogs";
 
+const MAX_INPUTS = 500;
+const CLOCK_MS = 5; // by which two processes may differ
+
 const attached = new Map<number, Devtools>();
 
 export class Devtools {
   policy: DialogPolicy = { accept: false, answer: null };
+  private inputs: { from: number; to: number }[] = [];
   private attaching: Promise<boolean> | undefined;
 
   constructor(
@@ -35,7 +39,18 @@ export class Devtools {
   }
 
   send<T = unknown>(method: string, parameters: Record<string, unknown> = {}): Promise<T> {
-    return chrome.debugger.sendCommand({ tabId: this.tabId }, method, parameters) as Promise<T>;
+    const sent = chrome.debugger.sendCommand({ tabId: this.tabId }, method, parameters) as Promise<T>;
+    if (!method.startsWith("Input.")) return sent;
+    const span = { from: Date.now(), to: Number.POSITIVE_INFINITY };
+    this.inputs = [...this.inputs.slice(-MAX_INPUTS), span];
+    return sent.finally(() => {
+      span.to = Date.now();
+    });
+  }
+
+  /** A page can't tell our input from the user's, but for its time. */
+  gaveInputAt(time: number): boolean {
+    return this.inputs.some(({ from, to }) => time >= from - CLOCK_MS && time <= to + CLOCK_MS);
   }
 
   move(point: Point, buttons = 0): Promise<unknown> {

@@ -29,6 +29,8 @@ export class TabSession {
   readonly stampRanges: { from: number; frameId: number }[] = [];
   /** The parent of each frame that a read showed, and its element's handle there. */
   readonly frameOwners = new Map<number, { frameId: number; position: number }>();
+  /** How often its pages have asked for a download by a link. */
+  downloadAttempts = 0;
   readonly devtools: Devtools;
   readonly traffic: TrafficWatch;
   readonly log: TabLog;
@@ -80,7 +82,8 @@ export class TabSession {
   }
 
   /** What the page at this address has said. */
-  heard(url: string, { dialogs, messages, secrets }: PageReply): void {
+  heard(url: string, { dialogs, messages, secrets, downloadAttempts }: PageReply): void {
+    this.downloadAttempts += downloadAttempts;
     for (const dialog of dialogs) this.noteDialog(dialog, url);
     this.log.mask(secrets);
     this.log.addMessages(url, messages);

@@ -16,6 +16,8 @@ import type { Snapshot } from "./snapshot";
 /** A table, or else a way to list the cards, which a virtual list replaces as it scrolls. */
 let chosen: { root: Element; cards?: () => Element[]; listPath?: string } | undefined;
 
+let isObserved = true;
+
 function current() {
   if (!chosen?.root.isConnected) throw new TabwrightError("stale", "The table went away while it was read.");
   const { root, cards } = chosen;
@@ -33,18 +35,20 @@ const sizeOf = (table: Element) =>
 function tablesIn(regions: ParentNode[]): Element[] {
   const all = regions.flatMap((region) => [...region.querySelectorAll(TABLE)]).filter(isShown);
   const isLayout = (table: Element) =>
-    table.matches("table") && [...table.querySelectorAll(TABLE)].some((inner) => sizeOf(inner) > sizeOf(table));
+    table.matches("table") &&
+    [...table.querySelectorAll(TABLE)].some((inner) => rowsOf(inner).length > 1 && sizeOf(inner) > sizeOf(table));
   const isPart = (table: Element) => all.some((outer) => outer !== table && outer.contains(table) && !isLayout(outer));
   return all.filter((table) => !isLayout(table) && !isPart(table) && rowsOf(table).length);
 }
 
 function largest(tables: Element[]): Element | undefined {
-  const sizes = new Map(tables.map((table) => [table, sizeOf(table)]));
+  const isMenu = (table: Element) => table.closest("nav, aside, [role=navigation]") !== null;
+  const sizes = new Map(tables.map((table) => [table, isMenu(table) ? 0 : sizeOf(table)]));
   return tables.toSorted((one, other) => (sizes.get(other) ?? 0) - (sizes.get(one) ?? 0))[0];
 }
 
-function asList(list: Element | undefined): typeof chosen {
-  return list && { root: list, cards: () => cardsAround(list), listPath: pathOf(list) };
+function asList(list: Element | undefined, region: Element): typeof chosen {
+  return list && { root: list, cards: () => cardsAround(list, region), listPath: pathOf(list) };
 }
 
 /** With `areCards`, an earlier page has shown that even a lone match is a card. */
@@ -59,7 +63,7 @@ function byMatches(selector: string, areCards: boolean): typeof chosen {
   const inner = table ?? (matches.length === 1 ? largest(tablesIn([first])) : undefined);
   if (inner) return { root: inner };
   const isOneCard = matches.length === 1 && first.matches("li, article, [role=listitem], [role=article]");
-  return matches.length > 1 || isOneCard ? asCards : (asList(listIn(first)) ?? asCards);
+  return matches.length > 1 || isOneCard ? asCards : (asList(listIn(first), first) ?? asCards);
 }
 
 /** An annotation ends with its page, so on a later one a table is known by its position, and a list by its path. */
@@ -67,12 +71,14 @@ function choose(selector: string | null, position: number | null, listPath: stri
   const tables = tablesIn([...roots()]);
   const isNamed = selector !== null && !(position !== null && STAMP.test(selector));
   const known = listPath ? listAt(listPath) : undefined;
-  if (known) chosen = asList(known);
+  const main = document.querySelector("main, [role=main]") ?? document.body;
+  const regionOf = (list: Element) =>
+    selector === null ? main : (isNamed && matchesOf(selector).find((one) => one.contains(list))) || list;
+  if (known) chosen = asList(known, regionOf(known));
   else if (isNamed) chosen = byMatches(selector, position === -1 && !listPath);
   else {
     const table = position === null ? largest(tables) : tables[position];
-    const main = document.querySelector("main, [role=main]") ?? document.body;
-    chosen = table ? { root: table } : (position ?? -1) < 0 ? asList(listIn(main)) : undefined;
+    chosen = table ? { root: table } : (position ?? -1) < 0 ? asList(listIn(main), main) : undefined;
   }
   if (!chosen) return null;
   const { root, cards } = chosen;
@@ -94,9 +100,20 @@ function view() {
     left: across.scrollLeft,
     width: across.clientWidth,
     maxLeft: across.scrollWidth - across.clientWidth,
+    isObserved,
     isRightToLeft: getComputedStyle(across).direction === "rtl",
     isBusy: root.closest("[aria-busy=true]") !== null || root.querySelector("[aria-busy=true]") !== null,
   };
+}
+
+/** A list may load more once an observer sees its end. When ours has been told of a scroll, so has the page's. */
+function noteWhenObserved(root: Element): void {
+  isObserved = false;
+  const observer = new IntersectionObserver(() => {
+    isObserved = true;
+    observer.disconnect();
+  });
+  observer.observe(root);
 }
 
 export const tableApi = {
@@ -127,6 +144,7 @@ export const tableApi = {
     const { root, down, across } = current();
     watch(root);
     awaitFrames();
+    noteWhenObserved(root);
     down.scrollTo({ top, behavior: "instant" });
     across.scrollTo({ left, behavior: "instant" });
     // A tab that is not painted gets the real event late.

@@ -27,7 +27,7 @@ export function cardsIn(list: Element): Element[] {
   const isAlike = (child: Element) =>
     child.localName === model.localName &&
     (kindOf(child) === kindOf(model) ||
-      child.localName === "li" ||
+      child.matches("li, [style*=absolute]") ||
       [...child.classList].some((name) => model.classList.contains(name)) ||
       (parts !== "" && partsOf(child) === parts));
   return children.filter(isAlike);
@@ -36,6 +36,13 @@ export function cardsIn(list: Element): Element[] {
 const textSize = (cards: Element[]) =>
   cards.reduce((sum, { textContent }) => sum + Math.min(textContent.trim().length, MAX_COUNTED_CHARS), 0);
 
+/** A heading with cards of its own under it. */
+function isGroup(card: Element): boolean {
+  const [title, list, ...rest] = card.children;
+  const inner = list && !rest.length && title?.matches(NO_CARD) ? cardsIn(list) : [];
+  return inner.length >= MIN_CARDS && inner.every((one) => one.childElementCount > 1);
+}
+
 /** The element whose repeated children hold the most. */
 export function listIn(region: Element): Element | undefined {
   let best = { list: undefined as Element | undefined, score: 0 };
@@ -43,7 +50,7 @@ export function listIn(region: Element): Element | undefined {
     const around = list.closest(SURROUNDINGS);
     if (list.childElementCount < MIN_CARDS || (around && around !== region && region.contains(around))) continue;
     const cards = cardsIn(list).filter(isShown);
-    const score = cards.length < MIN_CARDS ? 0 : textSize(cards) * Math.log2(cards.length);
+    const score = cards.length < MIN_CARDS || cards.every(isGroup) ? 0 : textSize(cards) * Math.log2(cards.length);
     if (score > best.score) best = { list, score };
   }
   return best.list;
@@ -62,14 +69,19 @@ export function listAt(path: string): Element | undefined {
   return [...document.querySelectorAll(path)].filter(isShown).sort((one, other) => size(other) - size(one))[0];
 }
 
-/** Cards may stand in rows or groups of their own, each of which looks like the list that was found. */
-export function cardsAround(list: Element): Element[] {
-  const isTwin = (one: Element) => list.classList.length > 0 && kindOf(one) === kindOf(list);
+/** Cards may stand in rows or sections, each of which looks like the list that was found. */
+export function cardsAround(list: Element, region: Element): Element[] {
   const [model] = cardsIn(list);
-  const twins = [...(list.parentElement?.children ?? [list])].filter((one) => one === list || isTwin(one));
-  return twins.flatMap((one) =>
-    cardsIn(one).filter((card) => one === list || (model && kindOf(card) === kindOf(model))),
-  );
+  const placeOf = (one: Element) => `${kindOf(one)} in ${one.parentElement && kindOf(one.parentElement)}`;
+  const shapeOf = (card: Element) => `${kindOf(card)} of ${card.firstElementChild && kindOf(card.firstElementChild)}`;
+  const isTwin = (one: Element) =>
+    placeOf(one) === placeOf(list) &&
+    !list.contains(one) &&
+    !one.contains(list) &&
+    one.closest(SURROUNDINGS) === list.closest(SURROUNDINGS) &&
+    cardsIn(one).some((card) => model && shapeOf(card) === shapeOf(model));
+  const lists = region !== list && region.contains(list) ? [...region.querySelectorAll(list.localName)] : [list];
+  return lists.filter((one) => one === list || isTwin(one)).flatMap(cardsIn);
 }
 
 export function cardsSnapshot(cards: Element[], window: Window): Snapshot {
@@ -89,29 +101,39 @@ export function cardsSnapshot(cards: Element[], window: Window): Snapshot {
 function cellsOf(card: Box, names: Map<string, string>): Cell[] {
   const counts = new Map<string, number>();
   const cardLink = card.role === "link" ? linkIn(card) : "";
-  return partsIn(card, "", cardLink).map(({ name, text, link }, at) => {
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-    const column = counts.get(name) === 1 ? name : `${name} ${counts.get(name)}`;
-    names.set(column, column);
-    return { column, text, link: link === cardLink && at ? "" : link };
+  const cells = partsIn(card, "", cardLink).flatMap(({ name, element, text, link }) => {
+    // Parts without a name are told apart by their styling. An empty one keeps its place.
+    const styling = element === card.element ? "" : (element.getAttribute("class") ?? "");
+    const kind = name || `${element.localName}.${styling}`;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    const column = `${kind} ${counts.get(kind)}`;
+    if (text) names.set(column, name || TAG_NAMES[element.localName] || "Text");
+    return text ? { column, text, link } : [];
   });
+  return cells.map((cell, at) => (at && cell.link === cardLink ? { ...cell, link: "" } : cell));
+}
+
+interface Part {
+  name: string;
+  element: Element;
+  text: string;
+  link: string;
 }
 
 /** A part is the smallest box that holds a run of text. It takes the nearest name that its markup gives. */
-function partsIn(box: Box, outerName: string, link: string, depth = 0): { name: string; text: string; link: string }[] {
-  const name = (depth ? nameOf(box.element) : "") || outerName;
+function partsIn(box: Box, outerName: string, link: string, depth = 0): Part[] {
+  const { element } = box;
+  const name = (depth ? nameOf(element) : "") || outerName;
   const hasOwnText = box.children.some((child) => typeof child === "string" && /[\p{L}\p{N}]/u.test(child));
-  const inner = boxesIn(box).filter(({ element }) => element.localName !== "dt");
-  const isRun =
-    !inner.some(({ isBlock, element }) => isBlock && element.localName !== "br") && (hasOwnText || isFigure(box));
-  if (isRun || !inner.length) {
-    const text = textIn(box);
-    return text ? [{ name: name || TAG_NAMES[box.element.localName] || "Text", text, link: linkIn(box) || link }] : [];
+  const inner = boxesIn(box).filter((child) => child.element.localName !== "dt");
+  const hasBlocks = inner.some((child) => child.isBlock && child.element.localName !== "br");
+  if (!inner.length || (!hasBlocks && (hasOwnText || isFigure(box)))) {
+    return [{ name, element, text: textIn(box), link: linkIn(box) || link }];
   }
   const ownLink = box.role === "link" ? linkIn(box) : link;
   const loose = hasOwnText ? textIn({ ...box, children: box.children.filter((one) => typeof one === "string") }) : "";
   const parts = inner.flatMap((child) => partsIn(child, name, ownLink, depth + 1));
-  return loose ? [...parts, { name: name || "Text", text: loose, link: ownLink }] : parts;
+  return loose ? [...parts, { name, element, text: loose, link: ownLink }] : parts;
 }
 
 /** A price may be made of a box for its sign, one for its figure and one for its cents. */

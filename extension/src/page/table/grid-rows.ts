@@ -2,6 +2,7 @@
 import { isShown } from "../sight";
 import { treeBuilder } from "../tree";
 import { headingIn, holdsBox, linkIn, textIn } from "./cell-text";
+import { isPagerRow } from "./pager";
 import { type Cell, placed, type Row, type Snapshot, type Window } from "./snapshot";
 
 export const TABLE = "table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]";
@@ -9,7 +10,7 @@ const ROW = "tr, [role=row]";
 const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const MAX_SPAN = 200;
 const BOLD = 600;
-const NEAR_LEVELS = 3;
+const NEAR_LEVELS = 8;
 
 const numberIn = (element: Element, name: string) => Number(element.getAttribute(`aria-${name}`)) || undefined;
 
@@ -38,8 +39,9 @@ function isHeader(row: Element, cells: Element[]): boolean {
 export function gridSnapshot(table: Element, window: Window): Snapshot {
   const build = treeBuilder(table);
   const all = rowsOf(table)
-    .filter(isShown)
-    .map((element) => ({ element, ...placed(element, window) }));
+    .filter((row) => isShown(row) && !isPagerRow(row))
+    .map((element) => ({ element, ...placed(element, window) }))
+    .filter(({ top, bottom }) => bottom - top > 1); // a flat row only sets the columns' widths
   const headerRows = headerOf(
     table,
     all.map(({ element }) => element),
@@ -55,7 +57,8 @@ export function gridSnapshot(table: Element, window: Window): Snapshot {
     body.map(({ element }) => element),
     (cell, column) => {
       const box = build(cell);
-      return selecting.has(column) ? { text: "", link: "" } : { text: textIn(box), link: linkIn(box) };
+      const text = textIn(box);
+      return { text: selecting.has(column) && text === "false" ? "" : text, link: linkIn(box) };
     },
   );
   const rows: (Row & { isFooter: boolean })[] = body.map(({ element, top, bottom }, at) => ({
@@ -91,7 +94,10 @@ function headerOf(table: Element, rows: Element[]): Element[] {
 }
 
 function leading(rows: Element[]): Element[] {
-  const end = rows.findIndex((row) => !isHeader(row, cellsOf(row)));
+  // Below the names of the columns, a heading across them all begins a group of rows.
+  const isGroup = (row: Element, at: number) =>
+    at > 0 && cellsOf(row).length === 1 && cellsOf(rows[at - 1] as Element).length > 1;
+  const end = rows.findIndex((row, at) => !isHeader(row, cellsOf(row)) || isGroup(row, at));
   return end < 0 ? rows.slice(0, 1) : rows.slice(0, end);
 }
 

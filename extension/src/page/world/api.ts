@@ -5,7 +5,7 @@ import { takeMessages } from "./console";
 import { answerDialogs, type DialogPolicy, takeDialogs } from "./dialogs";
 import { modelOf } from "./editors";
 import { runFrames } from "./frames";
-import { offeredUrls, watchOffers } from "./offers";
+import { offeredUrls, takeAttempts, watchOffers } from "./offers";
 import { dropFile, offerFile, withdrawOffer } from "./uploads";
 
 export const worldApi = {
@@ -14,7 +14,7 @@ export const worldApi = {
   answerDialogs: (_: Element, policy: DialogPolicy | null) => answerDialogs(policy),
   watchOffers,
   offeredUrls,
-  takeHeard: () => ({ dialogs: takeDialogs(), messages: takeMessages() }),
+  takeHeard: () => ({ dialogs: takeDialogs(), messages: takeMessages(), attempts: takeAttempts() }),
   modelOf,
   runFrames,
   offerFile,

@@ -276,7 +276,12 @@ class RunInSandbox(BrowserCall[Any], tag="script.sandbox"):
     grants: list[str] = []
 
 
-class RunWithTools(BrowserCall[Any], tag="script.tools"):
+class ScriptEnd(Struct):
+    left_calls: bool  # it returned while some were under way
+    result: Any = None
+
+
+class RunWithTools(BrowserCall[ScriptEnd], tag="script.tools"):
     """In the sandbox. It lasts as long as the script, whose calls are fetched by `NextCall`."""
 
     id: str

@@ -21,6 +21,7 @@ class Pager(Struct):
 
 class PageTable(Struct):
     columns: list[str]
+    keys: list[str]  # for cards, what tells parts of one name apart
     rows: list[list[str]]
     links: list[list[str]]  # in the shape of `rows`, if they were asked for
     footer: list[str]  # each of its rows as a line
@@ -31,6 +32,7 @@ class PageTable(Struct):
     gap: str  # why rows or columns may be missing from this page; empty if none are
     pager: Pager | None  # the one that was named, or else one that was seen
     has_earlier_pages: bool
+    has_later_pages: bool  # by its caption
 
 
 class ReadTable(BrowserCall[PageTable], tag="page.table"):
