@@ -45,6 +45,11 @@ def turn_to(browser, page):
             return
 
 
+def cut_short():
+    yield "a" * 5000
+    time.sleep(1)  # Firefox never ends a download that breaks before it has begun to save it
+
+
 def content_of(browser, result):
     [download] = result["downloads"]
     assert download["path"].startswith("downloads/")
@@ -86,7 +91,7 @@ async def test_an_unfinished_download_comes_with_a_later_result(browser, show, s
 @pytest.mark.full
 def test_a_late_download_and_a_broken_one_are_reported(browser, show, site):
     site.add(
-        "/report", Response(iter(["a" * 5000]), "text/csv", headers=attachment().headers | {"Content-Length": 9999})
+        "/report", Response(cut_short(), "text/csv", headers=attachment().headers | {"Content-Length": 9999})
     )
     page = show(
         f"{WAYS['a link']}{BLOB}<button id=late onclick=\"innerText = 'Wait'; setTimeout(save, 2500)\">Late</button>"

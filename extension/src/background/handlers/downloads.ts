@@ -10,6 +10,8 @@ import { sleep } from "../tabs/tabs";
 const POLL_MS = 25;
 const HELD_MS = 400;
 const PROMPT_MS = 2000;
+const STALLED_MS = 120_000;
+const STALLED = "A download has stalled. If it ever ends, its file will be in the browser's own folder.";
 const MAX_STEM_BYTES = 220;
 const HARMLESS = /^(safe|accepted|allowlistedByPolicy|deepScannedSafe)$/;
 const SCANNING = /scanning/i;
@@ -18,6 +20,8 @@ type Item = chrome.downloads.DownloadItem;
 
 /** When each was first seen with all of its bytes, and yet unfinished. */
 const fullSince = new WeakMap<Caused, number>();
+/** When each was first seen at its present size. */
+const progress = new WeakMap<Caused, { bytes: number; since: number }>();
 /** Those whose place the user chose, and which therefore stay there. */
 const placedByUser = new Set<number>();
 
@@ -31,10 +35,11 @@ answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
       item = await itemOf(one.id);
     }
     const file = item && fileOf(one, item);
+    const isStalled = item?.state === "in_progress" && hasStalled(one, item);
     // Its name stays unsaid until the host has checked its site.
     if (file) taken.arrived.push({ id: one.id, url: one.url, file });
-    else taken.notes.push(stateOf(item));
-    if (file || item?.state !== "in_progress") caused.delete(one.id);
+    else taken.notes.push(isStalled ? STALLED : stateOf(item));
+    if (file || isStalled || item?.state !== "in_progress") caused.delete(one.id);
   }
   return taken;
 });
@@ -55,6 +60,12 @@ function isUnderWay(one: Caused, item: Item): boolean {
   if (!item.filename && Date.now() > one.began + PROMPT_MS) placedByUser.add(one.id);
   const awaitsUser = (!item.filename && placedByUser.has(one.id)) || isSuspect(item);
   return item.state === "in_progress" && !item.paused && !awaitsUser && !fileOf(one, item);
+}
+
+function hasStalled(one: Caused, { bytesReceived: bytes }: Item): boolean {
+  const known = progress.get(one);
+  if (known?.bytes !== bytes) progress.set(one, { bytes, since: Date.now() });
+  return known?.bytes === bytes && Date.now() > known.since + STALLED_MS;
 }
 
 const isSuspect = ({ danger }: Item) => !HARMLESS.test(danger) && !SCANNING.test(danger);

@@ -82,7 +82,9 @@ const isPageNumber = (control: Element) => barOf(control) !== undefined;
 /** It is marked, or else it is the one number that is no link. */
 function currentPage(controls: Element[]): number {
   const bars = [...new Set(controls.flatMap((control) => barOf(control) ?? []))];
-  const marked = bars.flatMap((bar) => (bar.matches(CURRENT) ? [bar] : [...bar.querySelectorAll(CURRENT)])).map(({ textContent }) => textContent);
+  const marked = bars
+    .flatMap((bar) => (bar.matches(CURRENT) ? [bar] : [...bar.querySelectorAll(CURRENT)]))
+    .map(({ textContent }) => textContent);
   const linked = new Set(controls.flatMap(namesOf));
   const plain = bars.filter((bar) => ONLY_NUMBERS.test(bar.textContent)).flatMap(numbersIn);
   return (
