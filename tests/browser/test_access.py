@@ -42,6 +42,7 @@ def language(browser):
     choose("")
 
 
+@pytest.mark.sampled_in_chromium
 def test_the_panel(browser, model, show, home):
     page = show("<button>Go</button>", active=True)
     model.will(
@@ -71,6 +72,7 @@ def test_the_panel(browser, model, show, home):
     audit(Panel(browser))
 
 
+@pytest.mark.sampled_in_chromium
 def test_the_admin_page(browser, model, home):
     home.configure({"mcp.servers.one": {"command": "one", "enabled": False, "secrets": ["TOKEN"]}})
     admin = Screen(browser, "admin.html")

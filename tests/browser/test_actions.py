@@ -2,6 +2,7 @@ import base64
 import io
 import time
 
+import pytest
 from PIL import Image
 
 from tests.support.pages import annotation
@@ -24,6 +25,7 @@ def test_a_click_is_the_whole_sequence_and_steals_no_focus(browser, show):
     assert page.id not in [tab["id"] for tab in browser.call("list_tabs", active=True)]
 
 
+@pytest.mark.sampled_in_chromium
 def test_nothing_is_done_to_a_target_that_is_not_ready(show):
     page = show(f"""{LOG % ["click"]}<button id=a>Under</button><button id=b disabled>Off</button><i id=c hidden>x</i>
         <div style="position:fixed;inset:0">Cookie wall</div>""")
@@ -154,6 +156,7 @@ def test_upload(browser, show):
     assert page.upload_file(selector="button", path="up/cv.txt")["code"] == "invalid_arguments"
 
 
+@pytest.mark.sampled_in_chromium
 def test_wait_for(show):
     page = show("<p id=busy>Loading</p>")
     assert page.wait_for(text="Ready", timeout_secs=0.2)["code"] == "timeout"

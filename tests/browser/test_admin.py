@@ -15,6 +15,7 @@ KEY = "sk-typed-on-the-admin-page"
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.sampled_in_chromium
 def test_a_typed_key_lands_in_the_secret_service_and_in_no_file(home, model, kind):
     model.otherwise = "OK"
     with secret_service(home) as python, closing(Browser(kind, home)) as browser:

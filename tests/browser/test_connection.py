@@ -64,6 +64,7 @@ def test_a_missing_host_is_explained_and_found_later(home, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.sampled_in_chromium
 def test_a_tab_from_before_the_extension_is_read_and_worked(home, site, kind):
     with closing(Browser(kind, home)) as browser:
         with browser.without_extension():

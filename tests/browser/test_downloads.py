@@ -90,9 +90,7 @@ async def test_an_unfinished_download_comes_with_a_later_result(browser, show, s
 
 @pytest.mark.full
 def test_a_late_download_and_a_broken_one_are_reported(browser, show, site):
-    site.add(
-        "/report", Response(cut_short(), "text/csv", headers=attachment().headers | {"Content-Length": 9999})
-    )
+    site.add("/report", Response(cut_short(), "text/csv", headers=attachment().headers | {"Content-Length": 9999}))
     page = show(
         f"{WAYS['a link']}{BLOB}<button id=late onclick=\"innerText = 'Wait'; setTimeout(save, 2500)\">Late</button>"
     )

@@ -74,6 +74,7 @@ def test_long_text_is_read_in_lines(browser):
     assert browser.call("opfs_read", path="long", offset="449", limit=5.0)["content"] == "449\n450"
 
 
+@pytest.mark.sampled_in_chromium
 async def test_50_mb_come_back_byte_for_byte(browser, app):
     content = random.Random(1).randbytes(50_000_000)
     assert browser.call("opfs_write", path="big.bin", content=data_url(content))["size"] == len(content)

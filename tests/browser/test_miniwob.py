@@ -303,6 +303,7 @@ def _(p):
         for seed in (1, 2, 3)
     ],
 )
+@pytest.mark.sampled_in_chromium
 def test_a_policy_earns_a_reward(browser, site, task, seed):
     episode = Episode(browser, site, task, seed)
     POLICIES[task](Player(episode.page))

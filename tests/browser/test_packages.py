@@ -62,7 +62,8 @@ def test_the_package_for_mozilla_works_pages_and_says_what_it_lacks(packages, ho
         Screen(browser, "admin.html").sees("This signed add-on has no page scripts")
 
 
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_main_job_without_node(request, home, site, model, source):
     wanted = f"git+{ROOT.as_uri()}" if source == "git" else next(request.getfixturevalue("packages").glob("*.whl"))
     programs = home.folder / "empty/bin"

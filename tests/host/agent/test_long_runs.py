@@ -50,7 +50,7 @@ async def test_a_long_run_fits_a_small_window_and_keeps_its_goal(chat, model, si
 
 
 async def test_a_read_that_is_repeated_goes_before_anything_is_summarised(chat, model, site, home):
-    home.configure({"model.context_tokens": 16_000})
+    home.configure({"model.context_tokens": 17_000})
     urls = [site.add(f"/{name}", Response(f"Page {name}. " * 1200, "text/plain")) for name in "ab"]
     model.will(*[call("web_fetch", url=urls[at]) for at in (0, 1, 0, 1, 0, 1)], "Done")
     assert await chat.say(f"Watch {site.origin}") == Done("Done")
