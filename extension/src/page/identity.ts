@@ -69,7 +69,7 @@ export function identityOf(element: Element): ElementDescriptor {
   const options = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
   const row = recordOf(element);
   const isListed = rowOf(element) !== undefined;
-  const all = row ? cellsOf(row, element) : [];
+  const all = row ? [...namesInButtons(row, element), ...cellsOf(row, element)] : [];
   // Of a large box, only the beginning says what it is about.
   const cells = isListed || all.length <= MAX_CARD_CELLS ? all : all.slice(0, 1);
   const [context, id] = [titleOf(element).text, pageId(location.href)];
@@ -126,7 +126,8 @@ export function candidateOf(element: Element, selector: string, wanted: ElementD
   // The last card of a list has no neighbour to show that it is one.
   const around = () => ancestry(element).drop(1).take(MAX_DEPTH).filter(isBelowTitle);
   const count = wanted.row?.length ?? 0;
-  const row = rowOf(element) ?? around().find((box) => cellsOf(box, element).length >= count);
+  const inButtons = (box: Element) => buttonTexts(box, element).filter((text) => wanted.row?.includes(text)).length;
+  const row = rowOf(element) ?? around().find((box) => cellsOf(box, element).length >= count - inButtons(box));
   return {
     selector,
     name: descriptor.name,
@@ -134,7 +135,7 @@ export function candidateOf(element: Element, selector: string, wanted: ElementD
     isPageTitle: title.isPageTitle,
     context: clean(contextOf(element)),
     isInRow: rowOf(element) !== undefined,
-    row: row ? cellsOf(row, element, 2 * MAX_CELLS) : [],
+    row: row ? [...cellsOf(row, element, 2 * MAX_CELLS), ...buttonTexts(row, element)] : [],
     markup,
     isKnownByMarkup: takesText(element) || element.localName === "a" || hasFields(form),
     deed: deedOf(element) || selector,
@@ -204,15 +205,36 @@ function rowOf(element: Element): Element | undefined {
 function recordOf(element: Element): Element | undefined {
   const row = rowOf(element);
   if (row || takesText(element) || isBox(element) || !roleOf(element)) return row;
+  let record: Element | undefined;
   for (const box of ancestry(element).drop(1).take(MAX_DEPTH)) {
-    if (!isBelowTitle(box) || box.matches("nav, header, footer") || hasFields(box)) return undefined;
-    if (cellsOf(box, element).length) return box;
+    if (!isBelowTitle(box) || box.matches("nav, header, footer") || hasFields(box)) break;
+    const count = cellsOf(box, element).length;
+    if (!record && count) record = box;
+    // The first words may be a card's foot, which every card has. A heading is its group's title already.
+    else if (record && count > cellsOf(record, element).length)
+      return count <= MAX_CARD_CELLS && !box.querySelector(`:scope > :is(${HEADING})`) ? box : record;
   }
-  return undefined;
+  return record;
+}
+
+const rowsBeside = (row: Element) =>
+  [...(row.parentElement?.children ?? [])].filter((one) => one !== row).slice(0, MAX_COMPARED_ROWS);
+
+const buttonTexts = (row: Element, target: Element) =>
+  [...row.querySelectorAll("button, [role=button]")]
+    .filter((one) => !one.contains(target))
+    .map(({ textContent }) => clean(squash(textContent)).slice(0, MAX_CELL_CHARS))
+    .filter(Boolean);
+
+/** A record's name may be a button that opens it. Such a one begins its row, and no other row has it. */
+function namesInButtons(row: Element, target: Element): string[] {
+  const [first] = buttonTexts(row, target);
+  if (!first || !clean(squash(row.textContent)).startsWith(first)) return [];
+  return rowsBeside(row).some((other) => buttonTexts(other, target).includes(first)) ? [] : [first];
 }
 
 function hasTwins(element: Element, row: Element, cells: string[]): boolean {
-  const others = [...(row.parentElement?.children ?? [])].filter((one) => one !== row).slice(0, MAX_COMPARED_ROWS);
+  const others = rowsBeside(row);
   const [key = ""] = lasting(cells[0] ?? "").split(" ");
   const mayBe = others.filter(({ textContent }) => textContent.toLowerCase().includes(key));
   return mayBe.some((other) => hasCells(cellsOf(other, element, 2 * MAX_CELLS), cells, false));
