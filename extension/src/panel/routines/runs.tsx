@@ -59,7 +59,11 @@ function Entry({ run }: { run: Run }) {
             <span class="hint">{formatMoment(run.time)}</span>
           </span>
           {hasMessage && <bdi class="hint">{hostText(message)}</bdi>}
-          {hasMessage && run.said && !changes.length && <q dir="auto">{run.said}</q>}
+          {hasMessage && run.said && !changes.length && (
+            <q>
+              <bdi>{run.said}</bdi>
+            </q>
+          )}
           {changes.map((change) => (
             <span key={change.old + change.new} class="routine-change">
               {change.old && <del dir="auto">{change.old}</del>}

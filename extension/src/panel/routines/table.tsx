@@ -63,7 +63,9 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
   });
   return (
     <div class="stack routine-table">
-      <strong dir="auto">{table.name}</strong>
+      <strong>
+        <bdi>{table.name}</bdi>
+      </strong>
       {table.warnings.length > 0 && <Banner tone="warning">{table.warnings.join(" ")}</Banner>}
       {unused_columns.length > 0 && <p class="hint">{t("unusedColumns", { columns: unused_columns.join(", ") })}</p>}
       {fixed_inputs.length > 0 && (
@@ -109,7 +111,8 @@ function Row({ row: { number, label, state, message, conversation } }: { row: Ro
         <span class="grow routine-line">
           <span class="row nowrap">
             <span class="hint">{number}</span>
-            <bdi class="grow clip">{label}</bdi>
+            <bdi class="clip">{label}</bdi>
+            <span class="grow" />
             <StateBadge state={state} />
           </span>
           {state !== "succeeded" && message && <bdi class="hint">{hostText(message)}</bdi>}
