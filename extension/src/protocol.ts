@@ -445,11 +445,13 @@ export interface EngineSettings {
 export interface Expect {
   commits?: boolean;
   says?: Array<string>;
+  says_no_more?: boolean;
   removes?: Array<string>;
   changes_page?: boolean;
   sends?: Array<string>;
   despite?: Array<string>;
   shows_login?: boolean;
+  asks?: boolean;
   opens?: Array<number>;
   downloads?: Array<string>;
   columns?: Array<string>;

@@ -61,6 +61,11 @@ class Call:
         return {int(tab): url for tab, url in re.findall(r"tab (\d+): (.*)", lines[1] if lines else "")}
 
     @property
+    def questions(self) -> list[str]:
+        """What the page asked in the browser's own dialogs."""
+        return re.findall(r'^Dialog \((?:confirm|prompt|beforeunload), \w+\): "?(.*?)"?$', self.changes, re.MULTILINE)
+
+    @property
     def invalid_fields(self) -> list[str]:
         """Why the browser didn't send a form."""
         return re.findall(r'^Invalid field "(.*)"$', self.changes, re.MULTILINE)

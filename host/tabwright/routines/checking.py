@@ -9,7 +9,7 @@ from tabwright.agent.witness import STAMP, signs_now, with_dialogs
 from tabwright.bridge.protocol.pages import FindAgain
 from tabwright.bridge.protocol.tabs import ListTabs
 from tabwright.errors import TabwrightError
-from tabwright.routines.expectations import own_requests
+from tabwright.routines.expectations import is_write, own_requests
 from tabwright.routines.judging import Standard, Verdict, is_busy, judge_page
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.signs import PENDING, Signs
@@ -17,6 +17,8 @@ from tabwright.tools.pages import checked_page
 
 POLL_SECS = 0.25
 LATE_WORDS_SECS = 4  # for a page that has its answer, and shows it after a timer
+LATE_REFUSAL_SECS = 1.5  # where no words confirm a step
+OTHER_SERVER_SECS = 10  # for a write that may never end, as a live connection doesn't
 SLOW_SITE_SECS = 60
 SLOW_DATA_SECS = 20
 FOR_THE_MODEL = re.compile(
@@ -36,6 +38,7 @@ async def verdict_on(
     """None if the step worked. `signs` are those that came with its result."""
     began = quiet_since = time.monotonic()
     dialogs = signs.dialogs if signs else []
+    said = ""
     while True:
         if signs is None:
             verdict: Verdict | None = Verdict("unknown", "The page can't be read afterwards.", may_change=True)
@@ -47,8 +50,12 @@ async def verdict_on(
         now = time.monotonic()
         if signs is None or is_busy(signs, standard) or _awaits_data(signs, now - began):
             quiet_since = now
-        if not verdict or not verdict.may_change or now > min(quiet_since + LATE_WORDS_SECS, began + SLOW_SITE_SECS):
-            return verdict
+        if verdict:
+            said = verdict.said = verdict.said or said  # a toast may have gone since
+            if not verdict.may_change or now > min(quiet_since + LATE_WORDS_SECS, began + SLOW_SITE_SECS):
+                return verdict
+        elif signs is None or not _may_yet_refuse(signs, standard, now - began, now - quiet_since):
+            return None
         await asyncio.sleep(POLL_SECS)
         if signs := await look(agent, tab_id, since):
             signs = with_dialogs(signs, dialogs)
@@ -77,6 +84,17 @@ def in_plain_words(error: TabwrightError) -> str:
     message = re.sub(r" ?\{[^{}]*\}", "", error.message)
     sentences = re.split(r"(?<=[.!?]) (?=[A-Z])", STAMP.sub("The element", message))
     return " ".join(one for one in sentences if not FOR_THE_MODEL.search(one)) or "The step could not be done."
+
+
+def _may_yet_refuse(signs: Signs, standard: Standard, waited_secs: float, quiet_secs: float) -> bool:
+    """Of a step that seems to have worked."""
+    expect, writes = standard.expect, list(filter(is_write, signs.requests))
+    if not (expect.commits if expect else standard.activates) or waited_secs > SLOW_SITE_SECS:
+        return False
+    if not (expect and expect.sends) and any(one.status == PENDING for one in writes):
+        return waited_secs < OTHER_SERVER_SECS
+    is_wordless = not expect.says if expect else not signs.fresh
+    return is_wordless and bool(writes) and standard.activates and quiet_secs < LATE_REFUSAL_SECS
 
 
 def _awaits_data(signs: Signs, waited_secs: float) -> bool:

@@ -3,16 +3,23 @@
 import re
 import uuid
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
+from tabwright.bridge.protocol.workspace import ListFolder
+from tabwright.routines.judging import Misfit
 from tabwright.routines.placeholders import each_text
 from tabwright.routines.progress import Progress
 from tabwright.routines.provenance import text_of
 from tabwright.store.routines import RoutineStep
+from tabwright.tools.services import Services
 from tabwright.workspace.files import Workspace
 
 PLAIN_PATH = re.compile(r"[\w./-]+")
+PATTERN = re.compile(r"[\w.*?-]*\*[\w.*?-]*")
+TAKES_NEWEST = re.compile(r"\bls +-\w*t|[mc]time")
 PATH_ARGUMENTS = ("path", "save_to")
 
 
@@ -35,14 +42,14 @@ def note_downloads(progress: Progress, step: RoutineStep, arrived: Sequence[str]
 
 def names_any(arguments: Mapping[str, Any], paths: Sequence[str]) -> bool:
     text = " ".join(map(text_of, arguments.values()))
-    return any(spelling in text for path in paths for spelling in _spellings(PurePosixPath(path).name))
+    return any(_is_spelt(path, text) or _patterns_for(path, arguments) for path in paths)
 
 
 async def with_new_paths(arguments: dict[str, Any], paths: Mapping[str, str], workspace: Workspace) -> dict[str, Any]:
     """`paths` has this run's for each recorded one."""
     changed = dict(arguments)
     for name, value in arguments.items():
-        named = {old: new for old, new in paths.items() if old != new and names_any({name: value}, [old])}
+        named = {old: new for old, new in paths.items() if old != new and _is_spelt(old, text_of(value))}
         if name not in PATH_ARGUMENTS:
             named = {old: await _plainly_named(new, workspace) for old, new in named.items()}
         if named:
@@ -50,17 +57,73 @@ async def with_new_paths(arguments: dict[str, Any], paths: Mapping[str, str], wo
     return changed
 
 
+async def with_narrowed_patterns(
+    arguments: dict[str, Any], paths: Mapping[str, str], services: Services
+) -> dict[str, Any]:
+    """A pattern such as `downloads/*.csv` would take in the files of earlier runs too."""
+    if TAKES_NEWEST.search(text_of(arguments)):
+        return arguments
+    matches: dict[tuple[str, str], dict[str, str]] = {}
+    for old, new in paths.items():
+        for pattern in _patterns_for(old, arguments):
+            matches.setdefault((str(PurePosixPath(old).parent), pattern), {})[old] = new
+    for (folder, pattern), own in matches.items():
+        await services.workspace.flush_mirror()
+        names = [one.name for one in await services.browser.request(ListFolder(folder))]
+        others = [name for name in names if fnmatchcase(name, pattern) and f"{folder}/{name}" not in own.values()]
+        if not others:
+            continue
+        # Files of another kind may have been meant too, or not.
+        kinds = {_kind(path) for path in [*own, *own.values()]}
+        written = re.compile(rf"{re.escape(f'{folder}/{pattern}')}(?![\w.*?-])")
+        if not written.search(text_of(arguments)) or any(_kind(name) not in kinds for name in others):
+            raise Misfit(f"Its pattern {pattern} also matches files that this run did not download.")
+        narrowed = await _gathered(own, folder, pattern, services.workspace)
+        arguments = each_text(arguments, partial(written.sub, narrowed))
+    return arguments
+
+
+def _patterns_for(path: str, arguments: Mapping[str, Any]) -> set[str]:
+    """Those in a call that match this file's name, and may be meant for its folder."""
+    file, text = PurePosixPath(path), " ".join(map(text_of, arguments.values()))
+    found = re.findall(rf"\b{re.escape(file.parent.name)}/({PATTERN.pattern})", text)
+    if _names_folder(file, text):
+        found += [one for one in re.findall(rf"(?<![\w./*?-]){PATTERN.pattern}", text) if "." in one]
+    return {pattern for pattern in found if fnmatchcase(file.name, pattern)}
+
+
+def _names_folder(file: PurePosixPath, text: str) -> bool:
+    """After `cd downloads`, or with the folder joined on, a file goes by its name alone."""
+    return re.search(rf"\b{re.escape(file.parent.name)}\b/?(?![\w/*])", text) is not None
+
+
+def _kind(path: str) -> str:
+    """Without the date or the counter that tells one download of a file from the next."""
+    return re.sub(r"[\W\d_]+", "", PurePosixPath(path).name)
+
+
+async def _gathered(paths: Mapping[str, str], folder: str, pattern: str, workspace: Workspace) -> str:
+    """A pattern for copies of these new files alone."""
+    own_folder = f"{folder}/run-{uuid.uuid4().hex[:6]}"
+    for old, new in paths.items():
+        await workspace.write(f"{own_folder}/{PurePosixPath(old).name}", await workspace.read(new))
+    return f"{own_folder}/{pattern}"
+
+
 def _replaced(value: Any, paths: Mapping[str, str], whole_call: str) -> Any:
     new_by_old = {spelling: new for old, new in paths.items() for spelling in _spellings(old)}
     patterns = [rf"(?<![\w.-]){re.escape(old)}" for old in new_by_old]
     for old, new in paths.items():
-        # After `cd downloads`, or with the folder joined on, the file goes by its name alone.
-        if re.search(rf"\b{re.escape(PurePosixPath(old).parent.name)}\b/?(?![\w/])", whole_call):
+        if _names_folder(PurePosixPath(old), whole_call):
             for spelling in _spellings(PurePosixPath(old).name):
                 new_by_old[spelling] = PurePosixPath(new).name
                 patterns.append(rf"(?<![\w./-]){re.escape(spelling)}")
     pattern = re.compile(rf"(?:{'|'.join(patterns)})(?![\w-]|\.\w)")
     return each_text(value, lambda text: pattern.sub(lambda found: new_by_old[found[0]], text))
+
+
+def _is_spelt(path: str, text: str) -> bool:
+    return any(spelling in text for spelling in _spellings(PurePosixPath(path).name))
 
 
 def _spellings(path: str) -> set[str]:

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 from tabwright.agent.permissions.sites import place
 from tabwright.routines import lines
 from tabwright.routines.calls import Call
-from tabwright.routines.placeholders import escaped, with_placeholders
+from tabwright.routines.placeholders import escaped, holds, is_distinctive, with_placeholders
 from tabwright.store.routines import Expect
-from tabwright.store.signs import BROKEN_OFF, SentRequest, Signs
+from tabwright.store.signs import BROKEN_OFF, LED_TO_LOGIN, PENDING, SentRequest, Signs
 
 MAX_MESSAGES = 2
 MAX_PLAIN_LINES = 3
 MAX_DESPITE = 12
+MAX_FRESH_LINES = 60  # the browser tells of no more
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def is_write(request: SentRequest) -> bool:
 
 
 def has_failed(request: SentRequest) -> bool:
-    return request.status >= 400 or request.status == BROKEN_OFF
+    return request.status >= 400 or request.status in (BROKEN_OFF, LED_TO_LOGIN)
 
 
 def own_requests(signs: Signs) -> list[SentRequest]:
@@ -79,10 +80,18 @@ def expect_of(signs: Signs, position: Position, values: Mapping[str, str]) -> Ex
     writes = [one for one in own_requests(signs) if is_write(one) and not has_failed(one)]
     # Typing sets off searches and drafts, whose number depends on its pace.
     sends = [request_name(one) for one in writes] if position.activates or position.is_last else []
+    if sends and all(one.status == PENDING for one in writes):
+        return Expect(commits=True, sends=list(dict.fromkeys(sends)))  # what it shows meanwhile is not its answer
     complained = complaints(signs, values)
     says = _telling_lines(signs, position, values, writes=bool(sends)) if position.activates or sends else []
     says = [line for line in says if line not in complained] or says
     removes = []
+    is_unconfirmed = bool(sends and says) and not _has_confirmation(signs, says)
+    others = [line for line in remarks(signs) if line not in says] if is_unconfirmed else []
+    if is_unconfirmed:
+        says += [line for line in _echo(signs, values) if line not in says]
+    says_no_more = is_unconfirmed and len(others) <= MAX_PLAIN_LINES  # more of them are data
+    harmless = [*complained, *others] if says_no_more else complained
     if position.activates and not signs.fresh and (sends or position.is_last):
         removes = [line for line in map(lines.plain, signs.gone) if line][:1]
     failures = [request_name(one) for one in signs.requests if has_failed(one) and not one.is_page]
@@ -91,11 +100,32 @@ def expect_of(signs: Signs, position: Position, values: Mapping[str, str]) -> Ex
         commits=commits,
         changes_page=commits and not (says or removes) and bool(signs.fresh or signs.gone),
         says=[general(line) for line in says],
+        says_no_more=says_no_more,
         removes=[general(line) for line in removes],
         sends=list(dict.fromkeys(sends)),
-        despite=list(dict.fromkeys([*failures, *map(general, complained)]))[:MAX_DESPITE],
+        despite=list(dict.fromkeys([*failures, *map(general, harmless)]))[:MAX_DESPITE],
         shows_login=signs.wants_login,
     )
+
+
+def remarks(signs: Signs) -> list[str]:
+    """The new lines in which a page may be saying something, and not listing it."""
+    return list(dict.fromkeys([*signs.messages, *filter(lines.is_sentence, lines.prose(signs.fresh))]))
+
+
+def _has_confirmation(signs: Signs, says: list[str]) -> bool:
+    """A title such as "Saved items" is none, since a refusal may lead to the same page."""
+    titles = [lines.plain(line) for line in signs.fresh if line.startswith("#")]
+    return any(lines.confirms(line) and (lines.thanks(line) or line not in titles) for line in says)
+
+
+def _echo(signs: Signs, values: Mapping[str, str]) -> list[str]:
+    """The line in which a list shows the record that was entered."""
+    if len(signs.fresh) >= MAX_FRESH_LINES:
+        return []
+    typed = [value for value in values.values() if is_distinctive(value) and "\n" not in value]
+    shown = [line for line in own_words(list(map(lines.plain, signs.fresh)), values) if line]
+    return [line for line in shown if any(holds(line, value) for value in typed)][-1:]
 
 
 def _telling_lines(signs: Signs, position: Position, values: Mapping[str, str], *, writes: bool) -> list[str]:

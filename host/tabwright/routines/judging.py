@@ -1,19 +1,31 @@
 """Whether a replayed step did what it did when it was recorded."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tabwright.events import Outcome
 from tabwright.routines import lines
 from tabwright.routines.calls import Call
-from tabwright.routines.expectations import complaints, has_failed, is_write, own_requests, own_words, request_name
+from tabwright.routines.expectations import (
+    complaints,
+    has_failed,
+    is_write,
+    own_requests,
+    own_words,
+    remarks,
+    request_name,
+)
+from tabwright.routines.placeholders import holds, is_distinctive
 from tabwright.store.routines import Expect
-from tabwright.store.signs import BROKEN_OFF, PENDING, SentRequest, Signs
+from tabwright.store.signs import BROKEN_OFF, LED_TO_LOGIN, PENDING, SentRequest, Signs
 
 MAX_SAID_CHARS = 300
 SHORT_PAGE_LINES = 3
 # A call that ends with one of these has done nothing.
 NOT_DONE = ("not_found", "ambiguous", "stale", "hidden", "covered", "disabled", "mismatch", "invalid_arguments")
+RETRIED = (401, 403, 419, 429, LED_TO_LOGIN)  # after these, a page may renew its token or wait, and send again
+OTHER_WORDS = "The page doesn't say what it said in the recording."
 GATEWAY_ERRORS = (502, 504)  # the server behind it may have done the work
 
 
@@ -40,6 +52,7 @@ class Standard:
     values: Mapping[str, str]
     recorded: Mapping[str, str]
     logs_in_next: bool = False
+    is_last: bool = False  # no later step takes effect
 
     def is_said(self, expected: str, said: list[str]) -> bool:
         return lines.is_said(expected, said, self.values, self.recorded)
@@ -105,12 +118,16 @@ def _judge_requests(signs: Signs, standard: Standard) -> Verdict | None:
     has_sent_all = expect is not None and bool(expect.sends) and names.issuperset(expect.sends)
     for request in filter(has_failed, signs.requests):
         name = request_name(request)
-        if name in names or (expect and (name in expect.despite or request.status == expect.status)):
-            continue  # it worked at another try, or has always failed
+        if expect and (name in expect.despite or request.status == expect.status):
+            continue  # it has always failed
+        # Of two writes to one address, each may have had its own record.
+        if name in names and (not is_write(request) or request.status in RETRIED):
+            continue  # it worked at another try
         if request.is_page and request.status == BROKEN_OFF and not signs.is_unreadable:
             continue  # it turned into a download, or another page took its place
         is_recorded = expect is not None and name in expect.sends
-        is_own_doing = standard.activates and not has_sent_all and (is_write(request) or not names)
+        may_send = standard.activates or (expect is not None and expect.commits)  # a field may save itself
+        is_own_doing = may_send and not has_sent_all and (is_write(request) or not names)
         if request.is_page or is_recorded or (is_own_doing and request in own):
             has_taken = any(is_write(one) or one.is_page for one in worked) and standard.activates
             return _refusal(request, has_taken, said_by(signs))
@@ -126,6 +143,8 @@ def _refusal(request: SentRequest, has_taken: bool, said: str) -> Verdict:
     """`has_taken` is whether the site took another request of the same step."""
     if request.status == BROKEN_OFF:
         return Verdict("unknown", "The connection broke off.", said)
+    if request.status == LED_TO_LOGIN:
+        return Verdict("unknown" if has_taken else "failed", "The site asks for a login.")
     is_open = has_taken or request.status in GATEWAY_ERRORS
     return Verdict("unknown" if is_open else "failed", f"The server answered {request.status}.", said)
 
@@ -152,22 +171,63 @@ def _judge_words(signs: Signs, standard: Standard) -> Verdict | None:
         if _has_confirmed(signs, standard) or any(map(lines.confirms, _new_words(signs))):
             return Verdict("unknown", "The page tells of a success and of a failure.", _short(" ".join(complained)))
         return Verdict("failed", "The page refused it.", _short(" ".join(complained)))
-    if not expect:
+    return _judge_effect(signs, standard, expect) if expect else _judge_unrecorded(signs, standard)
+
+
+def _judge_unrecorded(signs: Signs, standard: Standard) -> Verdict | None:
+    """Version 1 has no words to expect, so only a few that read as a remark on the form raise a doubt."""
+    words = own_words(list(dict.fromkeys(_new_words(signs))), standard.values)
+    if not standard.is_last or len(words) > SHORT_PAGE_LINES or any(map(_plainly_confirms, words)):
         return None
+    has_written = any(map(is_write, signs.requests))
+    if signs.requests and not has_written:
+        return None  # it searched, and this is what it found
+    typed = list(filter(is_distinctive, standard.values.values()))
+    for line in words:
+        is_beside_form = has_written and not signs.gone and lines.is_sentence(line)
+        is_about_record = re.search(r"\d", line) or any(holds(line, value) for value in typed)
+        if lines.hedges(line) or (is_beside_form and not is_about_record):
+            return Verdict("unknown", "The page's answer may be a refusal.", _short(line))
+    return None
+
+
+def _judge_effect(signs: Signs, standard: Standard, expect: Expect) -> Verdict | None:
     said = said_by(signs)
     if expect.says and not _has_confirmed(signs, standard):
-        return Verdict("unknown", "The page doesn't say what it said in the recording.", said, may_change=True)
+        return Verdict("unknown", OTHER_WORDS, said, may_change=True)
     gone = [lines.plain(line) for line in signs.gone]
     if expect.removes and not all(standard.is_said(line, gone) for line in expect.removes):
         return Verdict("unknown", "The page didn't change as it did in the recording.", said, may_change=True)
-    if expect.sends and not any(map(is_write, own_requests(signs))):
-        return Verdict("unknown", "The page sent nothing to its server.", said, may_change=True)
+    if expect.sends and not _has_sent(signs, standard, expect):
+        return Verdict("unknown", "The page didn't send what it sent in the recording.", said, may_change=True)
     if expect.changes_page and not (signs.fresh or signs.gone):
         return Verdict("unknown", "The page didn't change as it did in the recording.", said, may_change=True)
     words = own_words(_new_words(signs), standard.values)
-    if expect.commits and not expect.says and words and not any(map(lines.confirms, words)):
-        return Verdict("unknown", "The page doesn't say what it said in the recording.", said)
+    if expect.commits and not expect.says and words and not any(map(_plainly_confirms, words)):
+        return Verdict("unknown", OTHER_WORDS, said)
+    for line in own_words(remarks(signs), standard.values) if expect.says_no_more else ():
+        is_known = any(standard.is_said(one, [line]) for one in [*expect.says, *expect.despite])
+        if not is_known and not _plainly_confirms(line):
+            return Verdict("unknown", OTHER_WORDS, _short(line))
     return None
+
+
+def _has_sent(signs: Signs, standard: Standard, expect: Expect) -> bool:
+    """Where words confirm it, the address may have changed. Without them, it must be the recorded one."""
+    sent = [request_name(one) for one in own_requests(signs) if is_write(one)]
+    if expect.says:
+        return bool(sent)
+    known = {_without_inputs(name, standard.values) for name in sent} | set(sent)
+    return all(name in known or _without_inputs(name, standard.recorded) in known for name in expect.sends)
+
+
+def _without_inputs(name: str, values: Mapping[str, str]) -> str:
+    shapes = set(map(lines.shape, values.values()))
+    return "/".join("*" if lines.shape(part) in shapes else part for part in name.split("/"))
+
+
+def _plainly_confirms(line: str) -> bool:
+    return lines.confirms(line) and not lines.hedges(line)
 
 
 def _has_confirmed(signs: Signs, standard: Standard) -> bool:

@@ -30,6 +30,13 @@ CONFIRMING = re.compile(
     r"|removed|received|submitted|completed?|booked|ordered|registered|stored)\b|成功|已保存|已提交|谢谢|بنجاح|شكر",
     re.IGNORECASE,
 )
+# A sentence with one of these sets a condition or asks for something, whatever else it says.
+HEDGING = re.compile(
+    r"\b(?:no|not|none|only|until|unless|if|must|needs?|needed|please|enter|choose|limit|maximum|minimum|exceed\w*"
+    r"|full|closed|locked|taken|insufficient|missing|later|duplicate)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+THANKING = re.compile(r"\b(?:thanks?|success(?:ful|fully)?)\b|成功|谢谢|بنجاح|شكر", re.IGNORECASE)
 
 
 def prose(lines: Sequence[str]) -> list[str]:
@@ -37,11 +44,18 @@ def prose(lines: Sequence[str]) -> list[str]:
     found = []
     for line in lines:
         words = plain(CONTROL.sub("", line))
+        before_link, bracket, _ = line.partition("[")
         is_link = re.fullmatch(r"(?:#+ |- |\d+\. )?(?:[^{}]*\{\}\W*)+", line) and not CONTROL.search(line)
+        is_link = is_link and not (bracket and "{}" not in before_link and is_sentence(before_link))
         is_field = re.search(r"\b(?:textbox|select|number|combobox|checkbox|radio|password|date)\b[^{}]*\{\}", line)
         if words and len(words) <= MAX_PROSE_CHARS and not (is_link or is_field or is_row(line)):
             found.append(words)
     return found
+
+
+def is_sentence(line: str) -> bool:
+    """Rather than a name or a title."""
+    return len(re.findall(r"[^\W\d]+", line)) > 3 or re.search(r"\w[.!。！]\s*$", line) is not None
 
 
 def is_row(line: str) -> bool:
@@ -60,6 +74,14 @@ def refuses(line: str) -> bool:
 
 def confirms(line: str) -> bool:
     return CONFIRMING.search(re.sub(NEGATED, "", line, flags=re.IGNORECASE)) is not None
+
+
+def hedges(line: str) -> bool:
+    return HEDGING.search(line) is not None and not thanks(line)
+
+
+def thanks(line: str) -> bool:
+    return THANKING.search(line) is not None
 
 
 def shape(line: str) -> str:

@@ -16,6 +16,7 @@ from tabwright.events import Outcome, ToolCalled
 from tabwright.routines import checking, downloads
 from tabwright.routines.calls import SELECTORS, Call, calls_in, commits, effect_of, reads, step_activates
 from tabwright.routines.composing import compose
+from tabwright.routines.expectations import has_written
 from tabwright.routines.hand_over import judge_agent
 from tabwright.routines.inputs import input_of
 from tabwright.routines.judging import NOT_DONE, Misfit, Standard, Verdict, judge_result
@@ -148,6 +149,7 @@ class Performer:
         if downloads.names_any(recorded, [old for old, new in progress.downloads.items() if not new]):
             raise Misfit("It names a download of the recording, and this run's downloads are others.")
         recorded = await downloads.with_new_paths(recorded, progress.downloads, self._agent.services.workspace)
+        recorded = await downloads.with_narrowed_patterns(recorded, progress.downloads, self._agent.services)
         arguments: dict[str, Any] = dict(recorded)
         for name in step.compose:
             others = filled({key: value for key, value in recorded.items() if key not in step.compose}, progress.values)
@@ -164,6 +166,8 @@ class Performer:
             return arguments
         if tab_id is not None:
             arguments["tab_id"] = tab_id
+        if _declines_questions(step):
+            arguments["dismiss"] = True
         if step.tool == "open_tab":
             arguments["active"] = not progress.in_background and arguments.get("active", True)
         for name in ("selector", "next"):
@@ -244,7 +248,10 @@ class Performer:
     async def _check(self, step: RoutineStep, call: Call, arguments: dict[str, Any]) -> None:
         progress, signs = self._progress, call.step.signs
         verdict = judge_result(call, step.expect)
-        if step.tool == "agent":
+        if _declines_questions(step) and call.questions:
+            reason = "The page asked something that it didn't ask in the recording, and was told no."
+            verdict = Verdict("unknown" if has_written(call) else "failed", reason, call.questions[0])
+        elif step.tool == "agent":
             delegated = calls_in(self._conversation.journal.entries())[progress.own_calls :]
             progress.own_calls += len(delegated)
             verdict = judge_agent([step], delegated, progress) if commits(step) else None
@@ -262,8 +269,9 @@ class Performer:
 
     def _standard(self, step: RoutineStep) -> Standard:
         progress = self._progress
-        logs_in_next = bool(names_in(progress.routine.steps[progress.done + 1 :]) & self._secrets.keys())
-        return Standard(step.expect, step_activates(step), progress.values, progress.recorded, logs_in_next)
+        later = progress.routine.steps[progress.done + 1 :]
+        logs_in_next, is_last = bool(names_in(later) & self._secrets.keys()), not any(map(commits, later))
+        return Standard(step.expect, step_activates(step), progress.values, progress.recorded, logs_in_next, is_last)
 
     def _keep_reading(self, step: RoutineStep, call: Call) -> None:
         progress = self._progress
@@ -276,6 +284,11 @@ class Performer:
         if len(text) > MAX_READING_CHARS and progress.routine.needs_model:
             raise Verdict("failed", f"It read more than {MAX_READING_CHARS:,} characters, too much for a model.")
         progress.readings.append(Reading(progress.done, step.tool, text[:MAX_READING_CHARS]))
+
+
+def _declines_questions(step: RoutineStep) -> bool:
+    """Nobody has agreed to what a new dialog asks, such as "Pay it a second time?"."""
+    return step.tool == "click" and step.expect is not None and step.expect.commits and not step.expect.asks
 
 
 def _without_ids(url: str) -> str:

@@ -175,7 +175,7 @@ class Recorder:
             expect = self._page_expect(last, Position(call_activates(last), True, False)) or Expect()
             return replace(expect, commits=True)
         expect = self._page_expect(call, position) or Expect()
-        expect.downloads = call.downloads
+        expect.downloads, expect.asks = call.downloads, bool(call.questions)
         if call.step.signs is None:
             _expect_of_result(expect, chosen, position)
             if call.step.tool == "get_tab_content" and not chosen.is_source and any(map(commits, self.steps)):

@@ -38,11 +38,13 @@ class Expect(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     commits: bool = False  # doing it twice may do its job twice
     says: list[str] = []  # lines that appeared
+    says_no_more: bool = False  # `says` tells of no success, so a further sentence may be a refusal
     removes: list[str] = []  # lines that went, where none appeared
     changes_page: bool = False  # in some other way
     sends: list[str] = []  # requests that write, such as "POST /orders"
     despite: list[str] = []  # lines and requests that look like failures, and were none
     shows_login: bool = False
+    asks: bool = False  # in a dialog of the browser
     opens: list[int] = []  # tabs
     downloads: list[str] = []
     columns: list[str] = []  # of the table that it read

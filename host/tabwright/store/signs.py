@@ -4,12 +4,13 @@ from msgspec import Struct
 
 PENDING = 0
 BROKEN_OFF = -1
+LED_TO_LOGIN = -2  # a script's request, which then ends with the login page's 200
 
 
 class SentRequest(Struct):
     method: str
     url: str  # without its query
-    status: int  # HTTP's, or one of the two above
+    status: int  # HTTP's, or one of those above
     is_page: bool  # and not a script's request
 
 

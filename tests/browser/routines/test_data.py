@@ -94,6 +94,22 @@ async def test_a_command_gets_this_runs_download_and_its_failure_counts(routines
     assert (run.result, run.message[:34]) == ("failed", "Step 3: The command exited with 1.")
 
 
+@pytest.mark.parametrize("names", [["north"], ["north", "south"]])
+async def test_a_pattern_means_this_runs_downloads(routines, site, show, file, shell, names):
+    def export(figure):
+        for name in names:
+            headers = {"Content-Disposition": f"attachment; filename={name}.{ending}"}
+            site.add(f"/{name}", Response(f"{figure}\n", "application/octet-stream", headers=headers))
+
+    ending = f"part{len(names)}"
+    export(1)
+    tab = show("".join(f"<p><a href=/{name}>{name}</a>" for name in names)).id
+    totalling = call("shell", command=f"cat downloads/*.{ending} | awk '{{s+=$1}} END {{print s}}' > total.txt")
+    await routines.record("Total them", tab, *(call("click", selector=f"text={name}") for name in names), totalling)
+    export(5)
+    assert ((await routines.run()).result, await file("total.txt")) == ("succeeded", f"{5 * len(names)}\n")
+
+
 async def test_a_script_keeps_to_its_own_tab_and_row_and_cannot_hide_a_refusal(routines, site, show, model):
     def rows(*names):
         return "<ul>" + "".join(

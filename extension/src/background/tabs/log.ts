@@ -8,6 +8,7 @@ import { listen } from "./tabs";
 const MAX_ENTRIES = 1000;
 const MAX_URL_CHARS = 2000;
 const MAX_SHOWN_CHARS = 500;
+const LOGIN_PATH = /\b(log[-_]?(in|on)|sign[-_]?in|sso|authorize|sessions?\/new)\b/i;
 
 type Kind = BrowserCalls["page.log"]["call"]["kind"];
 type Entry = Log["entries"][number];
@@ -18,6 +19,7 @@ interface Kept {
   entry: Entry;
   requestId?: string;
   time?: number;
+  isLedToLogin?: boolean;
 }
 
 interface RequestDetails {
@@ -30,6 +32,8 @@ interface RequestDetails {
   statusCode?: number;
   error?: string;
 }
+
+const isLogin = (url: string) => LOGIN_PATH.test(URL.parse(url)?.pathname ?? "");
 
 export class TabLog {
   private readonly kept: Record<Kind, Kept[]> = { console: [], network: [] };
@@ -89,15 +93,17 @@ export class TabLog {
     };
   }
 
-  requestsSince(time: number, mayRead: (url: string) => boolean): Entry[] {
-    return this.kept.network.filter((one) => (one.time ?? 0) >= time && mayRead(one.source)).map(({ entry }) => entry);
+  requestsSince(time: number, mayRead: (url: string) => boolean): Kept[] {
+    return this.kept.network.filter((one) => (one.time ?? 0) >= time && mayRead(one.source));
   }
 
   /** Where a request was redirected to is hidden from the page that made it, so only a navigation shows each hop. */
   private update({ requestId, url, method, type, initiator, documentUrl, statusCode, error }: RequestDetails): void {
     const isNavigation = type === "main_frame";
     const id = isNavigation ? `${requestId} ${url}` : requestId;
-    let entry = this.kept.network.findLast((one) => one.requestId === id)?.entry;
+    const known = this.kept.network.findLast((one) => one.requestId === id);
+    if (known && !isNavigation) known.isLedToLogin = isLogin(url) && !isLogin(String(known.entry.url));
+    let entry = known?.entry;
     if (!entry) {
       entry = { method, url: this.masked(url).slice(0, MAX_URL_CHARS), type, status: "pending" };
       this.keep("network", {

@@ -8,7 +8,7 @@ const MAX_LINES = 60;
 const MAX_LINE_CHARS = 300;
 const MAX_REQUESTS = 40;
 const COMPARED_LETTERS = 40;
-const [PENDING, BROKEN_OFF] = [0, -1];
+const [PENDING, BROKEN_OFF, LED_TO_LOGIN] = [0, -1, -2];
 const WATCHED = new Set(["main_frame", "sub_frame", "xmlhttprequest"]);
 // What a field holds is the user's own text, and says nothing of how the site took it.
 const HELD = / = "(?:[^"\\]|\\.)*"/g;
@@ -45,13 +45,18 @@ export async function signsOf(page: Page, { since, reads_again }: BrowserCalls["
 
 function requestsOf(page: Page, since: number): SentRequest[] {
   const all = page.tab.log.requestsSince(since, (url) => page.mayRead(url));
-  const watched = all.filter(({ type }) => WATCHED.has(String(type)));
-  return watched.slice(0, MAX_REQUESTS).map(({ method, url, type, status }) => ({
+  const watched = all.filter(({ entry }) => WATCHED.has(String(entry.type)));
+  return watched.slice(0, MAX_REQUESTS).map(({ entry: { method, url, type, status }, isLedToLogin }) => ({
     method: String(method),
     url: String(url).replace(/[?#].*/, ""),
-    status: typeof status === "number" ? status : status === "pending" ? PENDING : BROKEN_OFF,
+    status: isLedToLogin && type === "xmlhttprequest" ? LED_TO_LOGIN : codeOf(status),
     is_page: type === "main_frame",
   }));
+}
+
+function codeOf(status: unknown): number {
+  if (typeof status === "number") return status;
+  return status === "pending" ? PENDING : BROKEN_OFF;
 }
 
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
