@@ -36,3 +36,7 @@ async def test_another_agent_works_the_browser_and_asks_the_user_there(browser, 
         )
         result = json.loads(clicked.content[0].text)
         assert (result["tab_id"], '"Go!"' in result["changes"]) == (tab["id"], True)
+
+        code = "const [tab] = await tools.list_tabs({url_pattern: '^http'}); return [tab.id, 'agent' in tools]"
+        ran = json.loads((await session.call_tool("run_tools", {"code": code})).content[0].text)
+        assert ran == {"result": [tab["id"], False], "calls": 1}
