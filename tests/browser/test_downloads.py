@@ -151,3 +151,11 @@ def test_a_download_that_is_missing_or_is_a_login_page_is_named(show, site):
     page = show("<a id=gone href=/gone download>Gone</a> <a id=login href=/login download=q3.xlsx>Report</a>")
     assert "holds a web page" in page.do("click", "#login")
     assert "A download" in page.do("click", "#gone")
+
+
+@pytest.mark.full
+def test_a_new_frames_blob_is_taken_only_where_no_other_tab_can_have_made_it(browser, show, site):
+    site.add("/saving", f"{BLOB}<script>save()</script>")
+    html = "<button id=go onclick=\"this.after(Object.assign(document.createElement('iframe'), {src: '/saving'}))\">Go</button>"
+    assert content_of(browser, show(html).click(selector="#go")) == "a,b"
+    assert "stays in the browser's folder" in show(html).do("click", "#go")

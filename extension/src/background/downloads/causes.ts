@@ -180,9 +180,17 @@ async function offerOf({ url }: chrome.downloads.DownloadItem, time: number) {
   // A new frame or pop-up has made it before our script came. That is known where no other tab is of its origin.
   const origin = URL.parse(url)?.origin;
   const makers = (await chrome.tabs.query({})).filter((tab) => URL.parse(tab.url ?? "")?.origin === origin);
-  const holdsAll = ({ family }: Watch) => makers.length > 0 && makers.every(({ id = -1 }) => family.has(id));
-  const watch = url.startsWith("blob:http") && recent.find((one) => isDuring(one, time) && holdsAll(one));
-  return watch && (await isOurs(watch, { tabId: watch.tabId, time })) ? { watch, url } : undefined;
+  const isOwn = ({ family }: Watch, { id = -1 }: chrome.tabs.Tab) => family.has(id);
+  const latestFirst = recent.toSorted((one, other) => lastSpan(other, time).from - lastSpan(one, time).from);
+  const watch = latestFirst.find((one) => isDuring(one, time) && makers.some((tab) => isOwn(one, tab)));
+  if (!watch || !url.startsWith("blob:http")) return undefined;
+  if (makers.every((tab) => isOwn(watch, tab))) {
+    return (await isOurs(watch, { tabId: watch.tabId, time })) ? { watch, url } : undefined;
+  }
+  (await tabSession(watch.tabId)).note(
+    "A download may be from another tab of this site, so it stays in the browser's folder.",
+  );
+  return undefined;
 }
 
 const isDuring = ({ spans }: Watch, time: number) =>
