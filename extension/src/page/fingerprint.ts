@@ -7,7 +7,7 @@ const MAX_PHRASES = 40;
 const MAX_PHRASE_CHARS = 200;
 const MAX_ROW_DEPTH = 10;
 const NEIGHBOURS = 4;
-const ROW = "tr, li, [role=row], [role=listitem]";
+export const ROW = "tr, li, [role=row], [role=listitem]";
 const CONTROL = "a, button, [role=button], [role=menuitem]";
 // Counts, prices, amounts and ages change while a record stays the same.
 const PASSING =

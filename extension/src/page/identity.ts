@@ -2,7 +2,7 @@
 import type { ElementDescriptor } from "../protocol";
 import { isBox, isEditable, isField, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
-import { fingerprintOf } from "./fingerprint";
+import { fingerprintOf, ROW } from "./fingerprint";
 import { contextOf, descriptorOf } from "./locate";
 import { clean } from "./notation";
 import { isShown } from "./sight";
@@ -15,7 +15,6 @@ const MAX_OPTIONS = 100;
 const MAX_DEPTH = 6;
 const MAX_COMPARED_ROWS = 300;
 const MAX_COMPARED_CONTROLS = 50;
-const ROW = "tr, li, [role=row], [role=listitem]";
 const HEADING = "h1, h2, h3, h4, h5, h6";
 const NO_CELL = "button, [role=button], [role=menuitem], select, textarea, script, style, template, svg";
 const TYPED_INTO = "textarea, select, input:not([type=hidden], [type=submit], [type=button], [type=image])";

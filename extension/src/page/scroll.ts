@@ -17,12 +17,16 @@ export function scroll(element: Element | undefined, direction: Scroll["directio
   const [across, down] = [box.clientWidth * SCREENFUL, box.clientHeight * SCREENFUL];
   const moves = { up: -down, down, top: -box.scrollHeight, bottom: box.scrollHeight, left: -across, right: across };
   box.scrollBy({ [isSideways ? "left" : "top"]: moves[direction ?? "down"], behavior: "instant" });
-  // A tab that is not painted gets the real event late.
-  const isPage = box === document.scrollingElement;
-  if (document.hidden) (isPage ? document : box).dispatchEvent(new Event("scroll", { bubbles: isPage }));
+  announceScroll(box);
   const room = isSideways ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight;
   if (room < 1) return "There is nothing to scroll.";
   return `Scrolled to ${Math.round((100 * Math.abs(isSideways ? box.scrollLeft : box.scrollTop)) / room)}%.`;
+}
+
+/** A tab that is not painted gets the real event late. */
+export function announceScroll(box: Element): void {
+  const isPage = box === document.scrollingElement;
+  if (document.hidden) (isPage ? document : box).dispatchEvent(new Event("scroll", { bubbles: isPage }));
 }
 
 /** A grid scrolls in a box that it holds. In many applications the document stands still, and a region scrolls. */

@@ -1,5 +1,5 @@
 /** The tabs of an earlier message, for sending it again. */
-import { addressOf, sleep } from "../background/tabs/tabs";
+import { addressOf, sleep, withoutFragment } from "../background/tabs/tabs";
 import type { PageRef } from "../protocol";
 import { t } from "../ui";
 
@@ -19,7 +19,6 @@ export async function idsOfSameTabs(earlier: PageRef[]): Promise<number[]> {
   return Promise.all(earlier.map((page) => ids.get(page) ?? openAgain(page)));
 }
 
-const withoutFragment = (url: string) => url.replace(/#.*/s, "");
 const originOf = (url: string) => (url.startsWith("http") ? URL.parse(url)?.origin : url);
 
 /** The surest first. After a restart the same id is another tab, so an id alone is never enough. */

@@ -2,7 +2,7 @@
 import { MAX_COMPARED_CHARS } from "../../page/world/offers";
 import { addressOf } from "../tabs/frame";
 import { tabSession } from "../tabs/session";
-import { listen, sleep } from "../tabs/tabs";
+import { listen, sleep, withoutFragment } from "../tabs/tabs";
 import { type Offers, offersIn } from "./touches";
 
 const LATE_MS = 120_000; // after the last call, unless the user has touched the page since
@@ -110,12 +110,12 @@ export function watchDownloads(): void {
   const began = (details: { url: string; tabId: number; initiator?: string; originUrl?: string }) => {
     const isFromPage = /^(https?|file):/.test(details.initiator ?? details.originUrl ?? "");
     if (details.tabId >= 0)
-      requests.push({ url: bare(details.url), tabId: details.tabId, time: Date.now(), isFromPage });
+      requests.push({ url: withoutFragment(details.url), tabId: details.tabId, time: Date.now(), isFromPage });
     requests = requests.slice(-MAX_KEPT);
     return undefined;
   };
   const ended = ({ url, tabId }: { url: string; tabId: number }) => {
-    for (const one of requests) if (one.url === bare(url) && one.tabId === tabId) one.endedAt ??= Date.now();
+    for (const one of requests) if (one.url === withoutFragment(url) && one.tabId === tabId) one.endedAt ??= Date.now();
   };
   listen(chrome.webRequest.onBeforeRequest, signal, began, REQUESTS);
   listen(chrome.webRequest.onCompleted, signal, ended, REQUESTS);
@@ -153,7 +153,7 @@ async function trace(item: chrome.downloads.DownloadItem): Promise<void> {
 async function requestOf({ url, finalUrl }: chrome.downloads.DownloadItem) {
   const source = finalUrl || url;
   const fits = (one: Request) =>
-    one.url === bare(source) && (one.endedAt ?? Date.now()) > Date.now() - ENDED_REQUEST_MS;
+    one.url === withoutFragment(source) && (one.endedAt ?? Date.now()) > Date.now() - ENDED_REQUEST_MS;
   for (const deadline = Date.now() + TRACING_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const request = requests.findLast(fits);
     const watch = request && ownerOf(request.tabId);
@@ -223,5 +223,3 @@ export async function closeIfBlank(tabId: number): Promise<boolean> {
   await chrome.tabs.remove(tabId).catch(() => undefined);
   return true;
 }
-
-const bare = (url: string) => url.replace(/#.*/s, "");

@@ -3,7 +3,7 @@ import { TabwrightError } from "../../bridge/errors";
 import { cappedBytes } from "../bodies";
 import { answer } from "../host";
 import { isBlocked } from "../tabs/blocking";
-import { listen, sleep, tabById } from "../tabs/tabs";
+import { listen, sleep, tabById, withoutFragment } from "../tabs/tabs";
 
 const REDIRECT_MS = 2000;
 
@@ -18,7 +18,7 @@ answer("page.fetch", async ({ page, url, max_bytes }, signal) => {
   const [done, redirect] = [new AbortController(), Promise.withResolvers<string | undefined>()];
   const note = (details: chrome.webRequest.OnHeadersReceivedDetails) => {
     const location = details.responseHeaders?.find(({ name }) => name.toLowerCase() === "location")?.value;
-    if (location && details.url === url.replace(/#.*/s, "")) redirect.resolve(location);
+    if (location && details.url === withoutFragment(url)) redirect.resolve(location);
     return undefined;
   };
   const own = { urls: ["<all_urls>"], tabId: -1, types: ["xmlhttprequest"] };

@@ -8,6 +8,8 @@ let last: { tab: chrome.tabs.Tab; until: number } | undefined;
 
 export const addressOf = (tab: chrome.tabs.Tab) => tab.url || tab.pendingUrl || "about:blank";
 
+export const withoutFragment = (url: string) => url.replace(/#.*/s, "");
+
 export const isOwn = (tab: chrome.tabs.Tab) =>
   [tab.url, tab.pendingUrl].some((url) => url?.startsWith(chrome.runtime.getURL("")));
 

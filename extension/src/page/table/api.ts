@@ -4,7 +4,7 @@ import { awaitFrames, watch } from "../activity";
 import { roots } from "../dom";
 import { matchesOf } from "../locate";
 import { STAMP } from "../notation";
-import { scrollerOf } from "../scroll";
+import { announceScroll, scrollerOf } from "../scroll";
 import { withSecretsMasked } from "../secrets";
 import { isShown } from "../sight";
 import { annotationOf } from "../stamps";
@@ -27,9 +27,11 @@ function current() {
   return { root, cards, rows, down: scrollerOf(inner, "y"), across: scrollerOf(inner, "x") };
 }
 
-const sizeOf = (table: Element) =>
-  Math.max(Number(table.getAttribute("aria-rowcount")), rowsOf(table).length) *
-  Math.min(rowsOf(table).at(-1)?.childElementCount ?? 0, 5);
+function sizeOf(table: Element): number {
+  const rows = rowsOf(table);
+  const height = Math.max(Number(table.getAttribute("aria-rowcount")), rows.length);
+  return height * Math.min(rows.at(-1)?.childElementCount ?? 0, 5);
+}
 
 /** Without those that only lay out other tables, or are a part of a grid. */
 function tablesIn(regions: ParentNode[]): Element[] {
@@ -147,10 +149,6 @@ export const tableApi = {
     noteWhenObserved(root);
     down.scrollTo({ top, behavior: "instant" });
     across.scrollTo({ left, behavior: "instant" });
-    // A tab that is not painted gets the real event late.
-    for (const box of document.hidden ? new Set([down, across]) : []) {
-      const isPage = box === document.scrollingElement;
-      (isPage ? document : box).dispatchEvent(new Event("scroll", { bubbles: isPage }));
-    }
+    for (const box of new Set([down, across])) announceScroll(box);
   },
 };

@@ -36,8 +36,7 @@ function isEnabled(control: Element): boolean {
   return !ancestry(control).take(2).some(isMarked);
 }
 
-const isPaging = (control: Element) =>
-  control.matches("[rel=next]") || says(NEXT, control) || barOf(control) !== undefined;
+const isPaging = (control: Element) => control.matches("[rel=next]") || says(NEXT, control) || isPageNumber(control);
 
 /** A row of the table that holds its pager, and no data. */
 export const isPagerRow = (row: Element) =>
@@ -105,12 +104,11 @@ function seenPager(controls: Element[]): Element | undefined {
 /** On a later page, a control is known by its name. After the link to page 2 comes the one to page 3. */
 function namedPager(selector: string, name: string | null): Element | undefined {
   const isNumber = /^\d+$/.test(name ?? "");
-  if (name === null || !(isNumber || STAMP.test(selector))) return matchesOf(selector).find(isShown);
+  if (!name || !(isNumber || STAMP.test(selector))) return matchesOf(selector).find(isShown);
   const wanted = isNumber ? String(Number(name) + 1) : name;
   const shape = (text = "") => (isNumber ? text : text.replace(/\d+/g, "0")); // "Show 9 more"
   const fitting = matchesOf(CONTROL).filter((one) => shape(namesOf(one)[0]) === shape(wanted) && isShown(one));
   const outside = fitting.filter((one) => !isNumber || isPageNumber(one) || !one.closest("td, th, [role=gridcell]"));
-  if (!name) return matchesOf(selector).find(isShown);
   return outside.find((one) => one.closest(PAGINATION)) ?? outside[0];
 }
 
