@@ -81,8 +81,14 @@ async function bundleBackground(browser, folder) {
 function writeLocales(folder) {
   const locales = path.join(root, "extension/locales");
   for (const language of fs.readdirSync(locales)) {
-    const areas = fs.readdirSync(path.join(locales, language)).map((file) => readJson(locales, language, file));
-    const messages = areas.flatMap(Object.entries).map(([key, message]) => [key, { message }]);
+    const entriesIn = (catalogue) =>
+      fs
+        .readdirSync(path.join(catalogue, language))
+        .flatMap((file) => Object.entries(readJson(catalogue, language, file)));
+    const phrases = entriesIn(path.join(root, "host/tabwright/locales"))
+      .filter(([code]) => !code.endsWith("_advice"))
+      .map(([code, text]) => [`said_${code}`, text]);
+    const messages = [...entriesIn(locales), ...phrases].map(([key, message]) => [key, { message }]);
     write(path.join(folder, "_locales", language, "messages.json"), JSON.stringify(Object.fromEntries(messages)));
   }
 }

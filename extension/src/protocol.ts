@@ -617,6 +617,7 @@ export interface NativeSettings {
 export interface Notice {
   type: "notice";
   message: string;
+  phrase: Phrase | null;
 }
 export interface NoticeFrame {
   kind: "notice";
@@ -678,6 +679,10 @@ export interface Permissions {
   mode: "ask" | "auto" | "read";
   sites: Array<string>;
   grants: Array<Grant>;
+}
+export interface Phrase {
+  code: string;
+  parameters?: Record<string, string | number | Phrase | Array<Phrase>>;
 }
 export interface Picture {
   png: string;
@@ -921,6 +926,7 @@ export interface Status {
   type: "status";
   message: string;
   fraction: number | null;
+  phrase: Phrase | null;
 }
 export interface Steering {
   type: "steering";

@@ -5,6 +5,8 @@ import logging
 import traceback
 from typing import Literal
 
+from tabwright.phrases import Phrase, verbatim
+
 # Programs and stored conversations rely on these, so they are only ever added to.
 ErrorCode = Literal[
     "aborted",
@@ -70,12 +72,13 @@ ErrorCode = Literal[
 
 
 class TabwrightError(Exception):
-    """`message` says what happened and what to try."""
+    """`code` is its kind, and `phrase` says what happened. `message` is that in English, with a model's advice."""
 
-    def __init__(self, code: ErrorCode, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, code: ErrorCode, said: Phrase | str) -> None:
         self.code: ErrorCode = code
-        self.message = message
+        self.phrase = verbatim(said) if isinstance(said, str) else said
+        self.message = self.phrase.for_model()
+        super().__init__(self.message)
 
     def as_result(self) -> dict[str, str]:
         return {"error": self.message, "code": self.code}

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct, UnsetType
 
 from tabwright.errors import ErrorCode
+from tabwright.phrases import Phrase
 
 
 class BaseEvent(Struct, tag_field="type"):
@@ -97,12 +98,22 @@ class Status(BaseEvent, tag="status"):
 
     message: str
     fraction: float | None = None
+    phrase: Phrase | None = None
+
+    @classmethod
+    def of(cls, said: Phrase, fraction: float | None = None) -> "Status":
+        return cls(str(said), fraction, said)
 
 
 class Notice(BaseEvent, tag="notice"):
     """A line for the user that stays in the conversation."""
 
     message: str
+    phrase: Phrase | None = None
+
+    @classmethod
+    def of(cls, said: Phrase) -> "Notice":
+        return cls(str(said), said)
 
 
 class Citation(BaseEvent, tag="citation"):

@@ -17,15 +17,17 @@ export function t(key: string, values: Record<string, string | number> = {}): st
     const value = values[name];
     if (value === undefined) return whole;
     if (typeof value === "number") return value.toLocaleString(t("languageTag"));
-    // An address or a file name must not reorder the Arabic around it.
-    return t("languageDirection") === "rtl" ? `\u2068${value}\u2069` : value;
+    return isolated(value);
   });
 }
+
+/** An address or a file name must not reorder the Arabic around it. */
+export const isolated = (text: string) => (t("languageDirection") === "rtl" ? `\u2068${text}\u2069` : text);
 
 export function hasText(key: string): boolean {
   return Boolean(message(key));
 }
 
-function message(key: string): string {
+export function message(key: string): string {
   return chosen.value?.[key]?.message ?? chrome.i18n.getMessage(key);
 }
