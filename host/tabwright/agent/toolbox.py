@@ -60,8 +60,7 @@ class Toolbox:
         }
 
     def is_enabled(self, name: str) -> bool:
-        settings = self._services.config.settings
-        return settings.tool(name if name in settings.tools else self._plugins.former_names.get(name, name)).enabled
+        return self._services.config.settings.tool(name).enabled
 
     async def missing(self) -> list[str]:
         """For the user: why some servers' tools are not among the enabled ones."""
@@ -95,8 +94,7 @@ class Toolbox:
         )
 
     async def _find(self, name: str, caller: Caller) -> Tool:
-        tool = built_in_tools().get(name) or await self._added(name)
-        name = tool.name if tool else name
+        tool = built_in_tools().get(name) or (await self.all()).get(name)
         if tool and not self.is_enabled(name):
             raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
         if tool and name in caller.tool_names:
@@ -106,8 +104,3 @@ class Toolbox:
             raise TabwrightError("denied", f"You can't use {name} here. {yours}")
         reasons = await self._plugins.missing(name)
         raise TabwrightError("not_found", " ".join([f"There is no tool named {name[:80]!r}.", *reasons, yours]))
-
-    async def _added(self, name: str) -> Tool | None:
-        tools = await self.all()
-        renamed = [now for now, former in self._plugins.former_names.items() if former == name]
-        return tools.get(name) or (tools.get(renamed[0]) if len(renamed) == 1 else None)

@@ -2,17 +2,16 @@
 
 import asyncio
 import contextlib
-from collections import Counter
-from collections.abc import Collection
 
 from tabwright.errors import TabwrightError
 from tabwright.plugins.custom import custom_tool
 from tabwright.plugins.mcp_server import Server, owner_of
 from tabwright.plugins.mcp_servers import Servers
 from tabwright.plugins.mcp_tools import mcp_tool
+from tabwright.plugins.name_migration import migrate_tool_names
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.plugins.skill_tools import SKILL_TOOLS
-from tabwright.plugins.tool_names import former_mcp_name, mcp_name, mcp_prefixes, plain_name, told_apart
+from tabwright.plugins.tool_names import plain_name, told_apart
 from tabwright.plugins.tool_owners import ToolOwners, owner_id
 from tabwright.tools.definition import Tool
 from tabwright.tools.services import Services
@@ -26,7 +25,8 @@ class Plugins:
         self._owners = ToolOwners(services.paths)
         self.servers = Servers(services, self._owners)
         self.skills = SkillStore(services.paths)
-        self.former_names: dict[str, str] = {}  # by today's name, as of the last `tools`
+        with contextlib.suppress(TabwrightError):  # with a broken config.toml, it waits until tools are asked for
+            migrate_tool_names(services.config, services.paths)
 
     async def tools(self) -> list[Tool]:
         """Those that are known now. Asked before every run and every call, so it starts nothing."""
@@ -74,30 +74,15 @@ class Plugins:
 
     async def _owned_tools(self) -> list[tuple[Tool, str]]:
         """No tool is given out while it holds a grant that was meant for another."""
+        migrate_tool_names(self._services.config, self._services.paths)
         servers = await self.servers.enabled()
         owned = [
             (custom_tool(plain_name(name), one), owner_id(name, one.type, one.module, one.command, one.args))
             for name, one in self._services.config.settings.custom_tools.items()
         ]
-        self.former_names = {}
         for server in servers:
             owner = owner_of(server.name, server.server)
-            for spec in server.specs or ():
-                owned.append((mcp_tool(server, spec, self._services), owner))
-                self.former_names[mcp_name(server.name, spec.name)] = former_mcp_name(server.name, spec.name)
+            owned += [(mcp_tool(server, spec, self._services), owner) for spec in server.specs or ()]
         owned = told_apart(owned)
-        owners = {tool.name: owner for tool, owner in owned}
-        renamed = self._renamed(owners)
-        self._owners.note(owners | {former: owners[name] for former, name in renamed.items()})
-        self._owners.hand_on(renamed)
+        self._owners.note({tool.name: owner for tool, owner in owned})
         return owned
-
-    def _renamed(self, names: Collection[str]) -> dict[str, str]:
-        """Today's names by their former ones, where no other tool or server can have been meant."""
-        prefixes = [mcp_prefixes(server)[1] for server in self._services.config.settings.mcp.servers]
-        uses = Counter(self.former_names.values())
-        return {
-            former: name
-            for name, former in self.former_names.items()
-            if former not in names and uses[former] == 1 and sum(map(former.startswith, prefixes)) == 1
-        }

@@ -68,7 +68,7 @@ async def read_keys(name: str, server: McpServer, secrets: Secrets) -> dict[str,
 
 
 async def claim_keys(name: str, server: McpServer, secrets: Secrets) -> None:
-    """Ties to this server those of its stored keys that have no receiver yet, such as release 72804a9's."""
+    """Ties to this server those of its stored keys that have no receiver yet."""
     for variable in server.secrets:
         if await secrets.read_entry(secret := f"mcp.{name}.{variable}"):
             await _claim(secret, server, secrets)

@@ -6,7 +6,7 @@ import contextlib
 from tabwright.errors import TabwrightError
 from tabwright.plugins.mcp_keys import SignIn, claim_keys, delete_key
 from tabwright.plugins.mcp_server import Server, owner_of, settings_for, sign_out
-from tabwright.plugins.tool_names import mcp_prefixes
+from tabwright.plugins.tool_names import mcp_prefix
 from tabwright.plugins.tool_owners import ToolOwners
 from tabwright.store.runtime_settings import McpServer
 from tabwright.store.settings import Settings
@@ -45,7 +45,7 @@ class Servers:
 
     async def offering(self, tool_name: str) -> list[Server]:
         """Those whose tools' names begin like this one."""
-        return [one for one in await self.enabled() if tool_name.startswith(mcp_prefixes(one.name))]
+        return [one for one in await self.enabled() if tool_name.startswith(mcp_prefix(one.name))]
 
     async def key_changed(self, secret: str) -> None:
         for server in list(self._servers.values()):
@@ -108,7 +108,7 @@ class Servers:
         def is_its_tool(tool_name: str) -> bool:
             if owner := self._owners.of(tool_name):
                 return owner == owner_of(name, server)
-            return tool_name.startswith(mcp_prefixes(name))
+            return tool_name.startswith(mcp_prefix(name))
 
         self._owners.revoke(is_its_tool)
 

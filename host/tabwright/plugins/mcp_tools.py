@@ -7,7 +7,7 @@ import msgspec
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
 from tabwright.plugins.mcp_server import Server
-from tabwright.plugins.tool_names import former_mcp_name, mcp_name
+from tabwright.plugins.tool_names import mcp_name
 from tabwright.store.messages import Image
 from tabwright.store.secrets import Secrets
 from tabwright.tools.context import Context
@@ -33,7 +33,6 @@ def mcp_tool(server: Server, spec: ToolSpec, services: Services) -> Tool:
         result = await server.call(connection, spec.name, arguments)
         return _result(result, server.settings.runtime.max_output_bytes, services.secrets)
 
-    formerly = services.config.settings.tool(former_mcp_name(server.name, spec.name))
     return Tool(
         name=mcp_name(server.name, spec.name),
         # The user calls the server by a name that the tool's can't hold.
@@ -42,9 +41,7 @@ def mcp_tool(server: Server, spec: ToolSpec, services: Services) -> Tool:
         arguments={"type": "object", "properties": {}} | spec.parameters,
         prepare=prepare,
         execute=execute,
-        timeout_secs=formerly.timeout_secs
-        or server.server.timeout_secs
-        or server.settings.runtime.default_timeout_secs,
+        timeout_secs=server.server.timeout_secs or server.settings.runtime.default_timeout_secs,
     )
 
 

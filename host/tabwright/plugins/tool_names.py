@@ -12,17 +12,12 @@ PREFIX_CHARS = MAX_NAME_CHARS - 9  # what is left of a name that had to be cut
 
 
 def mcp_name(server: str, tool: str) -> str:
-    return _fitted(_in_latin_letters(f"mcp_{server}_{tool}"))
+    return fitted(_in_latin_letters(f"mcp_{server}_{tool}"))
 
 
-def former_mcp_name(server: str, tool: str) -> str:
-    """As release 72804a9 wrote it, with `_` for each letter outside ASCII. Calls and switches may still use it."""
-    return _fitted(f"mcp_{server}_{tool}")
-
-
-def mcp_prefixes(server: str) -> tuple[str, str]:
-    """How the names of a server's tools begin, now and formerly."""
-    return mcp_name(server, "")[:PREFIX_CHARS], former_mcp_name(server, "")[:PREFIX_CHARS]
+def mcp_prefix(server: str) -> str:
+    """How the names of a server's tools begin."""
+    return mcp_name(server, "")[:PREFIX_CHARS]
 
 
 def plain_name(name: str) -> str:
@@ -48,7 +43,7 @@ def _in_latin_letters(name: str) -> str:
     return anyascii(name)
 
 
-def _fitted(whole: str) -> str:
+def fitted(whole: str) -> str:
     name = plain_name(whole)
     return name if len(name) <= MAX_NAME_CHARS else f"{name[:PREFIX_CHARS]}_{_digest(whole)}"
 

@@ -39,13 +39,6 @@ class ToolOwners:
             record.owners |= owners
             write_atomically(self._file, msgspec.json.encode(record))
 
-    def hand_on(self, renamed: dict[str, str]) -> None:
-        """What was granted under a tool's former name, which is the key, holds for its name now."""
-        if renamed:
-            with closing(Database(self._paths)) as database:
-                for former, name in renamed.items():
-                    GrantStore(database).rename_tool(former, name)
-
     def of(self, tool_name: str) -> str | None:
         return self._read().owners.get(tool_name)
 

@@ -105,17 +105,6 @@ class GrantStore:
             if is_affected(subject.removesuffix(" (isolated)")):
                 self.revoke(grant_id)
 
-    def rename_tool(self, former: str, name: str) -> None:
-        """A routine keeps its grant under the former name too, since its file still says that."""
-        for stored in self.all():
-            grant = stored.grant
-            if grant.kind in ("command", "send") and grant.subject in (former, f"{former} (isolated)"):
-                with self._database.transaction():
-                    subject = name + grant.subject.removeprefix(former)
-                    self.add(Grant(grant.kind, subject, grant.source), stored.conversation)
-                    if not stored.conversation.startswith(ROUTINE):
-                        self._database.rows("DELETE FROM grants WHERE id = ?", stored.id)
-
     def note(self, conversation: str, tool: str, site: str, outcome: Verdict) -> None:
         with self._database.transaction():
             self._database.rows(

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import sys
-from contextlib import closing
 
 import pytest
 from mcp_types.version import LATEST_PROTOCOL_VERSION
@@ -13,9 +12,6 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice, UserSaid
 from tabwright.plugins import mcp_server
 from tabwright.plugins.command_line import read_command, split_line
-from tabwright.plugins.tool_owners import ToolOwners
-from tabwright.store.database import Database
-from tabwright.store.grants import ALWAYS, ROUTINE, Grant, GrantStore
 from tests.support.chat import Chat
 from tests.support.processes import descendants
 from tests.support.scripted_model import call
@@ -172,11 +168,6 @@ async def test_names_in_any_script_stay_apart(app, page, home, use, old_server):
     assert tools[:3] == ["mcp_TianQi_who", "mcp_tqs_who", "mcp_a_b_who"]
     assert [(await use(tool))["content"] for tool in tools] == names
 
-    # As release 72804a9 named it.
-    assert (await use("mcp____who"))["content"] == "天气"
-    home.configure({"tools.mcp____who.enabled": False})
-    assert (await use("mcp_TianQi_who"))["code"] == "denied"
-
 
 def test_a_command_line_is_split_as_its_system_would(tmp_path):
     line = r'"C:\Program Files\node\npx.cmd" -y C:\Users\O' + r"'Neil\ #1"
@@ -210,32 +201,3 @@ async def test_a_key_of_release_72804a9_does_not_follow_a_changed_address(app, p
     with pytest.raises(TabwrightError, match="another address"):
         await page.ask("mcp.test", name="web")
     assert site.requests == []
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(("names", "questions"), [(["天气"], 0), (["天气", "新闻"], 1)])
-async def test_a_grant_of_release_72804a9_holds_unless_its_name_fits_two_servers(
-    app, page, home, model, mcp_site, names, questions
-):
-    site = mcp_site()
-    with closing(Database(home.paths)) as database:
-        GrantStore(database).add(Grant("command", "mcp____twice"), ALWAYS)
-    await page.save({f"mcp.servers.{name}.url": site.url for name in names})
-    await page.ask("mcp.test", name="天气")
-    model.will(call("mcp_TianQi_twice", n=21), "Done")
-    (chat := Chat(app)).otherwise = "once"
-    await chat.say("Double")
-    assert (len(chat.concerns), site.doubled) == (questions, [21])
-
-
-def test_a_routines_grant_follows_a_renamed_tool_until_its_server_changes(home):
-    owners, routine = ToolOwners(home.paths), f"{ROUTINE}forecast"
-    with closing(Database(home.paths)) as database:
-        (store := GrantStore(database)).add_once(Grant("command", "mcp____now (isolated)"), routine)
-        owners.note({"mcp____now": "first", "mcp_TianQi_now": "first"})
-        owners.hand_on({"mcp____now": "mcp_TianQi_now"})
-        assert store.holds(Grant("command", "mcp_TianQi_now (isolated)"), routine)
-        assert store.revoked_from(routine) == []
-        owners.note({"mcp____now": "second", "mcp_TianQi_now": "second"})
-        owners.hand_on({"mcp____now": "mcp_TianQi_now"})
-        assert store.all() == []
