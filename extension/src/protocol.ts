@@ -1,5 +1,5 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 5;
+export const PROTOCOL_VERSION = 6;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
@@ -469,16 +469,17 @@ export interface Failed {
   type: "error";
   message: string;
   code: ErrorCode;
+  phrase: Phrase | null;
 }
 export interface FailureFrame {
   kind: "failure";
   id: number;
   code: ErrorCode;
-  message: string;
+  phrase: Phrase;
 }
 export interface Fault {
   code: ErrorCode;
-  message: string;
+  phrase: Phrase;
 }
 export interface FilePiece {
   size: number;
@@ -1021,6 +1022,7 @@ export interface ToolFinished {
   is_error: boolean | null;
   shows_typed_text: boolean | null;
   parent: string | null;
+  phrase: Phrase;
 }
 export interface ToolOutput {
   type: "tool_output";

@@ -3,9 +3,10 @@
 import errno
 import logging
 import traceback
+from collections.abc import Callable
 from typing import Literal
 
-from tabwright.phrases import Phrase, verbatim
+from tabwright.phrases import Phrase, phrase, verbatim
 
 # Programs and stored conversations rely on these, so they are only ever added to.
 ErrorCode = Literal[
@@ -80,6 +81,10 @@ class TabwrightError(Exception):
         self.message = self.phrase.for_model()
         super().__init__(self.message)
 
+    def with_texts(self, change: Callable[[str], str]) -> "TabwrightError":
+        """With `change` applied to all that it quotes, as when keys are taken out."""
+        return TabwrightError(self.code, self.phrase.with_texts(change))
+
     def as_result(self) -> dict[str, str]:
         return {"error": self.message, "code": self.code}
 
@@ -94,8 +99,8 @@ def as_known(error: Exception) -> TabwrightError:
         return disk_full()
     # An exception's text may quote a page or a key, so only its type and its place are logged.
     logging.getLogger(__name__).error("%s at\n%s", type(error), "".join(traceback.format_tb(error.__traceback__)))
-    return TabwrightError("internal", f"Tabwright failed with {type(error).__name__}. Its log says where.")
+    return TabwrightError("internal", phrase("internal_error", kind=type(error).__name__))
 
 
 def disk_full() -> TabwrightError:
-    return TabwrightError("disk_full", "The disk is full. Free some space, then try again.")
+    return TabwrightError("disk_full", phrase("disk_full"))

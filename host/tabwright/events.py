@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from tabwright.errors import ErrorCode
+from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.phrases import Phrase
 
 
@@ -73,6 +73,7 @@ class ToolFinished(BaseEvent, tag="tool_result"):
     is_error: bool | None = None
     shows_typed_text: bool | None = None  # False if what the call typed may be a password or a card
     parent: str | None = None
+    phrase: Phrase | UnsetType = UNSET  # of the error, if it failed
 
     def __post_init__(self) -> None:
         if self.is_error is None:  # stored before events said so
@@ -183,6 +184,11 @@ class Failed(BaseEvent, tag="error"):
 
     message: str
     code: ErrorCode
+    phrase: Phrase | None = None
+
+    @classmethod
+    def of(cls, error: TabwrightError) -> "Failed":
+        return cls(error.message, error.code, error.phrase)
 
 
 Ending = Literal["finished", "stopped", "step_limit", "budget", "repeating", "length", "unfinished"]

@@ -37,6 +37,9 @@ class Phrase(Struct, frozen=True, omit_defaults=True):
 
         return Phrase(self.code, {name: changed(value) for name, value in self.parameters.items()})
 
+    def shortened(self, length: int) -> "Phrase":
+        return self.with_texts(lambda text: text[:length])
+
     def _rendered(self, *, with_advice: bool) -> str:
         def shown(value: "Parameter") -> object:
             if isinstance(value, list):
@@ -70,6 +73,12 @@ def joined(*parts: Phrase | None) -> Phrase:
     """One sentence after another. A part that is None is left out."""
     given = [part for part in parts if part is not None]
     return given[0] if len(given) == 1 else phrase("joined", parts=given)
+
+
+def listed(parts: list[Phrase]) -> Phrase:
+    """Clauses of one sentence, with semicolons between them."""
+    *others, last = parts
+    return joined(*(phrase("clause", clause=part) for part in others), last)
 
 
 @cache

@@ -1,16 +1,21 @@
-import type { ErrorCode } from "../protocol";
+import type { ErrorCode, Phrase } from "../protocol";
+import { verbatim } from "./phrases";
 
-/** The extension's side of the host's `TabwrightError`. It crosses the bridge with its code. */
+/** The extension's side of the host's `TabwrightError`. It crosses the bridge as its code and its phrase. */
 export class TabwrightError extends Error {
+  readonly phrase: Phrase;
+
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    said: Phrase | string,
   ) {
-    super(message);
+    const given = typeof said === "string" ? verbatim(said) : said;
+    super(given.code === "verbatim" ? String(given.parameters?.text) : given.code);
+    this.phrase = given;
   }
 }
 
 export function asKnown(error: unknown): TabwrightError {
   if (error instanceof TabwrightError) return error;
-  return new TabwrightError("browser_error", error instanceof Error ? error.message : String(error));
+  return new TabwrightError("browser_error", verbatim(error instanceof Error ? error.message : String(error)));
 }

@@ -71,7 +71,7 @@ export class Peer {
         this.waiting.get(frame.id)?.resolve(frame.result);
         break;
       case "failure":
-        this.waiting.get(frame.id)?.reject(new TabwrightError(frame.code, frame.message));
+        this.waiting.get(frame.id)?.reject(new TabwrightError(frame.code, frame.phrase));
         break;
       case "cancel":
         this.answering.get(frame.id)?.abort(new TabwrightError("aborted", "Stopped."));
@@ -88,8 +88,8 @@ export class Peer {
       const result = (await this.handlers.answer?.(call, stop.signal)) ?? null;
       await this.send({ kind: "reply", id, result }, stop.signal);
     } catch (error) {
-      const { code, message } = asKnown(error);
-      await this.send({ kind: "failure", id, code, message });
+      const { code, phrase } = asKnown(error);
+      await this.send({ kind: "failure", id, code, phrase });
     } finally {
       this.answering.delete(id);
     }

@@ -1,7 +1,7 @@
 /** Injected into a frame's isolated world when a tool first needs it. It listens to no message. */
 
 import { asKnown } from "../bridge/errors";
-import type { ErrorCode } from "../protocol";
+import type { Fault } from "../protocol";
 import { catchUp } from "./activity";
 import { api, documentId, type PageApi } from "./api";
 import { forgetRows } from "./fingerprint";
@@ -27,7 +27,7 @@ export interface PageCall {
 
 export interface PageReply {
   value?: unknown;
-  failure?: { code: ErrorCode; message: string };
+  failure?: Fault;
   nextStamp: number;
   document: string;
   url: string;
@@ -76,8 +76,8 @@ function answer(call: PageCall): PageReply {
     forgetRows();
     return { value: (api[call.method] as (...inputs: unknown[]) => unknown)(...call.inputs), ...about() };
   } catch (error) {
-    const { code, message } = asKnown(error);
-    return { failure: { code, message }, ...about() };
+    const { code, phrase } = asKnown(error);
+    return { failure: { code, phrase }, ...about() };
   }
 }
 

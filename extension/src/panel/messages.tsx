@@ -3,9 +3,8 @@ import { Brain, ChevronLeft, ChevronRight, FileText, Globe, Pencil, Play, Rotate
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
-import { TabwrightError } from "../bridge/errors";
 import type { Done, Failed, UserSaid } from "../protocol";
-import { Banner, Button, CopyButton, errorText, IconButton, t, toastError } from "../ui";
+import { Banner, Button, CopyButton, eventText, IconButton, t, toastError } from "../ui";
 import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
@@ -91,9 +90,7 @@ export function SubAgentEnding({ event }: { event: Done | Failed }) {
 function EndedEarly({ event, children }: { event: Done | Failed; children?: ComponentChildren }) {
   return (
     <Banner tone={event.type === "error" ? "danger" : "info"}>
-      <p dir="auto">
-        {event.type === "error" ? errorText(new TabwrightError(event.code, event.message)) : t(`ended_${event.reason}`)}
-      </p>
+      <p dir="auto">{event.type === "error" ? eventText(event) : t(`ended_${event.reason}`)}</p>
       {children}
     </Banner>
   );

@@ -1,6 +1,6 @@
 import { ChevronRight, Layers } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Badge, Button, hostText, Spinner, t } from "../ui";
+import { Badge, Button, eventText, Spinner, t } from "../ui";
 import { Asking } from "./asking";
 import { CitationView } from "./citation";
 import type { Chat } from "./conversation";
@@ -67,7 +67,7 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
     case "notice":
       return (
         <p class="notice hint" dir="auto">
-          {hostText(item.message)}
+          {eventText(item.event)}
         </p>
       );
     case "citation":
@@ -115,9 +115,9 @@ function Working({ timeline }: { timeline: Timeline }) {
   return (
     <div class="working">
       <div class="row nowrap hint">
-        <Spinner /> <span dir="auto">{status ? hostText(status.message) : t("working")}</span>
+        <Spinner /> <span dir="auto">{status ? eventText(status) : t("working")}</span>
       </div>
-      {status?.fraction != null && <progress aria-label={status.message} value={status.fraction} />}
+      {status?.fraction != null && <progress aria-label={eventText(status)} value={status.fraction} />}
     </div>
   );
 }

@@ -5,6 +5,7 @@ import type {
   Citation,
   Done,
   Failed,
+  Notice,
   Notifications,
   Question,
   Status,
@@ -32,7 +33,7 @@ export interface AskingItem {
 type Content =
   | { kind: "user"; event: UserSaid }
   | { kind: "text" | "thinking"; text: Signal<string>; steps?: Steps }
-  | { kind: "notice"; message: string }
+  | { kind: "notice"; event: Notice }
   | { kind: "citation"; event: Citation }
   | { kind: "ending"; event: Done | Failed; sources: Source[] }
   | { kind: "tool"; call: Call; steps: Steps }
@@ -121,7 +122,7 @@ export class Timeline {
         (this.parent ?? this).tokens.value += event.input_tokens + event.output_tokens;
         break;
       case "notice":
-        this.push({ kind: "notice", message: event.message });
+        this.push({ kind: "notice", event });
         break;
       case "citation":
         this.push({ kind: "citation", event });

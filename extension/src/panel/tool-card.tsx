@@ -20,7 +20,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import { type Card, TOOL_CARDS } from "../protocol";
-import { Badge, Button, CodeBlock, hasText, IconButton, Spinner, t, toastError } from "../ui";
+import { Badge, Button, CodeBlock, hasText, IconButton, phraseText, Spinner, t, toastError } from "../ui";
 import { PageScripts } from "../ui/page-scripts";
 import type { Call, Fields } from "./call";
 import { MadeFiles } from "./made-files";
@@ -137,9 +137,23 @@ function Details(props: Props) {
       {call.agent && stepsOf(call.agent)}
       <InnerCalls {...props} />
       {/* A sub-agent's steps end in its answer, or say why not. */}
-      {finished && !call.agent?.ending && <CodeBlock text={readable(finished.result)} />}
+      {finished && !call.agent?.ending && <Result call={call} />}
       {call.state.value === "running" && <Live call={call} />}
     </div>
+  );
+}
+
+/** A failure is told in the user's language, and without the advice that the model got. */
+function Result({ call }: { call: Call }) {
+  const said = call.finished.value?.phrase;
+  const failure = said && phraseText(said);
+  if (!failure) return <CodeBlock text={readable(call.finished.value?.result)} />;
+  const { error, ...others } = call.result;
+  return (
+    <>
+      <p class="tool-failure">{failure.slice(0, MAX_SHOWN_CHARS)}</p>
+      <CodeBlock text={readable(others)} />
+    </>
   );
 }
 

@@ -2,9 +2,12 @@
  * The host writes in English, for models and terminals too. Its usual sentences are listed in `host.json`, so that
  * a page can know them and say them in its own language. What a server or a program wrote stays as it is.
  */
+
 import english from "../../locales/en/host.json";
 import { asKnown } from "../bridge/errors";
+import type { Phrase } from "../protocol";
 import { hasText, t } from "./i18n";
+import { phraseText } from "./phrase-text";
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 const UP_TO_A_PAUSE = /.*?(?:[.:;]\s+|$)/sy;
@@ -26,9 +29,15 @@ export function hostText(message: string): string {
   return translated;
 }
 
+/** An event that an earlier release stored has only its English words. */
+export function eventText({ message, phrase }: { message: string; phrase?: Phrase | null }): string {
+  return (phrase && phrase.code !== "verbatim" && phraseText(phrase)) || hostText(message);
+}
+
 /** An error of which no sentence is known gets one for its kind, before the host's own words. */
 export function errorText(error: unknown): string {
-  const { code, message } = asKnown(error);
+  const { code, message, phrase } = asKnown(error);
+  if (phrase.code !== "verbatim") return phraseText(phrase);
   const text = hostText(message);
   const needsLead = text === message && t("languageTag") !== "en" && hasText(`failed_${code}`);
   return needsLead ? `${t(`failed_${code}`)} \u2068${message}\u2069` : text;

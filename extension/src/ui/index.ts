@@ -7,6 +7,7 @@ export * from "./format";
 export * from "./hooks";
 export * from "./host-text";
 export * from "./i18n";
+export * from "./phrase-text";
 export * from "./secret-field";
 export * from "./secrets";
 export * from "./setting-fields";

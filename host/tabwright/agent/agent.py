@@ -138,4 +138,5 @@ class Agent:
             ToolMessage(call.id, call.name, content, is_error, list(result.images) if with_images else [])
         )
         shows_typed_text = result.plan is not None and result.plan.shows_typed_text
-        self.caller.emit(ToolFinished(call.id, call.name, value, is_error, shows_typed_text))
+        said = result.error.phrase if result.error else msgspec.UNSET
+        self.caller.emit(ToolFinished(call.id, call.name, value, is_error, shows_typed_text, phrase=said))

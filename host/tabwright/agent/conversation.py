@@ -34,6 +34,7 @@ from tabwright.events import (
     Usage,
     UserSaid,
 )
+from tabwright.phrases import phrase
 from tabwright.store.entries import Delivered, Entry, Fact, Rewound, Shown, Switched
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
@@ -49,7 +50,7 @@ Script = Callable[[], Awaitable[Done | None]]
 # What events don't tell: another title, mode or state of the run; other events than those so far; or that it is gone.
 Change = Literal["heading", "events", "deleted"]
 
-INTERRUPTED = "Tabwright or its browser stopped during this run. Every finished step is kept."
+INTERRUPTED = Failed.of(TabwrightError("interrupted", phrase("run_interrupted")))
 RUNS_ELSEWHERE = "This conversation is running in another browser or terminal."
 ONLY_ATTACHMENTS = "(attached)"
 
@@ -297,10 +298,9 @@ class Conversation:
 
     def _finish(self, run: asyncio.Task[Done], lock: ExitStack) -> None:
         if run.cancelled():
-            self._ending = Failed(INTERRUPTED, "interrupted") if self._closing else Done("", "stopped")
+            self._ending = INTERRUPTED if self._closing else Done("", "stopped")
         elif isinstance(error := run.exception(), Exception):
-            known = as_known(error)
-            self._ending = Failed(self._services.secrets.redact(known.message), known.code)
+            self._ending = Failed.of(as_known(error).with_texts(self._services.secrets.redact))
         else:
             self._ending = run.result()
         self._run = None
@@ -348,7 +348,7 @@ class Conversation:
                 self.emit(ToolCalled(call.id, call.name, call.arguments))
             cut_off = TabwrightError("interrupted", f"Tabwright stopped during this call, {UNKNOWN_OUTCOME}")
             self.agent.answer(call, ToolResult.failure(cut_off))
-        self.emit(Failed(INTERRUPTED, "interrupted"))
+        self.emit(INTERRUPTED)
         self.runs_elsewhere = False
         self.on_change("events")
 

@@ -8,8 +8,9 @@ from tabwright.agent.compaction import Window
 from tabwright.agent.drivers import run_agent
 from tabwright.agent.prompts import SUB_AGENT, with_surroundings
 from tabwright.agent.transcript import Transcript
-from tabwright.errors import as_known
+from tabwright.errors import TabwrightError, as_known
 from tabwright.events import Done, Event, Failed, SubAgentEvent
+from tabwright.phrases import phrase
 from tabwright.store.messages import AssistantMessage, ToolMessage, UserMessage
 from tabwright.tools.context import Caller, Context, Delegation
 from tabwright.tools.definition import Users
@@ -53,15 +54,14 @@ class SubAgents:
                 ending = await task
             cause: str = ending.reason
         except TimeoutError:
-            ending, cause = Failed("The sub-agent reached its time limit.", "timeout"), "time limit"
+            ending, cause = Failed.of(TabwrightError("timeout", phrase("sub_agent_timeout"))), "time limit"
         except asyncio.CancelledError:
             if (this := asyncio.current_task()) and this.cancelling():
                 raise
             cause = "stopped by the user"
         except Exception as error:
-            known = as_known(error)
-            cause = self._parent.services.secrets.redact(known.message)
-            ending = Failed(cause, known.code)
+            known = as_known(error).with_texts(self._parent.services.secrets.redact)
+            ending, cause = Failed.of(known), known.message
             if not any(isinstance(one, ToolMessage) for one in agent.transcript.messages):
                 raise known from error
         finally:

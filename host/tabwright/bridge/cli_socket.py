@@ -15,8 +15,9 @@ import msgspec
 
 from tabwright.bridge.channel import Channel
 from tabwright.bridge.peer import Answer, Peer
-from tabwright.bridge.protocol.base import Call, Notification, R
+from tabwright.bridge.protocol.base import PROTOCOL_VERSION, Call, Notification, R
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths, write_atomically
 
 MAX_FRAME_BYTES = 2**21
@@ -31,6 +32,11 @@ class HostRecord(msgspec.Struct):
     browser: str
     key: bytes  # a named pipe has no folder to protect it
     pid: int
+    protocol: int | None = None  # a host that was started before an upgrade may give none
+
+    @property
+    def is_compatible(self) -> bool:
+        return self.protocol == PROTOCOL_VERSION
 
 
 class SocketServer:
@@ -40,7 +46,7 @@ class SocketServer:
         self._clients: set[asyncio.Task[None]] = set()
         self._cleanup = contextlib.ExitStack()
         self._file = paths.private("sockets") / f"{os.getpid()}.json"
-        host = HostRecord(self._new_address(), browser, os.urandom(32), os.getpid())
+        host = HostRecord(self._new_address(), browser, os.urandom(32), os.getpid(), PROTOCOL_VERSION)
         self._listener = self._cleanup.enter_context(Listener(host.address, backlog=16, authkey=host.key))
         write_atomically(self._file, msgspec.json.encode(host))
         self._cleanup.callback(self._file.unlink, missing_ok=True)
@@ -89,12 +95,10 @@ class RemoteBrowser:
     async def request(self, call: Call[R]) -> R:
         if peer := await self._connected():
             return await peer.request(call)
-        which = f"--browser {self._name}" if self._name else ""
-        raise TabwrightError(
-            "no_browser",
-            f"No {self._name or 'browser'} with Tabwright is running. "
-            f"Start one with `{f'tabwright start {which}'.strip()}`.",
-        )
+        if any(self._name in (None, host.browser) and not host.is_compatible for _, host in running_hosts(self._paths)):
+            raise TabwrightError("mismatch", phrase("browser_runs_other_release"))
+        said = phrase("named_browser_not_running", name=self._name) if self._name else phrase("no_browser_running")
+        raise TabwrightError("no_browser", said)
 
     async def is_connected(self) -> bool:
         return await self._connected() is not None
@@ -123,6 +127,9 @@ class RemoteBrowser:
                 except (OSError, EOFError, AuthenticationError):
                     continue
                 else:
+                    if not host.is_compatible:
+                        connection.close()
+                        continue
                     self._peer, self.host = Peer(_channel(connection)), host
                     self._serving = asyncio.create_task(self._peer.serve())
                     return self._peer

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from tabwright.errors import ErrorCode, TabwrightError
+from tabwright.phrases import Phrase, phrase
 
 # A browser closes the port on a frame over 1 MiB, and a character takes at most four bytes in one.
 CHUNK_CHARS = 200_000
@@ -29,7 +30,7 @@ class Reply(BaseFrame):
 class Failure(BaseFrame):
     id: int
     code: ErrorCode
-    message: str
+    phrase: Phrase
 
 
 class Cancel(BaseFrame):
@@ -53,7 +54,7 @@ Frame = Message | Chunk
 
 
 def too_large() -> TabwrightError:
-    return TabwrightError("too_large", f"A message may hold at most {MAX_MESSAGE_CHARS:,} characters.")
+    return TabwrightError("too_large", phrase("message_too_large", limit=MAX_MESSAGE_CHARS))
 
 
 def split(text: str, stream: int, size: int = CHUNK_CHARS) -> Iterator[Chunk]:

@@ -13,7 +13,9 @@ from tabwright.bridge import frames
 from tabwright.bridge.channel import Channel
 from tabwright.bridge.protocol.base import Call, Notification, R, reply_type
 from tabwright.errors import TabwrightError, as_known
+from tabwright.phrases import phrase
 
+MAX_QUOTED_CHARS = 10_000
 log = logging.getLogger(__name__)
 Answer = Callable[[str, Raw], Awaitable[Any]]
 """Gives the reply to a call, from its method and its JSON."""
@@ -24,7 +26,7 @@ class _Method(Struct):
 
 
 async def _answer_nothing(method: str, call: Raw) -> None:
-    raise TabwrightError("unknown_method", f"Nothing here answers {method}.")
+    raise TabwrightError("unknown_method", phrase("unknown_method", method=method))
 
 
 class Peer:
@@ -42,7 +44,7 @@ class Peer:
 
     async def request_raw(self, call: Raw) -> Raw:
         if self.closed:
-            raise TabwrightError("no_browser", "The browser has closed.")
+            raise TabwrightError("no_browser", phrase("browser_closed"))
         number = next(self._ids)
         self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
@@ -54,7 +56,7 @@ class Peer:
         finally:
             del self._waiting[number]
         if isinstance(reply, frames.Failure):
-            raise TabwrightError(reply.code, reply.message)
+            raise TabwrightError(reply.code, reply.phrase)
         return reply.result
 
     def notify(self, notification: Notification) -> None:
@@ -75,9 +77,8 @@ class Peer:
             self._channel.close()
             for task in self._answering.values():
                 task.cancel()
-            gone = "The browser went away during this call, so whether it took effect is unknown."
             for number in self._waiting:
-                self._settle(frames.Failure(number, "no_browser", gone))
+                self._settle(frames.Failure(number, "no_browser", phrase("browser_went_away")))
 
     def close(self) -> None:
         self._channel.close()
@@ -107,7 +108,7 @@ class Peer:
             await self._send(frames.Reply(request.id, _raw(await self._answer(method, request.call))))
         except Exception as error:
             known = as_known(error)
-            self._post(frames.Failure(request.id, known.code, known.message[:10_000]))
+            await self._send(frames.Failure(request.id, known.code, known.phrase.shortened(MAX_QUOTED_CHARS)))
 
     async def _send(self, message: frames.Message) -> None:
         """Waits between chunks, so that other messages pass a large one."""

@@ -11,6 +11,7 @@ from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Failed
+from tabwright.phrases import phrase
 from tabwright.service.handler import App
 from tabwright.store.settings import Mode
 
@@ -59,13 +60,13 @@ async def chat_in_terminal(
                 code = await run(line) if line else code
             return code
         except TabwrightError as error:
-            show(Failed(error.message, error.code))
+            show(Failed.of(error))
             return 1
 
 
 def _latest(app: App, mode: Mode | None) -> Conversation:
     if not (newest := app.conversations.history.newest(limit=1)):
-        raise TabwrightError("not_found", "There is no conversation to continue.")
+        raise TabwrightError("not_found", phrase("nothing_to_continue"))
     conversation = app.conversations.get(newest[0].id)
     if mode:
         conversation.set_mode(mode)

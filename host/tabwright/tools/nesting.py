@@ -51,8 +51,9 @@ class InnerCalls:
                 result = await (around(name, arguments, run) if around else run(arguments))
         finally:
             is_shown = result.plan is not None and result.plan.shows_typed_text
+            said = result.error.phrase.shortened(MAX_SHOWN_CHARS) if result.error else msgspec.UNSET
             context.caller.emit(
-                ToolFinished(call_id, name, _shortened(result.value), bool(result.error), is_shown, parent)
+                ToolFinished(call_id, name, _shortened(result.value), bool(result.error), is_shown, parent, said)
             )
         self._under_way = ""
         if result.error:

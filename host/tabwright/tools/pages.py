@@ -134,7 +134,7 @@ async def plan_reading(
         checked=Checked(tab.id, tab.url, page.checked.blocked, guard.sites_of(urls)),
         targets=survey.targets,
         holds_secret=survey.holds_secret,
-        failure=TabwrightError(survey.fault.code, survey.fault.message) if survey.fault else None,
+        failure=TabwrightError(survey.fault.code, survey.fault.phrase) if survey.fault else None,
     )
 
 

@@ -55,8 +55,8 @@ answer("page.survey", async ({ page: checked, targets, region, for_secrets, for_
       if (for_secrets) survey.holds_secret = await page.holdsSecret();
     });
   } catch (error) {
-    const { code, message } = asKnown(error);
-    survey.fault = { code, message };
+    const { code, phrase } = asKnown(error);
+    survey.fault = { code, phrase };
   }
   return survey;
 });

@@ -39,7 +39,7 @@ export class Frame {
     this.tab.gaveStamps(this.id, reply.nextStamp);
     Object.assign(this, { document: reply.document, url: reply.url, origin: reply.origin });
     this.tab.heard(addressOf(this), reply);
-    if (reply.failure) throw new TabwrightError(reply.failure.code, reply.failure.message);
+    if (reply.failure) throw new TabwrightError(reply.failure.code, reply.failure.phrase);
     return reply.value as ReturnType<PageApi[M]>;
   }
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from tabwright.bridge.protocol.base import BrowserCall
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import ErrorCode
+from tabwright.phrases import Phrase
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.signs import Signs
 
@@ -83,7 +84,7 @@ class Target(Struct):
 
 class Fault(Struct):
     code: ErrorCode
-    message: str
+    phrase: Phrase
 
 
 class Frames(Struct):
