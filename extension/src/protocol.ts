@@ -862,7 +862,7 @@ export interface SentRequest {
   is_page: boolean;
 }
 export interface ServerState {
-  problem: string | null;
+  problem: Phrase | null;
   needs_sign_in: boolean;
   is_signed_in: boolean;
   sign_in_is_in_memory: boolean;
@@ -912,11 +912,11 @@ export interface SkillSummary {
   name: string;
   description: string;
   scripts: Array<string>;
-  warnings: Array<string>;
+  warnings: Array<Phrase>;
 }
 export interface SkillsView {
   skills: Array<SkillSummary>;
-  problems: Array<string>;
+  problems: Record<string, Phrase>;
 }
 export interface Spot {
   x: number;
@@ -1041,7 +1041,7 @@ export interface ToolSwitch {
 }
 export interface ToolSwitches {
   tools: Array<ToolSwitch>;
-  missing: Array<string>;
+  missing: Array<Phrase>;
 }
 export interface Travel {
   action: "travel";

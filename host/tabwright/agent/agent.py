@@ -15,6 +15,7 @@ from tabwright.agent.witness import Supervise, as_inner_call, as_object, witness
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
+from tabwright.phrases import Phrase
 from tabwright.store.entries import Entry, InnerCall, Step
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage
 from tabwright.tools.context import Caller, RunInner
@@ -43,7 +44,7 @@ class Agent:
     record: Callable[[Entry], None] = lambda entry: None
     save: Callable[[], None] = lambda: None  # raises if the history can't be written, so nothing acts unrecorded
     window: Window = field(default_factory=Window)
-    missing_tools: list[str] = field(default_factory=list)  # what the user was last told of them
+    missing_tools: list[Phrase] = field(default_factory=list)  # what the user was last told of them
     max_result_length: int | None = None  # the room for a result's text
 
     async def stream(self, model: Model, prompt: Prompt, show: Emit) -> Completion:

@@ -81,7 +81,7 @@ class FreeLoop:
             before, agent.missing_tools = agent.missing_tools, await agent.toolbox.missing()
             for line in agent.missing_tools:
                 if line not in before:
-                    agent.caller.emit(Notice(line))
+                    agent.caller.emit(Notice.of(line))
 
     async def _complete(self, prefix: Prompt) -> Completion:
         retries = OVERFLOW_RETRIES

@@ -8,6 +8,7 @@ from typing import Any
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
+from tabwright.phrases import Phrase
 from tabwright.plugins.catalog import Plugins
 from tabwright.plugins.skill_tools import SKILL_TOOLS
 from tabwright.store.settings import Settings
@@ -62,7 +63,7 @@ class Toolbox:
     def is_enabled(self, name: str) -> bool:
         return self._services.config.settings.tool(name).enabled
 
-    async def missing(self) -> list[str]:
+    async def missing(self) -> list[Phrase]:
         """For the user: why some servers' tools are not among the enabled ones."""
         return await self._plugins.missing()
 
@@ -103,4 +104,6 @@ class Toolbox:
         if tool:
             raise TabwrightError("denied", f"You can't use {name} here. {yours}")
         reasons = await self._plugins.missing(name)
-        raise TabwrightError("not_found", " ".join([f"There is no tool named {name[:80]!r}.", *reasons, yours]))
+        raise TabwrightError(
+            "not_found", " ".join([f"There is no tool named {name[:80]!r}.", *map(str, reasons), yours])
+        )

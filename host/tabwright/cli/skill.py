@@ -30,7 +30,7 @@ def add_skill(source: Path, replace: bool) -> None:
         raise click.ClickException("Nothing was installed.")
     click.echo(f"Installed {skill.name}.")
     for warning in skill.warnings():
-        click.echo(f"Warning: {printable(warning)}", err=True)
+        click.echo(f"Warning: {printable(str(warning))}", err=True)
 
 
 @command.command("list")
@@ -39,8 +39,8 @@ def list_skills() -> None:
     skills, problems = SkillStore(Paths.from_environment()).read()
     for skill in skills:
         click.echo(f"{skill.name}\t{printable(skill.description)}")
-    for problem in problems:
-        click.echo(f"Warning: {printable(problem)}", err=True)
+    for problem in problems.values():
+        click.echo(f"Warning: {printable(str(problem))}", err=True)
 
 
 @command.command("remove")

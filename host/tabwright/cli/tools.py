@@ -26,5 +26,5 @@ async def _specs() -> list[ToolSpec]:
         warn_about(app.services.config)
         await app.plugins.wait_for_servers()
         for line in await app.toolbox.missing():
-            click.echo(f"Warning: {printable(line)}", err=True)
+            click.echo(f"Warning: {printable(str(line))}", err=True)
         return await app.toolbox.specs(await app.toolbox.enabled())

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.plugins.custom import custom_tool
 from tabwright.plugins.mcp_server import Server, owner_of
 from tabwright.plugins.mcp_servers import Servers
@@ -47,13 +48,11 @@ class Plugins:
         servers = await (self.servers.enabled() if tool_name is None else self.servers.offering(tool_name))
         await asyncio.gather(*(start(server) for server in servers if server.specs is None))
 
-    async def missing(self, tool_name: str | None = None) -> list[str]:
+    async def missing(self, tool_name: str | None = None) -> list[Phrase]:
         """A line for each server whose tools are not on offer, of all or of those that may offer this tool."""
         servers = await (self.servers.enabled() if tool_name is None else self.servers.offering(tool_name))
         return [
-            server.problem.message
-            if server.problem
-            else f"The MCP server {server.name} has not answered yet, so its tools are missing for now."
+            server.problem.phrase if server.problem else phrase("mcp_not_answered_yet", name=server.name)
             for server in servers
             if server.specs is None
         ]

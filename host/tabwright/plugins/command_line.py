@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 SHELL_OPERATORS = ("|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -17,7 +18,7 @@ def read_command(command: str, args: Sequence[str]) -> tuple[list[str], dict[str
     """Its words, and the variables that are set before them. No shell reads it."""
     words = [command] if _is_file(command) else split_line(command, on_windows=sys.platform == "win32")
     if any(word in SHELL_OPERATORS for word in words):
-        raise TabwrightError("invalid_config", "No shell reads this command, so it can't hold |, && or the like.")
+        raise TabwrightError("invalid_config", phrase("command_line_has_operator"))
     variables = {}
     while len(words) > 1 and (assignment := ASSIGNMENT.fullmatch(words[0])):
         variables[assignment[1]] = assignment[2]
@@ -33,7 +34,7 @@ def split_line(line: str, *, on_windows: bool) -> list[str]:
     try:
         return list(splitter) or [""]
     except ValueError:
-        raise TabwrightError("invalid_config", "The command opens a quote that it doesn't close.") from None
+        raise TabwrightError("invalid_config", phrase("command_line_open_quote")) from None
 
 
 def _with_whole_program(words: list[str]) -> list[str]:

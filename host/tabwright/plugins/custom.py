@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.plugins.command_line import expanded, read_command
 from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
@@ -29,7 +30,7 @@ def custom_tool(name: str, settings: CustomTool) -> Tool:
     async def prepare(arguments: dict[str, Any], context: Context) -> CommandPlan:
         if not program:
             key = "module" if settings.type == "wasm" else "command"
-            raise TabwrightError("invalid_config", f"tools.custom.{name} in config.toml needs the key {key}.")
+            raise TabwrightError("invalid_config", phrase("custom_tool_incomplete", name=name, key=key))
         runtimes, (words, _) = context.services.runtimes, command()
         is_module = settings.type == "wasm" or words[0].endswith(".wasm")
         adapter = await (runtimes.wasm() if is_module else runtimes.chosen())

@@ -17,6 +17,7 @@ from tabwright import __version__
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
 from tabwright.network.certificates import distrust
+from tabwright.phrases import phrase, verbatim
 from tabwright.plugins import mcp_oauth
 from tabwright.plugins.command_line import read_command
 from tabwright.plugins.mcp_http import UserTransport
@@ -77,13 +78,12 @@ class Connection:
         try:
             return await self._client.call_tool(name, arguments)
         except SessionNotFoundError:
-            raise TabwrightError("unavailable", "It has ended the session, so this was not run. Call again.") from None
+            raise TabwrightError("unavailable", phrase("mcp_session_ended")) from None
         except Exception as error:
             is_answer = isinstance(error, MCPError) and error.error.code != types.CONNECTION_CLOSED
             if not is_answer and not isinstance(error, oauth.OAuthError):
-                unknown = "It ended, so whether this took effect is unknown. The next call restarts it."
-                raise TabwrightError("unavailable", unknown) from None
-            raise self._refusal(error) or TabwrightError("tool_error", str(error)) from None
+                raise TabwrightError("unavailable", phrase("mcp_ended_in_call")) from None
+            raise self._refusal(error) or TabwrightError("tool_error", verbatim(str(error))) from None
 
     def explain(self, error: BaseException) -> TabwrightError:
         """Why it could not start, or list its tools."""
@@ -94,30 +94,30 @@ class Connection:
         if refusal := self._refusal(error):
             return refusal
         if self._failed_status:
-            cause = f"Its address answered with HTTP {self._failed_status}."
+            cause = phrase("mcp_http_status", status=self._failed_status)
         elif reason := distrust(error):
-            cause = f"Its certificate can't be trusted: {reason}."
+            cause = phrase("mcp_untrusted", reason=reason)
         elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
-            cause = f"Its address can't be reached: {str(error) or 'it did not answer'}."
+            cause = phrase("mcp_unreachable", reason=str(error)) if str(error) else phrase("mcp_unreachable_silent")
         elif last_words := self._last_words.decode(errors="replace").strip():
-            cause = last_words
+            cause = verbatim(last_words)
         else:
-            cause = "It ended without an answer." if self.has_ended else str(error) or type(error).__name__
+            cause = phrase("mcp_ended_silently") if self.has_ended else verbatim(str(error) or type(error).__name__)
         return TabwrightError("unavailable", cause)
 
     def _refusal(self, error: BaseException) -> TabwrightError | None:
         if isinstance(error, oauth.AuthorizationRequiredError):
             self.challenge = error.challenge
             if error.reason == "insufficient_scope":
-                return TabwrightError("needs_key", "It asks for more rights (HTTP 403). Sign in again in Settings.")
-            return TabwrightError("needs_key", "Its sign-in has ended (HTTP 401). Sign in again in Settings.")
+                return TabwrightError("needs_key", phrase("mcp_needs_more_rights"))
+            return TabwrightError("needs_key", phrase("mcp_sign_in_ended"))
         if isinstance(error, oauth.OAuthError):
             return TabwrightError("unavailable", mcp_oauth.explain(error))
         if self._failed_status != 401:
             return None
         if self._keys:
-            return TabwrightError("needs_key", "It refused its key (HTTP 401). Enter another in Settings.")
-        return TabwrightError("needs_key", "It needs a sign-in or a key (HTTP 401). Sign in to it in Settings.")
+            return TabwrightError("needs_key", phrase("mcp_refused_key"))
+        return TabwrightError("needs_key", phrase("mcp_needs_sign_in"))
 
     def _new_client(self, mode: str) -> Client:
         transport = self._over_stdio(self._adapter) if self._adapter else self._over_http()
@@ -195,5 +195,5 @@ class Connection:
 
 def _header_value(name: str, key: str) -> str:
     if not (key.isascii() and key.isprintable()):
-        raise TabwrightError("unavailable", f"Its key {name} holds a character that a header can't. Copy it again.")
+        raise TabwrightError("unavailable", phrase("mcp_key_not_for_header", key=name))
     return key

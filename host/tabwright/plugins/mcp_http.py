@@ -2,6 +2,7 @@
 
 import httpx2
 
+from tabwright.errors import TabwrightError
 from tabwright.network.connecting import proxy_trouble, trust_for
 from tabwright.network.proxies import proxy_for
 
@@ -24,7 +25,7 @@ class UserTransport(httpx2.AsyncBaseTransport):
             if not proxy:
                 raise
             trouble = proxy_trouble(proxy, request.url.host, error, is_refusal=isinstance(error, httpx2.ProxyError))
-            raise httpx2.ConnectError(trouble) from error
+            raise TabwrightError("unavailable", trouble) from error
 
     async def aclose(self) -> None:
         for transport in self._transports.values():

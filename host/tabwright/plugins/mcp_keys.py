@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.plugins.tool_owners import owner_id
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.runtime_settings import McpServer
@@ -55,15 +56,14 @@ async def read_keys(name: str, server: McpServer, secrets: Secrets) -> dict[str,
     keys = {}
     for variable in server.secrets:
         secret = f"mcp.{name}.{variable}"
-        how = f"Enter it in Settings, or run `tabwright secret set {secret}`."
         if not (found := await secrets.find(secret)):
-            raise TabwrightError("unavailable", f"Its key {variable} is missing. {how}")
+            raise TabwrightError("unavailable", phrase("mcp_key_missing", key=variable, secret=secret))
         keys[variable], place = found
         if place == "environment":
             continue
         await _claim(secret, server, secrets)
         if await is_withheld(secret, server, secrets):
-            raise TabwrightError("unavailable", f"Its key {variable} was stored for another address or command. {how}")
+            raise TabwrightError("unavailable", phrase("mcp_key_withheld", key=variable, secret=secret))
     return keys
 
 

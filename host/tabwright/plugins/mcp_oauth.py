@@ -11,6 +11,7 @@ from mcp.client import oauth
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.plugins.mcp_http import UserTransport
 from tabwright.plugins.mcp_keys import SignIn
 
@@ -81,7 +82,7 @@ async def authorize(sign_in: SignIn, challenge: oauth.Challenge | None, open_url
         if not was_signed_in:
             await sign_in.forget()
         if isinstance(error, oauth.OAuthError):
-            raise TabwrightError("unavailable", sign_in.secrets.redact(explain(error))) from None
+            raise TabwrightError("unavailable", explain(error).with_texts(sign_in.secrets.redact)) from None
         raise
     sign_in.note_completed()
 
@@ -92,13 +93,13 @@ async def revoke(sign_in: SignIn) -> None:
         await auth_for(sign_in).delete_tokens()
 
 
-def explain(error: oauth.OAuthError) -> str:
+def explain(error: oauth.OAuthError) -> Phrase:
     if isinstance(error.__cause__, TabwrightError):
-        return error.__cause__.message
+        return error.__cause__.phrase
     if isinstance(error, oauth.PreRegistrationRequiredError):
-        return "This server lets only registered apps sign in. Give it a token instead, as a key named Authorization."
+        return phrase("mcp_sign_in_unregistered")
     if error.reason == "access_denied":
-        return "The sign-in was declined."
+        return phrase("mcp_sign_in_declined")
     if error.reason == "expired":
-        return "The sign-in was not finished in time."
-    return f"The sign-in failed: {str(error)[:300].rstrip('.')}."
+        return phrase("mcp_sign_in_late")
+    return phrase("mcp_sign_in_failed", reason=str(error)[:300].rstrip("."))

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
+from tabwright.phrases import Phrase, phrase
 from tabwright.plugins.mcp_keys import Credentials, SignIn, read_keys
 from tabwright.plugins.tool_owners import owner_id
 from tabwright.runtime.adapter import RuntimeAdapter
@@ -142,10 +143,10 @@ class Server:
             result = await connection.call_tool(name, arguments)
         except TabwrightError as error:
             if error.code == "tool_error":
-                raise TabwrightError("tool_error", self._services.secrets.redact(error.message)) from None
+                raise self._failure(error, error.phrase) from None
             if self._session and self._session.connection is connection:
                 await self._session.end()
-            failure = self._failure("failed", error)
+            failure = self._failure(error, phrase("mcp_failed", name=self.name, cause=error.phrase))
             if error.code == "needs_key":
                 self.problem = failure
             raise failure from None
@@ -170,9 +171,9 @@ class Server:
     async def authorize(self, open_url: "OpenUrl | None") -> None:
         """Signs in, and connects with that."""
         if not self.sign_in:
-            raise TabwrightError("invalid_arguments", "Only a server with an address takes a sign-in.")
+            raise TabwrightError("invalid_arguments", phrase("mcp_sign_in_needs_address"))
         if any(key.lower() == "authorization" for key in self.server.secrets):
-            raise TabwrightError("invalid_arguments", "To sign in, first remove the key named Authorization.")
+            raise TabwrightError("invalid_arguments", phrase("mcp_sign_in_has_token"))
         await _load_sdk()
         from tabwright.plugins import mcp_oauth
 
@@ -222,15 +223,16 @@ class Server:
             if session.settled.is_set() or session.is_ending:
                 return
             if deadline.expired():
-                cause = TabwrightError("unavailable", f"It did not answer in {START_SECS} s.")
+                cause = TabwrightError("unavailable", phrase("mcp_start_timeout", seconds=START_SECS))
             else:
                 cause = session.connection.explain(error) if session.connection else as_known(error)
-            self.problem, self._failed_at = self._failure("could not start", cause), time.monotonic()
+            self.problem = self._failure(cause, phrase("mcp_could_not_start", name=self.name, cause=cause.phrase))
+            self._failed_at = time.monotonic()
             self._settle(session, self.problem)
 
     async def _new_connection(self, session: _Session) -> "Connection":
         if not (self.server.url or self.server.command or self.server.image):
-            raise TabwrightError("invalid_config", "It has neither a command nor an address.")
+            raise TabwrightError("invalid_config", phrase("mcp_undefined"))
         credentials = session.credentials = await self._credentials()
         await _load_sdk()
         from tabwright.plugins.mcp_connection import Connection
@@ -256,11 +258,11 @@ class Server:
             session.settled.set()
 
     def _stopped(self) -> TabwrightError:
-        return TabwrightError("unavailable", f"The MCP server {self.name} was stopped, since its settings changed.")
+        return TabwrightError("unavailable", phrase("mcp_stopped", name=self.name))
 
-    def _failure(self, what: str, cause: TabwrightError) -> TabwrightError:
-        message = self._services.secrets.redact(f"The MCP server {self.name} {what}. {cause.message}")
-        return TabwrightError("needs_key" if cause.code == "needs_key" else "unavailable", message)
+    def _failure(self, cause: TabwrightError, said: Phrase) -> TabwrightError:
+        code = cause.code if cause.code in ("needs_key", "tool_error") else "unavailable"
+        return TabwrightError(code, said.with_texts(self._services.secrets.redact))
 
 
 async def sign_out(sign_in: SignIn) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.plugins.mcp_keys import SignIn, claim_keys, delete_key
 from tabwright.plugins.mcp_server import Server, owner_of, settings_for, sign_out
 from tabwright.plugins.tool_names import mcp_prefix
@@ -41,7 +42,7 @@ class Servers:
     async def named(self, name: str) -> Server:
         if server := next((one for one in await self.enabled() if one.name == name), None):
             return server
-        raise TabwrightError("not_found", f"No MCP server named {name} is enabled.")
+        raise TabwrightError("not_found", phrase("mcp_not_enabled", name=name))
 
     async def offering(self, tool_name: str) -> list[Server]:
         """Those whose tools' names begin like this one."""
@@ -121,5 +122,4 @@ class Servers:
                     await delete_key(secret, secrets)
         except TabwrightError as error:
             if server.secrets:
-                kept = "The server is deleted, but its keys are still in the keyring."
-                raise TabwrightError(error.code, f"{kept} {error.message}") from None
+                raise TabwrightError(error.code, phrase("mcp_keys_left", cause=error.phrase)) from None

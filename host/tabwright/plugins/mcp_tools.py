@@ -6,6 +6,7 @@ import msgspec
 
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
+from tabwright.phrases import verbatim
 from tabwright.plugins.mcp_server import Server
 from tabwright.plugins.tool_names import mcp_name
 from tabwright.store.messages import Image
@@ -52,7 +53,7 @@ def _result(result: "CallToolResult", limit: int, secrets: Secrets) -> ToolResul
     whole = secrets.redact("\n".join(texts)).encode()
     text = whole[:limit].decode(errors="ignore")
     if result.is_error:
-        raise TabwrightError("tool_error", text)
+        raise TabwrightError("tool_error", verbatim(text))
     images = [Image(part.mime_type, part.data) for part in result.content if part.type == "image"]
     return ToolResult({"content": text, "truncated": len(whole) > limit}, images=images, cut=Unpaged())
 

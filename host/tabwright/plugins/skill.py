@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.plugins import front_matter
 from tabwright.store.text_files import read_text_file
 
@@ -29,7 +30,7 @@ class Script:
     parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}, "required": []})
     grants: list[str] = field(default_factory=list)
     timeout_secs: float = SKILL_SCRIPT_SECS
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Phrase] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Skill:
         alike = [path for path in alike if path.startswith("references/")][:1] or alike
         return files[alike[0]] if len(alike) == 1 else None
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Phrase]:
         return [warning for script in self.scripts() for warning in script.warnings]
 
 
@@ -90,25 +91,22 @@ def manifest_in(folder: Path) -> Path | None:
 
 def read_skill(folder: Path) -> Skill:
     if not (file := manifest_in(folder)):
-        raise TabwrightError("invalid_skill", f"{folder.name} holds no SKILL.md.")
-
-    def broken(cause: str) -> TabwrightError:
-        return TabwrightError("invalid_skill", f"{folder.name}/{file.name} can't be used: {cause}.")
-
+        raise TabwrightError("invalid_skill", phrase("skill_no_manifest", folder=folder.name))
+    shown = f"{folder.name}/{file.name}"
     try:
         text = read_text(file)
     except TabwrightError as error:
-        raise TabwrightError(error.code, f"{folder.name}: {error.message}") from None
+        raise TabwrightError(error.code, phrase("skill_unreadable", folder=folder.name, cause=error.phrase)) from None
     if not (front := FRONT_MATTER.match(text)):
-        raise broken("line 1 must begin YAML front matter, between two lines of ---, with name and description")
+        raise TabwrightError("invalid_skill", phrase("skill_no_front_matter", file=shown))
     first_line = text.count("\n", 0, max(front.start(1), 0)) + 1
     fields = front_matter.texts(front[1] or "", ("name", "description"))
     for key in ("name", "description"):
         if not fields.get(key):
-            raise broken(f"the front matter from line {first_line} needs a {key}")
+            raise TabwrightError("invalid_skill", phrase("skill_lacks_field", file=shown, line=first_line, key=key))
     # A name can't hold `#`, so there it does begin a comment.
     if not NAME.fullmatch(name := fields["name"].partition(" #")[0].strip()):
-        raise broken(f"the name in the front matter from line {first_line} must be up to 64 letters, digits and dashes")
+        raise TabwrightError("invalid_skill", phrase("skill_bad_name", file=shown, line=first_line))
     return Skill(folder, name, fields["description"], text[front.end() :].strip())
 
 
@@ -121,7 +119,7 @@ def _skill_script(file: Path, path: str) -> Script:
     try:
         header = read_text(file).partition("==SkillScript==")[2].partition("==/SkillScript==")[0]
     except TabwrightError as error:
-        script.warnings.append(error.message)
+        script.warnings.append(error.phrase)
         return script
     for key, value in re.findall(r"^[ \t]*//[ \t]*@(\w+)[ \t]+(.*\S)", header, re.MULTILINE):
         if key in ("name", "description"):
@@ -137,5 +135,5 @@ def _skill_script(file: Path, path: str) -> Script:
         elif key == "grant" and value in KNOWN_GRANTS:
             script.grants.append(value)
         elif key in ("grant", "require", "param"):
-            script.warnings.append(f"{script.name} asks for @{key} {value}, which Tabwright lacks.")
+            script.warnings.append(phrase("skill_unsupported_request", script=script.name, request=f"@{key} {value}"))
     return script

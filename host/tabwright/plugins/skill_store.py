@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, joined, phrase, verbatim
 from tabwright.plugins.skill import Skill, manifest_in, read_skill
 from tabwright.store.paths import Paths
 
@@ -23,22 +24,26 @@ class SkillStore:
         self._paths = paths
         self.folder = paths.data / "skills"
 
-    def read(self) -> tuple[list[Skill], list[str]]:
-        """The skills, and what is wrong with the folders that are none."""
-        skills, problems = [], []
+    def read(self) -> tuple[list[Skill], dict[str, Phrase]]:
+        """The skills, and what is wrong with each other folder, by its name."""
+        skills, problems = [], {}
         for folder in sorted(self.folder.glob("[!.]*/")):
             try:
                 skills += [read_skill(folder)] if folder.is_dir() else []
-            except (TabwrightError, OSError) as error:
-                problems.append(str(error))
+            except TabwrightError as error:
+                problems[folder.name] = error.phrase
+            except OSError as error:
+                problems[folder.name] = verbatim(str(error))
         return skills, problems
 
     def get(self, name: str) -> Skill:
         skills, problems = self.read()
         if found := next((skill for skill in skills if skill.name.lower() == name.strip().lower()), None):
             return found
-        known = ", ".join(skill.name for skill in skills) or "none"
-        raise TabwrightError("not_found", " ".join([f"There is no skill {name}. Installed: {known}.", *problems]))
+        known = ", ".join(skill.name for skill in skills) or phrase("skill_none")
+        raise TabwrightError(
+            "not_found", joined(phrase("skill_missing", name=name, installed=known), *problems.values())
+        )
 
     def add(self, source: Path | IO[bytes], may_replace: Callable[[Skill], bool] = lambda old: True) -> Skill | None:
         """From a folder or a zip. It replaces a skill of the same name, but only once it has proved sound.
@@ -48,7 +53,7 @@ class SkillStore:
         with tempfile.TemporaryDirectory(dir=self._paths.private("skills"), prefix=".") as scratch:
             draft = Path(scratch, source.stem if isinstance(source, Path) and source.stem else "skill")
             if isinstance(source, Path) and not source.exists():
-                raise TabwrightError("not_found", f"There is no folder or zip {source}.")
+                raise TabwrightError("not_found", phrase("skill_source_missing", path=str(source)))
             if isinstance(source, Path) and (source.is_dir() or source == manifest_in(source.parent)):
                 _copy(source if source.is_dir() else source.parent, draft)
             else:
@@ -79,13 +84,13 @@ def _contents(folder: Path) -> list[Path]:
 
 def _check_size(files: int, size: int) -> None:
     if files > MAX_FILES or size > MAX_BYTES:
-        raise TabwrightError("too_large", f"A skill may hold {MAX_FILES:,} files, and {MAX_BYTES // 10**6} MB.")
+        raise TabwrightError("too_large", phrase("skill_too_large", files=MAX_FILES, megabytes=MAX_BYTES // 10**6))
 
 
 def _copy(source: Path, target: Path) -> None:
     """Without links, which could bring in any file of the user's."""
     if not manifest_in(source):
-        raise TabwrightError("invalid_skill", f"{source} holds no SKILL.md.")
+        raise TabwrightError("invalid_skill", phrase("skill_no_manifest", folder=str(source)))
     files = size = 0
 
     def left_out(folder: str, names: list[str]) -> list[str]:
@@ -105,8 +110,8 @@ def _unzip(source: Path | IO[bytes], target: Path) -> None:
             for member in members:
                 member.filename = member.filename.replace("\\", "/")  # as old Windows tools write it
                 if member.filename.startswith("/") or ".." in member.filename.split("/"):
-                    raise TabwrightError("invalid_skill", f"The zip's entry {member.filename} leads out of its folder.")
+                    raise TabwrightError("invalid_skill", phrase("skill_zip_escapes", entry=member.filename))
             target.mkdir()
             archive.extractall(target, members)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
-        raise TabwrightError("invalid_skill", f"That is neither a folder nor a usable zip: {error}.") from None
+        raise TabwrightError("invalid_skill", phrase("skill_not_a_zip", reason=str(error))) from None

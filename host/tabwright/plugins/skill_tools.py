@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import RunInSandbox
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.plugins.skill import Script, Skill, read_text
 from tabwright.plugins.skill_store import SkillStore
 from tabwright.runtime.adapter import Options
@@ -61,7 +62,7 @@ async def read_reference(arguments: ReadReference, context: Context) -> ToolResu
     skill = SkillStore(context.services.paths).get(arguments.skill_name)
     if not (file := skill.file(arguments.reference_name)):
         paths = ", ".join(list(skill.files())[:MAX_NAMED_FILES])
-        raise TabwrightError("not_found", f"The skill has no such file. It has: {paths}.")
+        raise TabwrightError("not_found", phrase("skill_file_missing", files=paths))
     part = await excerpt(read_text(file), context, prompt=None, offset=arguments.offset, max_length=None)
     return ToolResult(part.fields(), cut=part.cut)
 
@@ -71,10 +72,10 @@ async def _plan(arguments: RunScript, context: Context) -> Plan:
     line = f"{skill.name}/{script.name} {shlex.join(arguments.args)}".rstrip()
     detail = f"{line}\n{msgspec.json.encode(arguments.params).decode()}"
     if any("\0" in word for word in arguments.args):
-        raise TabwrightError("invalid_arguments", "An argument can't hold a NUL character.")
+        raise TabwrightError("invalid_arguments", phrase("skill_argument_nul"))
     if (kind := script.file.suffix.lower()) == ".js":
         if arguments.args:
-            raise TabwrightError("invalid_arguments", f"{script.name} has no command line. Give it `params` instead.")
+            raise TabwrightError("invalid_arguments", phrase("skill_script_no_command_line", script=script.name))
         return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(from_files=True, is_confined=True))
     runtimes = context.services.runtimes
     return plan_command(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
@@ -91,9 +92,9 @@ async def execute_skill_script(arguments: RunScript, plan: Plan, context: Contex
     if kind == ".wasm":
         return await run_command(plan, context, [str(script.file), *arguments.args], options)
     if plan.adapter.name == "wasm":
-        raise TabwrightError("unavailable", f'{script.name} is no WASM module, and `[runtime] backend` is "wasm".')
+        raise TabwrightError("unavailable", phrase("skill_script_not_wasm", script=script.name))
     if kind == ".py" and b"\0" in script.file.read_bytes():
-        raise TabwrightError("invalid_skill", f"Python can't run {script.name}, which is in UTF-16. Save it as UTF-8.")
+        raise TabwrightError("invalid_skill", phrase("skill_script_utf16", script=script.name))
     program = "python3" if kind == ".py" else "bash" if "bash" in read_text(script.file).partition("\n")[0] else "sh"
     options = dataclasses.replace(options, image=PYTHON_IMAGE if kind == ".py" else None, readable=[skill.folder])
     if plan.adapter.sandbox:
@@ -121,7 +122,7 @@ async def _run_skill_script(script: Script, params: dict[str, Any], context: Con
     try:
         return {"result": await asyncio.wait_for(context.services.browser.request(call), seconds)}
     except TimeoutError:
-        raise TabwrightError("timeout", f"{script.name} did not finish in time, and was ended.") from None
+        raise TabwrightError("timeout", phrase("skill_script_timeout", script=script.name)) from None
 
 
 def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
@@ -132,7 +133,9 @@ def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
     exact = [script for script in scripts if wanted in (script.name, script.path)]
     if found := exact or [script for script in scripts if bare in (script.name, script.file.name, script.file.stem)]:
         return skill, found[0]
-    raise TabwrightError("not_found", f"There is no such script. It has: {', '.join(one.name for one in scripts)}.")
+    raise TabwrightError(
+        "not_found", phrase("skill_script_missing", scripts=", ".join(script.name for script in scripts))
+    )
 
 
 SKILL_TOOLS = [load_skill, read_reference, execute_skill_script]

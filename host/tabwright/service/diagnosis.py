@@ -52,7 +52,10 @@ async def diagnose(app: App) -> list[Finding]:
         Finding("config", "warning" if warnings else "ok", " ".join(warnings) or str(config.path)),
         *others,
         Finding("skills", "ok", ", ".join(skill.name for skill in skills) or "None is installed."),
-        *(Finding("skills", "warning", problem, "Mend it, or use `tabwright skill remove`.") for problem in problems),
+        *(
+            Finding("skills", "warning", str(problem), "Mend it, or use `tabwright skill remove`.")
+            for problem in problems.values()
+        ),
     ]
 
 

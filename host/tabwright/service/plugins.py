@@ -87,7 +87,7 @@ async def remove_skill(call: plugins.RemoveSkill, app: App) -> None:
 async def _state_of(server: Server) -> plugins.ServerState:
     state = plugins.ServerState()
     if server.problem:
-        state.problem, state.needs_sign_in = server.problem.message, server.problem.code == "needs_key"
+        state.problem, state.needs_sign_in = server.problem.phrase, server.problem.code == "needs_key"
     with contextlib.suppress(TabwrightError):  # Test says why it has no runtime
         if adapter := await server.runtime():
             state.is_isolated = adapter.name != "native" or bool(adapter.sandbox)

@@ -10,10 +10,10 @@ import {
   CodeBlock,
   confirmAction,
   dropDrafts,
-  hostText,
   IconButton,
   keyPart,
   ListSetting,
+  phraseText,
   SecretField,
   SwitchSetting,
   saveSettings,
@@ -156,7 +156,7 @@ function Connection({ name, server, state, reload }: ServerProps) {
     await askHost("mcp.sign_out", { name }).then(reload, toastError);
   }
   // The host's state also knows of what a chat has met since the test.
-  const problem = signIn.error ?? test.error ?? (state?.problem && hostText(state.problem));
+  const problem = signIn.error ?? test.error ?? (state?.problem && phraseText(state.problem));
   return (
     <>
       <div class="row">

@@ -10,9 +10,9 @@ import {
   confirmAction,
   Empty,
   Field,
-  hostText,
   IconButton,
   Loaded,
+  phraseText,
   t,
   toast,
   toastError,
@@ -94,27 +94,23 @@ function Skills() {
   const remove = async (name: string) =>
     (await confirmAction(t("deleteNamed", { name }))) &&
     askHost("skills.remove", { name }).then(view.reload, toastError);
+  const deleteButton = (name: string) => (
+    <IconButton name="delete-skill" icon={Trash2} label={t("delete")} onClick={() => remove(name)} />
+  );
   return (
     <>
       <AddSkill onAdded={view.reload} />
       <Loaded from={view}>
         {({ skills, problems }) => (
           <>
-            {problems.map((problem) => (
-              <Banner key={problem} tone="danger">
-                {hostText(problem)}
-              </Banner>
+            {Object.entries(problems).map(([folder, problem]) => (
+              <Card key={folder} title={folder} actions={deleteButton(folder)}>
+                <Banner tone="danger">{phraseText(problem)}</Banner>
+              </Card>
             ))}
             {!skills.length && <Empty icon={BookOpen} title={t("noSkills")} />}
             {skills.map(({ name, description, scripts, warnings }) => (
-              <Card
-                key={name}
-                title={name}
-                description={description}
-                actions={
-                  <IconButton name="delete-skill" icon={Trash2} label={t("delete")} onClick={() => remove(name)} />
-                }
-              >
+              <Card key={name} title={name} description={description} actions={deleteButton(name)}>
                 {scripts.length > 0 && (
                   <div class="row">
                     {scripts.map((script) => (
@@ -123,8 +119,8 @@ function Skills() {
                   </div>
                 )}
                 {warnings.map((warning) => (
-                  <Banner key={warning} tone="warning">
-                    {hostText(warning)}
+                  <Banner key={phraseText(warning)} tone="warning">
+                    {phraseText(warning)}
                   </Banner>
                 ))}
               </Card>

@@ -1,7 +1,7 @@
 import { Wrench } from "lucide-preact";
 import { askHost } from "../../bridge/client";
 import type { ToolSwitch } from "../../protocol";
-import { Banner, Card, hostText, Loaded, SwitchSetting, t } from "../../ui";
+import { Banner, Card, Loaded, phraseText, SwitchSetting, t } from "../../ui";
 import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
@@ -27,8 +27,8 @@ function Tools() {
             <Switches key={effect} effect={effect} tools={tools.filter((tool) => tool.effect === effect)} />
           ))}
           {missing.map((line) => (
-            <Banner key={line} tone="warning">
-              {hostText(line)}
+            <Banner key={phraseText(line)} tone="warning">
+              {phraseText(line)}
             </Banner>
           ))}
         </>

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
+from tabwright.phrases import Phrase
 
 
 class BackendState(Struct):
@@ -36,7 +37,7 @@ class TryServer(HostCall[list[str]], tag="mcp.test"):
 
 
 class ServerState(Struct):
-    problem: str | None = None  # why it could not be used the last time
+    problem: Phrase | None = None  # why it could not be used the last time
     needs_sign_in: bool = False
     is_signed_in: bool = False
     sign_in_is_in_memory: bool = False  # for want of a keyring
@@ -67,12 +68,12 @@ class SkillSummary(Struct):
     name: str
     description: str
     scripts: list[str]
-    warnings: list[str]
+    warnings: list[Phrase]
 
 
 class SkillsView(Struct):
     skills: list[SkillSummary]
-    problems: list[str]
+    problems: dict[str, Phrase]  # by the folder that is no usable skill
 
 
 class ListSkills(HostCall[SkillsView], tag="skills.list"):

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall
+from tabwright.phrases import Phrase
 from tabwright.store.secrets import Place
 from tabwright.store.settings import Changes, Settings
 
@@ -45,7 +46,7 @@ class ToolSwitch(Struct):
 
 class ToolSwitches(Struct):
     tools: list[ToolSwitch]
-    missing: list[str]  # why some servers' tools are not among them
+    missing: list[Phrase]  # why some servers' tools are not among them
 
 
 class ListToolSwitches(HostCall[ToolSwitches], tag="settings.tools"):
