@@ -4,6 +4,8 @@ import base64
 import io
 import tarfile
 
+GUESTS = "guest,seat\n李雷,Stalls\nRefused,Balcony\nUnsure,Balcony\n"
+
 
 def write_in_the_browser(call):
     """Leaves the mirror behind OPFS by a new, a changed and a deleted file."""

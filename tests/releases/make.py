@@ -38,12 +38,13 @@ def make(commit):
 def collect(home, folder):
     data = home / "tabwright"
     for name in ("routines", "workspaces"):
-        shutil.copytree(data / name, folder / name, ignore=shutil.ignore_patterns("lock"))
+        shutil.copytree(data / name, folder / name, ignore=shutil.ignore_patterns("lock", "reserve"))
     for path in sorted(folder.rglob("*"), reverse=True):
         if path.is_dir() and not any(path.iterdir()):
             path.rmdir()  # as it would be in a clone
     shutil.copy(data / "config.toml", folder)
-    shutil.copy(home / "export.json", folder)
+    for name in ("export.json", "answers.json"):
+        shutil.copy(home / name, folder)
     with closing(sqlite3.connect(data / "history/history.db")) as database:
         script = "".join(f"{statement};\n" for statement in dump(database))
         with closing(sqlite3.connect(folder.with_suffix(".db"))) as copy:

@@ -7,6 +7,9 @@ import subprocess
 import tarfile
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import parse_qs
+
+from tests.support.site import Response
 
 FOLDER = Path(__file__).parent
 ROOT = FOLDER.parents[1]
@@ -46,6 +49,23 @@ def serve_made_up_hosts(home, site):
     site.add("http://shop.example/order", ORDER_FORM)
     site.add("http://shop.example/sent", "<title>Sent</title>Thanks")
     site.add("http://news.example/", "<title>News</title>Ferries run")
+    site.add("http://hall.example/book", BOOKING_FORM)
+    site.add("http://hall.example/booked", answer_booking)
+    site.add("http://hall.example/price", "<title>Price</title><p>A seat costs 12 euros.</p>")
+
+
+def answer_booking(request):
+    """Two guests stand for a refusal and for an answer that leaves the outcome open."""
+    [guest] = parse_qs(request.body.decode())["guest"]
+    if guest == "Refused":
+        return Response("<title>Sorry</title>The hall is full.", status=409)
+    if guest == "Unsure":
+        return Response("<title>Gateway</title>No answer", status=504)
+    return f"<title>Booked</title><h1>Booking</h1><p>Thank you, {guest}. Your seat was saved.</p>"
 
 
 ORDER_FORM = "<title>Order</title><form action=/sent><label>Name <input name=name></label><button>Order</button></form>"
+BOOKING_FORM = """<title>Book</title><form method=post action=/booked onsubmit="return confirm('Book this seat?')">
+<label>Guest <input name=guest></label>
+<label>Seat <select name=seat><option>Stalls<option>Balcony</select></label>
+<button>Book</button></form>"""

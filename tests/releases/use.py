@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import sys
 from contextlib import closing
 from pathlib import Path
 
-from tests.releases import files
+from tests.releases import answers, files
 from tests.releases.release import serve_made_up_hosts
 from tests.support.browser import Browser
 from tests.support.home import Calls, Home
@@ -120,6 +121,46 @@ def save_and_run_a_routine(home):
         assert done.returncode == 0, done.stderr
 
 
+def book_from_a_table(browser, home, model):
+    """A routine with a dialog and a confirmation, and a table with a row of each outcome."""
+
+    def fill_in(request):
+        page = results(request)[0]["content"]
+        return [
+            call("fill", selector=annotation(page, "Guest"), value="Amal"),
+            call("fill", selector=annotation(page, "Seat"), value="Balcony"),
+            call("click", selector=annotation(page, 'button "Book"')),
+        ]
+
+    tab = browser.call("open_tab", url="http://hall.example/book")
+    model.will(call("get_tab_content", tab_id=tab["id"]), fill_in, "Booked for Amal.")
+    panel = Panel(browser)
+    panel.sees("Book", ".current-tab")
+    panel.say("Book a balcony seat for Amal")
+    panel.press("In this chat")
+    panel.sees("Booked for Amal.")
+    assert not [result for result in results(model.prompts[-1]) if "error" in result], results(model.prompts[-1])
+    assert home.run("routine", "save", "book").returncode == 0
+    table = home.folder / "guests.csv"
+    table.write_text(files.GUESTS, encoding="utf-8")
+    done = home.run("routine", "run", "book", "--rows", str(table), "--json")
+    outcomes = [json.loads(line).get("outcome") for line in done.stdout.splitlines()]
+    assert outcomes[:3] == ["succeeded", "failed", "unknown"], done
+
+
+def watch_a_price(browser, home, model):
+    """A routine that only reads, and the value that it keeps between runs."""
+    tab = browser.call("open_tab", url="http://hall.example/price")
+    model.will(call("get_tab_content", tab_id=tab["id"]), "It costs 12 euros.")
+    panel = Panel(browser)
+    panel.sees("Price", ".current-tab")
+    panel.say("What does a seat cost?")
+    panel.sees("It costs 12 euros.")
+    for arguments in (("save", "price"), ("run", "price")):
+        done = home.run("routine", *arguments)
+        assert done.returncode == 0, done
+
+
 def plan_a_trip(browser, model):
     """An image, thinking, tasks, a question, a sub-agent, a failure, a grant for always and a refusal."""
     first_task = {"id": "call_plan", "function": call("create_task", subject="予約する", description="Two nights")}
@@ -176,6 +217,21 @@ def tidy_up(home):
     (home.folder / "export.json").write_text(export, encoding="utf-8")
 
 
+def keep_answers(home):
+    """Asks on a copy of the data, since going on with a conversation changes it."""
+    (home.folder / "copy").mkdir()
+    copy = Home(home.folder / "copy")
+    shutil.copy(home.paths.config_file, copy.paths.config_file)
+    for name in ("history", "routines"):
+        shutil.copytree(home.paths.data / name, copy.paths.data / name, dirs_exist_ok=True)
+    with closing(ScriptedModel()) as model:
+        serve_made_up_hosts(copy, model)
+        with NativeHost(copy) as host:
+            told = answers.of_history(host) | answers.of_routines(host)
+            told["messages"] = answers.messages_to_the_model(host, model)
+    (home.folder / "answers.json").write_text(json.dumps(told, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
 def main(folder):
     home = Home(folder)
     home.paths.config_file.write_text(CONFIG, encoding="utf-8")
@@ -187,12 +243,15 @@ def main(folder):
             order_in_a_tab(browser, model)
             save_and_run_a_routine(home)
             plan_a_trip(browser, model)
+            book_from_a_table(browser, home, model)
+            watch_a_price(browser, home, model)
             files.write_in_the_browser(browser.call)
         with closing(Calls(home)) as calls:
             files.write_with_the_browser_closed(calls)
         read_in_the_terminal(home, model)
         assert not model.replies
     tidy_up(home)
+    keep_answers(home)
 
 
 if __name__ == "__main__":

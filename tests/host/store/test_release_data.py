@@ -9,6 +9,7 @@ import pytest
 
 from tests.releases import expected_72804a9 as expected
 from tests.releases import files, release
+from tests.releases.answers import assert_holds, say
 from tests.support.home import Calls
 from tests.support.native_host import NativeHost
 from tests.support.scripted_model import ScriptedModel, call, results
@@ -30,35 +31,6 @@ def host(home, model):
     release.restore(COMMIT, home.paths.data)
     with NativeHost(home) as host:
         yield host
-
-
-def assert_holds(actual, wanted):
-    assert without_new_fields(actual, wanted) == wanted
-
-
-def without_new_fields(actual, wanted):
-    """Formats may gain fields. A list may not gain items, nor a call's arguments or result anything."""
-    if isinstance(actual, dict) and isinstance(wanted, dict):
-        return {
-            name: value if name in ("arguments", "result") else without_new_fields(value, wanted[name])
-            for name, value in actual.items()
-            if name in wanted
-        }
-    if isinstance(actual, list) and isinstance(wanted, list):
-        return [*map(without_new_fields, actual, wanted), *actual[len(wanted) :]]
-    return actual
-
-
-def say(host, conversation, text):
-    """Gives the event at which the run ends or waits."""
-
-    def ends_or_waits(frame):
-        return frame.get("notification", {}).get("event", {}).get("type") in ("done", "error", "approval")
-
-    host.seen.clear()
-    assert host.ask("chat.send", conversation=conversation.id, text=text) is None
-    frame = next(filter(ends_or_waits, host.seen), None) or host.until(ends_or_waits)
-    return frame["notification"]["event"]
 
 
 def parsed(messages):
@@ -102,7 +74,7 @@ def test_settings_history_grants_and_the_routine_open_whole(host, home):
 def test_each_conversation_goes_on_with_its_messages_and_its_limits(host, model):
     for one in expected.NEWEST_FIRST:
         model.will("Gladly")
-        assert_holds(say(host, one, "Go on"), {"type": "done", "text": "Gladly"})
+        assert_holds(say(host, one.id, "Go on"), {"type": "done", "text": "Gladly"})
         _system, *earlier, latest = model.prompts[-1]["messages"]
         assert parsed(earlier) == one.messages
         assert latest["content"].endswith("Go on")
@@ -110,11 +82,11 @@ def test_each_conversation_goes_on_with_its_messages_and_its_limits(host, model)
         assert_holds(events[: len(one.events) + 1], [*one.events, {"type": "user_message", "text": "Go on"}])
 
     model.will(call("shell", command="true"), lambda request: results(request)[0]["error"])
-    assert "read mode" in say(host, expected.LIGHTHOUSES, "Run a command")["text"]
+    assert "read mode" in say(host, expected.LIGHTHOUSES.id, "Run a command")["text"]
 
     model.will(call("web_fetch", url="http://news.example/?name=Zoe"))
     sending_what_was_read = {"kind": "send", "subject": "news.example", "sources": ["shop.example"]}
-    assert_holds(say(host, expected.ORDER, "Pass it on"), {"type": "approval", "concerns": [sending_what_was_read]})
+    assert_holds(say(host, expected.ORDER.id, "Pass it on"), {"type": "approval", "concerns": [sending_what_was_read]})
 
 
 def test_its_images_move_out_its_answers_are_found_and_its_tasks_go_on(host, model, home):
@@ -124,7 +96,7 @@ def test_its_images_move_out_its_answers_are_found_and_its_tasks_go_on(host, mod
         assert database.execute("SELECT data FROM images").fetchall() == [(b"png",)]
         assert not [body for (body,) in database.execute("SELECT body FROM entries") if b"cG5n" in body]
     model.will(call("list_tasks"), "Listed")
-    say(host, expected.TRIP, "What is left?")
+    say(host, expected.TRIP.id, "What is left?")
     assert results(model.prompts[-1]) == [[{"id": "1", "subject": "予約する", "status": "completed"}]]
 
 
