@@ -113,7 +113,7 @@ export interface HostCalls {
   "chat.new": { call: Record<never, never>; reply: ConversationView };
   "chat.open": { call: { conversation: string }; reply: ConversationView };
   "chat.resume": { call: { conversation: string }; reply: null };
-  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null }; reply: null };
+  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null; chips?: Array<PageRef> }; reply: null };
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };

@@ -86,14 +86,25 @@ async function deliver({ text, tabs, files, images, replaces }: Draft): Promise<
   const conversation = chat.value?.id ?? "";
   let tab_id = sendingTab.value;
   let attached_tabs = tabs.map(({ id }) => id);
+  let chips = frontTab.value ? [...tabs, frontTab.value] : tabs;
   if (replaces) {
     // It is written from the tab that the first version was, whichever is in front now.
     attached_tabs = await idsOfSameTabs(tabs);
+    chips = tabs.map((tab, index) => ({ ...tab, id: attached_tabs[index] ?? tab.id }));
     const keepsItsTab = replaces.from_first_tab && tabs[0]?.id === replaces.tabs[0]?.id;
     tab_id = keepsItsTab ? attached_tabs.shift() : undefined;
   }
   sentCount.value++;
-  await askHost("chat.send", { conversation, text, tab_id, attached_tabs, files, images, replaces: replaces?.id });
+  await askHost("chat.send", {
+    conversation,
+    text,
+    tab_id,
+    attached_tabs,
+    files,
+    images,
+    chips,
+    replaces: replaces?.id,
+  });
 }
 
 export const asPageRef = ({ id = -1, url = "", title = "" }: chrome.tabs.Tab): PageRef => ({ id, url, title });

@@ -77,7 +77,13 @@ function ProviderFields({ info }: { info: ProviderInfo }) {
           placeholder={info.base_url ?? "http://localhost:1234/v1"}
         />
       )}
-      {secret && <SecretField name={secret} label={t(info.needs_key ? "apiKey" : "apiKeyOptional")} />}
+      {secret && (
+        <SecretField
+          name={secret}
+          label={t(info.needs_key ? "apiKey" : "apiKeyOptional")}
+          receiver={settings.value?.model.base_url ?? ""}
+        />
+      )}
       {provider === "local" ? (
         <EmbeddedChooser otherNames={names} />
       ) : (

@@ -31,6 +31,7 @@ from tabwright.events import (
     Steering,
     SubAgentEvent,
     ToolCalled,
+    ToolFinished,
     Usage,
     UserSaid,
 )
@@ -65,7 +66,7 @@ class Conversation:
         self.on_change: Callable[[Change], None] = lambda change: None
         self.journal = Journal(history, heading)
         self.questions = Questions(self.emit)
-        self.scope = Scope(heading.id, heading.mode, services.config, grants, self.journal.record)
+        self.scope = Scope(heading.id, heading.mode, services.config, grants, self.journal.record, self._hide)
         self.agent = Agent(
             services,
             toolbox,
@@ -239,6 +240,12 @@ class Conversation:
             self._place_steering()
         self.journal.record(entry)
 
+    def _hide(self, secret: str) -> None:
+        title = self.journal.heading.title
+        self.journal.hide(secret)
+        if self.journal.heading.title != title:
+            self.on_change("heading")
+
     def _place_steering(self) -> None:
         """Tells listeners of these messages at the place where `Versions` puts them."""
         while self._steering:
@@ -330,6 +337,9 @@ class Conversation:
             self.agent.transcript.restore(entry)
             if isinstance(entry, Fact):
                 self.scope.restore(entry)
+            elif isinstance(entry, Shown) and isinstance(entry.event, ToolFinished) and self.scope.sources:
+                # The history doesn't say which results were private, so all since the first source count.
+                self.scope.queries.remember(entry.event.result)
         self.agent.caller.tasks = tasks_in(self.journal.events(versions))
         self.runs_elsewhere = versions.in_run
         self.on_change("events")

@@ -22,6 +22,7 @@ from tabwright.events import (
 )
 from tabwright.store.entries import Entry, Shown
 from tabwright.store.history import Heading, History
+from tabwright.store.masking import Mask, is_worth_masking
 
 
 class Journal:
@@ -37,6 +38,7 @@ class Journal:
         self._questions: set[str] = set()
         self._unindexed: list[str] = []
         self._index_due = False
+        self._masks: list[Mask] = []
 
     @property
     def is_saved(self) -> bool:
@@ -72,10 +74,16 @@ class Journal:
     def save(self) -> None:
         if not self.is_saved:
             searchable = " ".join(self._unindexed) + " " if self._index_due else ""
-            self._position = self._history.append(self.heading, self._unsaved, searchable)
+            self._position = self._history.append(self.heading, self._unsaved, searchable, self._masks)
             self._unsaved = []
             if self._index_due:
                 self._unindexed, self._index_due = [], False
+
+    def hide(self, secret: str) -> None:
+        """Masks it in all that is stored, and in all that will be."""
+        if self.is_kept and is_worth_masking(secret) and all(mask.secret != secret for mask in self._masks):
+            self.save()
+            self._masks.append(self._history.hide(self.heading, secret))
 
     def try_save(self) -> None:
         with suppress(TabwrightError):  # the loop saves before it acts, and reports this then

@@ -90,14 +90,17 @@ class Toolbox:
             tool = await self._find(name, caller)
         except Exception as error:
             return ToolResult.failure(as_known(error))
-        return await run_call(
-            tool, arguments, Context(self._services, caller, guard, name, call_id, outer=outer, run=self.call)
-        )
+        context = Context(self._services, caller, guard, name, call_id, outer=outer, run=self.call)
+        return await run_call(tool, arguments, context, lambda: self._require_enabled(name))
+
+    def _require_enabled(self, name: str) -> None:
+        if not self.is_enabled(name):
+            raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or (await self.all()).get(name)
-        if tool and not self.is_enabled(name):
-            raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
+        if tool:
+            self._require_enabled(name)
         if tool and name in caller.tool_names:
             return tool
         yours = f"Your tools are {', '.join(caller.tool_names)}."

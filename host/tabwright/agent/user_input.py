@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from tabwright.agent.permissions.sites import place
 from tabwright.agent.prompts import with_surroundings
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.tabs import GetTab, Tab
@@ -52,13 +53,14 @@ async def from_panel(
     attached_ids: Sequence[int] = (),
     files: Sequence[str] = (),
     images: Sequence[str] = (),
+    chips: Sequence[PageRef] = (),
 ) -> UserInput:
     _check(text, has_attachments=bool(attached_ids or files or images))
     if len(images) > MAX_IMAGES:
         raise TabwrightError("too_large", f"A message may hold at most {MAX_IMAGES} images.")
     current = None if tab_id is None else await _tab(browser, tab_id)
     attached = [await browser.request(GetTab(one)) for one in dict.fromkeys(attached_ids) if one != tab_id]
-    tabs = [PageRef(tab.id, tab.url, tab.title) for tab in (current, *attached) if tab]
+    tabs = [_as_shown(tab, chips) for tab in (current, *attached) if tab]
     said = UserSaid(uuid.uuid4().hex, text, tabs, list(files), list(images), from_first_tab=current is not None)
     return UserInput(said, current, attached, [_image(url) for url in images])
 
@@ -82,6 +84,12 @@ def title_of(said: UserSaid) -> str:
     text = " ".join((said.text.strip() or " ".join([*said.files, *(tab.title for tab in said.tabs)]))[:1000].split())
     start = textwrap.wrap(text or "…", TITLE_CHARS)[0]
     return f"{start}…" if len(text) > TITLE_CHARS else start
+
+
+def _as_shown(tab: Tab, chips: Sequence[PageRef]) -> PageRef:
+    """A tab that has left the site on its chip brings that site into scope, and not the one that it is on now."""
+    moved = (chip for chip in chips if chip.id == tab.id and place(chip.url).site != place(tab.url).site)
+    return next(moved, PageRef(tab.id, tab.url, tab.title))
 
 
 def _check(text: str, *, has_attachments: bool) -> None:

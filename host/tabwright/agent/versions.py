@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tabwright.events import Done, Failed, UserSaid
-from tabwright.store.entries import Delivered, Entry, Queued, Rewound, Shown, Switched
+from tabwright.store.entries import Delivered, Entry, Fact, Queued, Rewound, Shown, Switched
 
 
 @dataclass(eq=False)
@@ -54,6 +54,8 @@ class Versions:
                 self.undelivered.append(entry)
             case Queued() if self.undelivered:
                 self.undelivered.append(entry)
+            case Fact() if self.undelivered and not isinstance(self.undelivered[-1], Queued):
+                self.undelivered.append(entry)  # the message named it, so it goes where that goes
             case Delivered() | Shown(Done() | Failed()):
                 for one in (*self.undelivered, entry):
                     self._add(one)

@@ -3,11 +3,9 @@ import sys
 
 import click
 
-from tabwright.errors import TabwrightError
-from tabwright.plugins.mcp_keys import delete_key, key_names, store_key
+from tabwright.plugins.stored_keys import delete_key, store_key
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
-from tabwright.store.runtime_settings import McpServer
 from tabwright.store.secrets import KNOWN_NAMES, Secrets, variable_for
 
 
@@ -21,7 +19,7 @@ def command() -> None:
 def set_secret(name: str) -> None:
     """Store a key, such as model.openai or search.google. It is typed unseen, or piped in."""
     value = click.prompt(f"Value of {name}", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
-    if asyncio.run(store_key(name, value, _server_of(name), Secrets())) != "keyring":
+    if asyncio.run(store_key(name, value, Config(Paths.from_environment()), Secrets())) != "keyring":
         raise click.ClickException(
             f"This system has no keyring, so nothing was stored. Set the variable {variable_for(name)} instead."
         )
@@ -78,10 +76,3 @@ def sign_out(server: str) -> None:
     if not asyncio.run(run()):
         raise click.ClickException(f"There is no sign-in to {server}.")
     click.echo(f"Signed out of {server}.")
-
-
-def _server_of(secret: str) -> McpServer | None:
-    try:
-        return key_names(Config(Paths.from_environment()).settings).get(secret)
-    except TabwrightError:  # a broken file is no reason to refuse a key
-        return None

@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from tabwright.bridge.protocol.models import EmbeddedOption, EmbeddedState, ListedModel, ModelTested
+from tabwright.errors import TabwrightError
 from tabwright.models.base import Model, Prompt, ToolSpec
 from tabwright.models.providers import (
     EMBEDDED_MODEL,
     PROVIDERS,
     address_of,
     main_choice,
+    model_receivers,
     secret_name,
     summary_choice,
 )
+from tabwright.phrases import phrase
 from tabwright.store.config import Config
+from tabwright.store.key_receivers import key_for, receiver_at
 from tabwright.store.messages import UserMessage
 from tabwright.store.paths import Paths
 from tabwright.store.secrets import Secrets
@@ -100,7 +104,13 @@ class Models:
         traits, secret, address = PROVIDERS[choice.provider], secret_name(choice.provider), address_of(choice)
 
         async def key() -> str | None:
-            return await self._secrets.get(secret) if secret else None
+            if not secret:
+                return None
+            origin, intended = receiver_at(address), model_receivers(self._config.settings.model).get(secret, [])
+            found, is_withheld = await key_for(secret, origin, self._secrets, intended)
+            if is_withheld:
+                raise TabwrightError("model_key", phrase("key_for_other_address", origin=origin, secret=secret))
+            return found
 
         return RemoteModel(choice, Endpoint(self._pools(), traits.label, address, key, secret, traits.needs_key))
 

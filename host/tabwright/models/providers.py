@@ -1,6 +1,7 @@
 """What differs between providers, and how the settings resolve to one model at one address."""
 
 import re
+from contextlib import suppress
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
@@ -8,6 +9,7 @@ from msgspec import Struct, structs
 
 from tabwright.errors import TabwrightError
 from tabwright.network.proxies import is_loopback
+from tabwright.store.key_receivers import receiver_at
 from tabwright.store.settings import ModelChoice, ModelSettings, Provider
 
 Api = Literal["chat", "responses", "messages", "ollama"]
@@ -81,6 +83,16 @@ def usual_window(provider: Provider, name: str) -> int:
 
 def secret_name(provider: Provider) -> str | None:
     return None if provider == "local" else f"model.{provider}"
+
+
+def model_receivers(settings: ModelSettings) -> dict[str, list[str]]:
+    """For the keys of the main and the summary model: the origins that they would be sent to."""
+    receivers: dict[str, list[str]] = {}
+    for choice in (main_choice(settings), summary_choice(settings)):
+        with suppress(TabwrightError):  # it has no address yet
+            if secret := secret_name(choice.provider):
+                receivers[secret] = sorted({*receivers.get(secret, []), receiver_at(address_of(choice))})
+    return receivers
 
 
 def main_choice(settings: ModelSettings) -> ModelChoice:

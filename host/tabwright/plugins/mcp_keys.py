@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.plugins.tool_owners import owner_id
+from tabwright.store.key_receivers import key_for
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.runtime_settings import McpServer
-from tabwright.store.secrets import Place, Secrets
+from tabwright.store.secrets import Secrets
 from tabwright.store.settings import Settings
 
 
@@ -46,9 +47,10 @@ class SignIn:
         await self.secrets.write_entry(self.entry, None)
 
 
-def key_names(settings: Settings) -> dict[str, McpServer]:
-    """The secrets that the servers ask for, each with its server."""
-    return {f"mcp.{name}.{key}": server for name, server in settings.mcp.servers.items() for key in server.secrets}
+def server_receivers(settings: Settings) -> dict[str, list[str]]:
+    """The secrets that the servers ask for. One whose server has no address or command yet has no receiver."""
+    servers = settings.mcp.servers.items()
+    return {f"mcp.{name}.{key}": _receivers(server) for name, server in servers for key in server.secrets}
 
 
 async def read_keys(name: str, server: McpServer, secrets: Secrets) -> dict[str, str]:
@@ -56,61 +58,19 @@ async def read_keys(name: str, server: McpServer, secrets: Secrets) -> dict[str,
     keys = {}
     for variable in server.secrets:
         secret = f"mcp.{name}.{variable}"
-        if not (found := await secrets.find(secret)):
-            raise TabwrightError("unavailable", phrase("mcp_key_missing", key=variable, secret=secret))
-        keys[variable], place = found
-        if place == "environment":
-            continue
-        await _claim(secret, server, secrets)
-        if await is_withheld(secret, server, secrets):
+        key, is_withheld = await key_for(secret, "".join(_receivers(server)), secrets)
+        if is_withheld:
             raise TabwrightError("unavailable", phrase("mcp_key_withheld", key=variable, secret=secret))
+        if not key:
+            raise TabwrightError("unavailable", phrase("mcp_key_missing", key=variable, secret=secret))
+        keys[variable] = key
     return keys
 
 
-async def claim_keys(name: str, server: McpServer, secrets: Secrets) -> None:
-    """Ties to this server those of its stored keys that have no receiver yet."""
-    for variable in server.secrets:
-        if await secrets.read_entry(secret := f"mcp.{name}.{variable}"):
-            await _claim(secret, server, secrets)
-
-
-async def is_withheld(secret: str, server: McpServer, secrets: Secrets) -> bool:
-    return await secrets.read_entry(_receiver_entry(secret)) not in (None, _receiver(server))
-
-
-async def assign_key(secret: str, server: McpServer | None, secrets: Secrets) -> None:
-    """Without a server, or before that has an address or a command, the key goes to the first that uses it."""
-    await secrets.write_entry(_receiver_entry(secret), _receiver(server) if server else None)
-
-
-async def store_key(secret: str, value: str, server: McpServer | None, secrets: Secrets) -> Place:
-    """Any key. `server` is the one that asks for it, if one does."""
-    place = await secrets.set(secret, value)
-    if secret.startswith("mcp."):
-        await assign_key(secret, server, secrets)
-    return place
-
-
-async def delete_key(secret: str, secrets: Secrets) -> bool:
-    existed = await secrets.delete(secret)
-    if secret.startswith("mcp."):
-        await assign_key(secret, None, secrets)
-    return existed
-
-
-async def _claim(secret: str, server: McpServer, secrets: Secrets) -> None:
-    if not await secrets.read_entry(_receiver_entry(secret)):
-        await assign_key(secret, server, secrets)
-
-
-def _receiver_entry(secret: str) -> str:
-    return f"(receiver) {secret}"
-
-
-def _receiver(server: McpServer) -> str | None:
+def _receivers(server: McpServer) -> list[str]:
     if server.url:
         try:
-            return owner_id(*urlsplit(server.url.lower())[:2])
+            return [owner_id(*urlsplit(server.url.lower())[:2])]
         except ValueError:
-            return owner_id(server.url)
-    return owner_id(server.command, server.args, server.image) if server.command or server.image else None
+            return [owner_id(server.url)]
+    return [owner_id(server.command, server.args, server.image)] if server.command or server.image else []

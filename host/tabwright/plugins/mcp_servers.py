@@ -5,8 +5,9 @@ import contextlib
 
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
-from tabwright.plugins.mcp_keys import SignIn, claim_keys, delete_key
+from tabwright.plugins.mcp_keys import SignIn
 from tabwright.plugins.mcp_server import Server, owner_of, settings_for, sign_out
+from tabwright.plugins.stored_keys import delete_key
 from tabwright.plugins.tool_names import mcp_prefix
 from tabwright.plugins.tool_owners import ToolOwners
 from tabwright.store.runtime_settings import McpServer
@@ -76,10 +77,7 @@ class Servers:
             if now and owner_of(name, now) == owner_of(name, server):
                 continue
             self._revoke_grants(name, server)
-            if now:
-                with contextlib.suppress(TabwrightError):  # the change is saved, even if the keyring is locked
-                    await claim_keys(name, server, self._services.secrets)
-            else:
+            if not now:
                 await self._delete_keys(name, server, [other for other in remaining if other.startswith(f"{name}.")])
             if server.url and not (now and now.url == server.url):
                 await sign_out(SignIn(name, server.url, self._services.secrets, self._services.paths))

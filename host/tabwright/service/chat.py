@@ -61,7 +61,7 @@ async def follow(call: chat.Follow, app: App) -> None:
 @handler
 async def send(call: chat.Send, app: App) -> None:
     message = await from_panel(
-        app.services.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images
+        app.services.browser, call.text, call.tab_id, call.attached_tabs, call.files, call.images, call.chips
     )
     conversation = app.conversations.get(call.conversation)
     if call.replaces is None:

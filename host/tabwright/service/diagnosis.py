@@ -110,8 +110,8 @@ async def _keyring(app: App) -> str:
 
 
 async def _search(app: App) -> str:
-    blocked = UserGuard(app.services.config).blocked_sites()
-    found = await app.services.web.searcher.search("weather", 3, blocked_sites=blocked)
+    guard = UserGuard(app.services.config)
+    found = await app.services.web.searcher.search("weather", 3, (), guard.blocked_sites(), guard.is_blocked)
     return f"A test search gave {len(found)} results."
 
 

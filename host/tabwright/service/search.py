@@ -9,5 +9,5 @@ SHOWN_RESULTS = 3
 
 @handler
 async def try_search(call: TrySearch, app: App) -> list[SearchResult]:
-    blocked = UserGuard(app.services.config).blocked_sites()
-    return await app.services.web.searcher.search(call.query, SHOWN_RESULTS, [call.engine], blocked)
+    guard, searcher = UserGuard(app.services.config), app.services.web.searcher
+    return await searcher.search(call.query, SHOWN_RESULTS, [call.engine], guard.blocked_sites(), guard.is_blocked)

@@ -1,15 +1,14 @@
 """Reading and changing settings and keys."""
 
 import asyncio
-import contextlib
 
 from tabwright.agent.toolbox import misnamed_tools
 from tabwright.bridge.protocol import settings
 from tabwright.errors import TabwrightError
-from tabwright.plugins import mcp_keys
+from tabwright.plugins import stored_keys
 from tabwright.service.handler import App, handler
+from tabwright.store import key_receivers
 from tabwright.store.config import Config, RefusedChange, typed_changes
-from tabwright.store.runtime_settings import McpServer
 
 KEEP_DAYS = "history.keep_days"
 
@@ -29,6 +28,7 @@ async def update_settings(call: settings.UpdateSettings, app: App) -> settings.S
         await asyncio.to_thread(config.update, typed_changes(call.changes, sites))
     except RefusedChange as error:
         raise TabwrightError("invalid_arguments", error.reason) from None
+    await stored_keys.keep_receivers(before, config.settings, app.services.secrets)
     await app.plugins.servers.clear_up_after(before)
     if KEEP_DAYS in call.changes:
         await app.conversations.delete_expired()
@@ -62,20 +62,20 @@ async def list_secrets(call: settings.ListSecrets, app: App) -> settings.Secrets
 
 @handler
 async def set_secret(call: settings.SetSecret, app: App) -> settings.SecretsView:
-    await mcp_keys.store_key(call.name, call.value, _servers_by_key(app).get(call.name), app.services.secrets)
+    await stored_keys.store_key(call.name, call.value, app.services.config, app.services.secrets)
     return await _after_change_of(call.name, app)
 
 
 @handler
 async def delete_secret(call: settings.DeleteSecret, app: App) -> settings.SecretsView:
-    await mcp_keys.delete_key(call.name, app.services.secrets)
+    await stored_keys.delete_key(call.name, app.services.secrets)
     return await _after_change_of(call.name, app)
 
 
 @handler
 async def reassign_secret(call: settings.ReassignSecret, app: App) -> settings.SecretsView:
-    if server := _servers_by_key(app).get(call.name):
-        await mcp_keys.assign_key(call.name, server, app.services.secrets)
+    if receivers := stored_keys.present_receivers(app.services.config).get(call.name):
+        await key_receivers.assign(call.name, receivers, app.services.secrets)
     return await _after_change_of(call.name, app)
 
 
@@ -95,18 +95,12 @@ async def _after_change_of(secret: str, app: App) -> settings.SecretsView:
 
 
 async def _secrets_view(app: App) -> settings.SecretsView:
-    secrets, servers = app.services.secrets, _servers_by_key(app)
-    survey = await secrets.survey(also=servers)
-    stored = [name for name in servers if name in survey and survey[name][0] != "environment"]
+    secrets, receivers = app.services.secrets, stored_keys.present_receivers(app.services.config)
+    survey = await secrets.survey(also=receivers)
+    stored = [name for name in receivers if name in survey and survey[name][0] != "environment"]
     return settings.SecretsView(
         places={name: place for name, (place, _) in survey.items()},
         has_keyring=await secrets.has_keyring(),
         marks={name: mark for name, (_, mark) in survey.items()},
-        withheld=[name for name in stored if await mcp_keys.is_withheld(name, servers[name], secrets)],
+        withheld=[name for name in stored if await key_receivers.is_withheld(name, receivers[name], secrets)],
     )
-
-
-def _servers_by_key(app: App) -> dict[str, McpServer]:
-    with contextlib.suppress(TabwrightError):  # keys don't depend on a sound file
-        return mcp_keys.key_names(app.services.config.settings)
-    return {}

@@ -9,7 +9,8 @@ from tabwright.errors import TabwrightError
 from tabwright.store import images
 from tabwright.store.database import Database
 from tabwright.store.entries import Entry
-from tabwright.store.search_words import match_query, with_words
+from tabwright.store.masking import Mask, next_mask
+from tabwright.store.search_words import match_query, with_words, without_words
 from tabwright.store.settings import Mode
 
 MICROSECONDS = 1_000_000
@@ -56,17 +57,42 @@ class History:
         rows = self._database.rows("SELECT body FROM entries WHERE conversation = ? ORDER BY position", conversation)
         return [_decoder.decode(images.put_back(body, self._database.rows)) for (body,) in rows]
 
-    def append(self, heading: Heading, entries: Sequence[Entry], searchable: str = "") -> int:
+    def append(
+        self, heading: Heading, entries: Sequence[Entry], searchable: str = "", masks: Sequence[Mask] = ()
+    ) -> int:
         """All or nothing. Gives the last one's position. With `searchable`, the conversation becomes the newest."""
+        for mask in masks:
+            searchable = mask.in_text(searchable)
         with self._database.transaction():
             if searchable or not heading.updated:
                 self._index(heading, searchable)
             for entry in entries:
                 body = images.take_out(msgspec.json.encode(entry), heading.id, self._database.rows)
+                for mask in masks:
+                    body = mask.in_entry(body)
                 self._database.rows("INSERT INTO entries (conversation, body) VALUES (?, ?)", heading.id, body)
             position: int = self._database.rows("SELECT last_insert_rowid()")[0][0]
         heading.updated = self.heading(heading.id).updated
         return position
+
+    def hide(self, heading: Heading, secret: str) -> Mask:
+        """Masks it in a conversation, leaving no copy in the file or its log. Only this ever changes an entry."""
+        rows = self._database.rows
+        with self._database.transaction():
+            entries = rows("SELECT position, body FROM entries WHERE conversation = ?", heading.id)
+            mask = Mask(secret, next_mask(b"".join(body for _, body in entries)))
+            changed = [(masked, position) for position, body in entries if (masked := mask.in_entry(body)) != body]
+            for change in changed:
+                rows("UPDATE entries SET body = ? WHERE position = ?", *change)
+            if changed:
+                heading.title = mask.in_text(heading.title)
+                rows("UPDATE conversations SET title = ? WHERE id = ?", heading.title, heading.id)
+                indexed = without_words(self._words(heading.updated), secret)
+                rows("UPDATE search SET words = ? WHERE rowid = ?", indexed, heading.updated)
+                rows("INSERT INTO search (search) VALUES ('optimize')")
+        if changed:
+            rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        return mask
 
     def rename(self, conversation: str, title: str) -> None:
         with self._database.transaction():

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 MAX_QUERY_WORDS = 20
+LONG_WORD = 4
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -16,6 +17,14 @@ def words(text: str) -> list[str]:
 
 def with_words(indexed: str, text: str) -> str:
     return f" {' '.join(dict.fromkeys(indexed.split() + words(text)))} "
+
+
+def without_words(indexed: str, text: str) -> str:
+    """Also without the words that hold a long one of these, as where a language has no spaces."""
+    unwanted = words(text)
+    long = [word for word in unwanted if len(word) >= LONG_WORD]
+    kept = (word for word in indexed.split() if word not in unwanted and not any(part in word for part in long))
+    return f" {' '.join(kept)} "
 
 
 def match_query(query: str) -> str:

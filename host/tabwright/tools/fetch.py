@@ -1,5 +1,6 @@
 """Fetching a URL: from the host, or with a tab's login."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,6 +20,7 @@ from tabwright.tools.saving import SaveTo, save, saves, saving
 from tabwright.tools.scans import Scans
 from tabwright.web import urls
 from tabwright.web.recent import Hop, Kept
+from tabwright.web.secret_fields import without_secret_values
 
 if TYPE_CHECKING:
     from tabwright.web.document import Document
@@ -77,6 +79,10 @@ async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolRe
 
     fetched, hops = await _download(url, plan, context)
     kind, media_type = identify(fetched.body, fetched.content_type)
+    if kind == "html" and arguments.tab_id is not None:
+        fetched = replace(
+            fetched, body=await asyncio.to_thread(without_secret_values, fetched.body, fetched.content_type)
+        )
     saved = await save(arguments.save_to, fetched.body, context) if arguments.save_to else {}
     try:
         with context.off_the_clock():  # the reader keeps its own time

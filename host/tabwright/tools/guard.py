@@ -43,6 +43,9 @@ class Guard:
         """Hosts whose frames are never read or acted on. Each stands for its subdomains too."""
         return []
 
+    def is_blocked(self, url: str) -> bool:
+        return False
+
     def sites_of(self, urls: Iterable[str]) -> list[str] | None:
         """What the extension is told, to keep it to the frames of these pages' sites. None allows every frame."""
         return None
@@ -61,6 +64,9 @@ class Guard:
 
     def opened(self, tab_id: int) -> None:
         """The conversation opened this tab, so it is its own."""
+
+    def saw_result(self, value: object) -> None:
+        """What the admitted call gave its caller."""
 
     def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
         """URLs that the model did not write: from a search or a public page, or else from this tab."""

@@ -26,7 +26,7 @@ def while_preparing(services: Services) -> Services:
 
 
 def while_executing(services: Services, plan: Plan) -> Services:
-    web = ["searcher"] if plan.searches else []
+    web = ["searcher"] if plan.query else []
     if any(load.into == "host" for load in plan.loads):
         web += ["transport", "recent"]
     files = ["flush_mirror"]

@@ -55,7 +55,8 @@ class Plan:
     loads: Sequence[Load] = ()
     sends_to: Sequence[str] = ()  # pages and forms' addresses that get what the model wrote or chose
     submits_secret_to: Sequence[str] = ()  # pages whose password or card may be submitted
-    searches: bool = False
+    typed_secrets: Sequence[str] = ()  # what it puts into password and card fields
+    query: str = ""  # for a search engine
     reads_workspace: bool = False
     writes_workspace: bool = False
     isolation: Isolation = Isolation()

@@ -1,5 +1,6 @@
 """The one way in which a call runs: read its arguments, prepare a plan, have the guard judge that, and execute it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,9 @@ from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import CHATTER, read_arguments, unknown_arguments
 
 
-async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
+async def run_call(
+    tool: Tool, given: Any, context: Context, require_enabled: Callable[[], None] = lambda: None
+) -> ToolResult:
     """Gives a result whatever goes wrong. Only a cancellation passes through."""
     services = context.services
     plan = None
@@ -24,12 +27,15 @@ async def run_call(tool: Tool, given: Any, context: Context) -> ToolResult:
             context.services = limits.while_preparing(services)
             plan = await tool.prepare(arguments, context)
             await _admit(_with_detail(plan, arguments, context), context)
+            require_enabled()  # it may have been switched off while the user was asked
             if plan.reads_workspace or plan.writes_workspace:
                 with context.off_the_clock():  # an earlier command's files may still be on their way
                     await services.workspace.await_syncs()
             context.services = limits.while_executing(services, plan)
             result = await tool.execute(arguments, plan, context)
-        return _warning_of(unknown_arguments(tool, given), _completed(result, plan))
+        result = _completed(result, plan)
+        context.guard.saw_result(result.value)
+        return _warning_of(unknown_arguments(tool, given), result)
     except Exception as error:
         return ToolResult.failure(as_known(error), plan)
 

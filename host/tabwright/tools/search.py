@@ -19,7 +19,7 @@ class WebSearch(Struct):
 
 
 async def _plan(arguments: WebSearch, context: Context) -> Plan:
-    return Plan(effect=Effect.READS, searches=True)
+    return Plan(effect=Effect.READS, query=arguments.query, detail=arguments.query)
 
 
 @tool(
@@ -34,7 +34,9 @@ async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list
     """Search the web. Gives titles, URLs and snippets."""
     if not arguments.query.strip():
         raise TabwrightError("invalid_arguments", "The query is empty.")
-    count, blocked = max(1, min(arguments.max_results, MAX_RESULTS)), context.guard.blocked_sites()
-    found = await context.services.web.searcher.search(arguments.query, count, blocked_sites=blocked)
+    count, guard = max(1, min(arguments.max_results, MAX_RESULTS)), context.guard
+    found = await context.services.web.searcher.search(
+        arguments.query, count, (), guard.blocked_sites(), guard.is_blocked
+    )
     context.guard.saw_links(result.url for result in found)
     return found

@@ -135,7 +135,7 @@ async def test_every_tool_shows_the_guard_what_it_touches(app, home, world, obse
             else:
                 assert not result.error or name == "hover", (name, result.value)
                 assert [one for one in effects if not is_listed(one, guard.plan)] == [], name
-                assert not world.reached or guard.plan.pages or guard.plan.loads or guard.plan.searches, name
+                assert not world.reached or guard.plan.pages or guard.plan.loads or guard.plan.query, name
 
 
 class Nothing(Struct):

@@ -334,7 +334,15 @@ def check_local_server(page, model, tmp_path):
     add_server(page, "天气")
     page.used.add(f"{server}.url")  # the remote server's case
     page.set(f"{server}.command", f"{sys.executable} {script} first")
-    page.set(f"{server}.secrets", "TOKEN")
+    for name, value in [("ghp_4fT9xQ2mW7bL0cV8nK3z", "x"), ("SPARE", "x"), ("TOKEN", "first")]:
+        page.enter("new-key-name", name)
+        page.enter("new-key-value", value)
+        page.use("add-key")
+        page.sees("not the name of a header" if name.startswith("ghp") else f"Remove {name}")
+    page.use("remove-key")
+    wait(lambda: page.browser.home.config.settings.mcp.servers["天气"].secrets == ["TOKEN"])
+    assert "ghp_" not in page.browser.home.paths.config_file.read_text()
+    page.used.add("mcp.天气.SPARE")
     page.set_key("mcp.天气.TOKEN", "desserts")
     assert (result := shown()).startswith("['first'] stressed") and OWN_NETWORK not in result
     page.set(f"{server}.args", "second one")

@@ -14,7 +14,6 @@ import {
   keyPart,
   ListSetting,
   phraseText,
-  SecretField,
   SwitchSetting,
   saveSettings,
   secrets,
@@ -29,6 +28,7 @@ import {
 } from "../../ui";
 import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
+import { ServerKeys } from "../server-keys";
 
 const MAX_NAME_CHARS = 60;
 
@@ -90,7 +90,6 @@ function Server(props: ServerProps) {
     dropDrafts(path);
     await saveSettings({ [path]: null }).catch(toastError);
   }
-  const receiver = JSON.stringify([server.url, server.command, server.args, server.image]);
   return (
     <Card title={name} actions={<IconButton name="delete-server" icon={Trash2} label={t("delete")} onClick={remove} />}>
       <SwitchSetting path={`${path}.enabled`} label={t("enabled")} />
@@ -122,16 +121,7 @@ function Server(props: ServerProps) {
           />
         </>
       )}
-      <ListSetting
-        path={`${path}.secrets`}
-        rows={1}
-        label={t("serverSecrets")}
-        hint={t("serverSecretsHint")}
-        placeholder={server.url ? "Authorization" : "API_TOKEN"}
-      />
-      {server.secrets.map((secret) => (
-        <SecretField key={secret} name={`mcp.${name}.${secret}`} label={secret} receiver={receiver} />
-      ))}
+      <ServerKeys name={name} path={path} server={server} />
       {server.enabled && <Connection {...props} />}
     </Card>
   );

@@ -131,7 +131,11 @@ function EngineSettings({ name }: { name: Engine }) {
     <>
       {hasText(`engineNote_${name}`) && <Banner tone="warning">{t(`engineNote_${name}`)}</Banner>}
       {KEYED.includes(name) && (
-        <SecretField name={`search.${name}`} label={t(name === "bing" ? "apiKeyOptional" : "apiKey")} />
+        <SecretField
+          name={`search.${name}`}
+          label={t(name === "bing" ? "apiKeyOptional" : "apiKey")}
+          receiver={settings.value?.search[name].base_url ?? ""}
+        />
       )}
       {name === "google" && <TextSetting code path="search.google.cse_id" label={t("searchEngineId")} />}
       {name === "searxng" && <TextSetting code path="search.searxng.base_url" label={t("address")} />}

@@ -50,8 +50,11 @@ class UserGuard(Guard):
     def blocked_sites(self) -> list[str]:
         return [one.blocked_host for one in self._blocked()]
 
+    def is_blocked(self, url: str) -> bool:
+        return self._is_blocked(place(url))
+
     def may_see_frame(self, url: str) -> bool:
-        return not self._is_blocked(place(url))
+        return not self.is_blocked(url)
 
     def redact(self, tab: Tab) -> dict[str, object] | None:
         return _outline(tab) if self._is_blocked(place(tab.url)) else None
@@ -113,6 +116,8 @@ class ModelGuard(UserGuard):
 
     async def admit(self, tool: str, plan: Plan) -> None:
         self._tool, self._plan = tool, plan
+        for secret in plan.typed_secrets:
+            self._scope.hide(secret)
         try:
             await self._judge(tool, plan)
         except TabwrightError:
@@ -120,6 +125,9 @@ class ModelGuard(UserGuard):
             raise
         if plan.effect is not Effect.NONE:
             self._note("approved" if self._approved else "allowed")
+        if plan.query and self._sources:
+            queries = self._scope.queries
+            queries.searched_chars = 0 if self._approved else queries.searched_chars + len(plan.query)
         for url in _shown(plan):
             self._scope.learn(Fact("source", place(url).site))
         if plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
@@ -134,6 +142,7 @@ class ModelGuard(UserGuard):
         try:
             await super().admit(tool, plan)
             await self._settle(lambda: rules.concerns_of(tool, plan, self._scope, self._sources), plan.detail)
+            await super().admit(tool, plan)  # a site may have been blocked while the user was asked
         except TabwrightError:
             if unseen := self._open(rules.unseen_pages(plan, self._scope))[:1]:
                 raise self._refusal_to_show(unseen) from None
@@ -166,6 +175,7 @@ class ModelGuard(UserGuard):
             url,
             f"The request led to {target.origin}.",
         )
+        await super().admit_hop(url, addresses)
 
     async def admit_arrival(self, tab: Tab) -> None:
         await super().admit_arrival(tab)
@@ -175,6 +185,7 @@ class ModelGuard(UserGuard):
             tab.url,
             f"That was done, and led tab {tab.id} to {target.site}.",
         )
+        await super().admit_arrival(tab)
         if _shown(self._plan):
             self._scope.learn(Fact("source", target.site))
 
@@ -200,10 +211,15 @@ class ModelGuard(UserGuard):
     def opened(self, tab_id: int) -> None:
         self._scope.own_tabs.add(tab_id)
 
+    def saw_result(self, value: object) -> None:
+        plan = self._plan
+        if _uses_tab(plan) or plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
+            self._scope.queries.remember(value)
+
     def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
         if tab:
             self._scope.saw_links(urls, place(tab.url).site)
-        elif self._plan.searches:
+        elif self._plan.query:
             for url in urls:
                 self._scope.learn(Fact("url", place(url).url))
 

@@ -22,6 +22,8 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
     sent = sources | {WORKSPACE} if plan.reads_workspace else sources
     for url in plan.sends_to:
         yield from sending(place(url).site, scope, sent)
+    if plan.query and sources and scope.queries.needs_approval(plan.query):
+        yield from sending(tool, scope, sources)
     for url in plan.submits_secret_to:
         yield Concern("secret", place(url).site)
     for load in plan.loads:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from tabwright.agent.permissions.queries import QueryLimits
 from tabwright.agent.permissions.sites import Place, named_in, pattern, place
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
@@ -14,7 +15,7 @@ MAX_LINKS = 50_000
 
 
 class Scope:
-    """Shared by a conversation and its sub-agents. `remember` stores each new fact."""
+    """Shared by a conversation and its sub-agents. `remember` stores each new fact, and `hide` masks a secret there."""
 
     def __init__(
         self,
@@ -23,9 +24,11 @@ class Scope:
         config: Config,
         grants: GrantStore,
         remember: Callable[[Fact], None] = lambda fact: None,
+        hide: Callable[[str], None] = lambda secret: None,
     ) -> None:
         self.conversation, self.mode, self.config, self.grants = conversation, mode, config, grants
-        self._remember = remember
+        self._remember, self.hide = remember, hide
+        self.queries = QueryLimits()
         self._facts: set[Fact] = set()
         self.sources: set[str] = set()
         # These are not stored: a tab's id means another tab after a restart, and the others are found again.
@@ -38,6 +41,7 @@ class Scope:
         """Before the facts of another version of the conversation are restored."""
         for known in (self._facts, self.sources, self._links):
             known.clear()
+        self.queries = QueryLimits()
 
     def restore(self, fact: Fact) -> None:
         self._facts.add(fact)

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification, SocketCall
-from tabwright.events import Approval, Event, Question
+from tabwright.events import Approval, Event, PageRef, Question
 from tabwright.store.settings import Mode
 
 
@@ -51,6 +51,7 @@ class Send(HostCall[None], tag="chat.send"):
     files: list[str] = []  # workspace paths
     images: list[str] = []  # data: URLs
     replaces: str | None = None  # the id of the message that this is a new version of, after an edit or a retry
+    chips: list[PageRef] = []  # those tabs as the panel showed them
 
 
 class SwitchVersion(HostCall[None], tag="chat.switch_version"):

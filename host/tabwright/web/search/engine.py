@@ -63,7 +63,7 @@ class Request:
         try:
             found = _read(page, await self._from_host(page))
         except TabwrightError as error:
-            if not self.browser:
+            if not self.browser or error.code == "denied":
                 raise
             try:
                 found = _read(page, await self.browser.request(FetchInBrowser(page.url, self.blocked_sites)))

@@ -4,7 +4,7 @@ import asyncio
 import html
 import importlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from urllib.parse import urldefrag
@@ -12,7 +12,9 @@ from urllib.parse import urldefrag
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.config import Config
+from tabwright.store.key_receivers import key_for, receiver_at
 from tabwright.store.secrets import Secrets
 from tabwright.store.settings import Engine
 from tabwright.web import urls
@@ -36,7 +38,12 @@ class Searcher:
         self._tabs = asyncio.Semaphore(TABS_AT_ONCE)
 
     async def search(
-        self, query: str, count: int, engines: Sequence[Engine] = (), blocked_sites: Sequence[str] = ()
+        self,
+        query: str,
+        count: int,
+        engines: Sequence[Engine] = (),
+        blocked_sites: Sequence[str] = (),
+        is_blocked: Callable[[str], bool] = lambda url: False,
     ) -> list[SearchResult]:
         """A tab is the last resort, since the user sees it and the engine gets their cookies."""
         settings = self._config.settings.search
@@ -46,26 +53,44 @@ class Searcher:
         causes: list[str] = []
         while tries:
             engine, in_tab = tries.pop(0)
-            base_url, key = getattr(settings, engine).base_url, partial(self._secrets.get, f"search.{engine}")
-            request = Request(query, count, settings, base_url, key, self._send, browser, list(blocked_sites), in_tab)
+            base_url = getattr(settings, engine).base_url
+            key, send = partial(self._key, engine, base_url), partial(self._send, is_blocked)
+            request = Request(query, count, settings, base_url, key, send, browser, list(blocked_sites), in_tab)
             try:
                 async with self._tabs if in_tab else nullcontext():
-                    return (await _ask(engine, request))[:count]
+                    return [result for result in await _ask(engine, request) if not is_blocked(result.url)][:count]
             except TabwrightError as error:
                 causes.append(f"{engine}{' in a tab' if in_tab else ''}: {error.message.rstrip('.')}")
                 # A tab doesn't mend a key, and its results would hide that the key is wrong.
-                if browser and not in_tab and engine in PAGE_ENGINES and error.code not in ("needs_key", "quota"):
+                if (
+                    browser
+                    and not in_tab
+                    and engine in PAGE_ENGINES
+                    and error.code not in ("needs_key", "quota", "denied")
+                ):
                     tries.append((engine, True))
         raise TabwrightError("unavailable", self._secrets.redact(f"The search failed. {'; '.join(causes)}."))
 
-    async def _send(self, url: str, headers: dict[str, str], body: bytes | None, hops: int = MAX_REDIRECTS) -> Answer:
+    async def _key(self, engine: Engine, base_url: str | None) -> str | None:
+        return (await key_for(f"search.{engine}", receiver_at(base_url), self._secrets))[0]
+
+    async def _send(
+        self,
+        is_blocked: Callable[[str], bool],
+        url: str,
+        headers: dict[str, str],
+        body: bytes | None,
+        hops: int = MAX_REDIRECTS,
+    ) -> Answer:
+        if is_blocked(url):
+            raise TabwrightError("denied", phrase("site_blocked", site=urls.parse(url).hostname))
         method = "GET" if body is None else "POST"
         async with self._transport.exchange(url, method=method, headers=headers, body=body or b"") as response:
             text = as_text(await read_body(response, MAX_PAGE_BYTES), response.headers.get("content-type"))
         location = urls.resolved(response.headers["location"], url) if response.has_redirect_location else None
         # Bing sends some countries to a host of their own. Nothing with a key follows a redirect.
         if location and hops and not headers and urls.parse(location).pathname == urls.parse(url).pathname == "/search":
-            return await self._send(location, headers, None, hops - 1)
+            return await self._send(is_blocked, location, headers, None, hops - 1)
         return Answer(response.status_code, text, location or "")
 
 
