@@ -41,14 +41,17 @@ async def test_a_key_that_is_needed_and_withheld_is_explained(app, model, home):
     assert isinstance(ending, Failed) and "stored for another address" in ending.message and not model.requests
 
 
-async def test_a_search_leaves_out_blocked_engines_and_results(use, home, site):
+async def test_a_search_leaves_out_blocked_engines_and_results(chat, model, home, site):
     site.add("/html/", duckduckgo_page("https://www.vault.example/a", "https://open.example/"))
     home.configure({"search.duckduckgo.base_url": site.origin, "search.fallback": []})
     home.configure({"permissions.block_sites": ["vault.example"]})
-    assert [found["url"] for found in await use("web_search", query="a")] == ["https://open.example/"]
+    model.will(*[call("web_search", query="a"), "Done"] * 2)
+    await chat.say("Go")
+    assert [found["url"] for found in chat.results[0]] == ["https://open.example/"]
     home.configure({"permissions.block_sites": [site.origin]})
     site.requests.clear()
-    assert "block_sites" in (await use("web_search", query="a"))["error"] and not site.requests
+    await chat.say("Again")
+    assert "block_sites" in chat.results[1]["error"] and not site.requests
 
 
 @pytest.mark.parametrize("setting", ["permissions.block_sites", "tools.web_fetch.enabled"])
