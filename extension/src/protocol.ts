@@ -153,7 +153,7 @@ export interface HostCalls {
   "routines.stop_table": { call: { name: string }; reply: null };
   "routines.table": { call: { name: string }; reply: TableView | null };
   "runtime.report": { call: Record<never, never>; reply: RuntimeReport };
-  "runtime.test": { call: { command: string }; reply: unknown };
+  "runtime.test": { call: { command: string }; reply: CommandTried };
   "search.test": { call: { engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily"; query: string }; reply: Array<SearchResult> };
   "secrets.delete": { call: { name: string }; reply: SecretsView };
   "secrets.list": { call: Record<never, never>; reply: SecretsView };
@@ -268,7 +268,7 @@ export interface Attach {
 }
 export interface BackendState {
   name: string;
-  problem: string | null;
+  problem: Phrase | null;
 }
 export interface BrowserSettings {
   args: Array<string>;
@@ -328,6 +328,10 @@ export interface Click {
   button: "left" | "middle" | "right";
   count: number;
   at: Spot | null;
+}
+export interface CommandTried {
+  result: unknown;
+  warnings: Array<Phrase>;
 }
 export interface Concern {
   kind: "act" | "command" | "local" | "scope" | "secret" | "send";
@@ -435,7 +439,7 @@ export interface EmbeddedState {
   total_bytes: number | null;
   done_bytes: number;
   fraction: number | null;
-  error: string | null;
+  error: Phrase | null;
   read_tokens_per_sec: number | null;
   written_tokens_per_sec: number | null;
 }
@@ -720,7 +724,7 @@ export interface ProviderSettings {
 export interface Pushed {
   revision: number;
   outdated: Array<string>;
-  refused: Record<string, string>;
+  refused: Record<string, Phrase>;
 }
 export interface PushedChange {
   path: string;
@@ -800,8 +804,8 @@ export interface Run {
 export interface RuntimeReport {
   backends: Array<BackendState>;
   chosen: string | null;
-  reason: string;
-  isolation: string;
+  reason: Phrase;
+  isolation: Phrase | null;
 }
 export interface RuntimeSettings {
   backend: "auto" | "docker" | "native" | "wasm";
@@ -886,9 +890,9 @@ export interface Settings {
 export interface SettingsView {
   path: string;
   settings: Settings | null;
-  warnings: Array<string>;
-  problem: string | null;
-  mistakes: Record<string, string>;
+  warnings: Array<Phrase>;
+  problem: Phrase | null;
+  mistakes: Record<string, Phrase>;
 }
 export interface Signs {
   url: string;

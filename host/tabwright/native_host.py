@@ -13,6 +13,7 @@ from tabwright.bridge.channel import Channel, claim_standard_streams
 from tabwright.bridge.peer import Answer, Peer
 from tabwright.bridge.protocol.base import PROTOCOL_VERSION, Hello, Versions
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 # Chromium kills a host two seconds after it closes the pipes.
 SHUTDOWN_SECS = 1.8
@@ -41,7 +42,7 @@ class NativeHost:
                 self._service = asyncio.create_task(self._start(hello.browser))
             return Versions(PROTOCOL_VERSION, __version__)
         if not self._service:
-            raise TabwrightError("no_handshake", "The first message must be a hello of the same protocol version.")
+            raise TabwrightError("no_handshake", phrase("handshake_missing"))
         return await (await asyncio.shield(self._service))(method, call)
 
     async def _start(self, browser: str) -> Answer:

@@ -20,10 +20,13 @@ class Phrase(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         """In English, for a person."""
-        return self._rendered(with_advice=False)
+        return self.in_language("en")
+
+    def in_language(self, language: str) -> str:
+        return self._rendered(catalogue(language), with_advice=False)
 
     def for_model(self) -> str:
-        return self._rendered(with_advice=True)
+        return self._rendered(catalogue("en"), with_advice=True)
 
     def with_texts(self, change: Callable[[str], str]) -> "Phrase":
         """With `change` applied to every text among its parameters, as when keys are taken out."""
@@ -38,16 +41,15 @@ class Phrase(Struct, frozen=True, omit_defaults=True):
         return Phrase(self.code, {name: changed(value) for name, value in self.parameters.items()})
 
     def shortened(self, length: int) -> "Phrase":
-        return self.with_texts(lambda text: text[:length])
+        return self.with_texts(lambda text: text if len(text) <= length else f"{text[:length]}…")
 
-    def _rendered(self, *, with_advice: bool) -> str:
+    def _rendered(self, texts: dict[str, str], *, with_advice: bool) -> str:
         def shown(value: "Parameter") -> object:
             if isinstance(value, list):
-                return " ".join(filter(None, (part._rendered(with_advice=with_advice) for part in value)))
-            return value._rendered(with_advice=with_advice) if isinstance(value, Phrase) else value
+                return " ".join(filter(None, (part._rendered(texts, with_advice=with_advice) for part in value)))
+            return value._rendered(texts, with_advice=with_advice) if isinstance(value, Phrase) else value
 
         values = {name: shown(value) for name, value in self.parameters.items()}
-        texts = english()
         template = texts.get(self.code)
         if template is None:  # stored by another release
             return " ".join([self.code, *map(str, values.values())])
@@ -75,13 +77,8 @@ def joined(*parts: Phrase | None) -> Phrase:
     return given[0] if len(given) == 1 else phrase("joined", parts=given)
 
 
-def listed(parts: list[Phrase]) -> Phrase:
-    """Clauses of one sentence, with semicolons between them."""
-    *others, last = parts
-    return joined(*(phrase("clause", clause=part) for part in others), last)
-
-
 @cache
-def english() -> dict[str, str]:
-    areas = [msgspec.json.decode(file.read_bytes(), type=dict[str, str]) for file in (LOCALES / "en").glob("*.json")]
+def catalogue(language: str) -> dict[str, str]:
+    files = (LOCALES / language).glob("*.json")
+    areas = [msgspec.json.decode(file.read_bytes(), type=dict[str, str]) for file in files]
     return {code: text for area in areas for code, text in area.items()}

@@ -1,7 +1,7 @@
 import "./admin.css";
 import { useEffect } from "preact/hooks";
 import { hostStatus } from "../bridge/client";
-import { Banner, hostText, Loading, settings, settingsView, t } from "../ui";
+import { Banner, Loading, phraseText, settings, settingsView, t } from "../ui";
 import { Trouble } from "../ui/trouble";
 import { blocks, GROUPS, type Section, sections } from "./registry";
 import { route } from "./route";
@@ -68,8 +68,8 @@ function Page({ section }: { section: Section }) {
       </div>
       <Trouble />
       {settingsView.value?.warnings.map((warning) => (
-        <Banner key={warning} tone="warning">
-          {hostText(warning)}
+        <Banner key={phraseText(warning)} tone="warning">
+          {phraseText(warning)}
         </Banner>
       ))}
       {isReady ? views.map((View, index) => View && <View key={index} />) : isLoading && <Loading />}

@@ -7,8 +7,8 @@ import type { EmbeddedState } from "../protocol";
 import { Button } from "./button";
 import { formatBytes } from "./format";
 import { useLoad } from "./hooks";
-import { hostText } from "./host-text";
 import { t } from "./i18n";
+import { phraseText } from "./phrase-text";
 import { settings } from "./settings";
 import { Banner, Loading } from "./surfaces";
 import { toastError } from "./toast";
@@ -24,7 +24,7 @@ export function useEmbedded(isWanted: boolean, name = settings.value?.model.name
   const { value, reload } = useLoad(async () => {
     if (!isWanted) return undefined;
     const state = await askHost("models.embedded", { name }).catch(
-      (error) => ({ name, phase: "absent", error: asKnown(error).message, done_bytes: 0 }) as EmbeddedState,
+      (error) => ({ name, phase: "absent", error: asKnown(error).phrase, done_bytes: 0 }) as EmbeddedState,
     );
     setChanged((last) => ({ ...last, [state.name]: state }));
     return { asked: name, answered: state.name };
@@ -63,7 +63,7 @@ export function EmbeddedStatus({ state, reload, beforeDownload }: Embedded & { b
     // No download is offered without its size.
     return (
       <>
-        {state.error && <Banner tone="warning">{hostText(state.error)}</Banner>}
+        {state.error && <Banner tone="warning">{phraseText(state.error)}</Banner>}
         {total ? (
           <Button kind="primary" name="download-model" icon={Download} onClick={() => download().catch(toastError)}>
             {t(done ? "resumeDownload" : "downloadSize", { size: formatBytes(total - done) })}

@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import { useDraft } from "./drafts";
 import { type Labelled, SelectField, SwitchField, TextInput, type TextOptions } from "./fields";
 import { useAction } from "./hooks";
-import { hostText } from "./host-text";
 import { t } from "./i18n";
+import { phraseText } from "./phrase-text";
 import { saveSettings, settingAt, settingsView } from "./settings";
 import { toast } from "./toast";
 
@@ -28,7 +28,7 @@ function BoundText({ stored, read, ...props }: TextProps & { stored: string; rea
     if (!confirm || (await confirm(text))) await save(path, read(text));
   });
   const mistake = settingsView.value?.mistakes[path];
-  const error = draft.error ? `${t("notSaved")} ${draft.error}` : mistake && hostText(mistake);
+  const error = draft.error ? `${t("notSaved")} ${draft.error}` : mistake && phraseText(mistake);
   return <TextInput name={path} {...props} {...draft} error={error} />;
 }
 

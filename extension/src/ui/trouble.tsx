@@ -1,8 +1,10 @@
 /** What stands between the user and a working Tabwright, and what to do about it. */
+
 import { hostStatus } from "../bridge/client";
+import type { Phrase } from "../protocol";
 import { Button } from "./button";
-import { hostText } from "./host-text";
 import { t } from "./i18n";
+import { phraseText } from "./phrase-text";
 import { reloadSettings, settingsView } from "./settings";
 import { Banner, CodeBlock } from "./surfaces";
 
@@ -24,11 +26,11 @@ export function Trouble() {
   );
 }
 
-function BrokenConfig({ problem }: { problem: string }) {
+function BrokenConfig({ problem }: { problem: Phrase }) {
   return (
     <Banner tone="danger">
       <strong>{t("configBroken")}</strong>
-      <p dir="auto">{hostText(problem)}</p>
+      <p dir="auto">{phraseText(problem)}</p>
       <div class="row">
         <Button onClick={reloadSettings}>{t("configReadAgain")}</Button>
       </div>

@@ -1,6 +1,6 @@
 /** What commands did, applied to the files a batch at a time. For a caller that holds the lock. */
 import { TabwrightError } from "../bridge/errors";
-import type { BrowserCalls, PushedChange, Upload } from "../protocol";
+import type { BrowserCalls, Phrase, PushedChange, Upload } from "../protocol";
 import { place, remove, withDraft } from "./edits";
 import { latestRevision, note, notesSince } from "./journal";
 import { lineage, nameOf, normalise, parentOf } from "./paths";
@@ -19,7 +19,7 @@ export async function applyPush(
     .filter(({ push }) => push !== mirror)
     .map(({ path }) => path);
   const outdated = await outdatedBy(unseen, changes, store);
-  const refused = new Map<string, string>();
+  const refused = new Map<string, Phrase>();
   const writer = new Writer(store, mirror);
 
   async function apply(change: PushedChange): Promise<void> {
@@ -28,7 +28,7 @@ export async function applyPush(
     } catch (error) {
       const isUnfit = error instanceof TabwrightError && ["invalid_arguments", "too_large"].includes(error.code);
       if (!isUnfit) throw error;
-      refused.set(change.path, error.message);
+      refused.set(change.path, error.phrase);
     }
   }
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tabwright.errors import TabwrightError
 from tabwright.events import Task
 from tabwright.models.base import Prompt
+from tabwright.phrases import phrase
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from tabwright.tools.schema import parse_arguments
 
@@ -86,8 +87,7 @@ async def compact(
     if window.tokens(old + recent) > room:
         raise TabwrightError(
             "too_large",
-            "This doesn't fit in the model's window, even when shortened. Send a shorter message, attach long text "
-            "as a file, switch off some tools, or choose a model with a larger window.",
+            phrase("window_too_small"),
         )
     return old + recent
 

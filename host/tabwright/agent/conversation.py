@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from typing import Literal
 
 from tabwright.agent.agent import Agent
-from tabwright.agent.batch import UNKNOWN_OUTCOME
 from tabwright.agent.drivers import driver_for, run_agent
 from tabwright.agent.journal import Journal
 from tabwright.agent.permissions.guard import ModelGuard
@@ -52,7 +51,7 @@ Script = Callable[[], Awaitable[Done | None]]
 Change = Literal["heading", "events", "deleted"]
 
 INTERRUPTED = Failed.of(TabwrightError("interrupted", phrase("run_interrupted")))
-RUNS_ELSEWHERE = "This conversation is running in another browser or terminal."
+RUNS_ELSEWHERE = phrase("runs_elsewhere")
 ONLY_ATTACHMENTS = "(attached)"
 
 
@@ -179,7 +178,7 @@ class Conversation:
         def nudge() -> None:
             transcript = self.agent.transcript
             if not transcript.messages and not transcript.queue:
-                raise TabwrightError("invalid_arguments", "There is nothing to go on with. Write a message first.")
+                raise TabwrightError("invalid_arguments", phrase("nothing_to_resume"))
             self.emit(Resumed())
             if not transcript.queue and isinstance(transcript.messages[-1], AssistantMessage):
                 transcript.note("go on from where you stopped.")
@@ -266,13 +265,13 @@ class Conversation:
 
     def _require_idle(self) -> None:
         if self.running:
-            raise TabwrightError("busy", "Stop this run, or let it finish, first.")
+            raise TabwrightError("busy", phrase("run_under_way"))
 
     def _move(self, entry: Rewound | Switched) -> UserSaid | None:
         """Turns to another version. Gives the first message of the one that it leaves."""
         versions = self.journal.versions()
         if entry.message not in versions:
-            raise TabwrightError("not_found", "That message is not in this conversation.")
+            raise TabwrightError("not_found", phrase("message_not_found"))
         self._stop_warming()
         self.journal.record(entry)
         self.agent.caller.default_tab = None
@@ -356,7 +355,7 @@ class Conversation:
         for call in self.agent.transcript.unanswered():
             if call.id not in shown:
                 self.emit(ToolCalled(call.id, call.name, call.arguments))
-            cut_off = TabwrightError("interrupted", f"Tabwright stopped during this call, {UNKNOWN_OUTCOME}")
+            cut_off = TabwrightError("interrupted", phrase("call_interrupted"))
             self.agent.answer(call, ToolResult.failure(cut_off))
         self.emit(INTERRUPTED)
         self.runs_elsewhere = False

@@ -10,6 +10,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, Model, ModelInfo, Prompt
 from tabwright.models.summary import summarise
+from tabwright.phrases import phrase
 from tabwright.store.messages import UserMessage
 from tabwright.tools.definition import Users
 from tabwright.tools.schema import parse_arguments
@@ -40,7 +41,7 @@ class FreeLoop:
             transcript.add(completion.message)
             agent.caller.emit(completion.usage)
             if completion.stop_reason == "refusal":
-                agent.caller.emit(Notice("The model's provider declined to go on with this."))
+                agent.caller.emit(Notice.of(phrase("provider_declined")))
             if calls:
                 results = await agent.run_calls(calls, with_images=self.info.sees_images)
                 idle_steps = repeats.after(
@@ -106,7 +107,7 @@ class FreeLoop:
 
         prompt = Prompt(prefix.system, list(agent.transcript.messages), prefix.tools)
         if agent.window.size(prompt) > (limit := agent.window.limit(self.info.context_tokens)):
-            agent.caller.emit(Status("Shortening the conversation to fit the model's window"))
+            agent.caller.emit(Status.of(phrase("compacting")))
             prompt.messages = await compact(prompt, agent.window, limit, agent.caller.tasks, summarise_old)
             agent.transcript.replace(prompt.messages)
         return prompt

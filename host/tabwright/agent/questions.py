@@ -5,6 +5,7 @@ from typing import cast
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, Choice, Emit, Question
+from tabwright.phrases import phrase
 
 
 class Questions:
@@ -35,7 +36,7 @@ class Questions:
     def answer(self, question_id: str, answer: str) -> None:
         question, future = self.open.get(question_id, (None, None))
         if future is None or future.done():
-            raise TabwrightError("not_found", "That question is no longer open.")
+            raise TabwrightError("not_found", phrase("question_closed"))
         if isinstance(question, Approval) and answer not in question.choices:
-            raise TabwrightError("invalid_arguments", f"The answer must be one of {', '.join(question.choices)}.")
+            raise TabwrightError("invalid_arguments", phrase("answer_not_offered", choices=", ".join(question.choices)))
         future.set_result(answer)

@@ -8,7 +8,7 @@ from typing import Any
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
 from tabwright.models.base import ToolSpec
-from tabwright.phrases import Phrase
+from tabwright.phrases import Phrase, phrase
 from tabwright.plugins.catalog import Plugins
 from tabwright.plugins.skill_tools import SKILL_TOOLS
 from tabwright.store.settings import Settings
@@ -32,11 +32,11 @@ def declared_tools() -> dict[str, Tool]:
     return built_in_tools() | {one.name: one for one in SKILL_TOOLS}
 
 
-def misnamed_tools(settings: Settings) -> list[str]:
+def misnamed_tools(settings: Settings) -> list[Phrase]:
     """A warning for each `[tools.NAME]` that names no tool, and so switches nothing off."""
     known = [*declared_tools(), *settings.custom_tools]
     return [
-        f"Unknown key tools.{name}; the nearest known one is {get_close_matches(name.lower(), known, 1, 0)[0]}."
+        phrase("unknown_key", key=f"tools.{name}", nearest=get_close_matches(name.lower(), known, 1, 0)[0])
         for name in settings.tools
         if name not in known and not name.startswith("mcp_")
     ]
@@ -95,7 +95,7 @@ class Toolbox:
 
     def _require_enabled(self, name: str) -> None:
         if not self.is_enabled(name):
-            raise TabwrightError("denied", f"{name} is switched off by `[tools.{name}] enabled` in config.toml.")
+            raise TabwrightError("denied", phrase("tool_switched_off", name=name))
 
     async def _find(self, name: str, caller: Caller) -> Tool:
         tool = built_in_tools().get(name) or (await self.all()).get(name)
@@ -103,10 +103,8 @@ class Toolbox:
             self._require_enabled(name)
         if tool and name in caller.tool_names:
             return tool
-        yours = f"Your tools are {', '.join(caller.tool_names)}."
+        yours = ", ".join(caller.tool_names)
         if tool:
-            raise TabwrightError("denied", f"You can't use {name} here. {yours}")
+            raise TabwrightError("denied", phrase("tool_not_for_caller", name=name, tools=yours))
         reasons = await self._plugins.missing(name)
-        raise TabwrightError(
-            "not_found", " ".join([f"There is no tool named {name[:80]!r}.", *map(str, reasons), yours])
-        )
+        raise TabwrightError("not_found", phrase("tool_unknown", name=repr(name[:80]), reasons=reasons, tools=yours))

@@ -14,6 +14,7 @@ from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.errors import TabwrightError
 from tabwright.events import PageRef, UserSaid
+from tabwright.phrases import phrase
 from tabwright.store.messages import Image, UserMessage
 from tabwright.tools.guard import Guard
 
@@ -57,7 +58,7 @@ async def from_panel(
 ) -> UserInput:
     _check(text, has_attachments=bool(attached_ids or files or images))
     if len(images) > MAX_IMAGES:
-        raise TabwrightError("too_large", f"A message may hold at most {MAX_IMAGES} images.")
+        raise TabwrightError("too_large", phrase("too_many_images", limit=MAX_IMAGES))
     current = None if tab_id is None else await _tab(browser, tab_id)
     attached = [await browser.request(GetTab(one)) for one in dict.fromkeys(attached_ids) if one != tab_id]
     tabs = [_as_shown(tab, chips) for tab in (current, *attached) if tab]
@@ -94,9 +95,9 @@ def _as_shown(tab: Tab, chips: Sequence[PageRef]) -> PageRef:
 
 def _check(text: str, *, has_attachments: bool) -> None:
     if not text.strip() and not has_attachments:
-        raise TabwrightError("invalid_arguments", "The message is empty.")
+        raise TabwrightError("invalid_arguments", phrase("message_empty"))
     if len(text) > MAX_TEXT_CHARS:
-        raise TabwrightError("too_large", f"A message may hold {MAX_TEXT_CHARS:,} characters. Attach it as a file.")
+        raise TabwrightError("too_large", phrase("message_too_long", limit=MAX_TEXT_CHARS))
 
 
 async def _tab(browser: BrowserLink, tab_id: int | None) -> Tab | None:
@@ -108,7 +109,7 @@ async def _tab(browser: BrowserLink, tab_id: int | None) -> Tab | None:
 
 def _image(url: str) -> Image:
     if len(url) > MAX_IMAGE_CHARS:
-        raise TabwrightError("too_large", "An image may be at most 10 MB.")
+        raise TabwrightError("too_large", phrase("image_too_large"))
     if not (found := _IMAGE.fullmatch(url)):
-        raise TabwrightError("invalid_arguments", "An image must be a PNG, JPEG, GIF or WebP.")
+        raise TabwrightError("invalid_arguments", phrase("image_type_unsupported"))
     return Image(*found.groups())

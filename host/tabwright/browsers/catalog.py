@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tabwright.browsers.extension import Family
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,11 @@ class Installed:
         return "Snap" if "/snap/" in places or (start.startswith(b"#!") and b"/snap/bin/" in start) else None
 
     @property
-    def confinement_fix(self) -> str:
-        cause = f"{self.kind.title} is a {self.confinement}, which keeps it from starting Tabwright's host."
+    def confinement_fix(self) -> Phrase:
+        cause = phrase("browser_confined", browser=self.kind.title, confinement=str(self.confinement))
         if self.kind.family == "chrome":
-            return f"{cause} Install the browser from its maker's own package."
-        return (
-            f"{cause} Install Mozilla's own package or, for your everyday profile, install the WebExtensions portal "
-            "and set widget.use-xdg-desktop-portal.native-messaging to 1 in about:config."
-        )
+            return phrase("confined_chrome_fix", cause=cause)
+        return phrase("confined_firefox_fix", cause=cause)
 
 
 def candidates(kind: Kind, system: str) -> list[str]:
@@ -118,9 +116,9 @@ def find(wanted: str | None) -> Installed | None:
     if kind := KINDS.get(wanted.lower()):
         if found := next((one for one in installed() if one.kind is kind), None):
             return found
-        raise TabwrightError("not_found", f"{kind.title} was not found. Install it, or give its path to --browser.")
+        raise TabwrightError("not_found", phrase("browser_not_found", browser=kind.title))
     if not (program := shutil.which(Path(wanted).expanduser())):
-        raise TabwrightError("not_found", f"{wanted} is neither a program nor one of {', '.join(KINDS)}.")
+        raise TabwrightError("not_found", phrase("browser_unknown", name=wanted, known=", ".join(KINDS)))
     named = (kind for name, kind in KINDS.items() if name in Path(program).name.lower())
     return Installed(next(named, KINDS["chromium"]), Path(program).absolute())
 

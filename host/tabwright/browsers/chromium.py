@@ -12,6 +12,7 @@ from typing import Any
 from tabwright.browsers.extension import CHROME_ID
 from tabwright.browsers.process import Launch
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 FLAGS = [
     "--remote-debugging-pipe",
@@ -83,7 +84,7 @@ class Chromium:
                 "Runtime.evaluate", session, expression=code, awaitPromise=True, userGesture=True
             ):
                 if time.monotonic() > deadline:
-                    raise TabwrightError("unavailable", f"The browser refused to set Tabwright up on {url}.")
+                    raise TabwrightError("unavailable", phrase("browser_refused_setup", url=url))
                 time.sleep(0.05)
         finally:
             self._ask("Target.closeTarget", targetId=target)
@@ -97,7 +98,9 @@ class Chromium:
             return dict(reply["result"])
         if method == "Runtime.evaluate":  # the page was still loading
             return {"exceptionDetails": reply["error"]}
-        raise TabwrightError("unavailable", f"The browser refused {method}: {reply['error']['message']}.")
+        raise TabwrightError(
+            "unavailable", phrase("browser_refused_method", method=method, cause=reply["error"]["message"])
+        )
 
     def _send(self, message: dict[str, Any]) -> None:
         os.write(self._commands, json.dumps(message).encode() + b"\0")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths
 
 Family = Literal["chrome", "firefox"]
@@ -18,7 +19,7 @@ def built(name: str) -> Path:
     """What build/bundle.mjs made: the folder of a family, or the template of its host manifest."""
     path = Path(__file__).parent.parent / "extension" / name
     if not path.exists():
-        raise TabwrightError("not_built", f"{path} is missing. Install Tabwright again or, in a clone, use build/run.")
+        raise TabwrightError("not_built", phrase("extension_not_built", path=str(path)))
     return path
 
 

@@ -11,6 +11,7 @@ from typing import IO, Any
 from tabwright.browsers.firefox_profile import grant_permissions, write_preferences
 from tabwright.browsers.process import Launch
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 
 class Firefox:
@@ -59,7 +60,7 @@ class Firefox:
         while (reply := self._read(stream)).get("from") != request["to"] or "type" in reply:
             pass
         if "error" in reply:
-            raise TabwrightError("unavailable", f"Firefox refused the extension: {reply.get('message')}")
+            raise TabwrightError("unavailable", phrase("firefox_refused_extension", cause=str(reply.get("message"))))
         return reply
 
     def _read(self, stream: IO[bytes] | Any) -> Any:

@@ -14,6 +14,7 @@ from tabwright import __version__
 from tabwright.bridge import frames
 from tabwright.bridge.protocol.base import PROTOCOL_VERSION, Call, Echo, Hello
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 
 TIMEOUT_SECS = 30
 # A browser that was started from the desktop has little more.
@@ -32,19 +33,23 @@ async def talk_to_host(launcher: Path) -> str:
         else:
             host = await asyncio.create_subprocess_exec(launcher, **options)
     except OSError as error:
-        raise TabwrightError("unavailable", f"{launcher} can't be run: {error.strerror}.") from None
+        raise TabwrightError(
+            "unavailable", phrase("program_not_runnable", program=str(launcher), cause=str(error.strerror))
+        ) from None
     try:
         async with asyncio.timeout(TIMEOUT_SECS):
             versions = await _ask(host, Hello(PROTOCOL_VERSION, __version__, "doctor"))
             if versions["protocol"] != PROTOCOL_VERSION:
-                raise TabwrightError("unavailable", f"The registered host is another release, {versions['version']}.")
+                raise TabwrightError("unavailable", phrase("host_of_other_release", version=versions["version"]))
             await _ask(host, Echo("ready"))
     except (asyncio.IncompleteReadError, ConnectionError):
         said = (await host.communicate())[1].decode(errors="replace").strip().splitlines()
-        raise TabwrightError("unavailable", f"The host ended at once: {said[-1] if said else 'no message'}") from None
+        raise TabwrightError(
+            "unavailable", phrase("host_ended_at_once", output=said[-1] if said else phrase("no_message"))
+        ) from None
     except TimeoutError:
         host.kill()
-        raise TabwrightError("timeout", f"The host did not answer in {TIMEOUT_SECS} s.") from None
+        raise TabwrightError("timeout", phrase("host_timeout", seconds=TIMEOUT_SECS)) from None
     finally:
         await host.communicate(b"")
     return str(versions["version"])
@@ -58,6 +63,6 @@ async def _ask(host: asyncio.subprocess.Process, call: Call[Any]) -> Any:
         (size,) = struct.unpack("=I", await host.stdout.readexactly(4))
         reply = msgspec.json.decode(await host.stdout.readexactly(size))
         if reply["kind"] == "failure":
-            raise TabwrightError(reply["code"], reply["message"])
+            raise TabwrightError(reply["code"], msgspec.convert(reply["phrase"], Phrase))
         if reply["kind"] == "reply":
             return reply["result"]

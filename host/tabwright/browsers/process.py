@@ -9,6 +9,7 @@ from typing import Any
 
 from tabwright.browsers.launcher import PYTHON_VARIABLE
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 
 @dataclass(frozen=True)
@@ -37,4 +38,6 @@ class Launch:
             )
 
     def ended_early(self) -> TabwrightError:
-        return TabwrightError("unavailable", f"{self.program} ended before it was ready. Its output is in {self.log}.")
+        return TabwrightError(
+            "unavailable", phrase("browser_ended_early", program=str(self.program), log=str(self.log))
+        )

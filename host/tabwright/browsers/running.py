@@ -19,6 +19,7 @@ from tabwright.browsers.firefox import Firefox
 from tabwright.browsers.process import Launch
 from tabwright.browsers.registration import register_for_start
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths, private_folder
 
 READY_SECS = 90
@@ -50,7 +51,7 @@ async def run_browser(
     try:
         lock = FileLock(profile.with_suffix(".lock"), blocking=False).acquire()
     except Timeout:
-        raise TabwrightError("busy", f"Tabwright's {kind.title} is already running.") from None
+        raise TabwrightError("busy", phrase("browser_already_running", browser=kind.title)) from None
     with lock, contextlib.ExitStack() as watched:
         await _wait_for_free(profile, kind.title)
         register_for_start(kind, paths, profile)
@@ -68,7 +69,7 @@ async def run_browser(
                     if not headless:
                         await asyncio.to_thread(started.show_chat)
             except TimeoutError:
-                cause = f"The extension did not answer in {READY_SECS} s. Run `tabwright doctor`, and see {launch.log}."
+                cause = phrase("extension_timeout", seconds=READY_SECS, log=str(launch.log))
                 raise TabwrightError("timeout", cause) from None
             except ConnectionError:
                 raise launch.ended_early() from None
@@ -82,8 +83,7 @@ async def _wait_for_free(profile: Path, title: str) -> None:
     deadline = time.monotonic() + FREE_SECS  # one may just be closing
     while pid := _browser_on(profile):
         if time.monotonic() > deadline:
-            cause = f"A {title} that an earlier start left running still uses Tabwright's profile."
-            raise TabwrightError("busy", f"{cause} Close it, or end process {pid}, and start again.")
+            raise TabwrightError("busy", phrase("profile_in_use", browser=title, process=pid))
         await asyncio.sleep(0.2)
 
 

@@ -18,7 +18,7 @@ async def offer_download(app: App, display: Display, keyboard: Keyboard) -> None
     if state.phase != "absent":
         return
     if not state.total_bytes:
-        display.line(state.error or "", fg="yellow")
+        display.line(str(state.error or ""), fg="yellow")
         return
     display.line(f"The embedded model {weights.name} is not downloaded yet. `tabwright model list` shows others.")
     answer = await keyboard.read(f"Download {size_text(state.total_bytes - state.done_bytes)} now? [y/N] ")

@@ -16,6 +16,7 @@ from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError
 from tabwright.events import Question
+from tabwright.phrases import phrase
 from tabwright.service.handler import App
 from tabwright.threads import in_thread
 from tabwright.tools.context import Caller, Context, Delegation
@@ -88,7 +89,7 @@ async def _run(tool: str, arguments: str, browser: str | None) -> int:
                 try:
                     line = msgspec.json.decode(text, type=Line)
                 except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-                    cause = f'Each line must be {{"tool": ..., "arguments": {{...}}}} in UTF-8: {error}'
+                    cause = phrase("call_line_invalid", cause=str(error))
                     print_json(TabwrightError("invalid_arguments", cause).as_result())
                 else:
                     print_json((await call(line.tool, line.arguments)).value)

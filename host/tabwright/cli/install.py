@@ -9,6 +9,7 @@ from tabwright.browsers.probe import talk_to_host
 from tabwright.browsers.registration import everyday
 from tabwright.errors import TabwrightError
 from tabwright.network import saved
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths
 
 CHROME_STEPS = """\
@@ -30,7 +31,7 @@ def command(browser: str | None) -> None:
     """Set Tabwright up for your everyday browsers."""
     paths, found = Paths.from_environment(), catalog.installed()
     if not (kinds := [catalog.KINDS[browser]] if browser else [one.kind for one in found]):
-        raise TabwrightError("no_browser", "No browser was found. Install one, or name yours with --browser.")
+        raise TabwrightError("no_browser", phrase("no_browser_to_install_into"))
     for line in asyncio.run(saved.save(paths)):
         click.echo(line)
     launcher = write_launcher(paths, "host")

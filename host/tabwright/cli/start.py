@@ -13,6 +13,7 @@ from tabwright.browsers.running import Running, run_browser
 from tabwright.cli._shared import warn_about
 from tabwright.errors import TabwrightError
 from tabwright.network import saved
+from tabwright.phrases import phrase
 from tabwright.runtime import watchdog
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
@@ -32,8 +33,8 @@ def command(browser: str | None, headless: bool) -> None:
 
 def _offer_to_install() -> catalog.Installed:
     install = catalog.install_command()
-    how = f"Install one with `{shlex.join(install)}`." if install else "Install Chromium or Firefox."
-    missing = TabwrightError("no_browser", f"No browser was found. {how}")
+    how = phrase("install_browser_with", command=shlex.join(install)) if install else phrase("install_a_browser")
+    missing = TabwrightError("no_browser", phrase("no_browser_found", remedy=how))
     if not install or not sys.stdin.isatty() or not click.confirm(f"{missing.message} Run that now?", err=True):
         raise missing
     if "apt-get" in install:  # a new system has no package lists

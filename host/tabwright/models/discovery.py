@@ -9,6 +9,7 @@ from tabwright.models.endpoint import Endpoint
 from tabwright.models.providers import PROVIDERS, Traits, usual_window
 from tabwright.models.wires.ollama import Ollama
 from tabwright.models.wires.wire import Wire
+from tabwright.phrases import phrase
 from tabwright.store.settings import ModelChoice
 
 
@@ -43,5 +44,6 @@ def _newest(listed: list[ListedModel], traits: Traits) -> str | None:
 async def _any_model(choice: ModelChoice, wire: Wire, endpoint: Endpoint) -> str:
     if name := await wire.default_model(endpoint):
         return name
-    advice = "fetch one with `ollama pull`" if choice.provider == "ollama" else "name one in model.name"
-    raise TabwrightError("model_name", f"{endpoint.who} lists no model that can chat: {advice}.")
+    if choice.provider == "ollama":
+        raise TabwrightError("model_name", phrase("ollama_has_no_model", who=endpoint.who))
+    raise TabwrightError("model_name", phrase("no_chat_model_listed", who=endpoint.who))

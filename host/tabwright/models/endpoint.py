@@ -18,6 +18,7 @@ from tabwright.models.failures import Failure, Reported, explain, key_failure, w
 from tabwright.network.certificates import distrust
 from tabwright.network.connecting import open_transport, proxy_trouble
 from tabwright.network.proxies import proxy_for
+from tabwright.phrases import Phrase, phrase
 
 CONNECT_SECS = 10
 LOOKUP_SECS = 10
@@ -49,7 +50,7 @@ class Clients:
 @dataclass
 class Endpoint:
     clients: Clients
-    who: str
+    who: Phrase
     base_url: str
     key: Callable[[], Awaitable[str | None]]
     secret: str | None = None
@@ -70,7 +71,9 @@ class Endpoint:
             async with asyncio.timeout(LOOKUP_SECS), self._open(path, body, key, query) as response:
                 return self._parsed(await response.aread())
         except TimeoutError:
-            raise Failure("model_stalled", f"{self.who} did not answer at {self.address} in {LOOKUP_SECS} s.") from None
+            raise Failure(
+                "model_stalled", phrase("model_lookup_timeout", who=self.who, address=self.address, seconds=LOOKUP_SECS)
+            ) from None
 
     @asynccontextmanager
     async def stream(self, path: str, body: Json) -> AsyncIterator[AsyncIterator[Json]]:
@@ -116,7 +119,7 @@ class Endpoint:
         except (ValueError, RecursionError):
             if not body.strip():  # only the blank lines that kept the connection open
                 raise self.cut() from None
-            raise wrong_address(self.address, "its reply is not JSON") from None
+            raise wrong_address(self.address, phrase("reply_not_json")) from None
 
     @asynccontextmanager
     async def _open(
@@ -151,21 +154,19 @@ class Endpoint:
             raise self.cut() from None
 
     def unreadable(self) -> Failure:
-        return Failure("model_cut", f"{self.who} sent a reply that can't be read.", passing=True)
+        return Failure("model_cut", phrase("model_reply_unreadable", who=self.who), passing=True)
 
     def cut(self) -> Failure:
-        return Failure("model_cut", f"{self.who} broke off its reply.", passing=True)
+        return Failure("model_cut", phrase("model_reply_cut", who=self.who), passing=True)
 
     def _unreachable(self, error: httpx.HTTPError) -> Failure:
         if reason := distrust(error):
-            return Failure("model_unreachable", f"The certificate of {self.address} can't be trusted: {reason}.")
+            return Failure("model_unreachable", phrase("certificate_untrusted", host=self.address, reason=reason))
         if proxy := proxy_for(self.base_url):
-            message = f"{proxy_trouble(proxy, self.address, error)}."
+            said = proxy_trouble(proxy, self.address, error)
         else:
-            message = (
-                f"Nothing answers at {self.address}: check that the server runs, and its address (model.base_url)."
-            )
-        return Failure("model_unreachable", message, passing=True)
+            said = phrase("model_unreachable", address=self.address)
+        return Failure("model_unreachable", said, passing=True)
 
     async def _usable_key(self) -> str | None:
         try:
@@ -206,14 +207,14 @@ class Endpoint:
 
 
 class _Capped(httpx.AsyncByteStream):
-    def __init__(self, stream: httpx.AsyncByteStream, who: str) -> None:
+    def __init__(self, stream: httpx.AsyncByteStream, who: Phrase) -> None:
         self._stream, self._who = stream, who
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
         async for chunk in self._stream:
             if (size := size + len(chunk)) > MAX_REPLY_BYTES:
-                raise Failure("too_large", f"{self._who} sent a reply of more than {MAX_REPLY_BYTES >> 20} MiB.")
+                raise Failure("too_large", phrase("model_reply_too_large", who=self._who, limit=MAX_REPLY_BYTES >> 20))
             yield chunk
 
     async def aclose(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from tabwright.errors import ErrorCode, TabwrightError
 from tabwright.models.base import CONTEXT_OVERFLOW
 from tabwright.models.waits import named_wait
+from tabwright.phrases import Phrase, joined, phrase, verbatim
 
 MAX_SHOWN_CHARS = 1000
 MAX_DETAIL_CHARS = 8000
@@ -58,8 +59,8 @@ STATUS_OF_TYPE = {
 class Failure(TabwrightError):
     """A failed request. `detail` is the server's own account, for deciding what to change."""
 
-    def __init__(self, code: ErrorCode, message: str, detail: str = "", *, passing: bool = False) -> None:
-        super().__init__(code, message)
+    def __init__(self, code: ErrorCode, said: Phrase, detail: str = "", *, passing: bool = False) -> None:
+        super().__init__(code, said)
         self.detail = detail
         self.passing = passing
         self.status: int | None = None
@@ -86,14 +87,14 @@ class Reported(Exception):
         self.headers = headers or {}
 
 
-def explain(error: Reported, who: str, address: str, model: str, secret: str | None, keyed: bool) -> Failure:
+def explain(error: Reported, who: Phrase, address: str, model: str, secret: str | None, keyed: bool) -> Failure:
     """Our reading of the error, and then the server's own words, since that reading may be wrong."""
     text = " ".join(error.text.split())
     detail = " ".join(part[:MAX_DETAIL_CHARS] for part in (text, *error.tags))
     reading = _reading(error, detail, who, address, model) or key_failure(who, secret, keyed)
     shown = text if len(text) <= MAX_SHOWN_CHARS else f"{text[:MAX_SHOWN_CHARS]}…"
-    message = f"{reading.message} It said: “{shown}”" if text else reading.message
-    failure = Failure(reading.code, message, detail, passing=reading.passing)
+    said = joined(reading.phrase, phrase("server_said", text=shown) if text else None)
+    failure = Failure(reading.code, said, detail, passing=reading.passing)
     failure.status = error.status
     if failure.passing:
         failure.is_busy = error.status in (429, 529) or bool(OVERLOADED.search(detail))
@@ -101,38 +102,39 @@ def explain(error: Reported, who: str, address: str, model: str, secret: str | N
     return failure
 
 
-def _reading(error: Reported, detail: str, who: str, address: str, model: str) -> Failure | None:
+def _reading(error: Reported, detail: str, who: Phrase, address: str, model: str) -> Failure | None:
     """None if it is about the key."""
     status = error.status
     if status == 402 or NO_CREDIT.search(detail):
-        return Failure("model_quota", f"The account at {address} is out of credit or over its spending limit.")
+        return Failure("model_quota", phrase("model_no_credit", address=address))
     if status == 429 and DAILY_QUOTA.search(detail):
-        return Failure("model_quota", f"{who} has no quota left today for {model}: choose another model or plan.")
+        return Failure("model_quota", phrase("model_daily_quota", who=who, model=model))
     if status == 413 or OVER_RATE.search(detail) or (status != 429 and OVERFLOW.search(detail)):
-        return Failure(CONTEXT_OVERFLOW, f"The conversation is too long for {model}.")
+        return Failure(CONTEXT_OVERFLOW, phrase("conversation_too_long", model=model))
     if status == 401 or (status in (400, 403) and BAD_KEY.search(detail)):
         return None
     if NO_TOOLS.search(detail):
-        remedy = "choose another model in Settings, or set model.small = true to have Tabwright lead this one"
-        return Failure("model_refused", f"{model} can't call tools: {remedy}.")
+        return Failure("model_refused", phrase("model_calls_no_tools", model=model))
     if status in (400, 404, 422) and NO_SUCH_MODEL.search(detail) and not BAD_SCHEMA.search(detail):
-        return Failure("model_name", f"{who} has no model named {model}: choose another in Settings (model.name).")
+        return Failure("model_name", phrase("model_not_offered", who=who, model=model))
     if status in (405, 501) or 300 <= status < 400 or (status == 404 and not ABOUT_MODEL.search(detail)):
-        return wrong_address(address, f"HTTP {status}")
+        return wrong_address(address, verbatim(f"HTTP {status}"))
     advice = error.headers.get("x-should-retry")
     if status == 500 and BAD_SCHEMA.search(detail):
         advice = "false"  # Ollama and llama.cpp report a schema that they can't compile as their own failure
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
-        trouble = "is limiting requests" if status == 429 else f"failed (HTTP {status})"
-        return Failure("model_unavailable", f"{who} {trouble}.", passing=True)
-    return Failure("model_refused", f"{who} refused the request (HTTP {status}).")
+        if status == 429:
+            return Failure("model_unavailable", phrase("model_rate_limited", who=who), passing=True)
+        return Failure("model_unavailable", phrase("model_server_failed", who=who, status=status), passing=True)
+    return Failure("model_refused", phrase("model_request_refused", who=who, status=status))
 
 
-def key_failure(who: str, secret: str | None, keyed: bool) -> Failure:
-    trouble = "rejected the API key" if keyed else "needs an API key"
-    return Failure("model_key", f"{who} {trouble}: enter one in Settings, or run `tabwright secret set {secret}`.")
+def key_failure(who: Phrase, secret: str | None, keyed: bool) -> Failure:
+    if keyed:
+        return Failure("model_key", phrase("model_key_rejected", who=who, secret=str(secret)))
+    return Failure("model_key", phrase("model_key_needed", who=who, secret=str(secret)))
 
 
-def wrong_address(address: str, sign: str) -> Failure:
-    message = f"No model API answers at {address} ({sign}): check the address in Settings (model.base_url)."
-    return Failure("model_address", message)
+def wrong_address(address: str, sign: Phrase) -> Failure:
+    said = phrase("no_model_api", address=address, sign=sign)
+    return Failure("model_address", said)

@@ -6,6 +6,7 @@ from tabwright.models.failures import Failure
 from tabwright.models.history import unanswered
 from tabwright.models.sent_images import SentImages
 from tabwright.models.sent_tools import SentTools
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
 
 MAX_NAMED_TOOLS = 10
@@ -16,7 +17,7 @@ class Omissions:
 
     def __init__(self, prompt: Prompt, images: SentImages, tools: SentTools, emit: Emit) -> None:
         self._prompt, self._images, self._tools, self._emit = prompt, images, tools, emit
-        self._notices: list[str] = []
+        self._notices: list[Phrase] = []
         self._has_noted_blindness = False
         # What was noted, here or at an earlier step of the conversation.
         self._known_images: int | None = None
@@ -30,15 +31,17 @@ class Omissions:
             self._known_images = images - self._images.count_left_out(new)
             if any(isinstance(one, AssistantMessage) and one.origin == origin for one in messages):
                 self._known_tools.update(tools)
-        cause = refusal.message if refusal else "Its server refused that before."
+        cause = refusal.phrase if refusal else phrase("server_refused_before")
         if not model.sees_images and not self._has_noted_blindness:
             self._has_noted_blindness = True
             self._notices += _unseen(new, model.name)
         if model.sees_images and images > self._known_images:
-            self._notices.append(f"{model.name} goes without {_images(images - self._known_images)}. {cause}")
+            self._notices.append(
+                phrase("model_goes_without", model=model.name, what=_images(images - self._known_images), cause=cause)
+            )
             self._known_images = images
         if names := [name for name in tools if name not in self._known_tools]:
-            self._notices.append(f"{model.name} goes without {_tools(names)}. {cause}")
+            self._notices.append(phrase("model_goes_without", model=model.name, what=_tools(names), cause=cause))
             self._known_tools.update(names)
 
     def emit(self, event: Event) -> None:
@@ -48,26 +51,28 @@ class Omissions:
 
     def tell(self) -> None:
         while self._notices:
-            self._emit(Notice(self._notices.pop(0)))
+            self._emit(Notice.of(self._notices.pop(0)))
 
 
-def _unseen(messages: list[Message], model: str) -> list[str]:
+def _unseen(messages: list[Message], model: str) -> list[Phrase]:
     """One notice for each of the user's messages, and one for all results."""
-    remedy = "Choose a model that can, or set model.vision = true if this one does."
+    remedy = phrase("choose_seeing_model")
     notices = [
-        f"{model} can't see images, so it got your message without {_images(len(message.images))}. {remedy}"
+        phrase("message_images_unseen", model=model, images=_images(len(message.images)), remedy=remedy)
         for message in messages
         if isinstance(message, UserMessage) and message.images
     ]
     if any(isinstance(message, ToolMessage) and message.images for message in messages):
-        notices.append(f"{model} can't see images, so it got the tools' results without theirs. {remedy}")
+        notices.append(phrase("result_images_unseen", model=model, remedy=remedy))
     return notices
 
 
-def _images(count: int) -> str:
-    return "an image" if count == 1 else f"{count} images"
+def _images(count: int) -> Phrase:
+    return phrase("one_image") if count == 1 else phrase("some_images", count=count)
 
 
-def _tools(names: list[str]) -> str:
-    more = f" and {len(names) - MAX_NAMED_TOOLS} more" if len(names) > MAX_NAMED_TOOLS else ""
-    return f"the {'tool' if len(names) == 1 else 'tools'} {', '.join(names[:MAX_NAMED_TOOLS])}{more}"
+def _tools(names: list[str]) -> Phrase:
+    shown = ", ".join(names[:MAX_NAMED_TOOLS])
+    if len(names) > MAX_NAMED_TOOLS:
+        return phrase("many_tools", names=shown, more=len(names) - MAX_NAMED_TOOLS)
+    return phrase("one_tool", name=shown) if len(names) == 1 else phrase("some_tools", names=shown)

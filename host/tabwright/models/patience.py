@@ -11,6 +11,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Status
 from tabwright.models.endpoint import Endpoint
 from tabwright.models.failures import Failure
+from tabwright.phrases import phrase
 
 RETRIES = 4
 CONNECT_RETRIES = 2  # a wrong address should be told soon
@@ -20,7 +21,7 @@ BUSY_RETRIES = 6
 FIRST_BUSY_WAIT_SECS = 1.0
 MAX_WAIT_SECS = 120
 STATUS_SECS = 5.0
-MAX_STATUS_CHARS = 200
+MAX_STATUS_CHARS = 120  # of the server's own words
 
 
 class Patience:
@@ -48,8 +49,8 @@ class Patience:
                 with self.saying_so():
                     yield
         except TimeoutError:
-            trouble = f"{self._who} stopped answering: nothing came for {self._stall_secs:g} s."
-            raise Failure("model_stalled", f"{trouble} Resume to ask again, or choose another model.") from None
+            said = phrase("model_stalled", who=self._who, seconds=self._stall_secs)
+            raise Failure("model_stalled", said) from None
         finally:
             self._silent_before = self._silent_secs
 
@@ -64,28 +65,30 @@ class Patience:
             self._deadline.reschedule(asyncio.get_running_loop().time() + self._stall_secs)
         if self._says_waiting:  # a call's arguments come with no event that would replace it
             self._says_waiting = False
-            self._emit(Status(f"{self._who} is answering"))
+            self._emit(Status.of(phrase("model_answering", who=self._who)))
 
     async def wait_or_raise(self, failure: Failure) -> None:
         if not failure.passing or self._tries >= self._allowed(failure):
             raise failure
         wait = self._wait(failure)
         if wait > MAX_WAIT_SECS:
-            raise TabwrightError(failure.code, f"{failure.message} It asks to wait {math.ceil(wait / 60)} minutes.")
+            raise TabwrightError(
+                failure.code, phrase("model_asks_to_wait", cause=failure.phrase, minutes=math.ceil(wait / 60))
+            )
         self._tries += 1
         end = time.monotonic() + wait
-        cause = failure.message
-        if len(cause) > MAX_STATUS_CHARS:
-            cause = f"{cause[:MAX_STATUS_CHARS]}…"
+        cause = failure.phrase.shortened(MAX_STATUS_CHARS)
 
         def count_down() -> None:
-            self._emit(Status(f"{cause} Trying again in {max(math.ceil(end - time.monotonic()), 1)} s."))
+            self._emit(
+                Status.of(phrase("model_retrying", cause=cause, seconds=max(math.ceil(end - time.monotonic()), 1)))
+            )
 
         count_down()
         with _every(STATUS_SECS, count_down):
             await asyncio.sleep(wait)
         self._says_waiting = True
-        self._emit(Status(f"{self._who} is asked again. Waiting for its reply"))
+        self._emit(Status.of(phrase("model_asked_again", who=self._who)))
 
     def _allowed(self, failure: Failure) -> int:
         if failure.code == "model_unreachable":
@@ -107,7 +110,7 @@ class Patience:
     def _say_waiting(self) -> None:
         if time.monotonic() - self._heard_at >= STATUS_SECS * 0.9 and not self._shows_progress:
             self._says_waiting = True
-            self._emit(Status(f"Waiting for the model. {self._who} has sent nothing for {self._silent_secs:.0f} s."))
+            self._emit(Status.of(phrase("model_silent", who=self._who, seconds=round(self._silent_secs))))
 
 
 @contextmanager

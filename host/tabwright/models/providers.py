@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from tabwright.errors import TabwrightError
 from tabwright.network.proxies import is_loopback
+from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.store.key_receivers import receiver_at
 from tabwright.store.settings import ModelChoice, ModelSettings, Provider
 
@@ -19,7 +20,7 @@ OLDER_OPENAI_TOKENS = 128_000
 
 
 class Traits(Struct, frozen=True):
-    label: str
+    label: Phrase
     base_url: str | None = None
     model: str | None = None  # with none, one that the server lists
     api: Api = "chat"
@@ -32,9 +33,9 @@ class Traits(Struct, frozen=True):
 
 
 PROVIDERS: dict[Provider, Traits] = {
-    "local": Traits("The embedded model", model=EMBEDDED_MODEL, context_tokens=8192),
+    "local": Traits(phrase("the_embedded_model"), model=EMBEDDED_MODEL, context_tokens=8192),
     "openai": Traits(
-        "OpenAI",
+        verbatim("OpenAI"),
         "https://api.openai.com/v1",
         "gpt-6.2-sol",
         "responses",
@@ -44,7 +45,7 @@ PROVIDERS: dict[Provider, Traits] = {
         families=(r"gpt-[\d.]+(-sol)?", r"gpt-[\d.]+-(terra|luna|mini)"),
     ),
     "anthropic": Traits(
-        "Anthropic",
+        verbatim("Anthropic"),
         "https://api.anthropic.com/v1",
         "claude-sonnet-5-6",
         "messages",
@@ -54,24 +55,26 @@ PROVIDERS: dict[Provider, Traits] = {
         families=(r"claude-sonnet-\d+(-\d\d?)?", r"claude-sonnet-.+", r"claude-.+"),
     ),
     "gemini": Traits(
-        "Gemini",
+        verbatim("Gemini"),
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "gemini-flash-latest",
         needs_key=True,
         context_tokens=1_000_000,
         sees_images=True,
     ),
-    "openrouter": Traits("OpenRouter", "https://openrouter.ai/api/v1", "openrouter/auto", "chat", True, 128_000),
+    "openrouter": Traits(
+        verbatim("OpenRouter"), "https://openrouter.ai/api/v1", "openrouter/auto", "chat", True, 128_000
+    ),
     "deepseek": Traits(
-        "DeepSeek",
+        verbatim("DeepSeek"),
         "https://api.deepseek.com",
         "deepseek-flash",
         needs_key=True,
         context_tokens=1_000_000,
         families=("deepseek-flash", r"deepseek-.*flash", r"deepseek-.+"),
     ),
-    "ollama": Traits("Ollama", "http://localhost:11434", api="ollama"),
-    "openai-compatible": Traits("The model server"),
+    "ollama": Traits(verbatim("Ollama"), "http://localhost:11434", api="ollama"),
+    "openai-compatible": Traits(phrase("the_model_server")),
 }
 
 
@@ -109,9 +112,7 @@ def address_of(choice: ModelChoice) -> str:
     """The base address, forgiving the ways in which people paste one."""
     typed = (choice.base_url or "").strip() or PROVIDERS[choice.provider].base_url
     if not typed:
-        raise TabwrightError(
-            "model_address", "The model server has no address: set model.base_url, such as http://localhost:1234/v1."
-        )
+        raise TabwrightError("model_address", phrase("model_address_missing"))
     try:
         if "://" not in typed:
             bare = urlsplit(f"//{typed}")
@@ -120,7 +121,7 @@ def address_of(choice: ModelChoice) -> str:
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
             raise ValueError
     except ValueError:
-        raise TabwrightError("model_address", "The model's address, model.base_url, is not an http(s) URL.") from None
+        raise TabwrightError("model_address", phrase("model_address_invalid")) from None
     path = re.sub(r"/(chat/completions|responses|messages|models|api/chat)$", "", parts.path.rstrip("/"))
     if choice.provider == "ollama":
         path = re.sub(r"/(v1|api)$", "", path) + ("" if choice.api in (None, "ollama") else "/v1")

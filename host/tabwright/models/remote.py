@@ -29,6 +29,7 @@ from tabwright.models.wires.messages import Messages
 from tabwright.models.wires.ollama import Ollama
 from tabwright.models.wires.responses import Responses
 from tabwright.models.wires.wire import Wire
+from tabwright.phrases import phrase
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
 from tabwright.store.settings import ModelChoice
 
@@ -156,7 +157,7 @@ class RemoteModel:
 
     async def _find_refused_tools(self, failure: Failure, info: ModelInfo, prompt: Prompt, patience: Patience) -> bool:
         async def refuses(tools: list[ToolSpec]) -> bool:
-            patience.emit(Status("Finding out which tool the model's server refuses"))
+            patience.emit(Status.of(phrase("finding_refused_tool")))
             body = self._wire.request(Prompt("", [UserMessage("Say OK.")], tools), info)
             while True:
                 try:

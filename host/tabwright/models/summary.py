@@ -6,6 +6,7 @@ import re
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Notice, Status, Usage
 from tabwright.models.base import CONTEXT_OVERFLOW, Model, Prompt
+from tabwright.phrases import phrase
 from tabwright.store.messages import UserMessage
 
 MAX_PARTS = 64
@@ -48,7 +49,7 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
         tasks = [asyncio.create_task(ask(part, PART)) for part in parts]
         try:
             for done, task in enumerate(tasks):
-                emit(Status(f"Reading part {done + 1} of {len(parts)}", done / len(parts)))
+                emit(Status.of(phrase("reading_part", number=done + 1, count=len(parts)), done / len(parts)))
                 await task
         finally:
             for task in tasks:
@@ -61,7 +62,7 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
         if len(parts := split(text, room)) > MAX_PARTS:
             raise TabwrightError(
                 "too_large",
-                f"The text is over {MAX_PARTS} times what {info.name} reads at once. Ask about a part of it.",
+                phrase("text_too_long_to_summarise", times=MAX_PARTS, model=info.name),
             )
         try:
             if len(parts) == 1:
@@ -77,7 +78,7 @@ async def summarise(model: Model, text: str, question: str, emit: Emit) -> str:
         if len(notes) > len(text) * 0.75:
             return notes  # the request wants nearly everything, so another round would not end
         text, instruction = notes, NOTES
-    raise TabwrightError(CONTEXT_OVERFLOW, f"The request leaves {info.name} no room for the text. Shorten it.")
+    raise TabwrightError(CONTEXT_OVERFLOW, phrase("request_leaves_no_room", model=info.name))
 
 
 def split(text: str, max_bytes: int) -> list[str]:

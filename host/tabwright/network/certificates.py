@@ -6,6 +6,8 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
+from tabwright.phrases import Phrase, phrase
+
 VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 # A Python from conda or uv may look only at a bundle of its own.
 LINUX_BUNDLES = (
@@ -21,7 +23,7 @@ def tls_context() -> ssl.SSLContext:
     return _load(_named())[0]
 
 
-def distrust(error: BaseException) -> str | None:
+def distrust(error: BaseException) -> Phrase | None:
     """If a certificate caused this error: what is wrong with it, and the remedy."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLCertVerificationError):
@@ -30,8 +32,8 @@ def distrust(error: BaseException) -> str | None:
         return None
     reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
     if unreadable := _load(_named())[1]:
-        return f"{reason}. No certificate could be read from {', '.join(unreadable)}"
-    return f"{reason}. If your network has its own authority, add it to the system's store and restart Tabwright"
+        return phrase("certificates_unreadable", reason=reason, places=", ".join(unreadable))
+    return phrase("certificate_authority_hint", reason=reason)
 
 
 def _named() -> tuple[tuple[str, str], ...]:

@@ -7,6 +7,7 @@ import httpx
 
 from tabwright.network.certificates import tls_context
 from tabwright.network.proxies import without_password
+from tabwright.phrases import Phrase, phrase
 
 USUAL_LIMITS = httpx.Limits()
 
@@ -28,10 +29,10 @@ async def trust_for(proxy: str | None, *, is_secure: bool) -> tuple[ssl.SSLConte
     return tls, tls if is_proxy_secure else None
 
 
-def proxy_trouble(proxy: str, target: str, error: Exception, *, is_refusal: bool = False) -> str:
+def proxy_trouble(proxy: str, target: str, error: Exception, *, is_refusal: bool = False) -> Phrase:
     """`is_refusal` is for the `ProxyError` of another library."""
     if is_refusal or isinstance(error, httpx.ProxyError):
-        what = f"The proxy {without_password(proxy)} refused to connect to {target}: {str(error).rstrip('.')}"
+        what = phrase("proxy_refused", proxy=without_password(proxy), target=target, cause=str(error).rstrip("."))
     else:
-        what = f"Could not connect to {target} through the proxy {without_password(proxy)}"
-    return f"{what}. If your proxy has changed, run `tabwright install` again and restart the browser"
+        what = phrase("proxy_unreachable", target=target, proxy=without_password(proxy))
+    return phrase("proxy_trouble", trouble=what)

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 SCHEMES = ("http", "https", "socks5", "socks5h")
 
@@ -24,7 +25,7 @@ def proxy_for(url: str) -> str | None:
         parts = urlsplit(f"{scheme}://{address}")
         if scheme in SCHEMES and parts.hostname and parts.port != 0:
             return parts.geturl()
-    raise TabwrightError("invalid_config", "HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http, https or socks5 URL.")
+    raise TabwrightError("invalid_config", phrase("proxy_address_invalid"))
 
 
 def without_password(proxy: str) -> str:

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.events import WhyUnsandboxed
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.paths import from_system
 from tabwright.store.secrets import is_secret_variable
 from tabwright.store.settings import Settings
@@ -42,7 +43,7 @@ class Options:
     workspace: Path | None = None  # by default, the working folder
     readable: Sequence[Path] = ()  # of this machine, which a sandbox or container shows read-only at the same place
     on_output: Callable[[str], None] | None = None
-    on_status: Callable[[str, float | None], None] = lambda message, fraction: None
+    on_status: Callable[[Phrase, float | None], None] = lambda said, fraction: None
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class Running(Protocol):
         """Ends whatever is left of it. Called once in any case."""
 
 
+def network_access(*, is_open: bool) -> Phrase:
+    return phrase("the_network") if is_open else phrase("no_network")
+
+
 class RuntimeAdapter(ABC):
     name: str
     sandbox: str | None = None
@@ -82,14 +87,14 @@ class RuntimeAdapter(ABC):
         self.settings = settings.runtime
 
     @abstractmethod
-    async def problem(self) -> str | None:
+    async def problem(self) -> Phrase | None:
         """Why it is unavailable, and how to get it."""
 
     @abstractmethod
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running: ...
 
     @abstractmethod
-    def describe(self, tool: str = "") -> str:
+    def describe(self, tool: str = "") -> Phrase:
         """For the model and the user: where commands run, and what they can reach."""
 
     @abstractmethod
@@ -122,7 +127,7 @@ class RuntimeAdapter(ABC):
     ) -> ExecutionOutput:
         """A timeout gives the output so far. A cancellation ends the command before it passes on."""
         if any("\0" in word for word in (command, *args, *env, *env.values())):
-            raise TabwrightError("invalid_arguments", "A command can't hold a NUL character.")
+            raise TabwrightError("invalid_arguments", phrase("command_has_nul"))
         options = options or Options()
         stdout, stderr = (_Capture(self.settings.max_output_bytes, options.on_output) for _ in range(2))
         job = Job(command, args, env, working_dir, replace(options, stdin=b"") if options.stdin is None else options)

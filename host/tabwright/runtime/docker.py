@@ -7,15 +7,16 @@ from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.runtime import docker_daemon
-from tabwright.runtime.adapter import Job, Running, RuntimeAdapter, Sink
+from tabwright.runtime.adapter import Job, Running, RuntimeAdapter, Sink, network_access
 from tabwright.store.settings import Settings
 from tabwright.threads import in_thread
 
 if TYPE_CHECKING:
     from tabwright.runtime.docker_container import Container, Daemon, Shape
 
-HOW_TO_GET = "Install and start Docker, or set `[runtime.docker] socket`."
+HOW_TO_GET = phrase("get_docker")
 CONNECT_SECS = 10
 # A command-line run ends within this, and so starts no spare.
 SPARE_DELAY_SECS = 0.05
@@ -38,24 +39,28 @@ class DockerRuntime(RuntimeAdapter):
     def is_confined(self) -> bool:
         return self._docker.network == "none"
 
-    def describe(self, tool: str = "") -> str:
+    def describe(self, tool: str = "") -> Phrase:
         docker = self._docker
-        files = f"the workspace at {docker.workspace_mount_path}" if docker.mount_workspace else "no workspace"
-        return (
-            f"Each command runs in a new Docker container of {docker.tool_images.get(tool, docker.image)}, with "
-            f"{'no' if self.is_confined else 'the'} network, a read-only root and {files}."
+        network = network_access(is_open=not self.is_confined)
+        files = (
+            phrase("workspace_at", folder=docker.workspace_mount_path)
+            if docker.mount_workspace
+            else phrase("no_workspace")
+        )
+        return phrase(
+            "docker_described", image=docker.tool_images.get(tool, docker.image), network=network, workspace=files
         )
 
     def shell_words(self, line: str) -> list[str]:
         return ["/bin/sh", "-c", line]
 
-    async def problem(self) -> str | None:
+    async def problem(self) -> Phrase | None:
         try:
             self._daemon = self._daemon or await asyncio.wait_for(in_thread(self._connect), CONNECT_SECS)
         except TabwrightError as error:
-            return error.message
+            return error.phrase
         except Exception as error:  # the SDK passes on those of SSH and TLS as they are
-            return f"The Docker daemon doesn't answer ({str(error)[-160:] or 'timeout'}). {HOW_TO_GET}"
+            return phrase("docker_silent", cause=str(error)[-160:] or type(error).__name__, remedy=HOW_TO_GET)
         return None
 
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
@@ -81,7 +86,7 @@ class DockerRuntime(RuntimeAdapter):
 
     def _connect(self) -> "Daemon":
         if not (address := docker_daemon.address_of(self._docker.socket)):
-            raise TabwrightError("unavailable", f"No Docker daemon was found. {HOW_TO_GET}")
+            raise TabwrightError("unavailable", phrase("docker_not_found", remedy=HOW_TO_GET))
         from tabwright.runtime.docker_container import Daemon
 
         api = docker_daemon.connect(address)
@@ -141,22 +146,24 @@ class DockerRuntime(RuntimeAdapter):
             return None
         return container
 
-    async def _obtain(self, image: str, on_status: Callable[[str, float | None], None], stop: threading.Event) -> None:
+    async def _obtain(
+        self, image: str, on_status: Callable[[Phrase, float | None], None], stop: threading.Event
+    ) -> None:
         from docker.errors import ImageNotFound
 
         assert self._daemon
         api, loop = self._daemon.api, asyncio.get_running_loop()
 
-        def tell(message: str, fraction: float | None) -> None:
-            loop.call_soon_threadsafe(on_status, message, fraction)
+        def tell(said: Phrase, fraction: float | None) -> None:
+            loop.call_soon_threadsafe(on_status, said, fraction)
 
         try:
             await in_thread(lambda: api.inspect_image(image))
         except ImageNotFound:
             if not self._docker.auto_pull:
-                raise TabwrightError("unavailable", f"auto_pull is off. Run `docker pull {image}`.") from None
+                raise TabwrightError("unavailable", phrase("docker_pull_off", image=image)) from None
             if failure := await in_thread(lambda: docker_daemon.pull(api, image, tell, stop)):
-                raise TabwrightError("unavailable", f"{image} could not be pulled: {failure}") from None
+                raise TabwrightError("unavailable", phrase("docker_pull_failed", image=image, cause=failure)) from None
 
     def _ended(self, container: "Container") -> None:
         async def remove() -> None:
@@ -232,4 +239,6 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except (DockerException, RequestException, ValueError) as error:
-        raise TabwrightError("unavailable", f"Docker failed: {getattr(error, 'explanation', None) or error}") from None
+        raise TabwrightError(
+            "unavailable", phrase("docker_failed", cause=str(getattr(error, "explanation", None) or error))
+        ) from None

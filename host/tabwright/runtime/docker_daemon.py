@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tabwright.phrases import Phrase, phrase, verbatim
+
 if TYPE_CHECKING:
     from docker import APIClient
 
@@ -55,17 +57,19 @@ def remove_orphans(api: "APIClient") -> None:
                 api.remove_container(container["Id"], v=True, force=True)
 
 
-def pull(api: "APIClient", image: str, tell: Callable[[str, float | None], None], stop: threading.Event) -> str | None:
+def pull(
+    api: "APIClient", image: str, tell: Callable[[Phrase, float | None], None], stop: threading.Event
+) -> Phrase | None:
     """Gives the registry's error, if any."""
     layers: dict[str, dict[str, int]] = {}
-    tell(f"Pulling {image}", None)
+    tell(phrase("docker_pulling", image=image), None)
     for line in api.pull(image, stream=True, decode=True):
         if stop.is_set() or "error" in line:
-            return str(line.get("error", "It was stopped."))
+            return verbatim(str(line["error"])) if "error" in line else phrase("pull_stopped")
         if line.get("status") == "Downloading" and line["progressDetail"].get("total"):
             layers[line["id"]] = line["progressDetail"]
             done, total = (sum(layer.get(key, 0) for layer in layers.values()) for key in ("current", "total"))
-            tell(f"Pulling {image}", done / total)
+            tell(phrase("docker_pulling", image=image), done / total)
     return None
 
 

@@ -6,6 +6,7 @@ import logging
 
 from tabwright.bridge.protocol.plugins import BackendState, RuntimeReport
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.runtime.adapter import RuntimeAdapter
 from tabwright.runtime.docker import DockerRuntime
 from tabwright.runtime.native import NativeRuntime
@@ -85,12 +86,14 @@ class Runtimes:
         try:
             chosen = await self.chosen()
         except TabwrightError as error:
-            return RuntimeReport(states, None, error.message, "")
+            return RuntimeReport(states, None, error.phrase, None)
         name = engine if chosen.name == "wasm" else chosen.sandbox or chosen.name
-        why = "a Docker daemon answered" if chosen.name == "docker" else "no Docker daemon answered"
-        reason = (
-            f"Chose {name}, since {why if settings.runtime.backend == 'auto' else 'the settings name its backend'}."
-        )
+        if settings.runtime.backend != "auto":
+            reason = phrase("backend_chosen_as_named", backend=name)
+        elif chosen.name == "docker":
+            reason = phrase("backend_chosen_with_docker", backend=name)
+        else:
+            reason = phrase("backend_chosen_without_docker", backend=name)
         return RuntimeReport(states, name, reason, chosen.describe("shell"))
 
     async def aclose(self) -> None:

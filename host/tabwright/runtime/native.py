@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from tabwright.phrases import Phrase, phrase
 from tabwright.runtime import windows
 from tabwright.runtime.adapter import Job, Running, RuntimeAdapter, Sink
 from tabwright.runtime.process import Process
@@ -17,11 +18,11 @@ class NativeRuntime(RuntimeAdapter):
     def is_confined(self) -> bool:
         return False
 
-    async def problem(self) -> str | None:
+    async def problem(self) -> Phrase | None:
         return None
 
-    def describe(self, tool: str = "") -> str:
-        return f"Commands run in {self._shell} on the user's own machine, with all their rights and the network."
+    def describe(self, tool: str = "") -> Phrase:
+        return phrase("native_described", shell=self._shell)
 
     def shell_words(self, line: str) -> list[str]:
         return [self._shell, "/c" if windows.is_cmd(self._shell) else "-c", line]

@@ -9,6 +9,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from tabwright.errors import ErrorCode, TabwrightError
+from tabwright.phrases import phrase
 from tabwright.runtime import watchdog, windows
 from tabwright.runtime.adapter import Sink
 from tabwright.store.paths import to_system
@@ -34,10 +35,12 @@ class Process(asyncio.SubprocessProtocol):
             process = await cls._spawn(words, env, cwd, DEVNULL if stdin == b"" else PIPE, sinks)
         except OSError as error:
             code: ErrorCode = "too_large" if error.errno == errno.E2BIG else "not_found"
-            raise TabwrightError(code, f"{error.filename or words[0]} can't be run: {error.strerror}.") from None
+            raise TabwrightError(
+                code, phrase("program_not_runnable", program=error.filename or words[0], cause=str(error.strerror))
+            ) from None
         except UnicodeEncodeError as error:
-            cause = (
-                f"This locale's encoding, {error.encoding}, has no {error.object[error.start]!a}. Use a UTF-8 locale."
+            cause = phrase(
+                "locale_lacks_character", encoding=error.encoding, character=ascii(error.object[error.start])
             )
             raise TabwrightError("invalid_arguments", cause) from None
         if stdin:

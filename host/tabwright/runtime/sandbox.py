@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tabwright.events import WhyUnsandboxed
-from tabwright.runtime.adapter import WORKSPACE, Job, Running, Sink
+from tabwright.phrases import Phrase, phrase
+from tabwright.runtime.adapter import WORKSPACE, Job, Running, Sink, network_access
 from tabwright.runtime.native import NativeRuntime
 from tabwright.runtime.process import Process
 from tabwright.runtime.programs import SYSTEM, version_managers
@@ -20,7 +21,6 @@ PROBE_SECS = 10
 # On since Ubuntu 24.04. Only a program whose profile says `userns` may then use the namespaces that it makes.
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 APPARMOR_FIX = (
-    "AppArmor keeps bubblewrap from making its sandbox. Allow it with: "
     "echo 'abi <abi/4.0>, profile bwrap {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap "
     "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap"
 )
@@ -28,7 +28,7 @@ APPARMOR_FIX = (
 
 class Obstacle(NamedTuple):
     cause: WhyUnsandboxed
-    message: str
+    phrase: Phrase
 
 
 class SandboxedRuntime(NativeRuntime):
@@ -43,29 +43,28 @@ class SandboxedRuntime(NativeRuntime):
     def is_confined(self) -> bool:
         return not self._rules.allow_network
 
-    async def problem(self) -> str | None:
+    async def problem(self) -> Phrase | None:
         obstacle = await self.obstacle()
-        return obstacle.message if obstacle else None
+        return obstacle.phrase if obstacle else None
 
     async def obstacle(self) -> Obstacle | None:
         if sys.platform != "linux":
-            system = {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, "this system")
-            return Obstacle("system", f"On {system} there is no sandbox without Docker. Install and start Docker.")
+            system = {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, sys.platform)
+            return Obstacle("system", phrase("no_sandbox_on_system", system=system))
         if not self._program:
-            how = "Install it, for example with `sudo apt-get install bubblewrap`."
-            return Obstacle("missing", f"bubblewrap is not installed. {how}")
+            return Obstacle("missing", phrase("bubblewrap_missing"))
         tried = await self.execute("/bin/sh", ["-c", ":"], {}, None, PROBE_SECS)
         if not tried.exit_code:
             return None
         if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_bytes().strip() == b"1":
-            return Obstacle("apparmor", APPARMOR_FIX.format(program=Path(self._program).resolve()))
-        return Obstacle("broken", f"bubblewrap doesn't work here: {tried.stderr.strip()}")
+            return Obstacle(
+                "apparmor",
+                phrase("apparmor_blocks_sandbox", command=APPARMOR_FIX.format(program=Path(self._program).resolve())),
+            )
+        return Obstacle("broken", phrase("bubblewrap_broken", output=tried.stderr.strip()))
 
-    def describe(self, tool: str = "") -> str:
-        return (
-            f"Commands run natively in a bubblewrap sandbox, with {'the' if self._rules.allow_network else 'no'} "
-            f"network, the system's programs, no home folder, and the workspace at {WORKSPACE}."
-        )
+    def describe(self, tool: str = "") -> Phrase:
+        return phrase("sandbox_described", network=network_access(is_open=self._rules.allow_network), folder=WORKSPACE)
 
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         words = [self._program or "bwrap", *ISOLATION, *_system(), "--proc", "/proc", "--dev", "/dev"]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabwright.errors import TabwrightError
-from tabwright.runtime.adapter import WORKSPACE, Job, RuntimeAdapter
+from tabwright.phrases import Phrase, phrase
+from tabwright.runtime.adapter import WORKSPACE, Job, RuntimeAdapter, network_access
 from tabwright.store.paths import Paths, private_folder
 from tabwright.store.settings import Settings
 
@@ -43,12 +44,16 @@ class WasmRuntime(RuntimeAdapter):
     def cache(self) -> Path:
         return private_folder(self._paths.cache / "wasm")
 
-    def describe(self, tool: str = "") -> str:
+    def describe(self, tool: str = "") -> Phrase:
         names = sorted({file.stem for folder in (self.modules, EXAMPLES) for file in folder.glob("*.wasm")})
-        folders = ", ".join(dict.fromkeys([*self.grants.filesystem_read, *self.grants.filesystem_write])) or "no folder"
-        return (
-            f"There is no shell: a command is one of the WASM modules {', '.join(names)}, with its arguments. It has "
-            f"{'no' if self.is_confined else 'the'} network, and can reach {folders}."
+        folders = ", ".join(dict.fromkeys([*self.grants.filesystem_read, *self.grants.filesystem_write])) or phrase(
+            "no_folder"
+        )
+        return phrase(
+            "wasm_described",
+            modules=", ".join(names),
+            network=network_access(is_open=not self.is_confined),
+            folders=folders,
         )
 
     def shell_words(self, line: str) -> list[str]:
@@ -57,7 +62,7 @@ class WasmRuntime(RuntimeAdapter):
         try:
             words = list(lexer)
         except ValueError as error:
-            raise TabwrightError("invalid_arguments", f"The command can't be read: {error}.") from None
+            raise TabwrightError("invalid_arguments", phrase("command_unreadable", cause=str(error))) from None
         if not words or Path(words[0]).name != words[0] or any(word and set(word) <= SHELL_SIGNS for word in words):
             raise TabwrightError("denied", self.describe())
         return words
@@ -68,7 +73,10 @@ class WasmRuntime(RuntimeAdapter):
             for file in (folder / f"{named}.wasm", folder / named):
                 if file.is_file() and file.suffix in (".wasm", ".wat"):
                     return file
-        raise TabwrightError("not_found", f"There is no module {command} in {self.modules}. {self.describe()}")
+        raise TabwrightError(
+            "not_found",
+            phrase("wasm_module_missing", module=command, folder=str(self.modules), description=self.describe()),
+        )
 
     def environment(self, job: Job) -> dict[str, str]:
         return {name: value for name, value in self.inherited().items() if name in self.grants.env_vars} | dict(job.env)
@@ -87,11 +95,9 @@ class WasmRuntime(RuntimeAdapter):
                         continue
                     host = (job.workspace / guest.relative_to(WORKSPACE)).resolve()
                     if not host.is_relative_to(job.workspace.resolve()):
-                        raise TabwrightError("denied", f"The granted folder {text} is a link out of the workspace.")
+                        raise TabwrightError("denied", phrase("wasm_folder_leaves_workspace", folder=text))
                     host.mkdir(parents=True, exist_ok=True)
                 if not host.is_dir():
-                    raise TabwrightError(
-                        "invalid_config", f"runtime.wasm.capabilities grants {text}, which is no folder."
-                    )
+                    raise TabwrightError("invalid_config", phrase("wasm_grant_not_folder", path=text))
                 granted.append(Folder(host, guest.as_posix(), is_writable))
             yield granted

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.runtime.adapter import WORKSPACE, Job, Running, Sink
 from tabwright.runtime.process import Process
 from tabwright.runtime.wasm import WasmRuntime
@@ -16,15 +17,15 @@ from tabwright.store.paths import write_atomically
 
 
 class WasmerRuntime(WasmRuntime):
-    async def problem(self) -> str | None:
-        return None if shutil.which("wasmer") else "The wasmer command is not on PATH. Install it from wasmer.io."
+    async def problem(self) -> Phrase | None:
+        return None if shutil.which("wasmer") else phrase("wasmer_missing")
 
-    def describe(self, tool: str = "") -> str:
-        return f"{super().describe(tool)} Give files by absolute path: a relative one is in a folder that is discarded."
+    def describe(self, tool: str = "") -> Phrase:
+        return phrase("wasmer_described", description=super().describe(tool))
 
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         if not (program := shutil.which("wasmer")):
-            raise TabwrightError("unavailable", str(await self.problem()))
+            raise TabwrightError("unavailable", phrase("wasmer_missing"))
         module = await asyncio.to_thread(self._limited, self.module_file(job.command))
         words = [program, "run", "--quiet", f"--wasmer-dir={self.cache}", f"--cache-dir={self.cache}"]
         with contextlib.ExitStack() as stack:

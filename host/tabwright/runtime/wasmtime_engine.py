@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.runtime.adapter import KILLED, WORKSPACE, Job, Running, Sink
 from tabwright.runtime.wasm import Folder, WasmRuntime
 from tabwright.store.paths import Paths, write_atomically
@@ -37,16 +38,16 @@ class WasmtimeRuntime(WasmRuntime):
         self._idle: list[_Machine] = []
         self._threads = ThreadPoolExecutor(MAX_PARALLEL, "wasm")
 
-    async def problem(self) -> str | None:
+    async def problem(self) -> Phrase | None:
         if not importlib.util.find_spec("wasmtime"):
-            return "The wasmtime package is missing. Install it with `pip install wasmtime`."
+            return phrase("wasmtime_missing")
         if self.grants.network:
-            return 'wasmtime can\'t give a module the network. Set `[runtime.wasm] engine = "wasmer"`.'
+            return phrase("wasmtime_has_no_network")
         return None
 
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         if self.grants.network:
-            raise TabwrightError("unavailable", str(await self.problem()))
+            raise TabwrightError("unavailable", phrase("wasmtime_has_no_network"))
         file = self.module_file(job.command)
         machine = self._idle.pop() if self._idle else _Machine(self.cache)
         machine.begin(stdout, stderr)
@@ -147,7 +148,7 @@ class _Machine:
                 return KILLED
             start = self._linker.instantiate(store, module).exports(store).get("_start")
             if not isinstance(start, wasmtime.Func):
-                raise TabwrightError("invalid_module", f"{file.name} is no WASI command: it exports no _start.")
+                raise TabwrightError("invalid_module", phrase("wasm_not_command", module=file.name))
             start(store)
         except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
             if self._exit_code is None and not self._stop.is_set():
@@ -173,7 +174,7 @@ class _Machine:
                     module = wasmtime.Module(self._engine, content)
                 except wasmtime.WasmtimeError as error:
                     raise TabwrightError(
-                        "invalid_module", f"{file.name} is no WASI preview 1 module: {error}"
+                        "invalid_module", phrase("wasm_module_invalid", module=file.name, cause=str(error))
                     ) from None
                 write_atomically(compiled, bytes(module.serialize()))
             self._modules[file] = stamp, module

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 # Programs fail without these, or write their caches to odd places.
 VARIABLES = (
@@ -49,7 +50,7 @@ def line_for_cmd(words: Sequence[str], env: Mapping[str, str]) -> tuple[str, str
     else:
         return None
     if "\n" in line or "\r" in line:
-        cause = "cmd would run only the first line. Join commands with &&, or save a script and run that."
+        cause = phrase("cmd_runs_one_line")
         raise TabwrightError("invalid_arguments", cause)
     return shell, line
 
@@ -68,7 +69,7 @@ def _quoted(word: str, env: Mapping[str, str]) -> str:
     """So that `cmd` sees no `&` or `|` outside quotes, and the program behind a batch file gets the word back."""
     for name in re.findall(r"%([^%:]+)(?=:[^%]*%|%)", word):
         if name.upper() in env or name.upper() in CMDS_OWN_VARIABLES:
-            raise TabwrightError("invalid_arguments", f"A batch file can't be given %{name}%, which cmd would replace.")
+            raise TabwrightError("invalid_arguments", phrase("batch_variable_refused", name=name))
     if re.fullmatch(r"[\w@.:/\\+-]+", word):
         return word
     return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'

@@ -14,6 +14,7 @@ from tabwright.browsers import catalog, registration
 from tabwright.browsers.launcher import write_launcher
 from tabwright.browsers.probe import talk_to_host
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.service.handler import App
 
 Status = Literal["ok", "warning", "failed"]
@@ -49,7 +50,7 @@ async def diagnose(app: App) -> list[Finding]:
     warnings = config.warnings + misnamed_tools(config.settings)
     return [
         *browsers,
-        Finding("config", "warning" if warnings else "ok", " ".join(warnings) or str(config.path)),
+        Finding("config", "warning" if warnings else "ok", " ".join(map(str, warnings)) or str(config.path)),
         *others,
         Finding("skills", "ok", ", ".join(skill.name for skill in skills) or "None is installed."),
         *(
@@ -78,7 +79,7 @@ async def _browsers(app: App) -> list[Finding]:
     for browser in found:
         name, fix = browser.kind.name, f"Run `tabwright install --browser {browser.kind.name}`."
         if browser.confinement:
-            findings.append(Finding(name, "warning", f"{browser.program} is confined.", browser.confinement_fix))
+            findings.append(Finding(name, "warning", f"{browser.program} is confined.", str(browser.confinement_fix)))
         elif launcher := registration.everyday(browser.kind, paths).launcher():
             findings.append(await _tried(name, answering("this browser runs it", launcher), "failed", fix))
         else:
@@ -98,14 +99,14 @@ async def _model(app: App) -> str:
         if (state := await models.weights().sized()).error:
             raise TabwrightError("unavailable", state.error)
         size = size_text(state.total_bytes or 0)
-        raise TabwrightError("model_absent", f"{state.name} is not downloaded yet: {size}.")
+        raise TabwrightError("model_absent", phrase("model_absent_of_size", model=state.name, size=size))
     tested = await models.test()
     return f"{tested.name} answered in {tested.seconds:.1f} s."
 
 
 async def _keyring(app: App) -> str:
     if not await app.services.secrets.has_keyring():
-        raise TabwrightError("unavailable", "This system has no keyring. On Linux, install and start gnome-keyring.")
+        raise TabwrightError("unavailable", phrase("no_keyring"))
     return f"Keys: {', '.join(await app.services.secrets.places()) or 'none'}."
 
 
@@ -119,12 +120,12 @@ async def runtime_finding(app: App) -> Finding:
     report = await app.services.runtimes.report()
     where = "See Workspace → Runtime, or [runtime] in config.toml."
     if not report.chosen:
-        return Finding("runtime", "warning", report.reason, where)
+        return Finding("runtime", "warning", str(report.reason), where)
     problems = {backend.name: backend.problem for backend in report.backends}
     available = ", ".join(name for name, problem in problems.items() if not problem)
     detail = f"{report.reason} {report.isolation} Available: {available}."
     if report.chosen == "native":
-        return Finding("runtime", "warning", f"There is no sandbox. {detail}", problems["bubblewrap"] or where)
+        return Finding("runtime", "warning", f"There is no sandbox. {detail}", str(problems["bubblewrap"] or where))
     return Finding("runtime", "ok", detail)
 
 

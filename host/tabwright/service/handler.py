@@ -12,6 +12,7 @@ from tabwright.agent.toolbox import Toolbox
 from tabwright.bridge.protocol.base import HostCall, SocketCall
 from tabwright.discovery import members
 from tabwright.errors import TabwrightError, as_known
+from tabwright.phrases import phrase, verbatim
 from tabwright.plugins.catalog import Plugins
 from tabwright.tools.services import Services
 
@@ -56,11 +57,11 @@ class Dispatcher:
 
     async def answer(self, method: str, call: msgspec.Raw) -> Any:
         if not (found := self._handlers.get(method)):
-            raise TabwrightError("unknown_method", f"This host doesn't know {method}. Update Tabwright.")
+            raise TabwrightError("unknown_method", phrase("host_lacks_method", method=method))
         try:
             decoded = msgspec.json.decode(call, type=found.call)
         except msgspec.ValidationError as error:
-            raise TabwrightError("invalid_arguments", str(error)) from None
+            raise TabwrightError("invalid_arguments", verbatim(str(error))) from None
         return await found.answer(decoded, self._app)
 
     def serves_socket(self, method: str) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.service.chat import summary
 from tabwright.service.handler import App, Job, handler
 
@@ -41,7 +42,7 @@ async def list_history(call: chat.ListHistory, app: App) -> list[chat.Conversati
 @handler
 async def rename(call: chat.Rename, app: App) -> None:
     if not (title := " ".join(call.title.split())[:MAX_TITLE_CHARS]):
-        raise TabwrightError("invalid_arguments", "The title is empty.")
+        raise TabwrightError("invalid_arguments", phrase("title_empty"))
     app.conversations.get(call.conversation).rename(title)
 
 

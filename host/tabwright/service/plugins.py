@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import io
 from pathlib import Path
-from typing import Any
 
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.bridge.protocol import plugins
@@ -22,9 +21,10 @@ async def get_runtime(call: plugins.GetRuntime, app: App) -> plugins.RuntimeRepo
 
 
 @handler
-async def try_command(call: plugins.TryCommand, app: App) -> Any:
+async def try_command(call: plugins.TryCommand, app: App) -> plugins.CommandTried:
     caller, guard = Caller(tool_names=["shell"]), UserGuard(app.services.config)
-    return (await app.toolbox.call("shell", {"command": call.command}, caller, guard)).value
+    result = await app.toolbox.call("shell", {"command": call.command}, caller, guard)
+    return plugins.CommandTried(result.require(), list(result.warnings))
 
 
 @handler

@@ -86,7 +86,7 @@ def settings_view(config: Config) -> settings.SettingsView:
             str(config.path), now, config.warnings + misnamed_tools(now), None, config.mistakes
         )
     except TabwrightError as error:
-        return settings.SettingsView(str(config.path), problem=error.message)
+        return settings.SettingsView(str(config.path), problem=error.phrase)
 
 
 async def _after_change_of(secret: str, app: App) -> settings.SecretsView:

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable, Collection
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.store.config_reading import Reading, WrongSetting, type_at
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.settings import Changes, Settings
@@ -22,8 +23,8 @@ Moves = list[tuple[str, str]]
 class RefusedChange(TabwrightError):
     """A change that the file can't take. `reason` is for the field where it was made, and names no file or key."""
 
-    def __init__(self, message: str, reason: str) -> None:
-        super().__init__("invalid_config", message)
+    def __init__(self, said: Phrase, reason: Phrase) -> None:
+        super().__init__("invalid_config", said)
         self.reason = reason
 
 
@@ -32,10 +33,10 @@ class Config:
 
     def __init__(self, paths: Paths) -> None:
         self.path = paths.config_file
-        self.warnings: list[str] = []
+        self.warnings: list[Phrase] = []
         self._stamp: object = None
         self._settings = Settings()
-        self._mistakes: dict[str, str] | None = None
+        self._mistakes: dict[str, Phrase] | None = None
         self._refreshing = threading.Lock()  # changes are written from a thread
 
     @property
@@ -53,7 +54,7 @@ class Config:
             return self._settings
 
     @property
-    def mistakes(self) -> dict[str, str]:
+    def mistakes(self) -> dict[str, Phrase]:
         """By dotted key: what keeps a chat from running, though the file loads and its field can mend it."""
         permissions = self.settings.permissions
         if self._mistakes is None:
@@ -64,7 +65,7 @@ class Config:
     def validate(self) -> None:
         """Raises `invalid_config` unless a chat can run on these settings."""
         for key, mistake in self.mistakes.items():
-            raise TabwrightError("invalid_config", f"Mend {key} in Settings or in config.toml. {mistake}")
+            raise TabwrightError("invalid_config", phrase("mend_setting", key=key, mistake=mistake))
 
     def update(self, changes: Changes, moves: Callable[[Settings], Moves] = lambda settings: []) -> Settings:
         """Applies moves, then changes, and keeps comments. Nothing is written if the file is broken or would become so.
@@ -84,14 +85,16 @@ class Config:
 
     def _check_change(self, text: str) -> None:
         if len(text.encode()) > MAX_BYTES:
-            reason = f"That is too long: all settings together may take {MAX_BYTES // 10**6} MB."
+            reason = phrase("settings_too_long", limit=MAX_BYTES // 10**6)
             raise RefusedChange(reason, reason)
         try:
             Reading(text).settings(tomllib.loads(text))
         except WrongSetting as error:
-            message = f"The change was not saved: {error}."
+            said = phrase("change_not_saved", cause=error.phrase)
             requirement = error.requirement
-            raise RefusedChange(message, f"This must be {requirement}." if requirement else message) from None
+            raise RefusedChange(
+                said, phrase("value_must_be", requirement=requirement) if requirement else said
+            ) from None
 
     def _read(self) -> str:
         try:
@@ -99,22 +102,22 @@ class Config:
         except FileNotFoundError:
             return ""
         except TabwrightError as error:
-            raise self._broken(error.message.removesuffix(".")) from None
+            raise self._broken(error.phrase) from None
         except OSError as error:
-            raise self._broken(str(error.strerror)) from None
+            raise self._broken(verbatim(f"{error.strerror}.")) from None
 
-    def _load(self, text: str) -> tuple[Settings, list[str]]:
+    def _load(self, text: str) -> tuple[Settings, list[Phrase]]:
         reading = Reading(text)
         try:
             return reading.settings(tomllib.loads(text)), reading.warnings
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             last_line = f"at the end, line {len(text.splitlines())}"
-            raise self._broken(str(error).replace("at end of document", last_line)) from None
+            raise self._broken(verbatim(f"{error}.".replace("at end of document", last_line))) from None
         except WrongSetting as error:
-            raise self._broken(str(error)) from None
+            raise self._broken(error.phrase) from None
 
-    def _broken(self, cause: str) -> TabwrightError:
-        return TabwrightError("invalid_config", f"{self.path} can't be used: {cause}.")
+    def _broken(self, cause: Phrase) -> TabwrightError:
+        return TabwrightError("invalid_config", phrase("config_unusable", file=str(self.path), cause=cause))
 
 
 def typed_changes(changes: Changes, stored_sites: Collection[str] = ()) -> Changes:
@@ -125,7 +128,7 @@ def typed_changes(changes: Changes, stored_sites: Collection[str] = ()) -> Chang
         try:
             meant[dotted] = as_meant(path, value, type_at(path), stored_sites)
         except WrongValue as error:
-            raise RefusedChange(f"{dotted}: {error}", str(error)) from None
+            raise RefusedChange(phrase("setting_refused", key=dotted, cause=error.phrase), error.phrase) from None
     return meant
 
 
@@ -137,6 +140,6 @@ def _edited(text: str, moves: Moves, changes: Changes) -> str:
         for dotted, value in changes.items():
             edited.put(key_path(dotted), value)
     except EditFailed as error:
-        reason = f"config.toml is laid out so that {error} can't be changed safely. Change it in the file."
+        reason = phrase("config_layout_unsafe", key=str(error))
         raise RefusedChange(reason, reason) from None
     return edited.text

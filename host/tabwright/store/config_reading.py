@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from tabwright.phrases import Phrase, phrase
 from tabwright.store import typed_values
 from tabwright.store.settings import Settings
 from tabwright.store.site_lists import split_sites
@@ -16,10 +17,11 @@ from tabwright.store.typed_values import WrongValue
 
 
 class WrongSetting(Exception):
-    """Its text names the key and its line. `requirement` follows the words "must be"."""
+    """Its phrase names the key and its line. `requirement` follows the words "must be"."""
 
-    def __init__(self, message: str, requirement: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, said: Phrase, requirement: Phrase | None = None) -> None:
+        super().__init__(said)
+        self.phrase = said
         self.requirement = requirement
 
 
@@ -38,7 +40,7 @@ class Reading:
 
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
-        self.warnings: list[str] = []
+        self.warnings: list[Phrase] = []
 
     def settings(self, tables: dict[str, Any]) -> Settings:
         if isinstance(tables.get("tools"), dict) and "custom" in tables["tools"]:
@@ -64,7 +66,7 @@ class Reading:
                 return self._tidy(value, literals[0], path) if literals else value
             case inspect.LiteralType(), str():
                 if value.strip().lower() not in expected.values:
-                    raise self._wrong(path, expected, f"is {value!r}, but ")
+                    raise self._wrong(path, expected, found=value)
                 return value.strip().lower()
         return value
 
@@ -77,9 +79,9 @@ class Reading:
                 tidy[key] = self._fitting(value, annotations[key], fields[key].type, (*path, key))
             else:
                 nearest = difflib.get_close_matches(key.lower(), fields, n=1, cutoff=0)[0]
-                self.warnings.append(f"Unknown key {self._name((*path, key))}; the nearest known one is {nearest}.")
+                self.warnings.append(phrase("unknown_key", key=self._name((*path, key)), nearest=nearest))
         if missing := [name for name, field in fields.items() if field.required and name not in table]:
-            raise WrongSetting(f"{self._name(path)} needs the key {missing[0]}")
+            raise WrongSetting(phrase("key_needs_key", key=self._name(path), needed=missing[0]))
         return tidy
 
     def _fitting(self, value: Any, annotation: Any, expected: inspect.Type, path: KeyPath) -> Any:
@@ -95,15 +97,19 @@ class Reading:
             raise self._wrong(path, expected) from None
         return value
 
-    def _wrong(self, path: KeyPath, expected: inspect.Type, contrast: str = "") -> WrongSetting:
+    def _wrong(self, path: KeyPath, expected: inspect.Type, found: str | None = None) -> WrongSetting:
         requirement = typed_values.must_be(path[-1], expected)
-        return WrongSetting(f"{self._name(path)} {contrast}must be {requirement}", requirement)
+        if found is None:
+            return WrongSetting(phrase("key_must_be", key=self._name(path), requirement=requirement), requirement)
+        return WrongSetting(
+            phrase("key_is_but_must_be", key=self._name(path), value=repr(found), requirement=requirement), requirement
+        )
 
-    def _name(self, path: KeyPath) -> str:
+    def _name(self, path: KeyPath) -> Phrase:
         """The dotted key, with its line: the place where its parts have all appeared, in order."""
         parts = ("tools", "custom", *path[1:]) if path[0] == "custom_tools" else path
         line = 0
         for part in parts:
             as_key = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(part)}[\"']?\s*[=.\]]")
             line = next((number for number in range(line, len(self._lines)) if as_key.match(self._lines[number])), line)
-        return f"{'.'.join(parts)} (line {line + 1})"
+        return phrase("key_at_line", key=".".join(parts), line=line + 1)

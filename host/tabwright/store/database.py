@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tabwright.errors import TabwrightError, disk_full
+from tabwright.phrases import phrase
 from tabwright.store import migrations
 from tabwright.store.paths import Paths
 
@@ -102,14 +103,14 @@ class Database:
                 raise disk_full() from error
             where = self._paths.data / "history"
             raise TabwrightError(
-                "history_failed", f"The history in {where} can't be used: {error}. Is the disk full?"
+                "history_failed", phrase("history_unusable", folder=str(where), cause=str(error))
             ) from error
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
     [(version,)] = connection.execute("PRAGMA user_version")
     if version > len(MIGRATIONS):
-        raise TabwrightError("history_failed", "A newer Tabwright wrote this history. Update Tabwright to open it.")
+        raise TabwrightError("history_failed", phrase("history_newer"))
     for number, statements in enumerate(MIGRATIONS[version:], version + 1):
         with connection:
             for statement in ("BEGIN IMMEDIATE", *statements, f"PRAGMA user_version = {number}"):

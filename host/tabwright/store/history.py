@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store import images
 from tabwright.store.database import Database
 from tabwright.store.entries import Entry
@@ -31,7 +32,7 @@ class History:
     def heading(self, conversation: str) -> Heading:
         for row in self._database.rows("SELECT id, title, mode, updated FROM conversations WHERE id = ?", conversation):
             return Heading(*row)
-        raise TabwrightError("not_found", "That conversation is no longer in the history.")
+        raise TabwrightError("not_found", phrase("conversation_gone"))
 
     def newest(self, query: str = "", before: float | None = None, limit: int = 50) -> list[Heading]:
         select, until = "SELECT id, title, mode, updated FROM", round(before * MICROSECONDS) if before else 2**62

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 SERVICE = "tabwright"
 KEYRING_TIMEOUT_SECS = 60  # time for the user to answer the system's unlock prompt
@@ -75,4 +76,4 @@ def _piece_names(head: str | None) -> list[str]:
 
 
 def _locked() -> TabwrightError:
-    return TabwrightError("keyring_locked", "The system keyring is locked. Unlock it, then try again.")
+    return TabwrightError("keyring_locked", phrase("keyring_locked"))

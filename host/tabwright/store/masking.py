@@ -12,7 +12,7 @@ STRONG_CHARS = 6
 # Fields whose values are ours, and no text of anybody's.
 STRUCTURAL = {"entry", "type", "role", "kind", "id", "call_id", "tool", "code", "images", "parent", "agent_id"}
 # Where a weak secret is looked for. Elsewhere, `admin` is far more often a part of an address or a control's name.
-SAID = {"text", "delta", "arguments", "answer", "question", "description", "detail", "message"}
+SAID = {"text", "delta", "arguments", "answer", "question", "description", "detail", "message", "parameters"}
 _MASK = re.compile(r"\[secret-(\d+)\]")
 
 

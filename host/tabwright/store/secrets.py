@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store import keyring_entries
 from tabwright.store.keyring_entries import in_keyring
 
@@ -52,11 +53,11 @@ class Secrets:
     async def set(self, name: str, value: str) -> Place:
         """Stores a key and says where. Without a keyring it lasts as long as this process."""
         if not NAME.fullmatch(name):
-            raise TabwrightError("invalid_arguments", "A secret's name is letters, digits and dots: model.openai.")
+            raise TabwrightError("invalid_arguments", phrase("secret_name_invalid"))
         if not (value := value.strip().removeprefix("\ufeff")):
-            raise TabwrightError("invalid_arguments", "The key is empty.")
+            raise TabwrightError("invalid_arguments", phrase("key_empty"))
         if name in KNOWN_NAMES and not re.fullmatch(r"[!-~]+", value):
-            raise TabwrightError("invalid_arguments", "The key holds a space or a non-ASCII character. Copy it again.")
+            raise TabwrightError("invalid_arguments", phrase("key_has_odd_characters"))
         self._seen.add(value)
         place = await self.write_entry(name, value)
         await in_keyring(lambda: _write_index([*_indexed_names(), name]))

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from tabwright.phrases import Phrase, phrase
+
 SEPARATORS = ",;|،؛，；、"
 QUOTES = "\"'“”‘’«»<>"
 # Copied along with an address from right-to-left text.
@@ -53,9 +55,9 @@ def read_site(text: str) -> SiteEntry | None:
     return SiteEntry(scheme, bare != rest, authority, bare[len(authority) :], host)
 
 
-def not_a_site(text: str) -> str:
-    return f"“{text[:80]}” is not a site. Write one like example.org, *.example.org or https://example.org."
+def not_a_site(text: str) -> Phrase:
+    return phrase("not_a_site", text=text[:80])
 
 
-def first_mistake(entries: list[str]) -> str | None:
+def first_mistake(entries: list[str]) -> Phrase | None:
     return next((not_a_site(text) for text in entries if text != "*" and not read_site(text)), None)

@@ -4,6 +4,7 @@ import codecs
 from pathlib import Path
 
 from tabwright.errors import ErrorCode, TabwrightError
+from tabwright.phrases import phrase
 
 # UTF-32 comes first, since its mark begins with that of UTF-16.
 MARKED_ENCODINGS = {
@@ -15,7 +16,7 @@ MARKED_ENCODINGS = {
 def read_text_file(file: Path, code: ErrorCode, max_bytes: int) -> str:
     """The file's text, as `decode_text` gives it. An `OSError` passes through."""
     if file.stat().st_size > max_bytes:
-        raise TabwrightError("too_large", f"{file.name} is larger than {max_bytes:,} bytes.")
+        raise TabwrightError("too_large", phrase("text_file_too_large", file=file.name, limit=max_bytes))
     return decode_text(file.read_bytes(), file.name, code)
 
 
@@ -26,12 +27,12 @@ def decode_text(content: bytes, name: str, code: ErrorCode) -> str:
     """
     encoding = next((one for one, marks in MARKED_ENCODINGS.items() if content.startswith(marks)), "UTF-8")
     if encoding == "UTF-8" and b"\0" in content:
-        cause = "is not UTF-8: it is UTF-16 without a byte-order mark, or no text at all"
-        raise TabwrightError(code, f"{name} {cause}. Save it as UTF-8.")
+        raise TabwrightError(code, phrase("text_file_not_utf8", file=name))
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        guess = ": the file seems to be in Windows-1252 or another older encoding" if encoding == "UTF-8" else ""
-        raise TabwrightError(code, f"Line {line} of {name} is not {encoding}{guess}. Save it as UTF-8.") from None
+        if encoding == "UTF-8":
+            raise TabwrightError(code, phrase("text_file_old_encoding", line=line, file=name)) from None
+        raise TabwrightError(code, phrase("text_file_bad_line", line=line, file=name, encoding=encoding)) from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

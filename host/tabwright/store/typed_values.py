@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection
 from decimal import Decimal
+from functools import reduce
 from typing import Any
 from urllib.parse import urlsplit
 
 from msgspec import inspect
 
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.site_lists import SEPARATORS, not_a_site, read_site, split_sites
 
 # JavaScript, which shows the value, is exact only up to here.
@@ -35,7 +37,11 @@ LEAST_CPUS = Decimal("0.01")
 
 
 class WrongValue(ValueError):
-    """Its text is for the user, to stand at the field."""
+    """Its phrase is for the user, to stand at the field."""
+
+    def __init__(self, said: Phrase) -> None:
+        super().__init__(said)
+        self.phrase = said
 
 
 def as_meant(path: tuple[str, ...], value: Any, expected: inspect.Type, stored_sites: Collection[str] = ()) -> Any:
@@ -56,32 +62,33 @@ def as_meant(path: tuple[str, ...], value: Any, expected: inspect.Type, stored_s
     return value
 
 
-def must_be(key: str, expected: inspect.Type) -> str:
+def must_be(key: str, expected: inspect.Type) -> Phrase:
     """What a value has to be, to follow the words "must be"."""
     if key == "memory_limit":
-        return "a size of 6 MB or more, such as 512 MB"
+        return phrase("container_size")
     if key == "cpu_limit":
-        return "a number above 0"
+        return phrase("number_above", least=0)
     match _without_none(expected):
         case inspect.IntType(gt=above, ge=least) if above is not None or least is not None:
-            return f"a whole number, {least if above is None else above + 1} or more"
+            return phrase("whole_number_from", least=least or 0 if above is None else above + 1)
         case inspect.IntType():
-            return "a whole number"
+            return phrase("whole_number")
         case inspect.FloatType(gt=above):
-            return "a number" if above is None else f"a number above {above:g}"
+            return phrase("any_number") if above is None else phrase("number_above", least=above)
         case inspect.BoolType():
-            return "true or false"
+            return phrase("true_or_false")
         case inspect.LiteralType(values=values):
-            return f"one of {', '.join(map(str, values))}"
+            return phrase("one_of", values=", ".join(map(str, values)))
         case inspect.ListType():
-            return 'a list of texts, such as ["a", "b"]'
+            return phrase("list_of_texts")
         case inspect.DictType(value_type=inspect.StrType()):
-            return 'a table of texts, such as { NAME = "value" }'
+            return phrase("table_of_texts")
         case inspect.DictType() | inspect.StructType():
-            return "a table of keys"
+            return phrase("table_of_keys")
         case inspect.UnionType(types=members):
-            return ", or ".join(must_be(key, member) for member in members if member != inspect.NoneType())
-    return "text in quotes"
+            kinds = [must_be(key, member) for member in members if member != inspect.NoneType()]
+            return reduce(lambda first, second: phrase("either_value", first=first, second=second), kinds)
+    return phrase("quoted_text")
 
 
 def memory_limit(text: str) -> str:
@@ -111,7 +118,7 @@ def _number(key: str, text: str, kind: inspect.IntType | inspect.FloatType) -> i
     if unit and units is BYTES:
         amount = amount.to_integral_value()
     if amount > MAX_NUMBER:
-        raise WrongValue("That number is too large.")
+        raise WrongValue(phrase("number_too_large"))
     return int(amount) if amount == int(amount) else float(amount)
 
 
@@ -149,7 +156,7 @@ def _key_names(lines: list[str]) -> list[str]:
     names = re.findall(rf"[^\s{SEPARATORS}]+", " ".join(lines))
     # The text is not quoted back, since it may be the key itself.
     if any(not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*", name) for name in names):
-        raise WrongValue("Write only names here, such as API_TOKEN. Each then gets a field for its key.")
+        raise WrongValue(phrase("only_key_names"))
     return list(dict.fromkeys(names))
 
 
@@ -161,7 +168,7 @@ def _address(text: str) -> str:
     except ValueError:
         is_sound = False
     if not is_sound or re.search(r"\s", text):
-        raise WrongValue("This must be an address, such as https://example.org.")
+        raise WrongValue(phrase("must_be_address"))
     return text
 
 
@@ -174,13 +181,13 @@ def _server_url(text: str) -> str:
 
 def _command(text: str) -> str:
     if re.match(r"https?://", text, re.IGNORECASE):
-        raise WrongValue("That is an address. Enter it in the field for the address.")
+        raise WrongValue(phrase("command_is_address"))
     return text
 
 
 def _image(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][\w./:@-]*", text, re.ASCII):
-        raise WrongValue("This must be an image's name, such as python:3.12-slim.")
+        raise WrongValue(phrase("must_be_image"))
     return text
 
 
@@ -195,7 +202,7 @@ TEXT_READERS: dict[str, Callable[[str], str]] = {
 
 
 def _wrong(key: str, expected: inspect.Type) -> WrongValue:
-    return WrongValue(f"This must be {must_be(key, expected)}.")
+    return WrongValue(phrase("value_must_be", requirement=must_be(key, expected)))
 
 
 def _is_texts(value: Any) -> bool:

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Status, ToolOutput
+from tabwright.phrases import phrase
 from tabwright.runtime.adapter import WORKSPACE, Options, RuntimeAdapter
 from tabwright.runtime.wasm import WasmRuntime
 from tabwright.store.paths import to_system
@@ -70,7 +71,7 @@ async def run_command(
     live = _LiveOutput(context)
     async with context.services.workspace.on_disk() as disk:
         options = replace(options, tool=context.tool_name, workspace=disk.folder, on_output=live.add)
-        options = replace(options, on_status=lambda message, fraction: context.caller.emit(Status(message, fraction)))
+        options = replace(options, on_status=lambda said, fraction: context.caller.emit(Status.of(said, fraction)))
         folder = _inside(disk.folder, working_dir)
         try:
             output = await adapter.execute(words[0], words[1:], env or {}, folder, seconds, options)
@@ -78,7 +79,7 @@ async def run_command(
             live.close()
     warnings = disk.warnings[:MAX_WARNINGS]
     if output.timed_out and seconds < wanted_secs:
-        warnings.insert(0, f"It was ended after {seconds:g} s, the most that `runtime.max_timeout_secs` allows.")
+        warnings.insert(0, phrase("command_time_capped", seconds=seconds))
     result = CommandResult(
         stdout=context.services.secrets.redact(output.stdout),
         stderr=context.services.secrets.redact(output.stderr),
@@ -88,9 +89,9 @@ async def run_command(
         truncated=output.truncated,
         timed_out=output.timed_out,
         sandbox=adapter.sandbox,
-        warning=" ".join(warnings) or None,
+        warning=" ".join(warning.for_model() for warning in warnings) or None,
     )
-    return ToolResult(result, cut=BothEnds())
+    return ToolResult(result, warnings=warnings, cut=BothEnds())
 
 
 async def _plan(arguments: Shell, context: Context) -> CommandPlan:
@@ -103,7 +104,7 @@ async def _describe(context: Context) -> str:
         adapter = await context.services.runtimes.chosen()
     except TabwrightError as error:
         return f"{shell.description} It is unavailable now: {error.message}"
-    description = f"{shell.description} {adapter.describe('shell')}"
+    description = f"{shell.description} {adapter.describe('shell').for_model()}"
     if most := adapter.settings.max_timeout_secs:
         description += f" No command runs for more than {most:g} s."
     return description
@@ -155,7 +156,7 @@ def _inside(workspace: Path, wanted: str | None) -> Path:
     if Path(spelt).is_relative_to(workspace):  # as `pwd` gives it where there is no sandbox
         inner = str(Path(spelt).relative_to(workspace))
     if not (folder := (workspace / inner).resolve()).is_relative_to(workspace.resolve()):
-        raise TabwrightError("invalid_arguments", "working_dir leaves the workspace.")
+        raise TabwrightError("invalid_arguments", phrase("working_dir_outside"))
     if not folder.is_dir():
-        raise TabwrightError("not_found", f"The workspace has no folder {wanted}.")
+        raise TabwrightError("not_found", phrase("working_dir_missing", folder=str(wanted)))
     return workspace / folder.relative_to(workspace.resolve())

@@ -9,6 +9,7 @@ from typing import Any
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Question, Task
+from tabwright.phrases import phrase
 from tabwright.tools.guard import Guard
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
@@ -102,9 +103,7 @@ class Context:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise TabwrightError(
-                "timeout", f"{self.tool_name} did not finish in {seconds:g} s, so whether it took effect is unknown."
-            ) from None
+            raise TabwrightError("timeout", phrase("tool_timeout", tool=self.tool_name, seconds=seconds or 0)) from None
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

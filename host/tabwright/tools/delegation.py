@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context, Delegation
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.plan import Effect
@@ -31,7 +32,7 @@ async def agent(arguments: StartAgent, context: Context) -> dict[str, str]:
     """Give a job to a sub-agent and get its answer. Several can run at once. A researcher only searches and reads;
     a page_operator works tabs."""
     if context.caller.delegate is None:
-        raise TabwrightError("unavailable", "No sub-agent can be started here.")
+        raise TabwrightError("unavailable", phrase("no_sub_agent_here"))
     description = arguments.description or textwrap.shorten(arguments.prompt[:200], 60, placeholder="…")
     job = Delegation(arguments.prompt, description, arguments.type, arguments.tab_id)
     return {"result": await context.caller.delegate(job, context)}

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from tabwright.errors import TabwrightError
 from tabwright.models.summary import summarise
+from tabwright.phrases import phrase
 from tabwright.ranking.ranker import matches
 from tabwright.store.messages import Image
 from tabwright.tools.context import Context
@@ -43,7 +44,7 @@ class Excerpt:
 
 def part_of(text: str, offset: int, max_length: int) -> Excerpt:
     if offset > len(text):
-        raise TabwrightError("invalid_arguments", f"offset is past the end: the content has {len(text)} characters.")
+        raise TabwrightError("invalid_arguments", phrase("offset_past_content", length=len(text)))
     end = end_of_part(text, offset, max_length)
     has_more = end < len(text)
     return Excerpt(text[offset:end], has_more, next_offset=end if has_more else None, cut=Paged(offset))
@@ -63,7 +64,7 @@ async def excerpt(
     length = max_length or (WHOLE if context.wants_whole else DEFAULT_MAX_LENGTH)
     if find and find.strip():
         if offset:
-            raise TabwrightError("invalid_arguments", "find searches the whole content. Leave out offset.")
+            raise TabwrightError("invalid_arguments", phrase("find_takes_no_offset"))
         plain = await best_passages(text, find, context, max_length=max_length)
         material = plain.content
     else:
@@ -108,9 +109,7 @@ async def best_passages(
     from tabwright.ranking.passages import split_passages
 
     if len(text) > MAX_SEARCHED_LENGTH:
-        raise TabwrightError(
-            "too_large", f"find searches {MAX_SEARCHED_LENGTH:,} characters at most. Read it in parts."
-        )
+        raise TabwrightError("too_large", phrase("find_content_too_long", limit=MAX_SEARCHED_LENGTH))
     passages = await asyncio.to_thread(split_passages, text, has_headings=has_headings)
     found = [one.passage for one in matches(await context.services.ranker.rank(find, passages))]
     if not found:

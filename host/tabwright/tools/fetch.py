@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.transfers import FetchWithLogin, Response
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.excerpt import Find, MaxLength, Offset, SummaryPrompt, excerpt, joined
@@ -91,7 +92,7 @@ async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolRe
         if error.code == "invalid_arguments":
             raise
         if not saved:
-            raise TabwrightError(error.code, f"{error.message} save_to stores it as a file.") from None
+            raise TabwrightError(error.code, phrase("fetch_could_be_saved", cause=error.phrase)) from None
         about = {"url": arguments.url, "final_url": fetched.url, "content_type": media_type}
         return ToolResult(about | {"content": f"Saved as {saved['path']}. {error.message}", "truncated": False} | saved)
     if is_shared and not document.scans:
@@ -134,9 +135,9 @@ async def _download(first_url: str, plan: Plan, context: Context) -> tuple["Down
     async def with_login(url: str) -> Response:
         assert isinstance(plan, PagePlan)
         if not _is_on_site(url, plan, context):
-            what = f"That leads to {url[:300]}, which" if hops else url[:300]
+            what = phrase("redirect_target", url=url[:300]) if hops else url[:300]
             site = context.guard.site_of(plan.tab.url)
-            raise TabwrightError("denied", f"{what} is not on {site}, so it can't have tab {plan.tab.id}'s login.")
+            raise TabwrightError("denied", phrase("login_not_for_site", address=what, site=site, tab=plan.tab.id))
         await admit(url, ())
         return await context.services.browser.request(FetchWithLogin(plan.checked, url, MAX_DOWNLOAD))
 
@@ -146,8 +147,8 @@ async def _download(first_url: str, plan: Plan, context: Context) -> tuple["Down
     except StatusError as error:
         if error.status not in (401, 403):
             raise
-        hint = f"It may need a login, or serve browsers only.{_browser_hint(context)}"
-        raise TabwrightError(error.code, f"{error.message} {hint}") from None
+        said = phrase("may_need_login", cause=error.phrase, hint=_browser_hint(context).strip())
+        raise TabwrightError(error.code, said) from None
 
 
 async def _result(document: "Document", body: bytes, arguments: WebFetch, plan: Plan, context: Context) -> ToolResult:

@@ -8,6 +8,7 @@ from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol import pages, tables, tabs, transfers, workspace
 from tabwright.bridge.protocol.base import BrowserCall, Notification, R, SocketCall
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.services import Services
 
@@ -45,8 +46,8 @@ def while_executing(services: Services, plan: Plan) -> Services:
     )
 
 
-def unplanned(what: str) -> TabwrightError:
-    return TabwrightError("denied", f"This tool's plan doesn't list {what}. That is a fault in the tool.")
+def unplanned(what: str | Phrase) -> TabwrightError:
+    return TabwrightError("denied", phrase("plan_incomplete", what=what))
 
 
 class _PlannedBrowser:

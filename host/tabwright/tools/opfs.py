@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.workspace import DeleteEntry, ListFolder, WrittenFile
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import ByEntries
 from tabwright.tools.definition import Card, the_workspace, tool
@@ -86,4 +87,4 @@ def _as_bytes(content: str) -> bytes:
     try:
         return binascii.a2b_base64(data + b"=" * (-len(data) % 4), strict_mode=True)
     except binascii.Error as error:
-        raise TabwrightError("invalid_arguments", f"The data: URL's base64 is damaged: {error}.") from None
+        raise TabwrightError("invalid_arguments", phrase("data_url_damaged", cause=str(error))) from None

@@ -6,6 +6,7 @@ from typing import Any
 
 from tabwright.bridge.protocol.pages import Control
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase
 from tabwright.store.messages import Image
 from tabwright.tools.cutting import Cut
 from tabwright.tools.plan import Plan
@@ -23,6 +24,7 @@ class ToolResult:
     image_fields: Mapping[str, Any] | None = None  # those of `value` that differ for whoever gets the images
     controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
     troubles: Sequence[str] = ()  # what went wrong though the call did not, which a script might pass over
+    warnings: Sequence[Phrase] = ()  # those that `value` gives in English, for a page to word
     cut: Cut | None = None  # how it is made to fit a model's window
     plan: Plan | None = None  # None if the call failed before it had one
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tabwright.errors import TabwrightError, as_known
+from tabwright.phrases import phrase
 from tabwright.tools import limits
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Tool
@@ -42,9 +43,9 @@ async def run_call(
 
 async def _admit(plan: Plan, context: Context) -> None:
     if plan.effect is Effect.ACTS and not any(page.use == "acts" for page in plan.pages):
-        raise limits.unplanned("the page that it acts on")
+        raise limits.unplanned(phrase("page_acted_on"))
     if context.caller.read_only and plan.effect not in (Effect.NONE, Effect.READS):
-        raise TabwrightError("denied", f"You may only read, and this {context.tool_name} would change something.")
+        raise TabwrightError("denied", phrase("caller_reads_only", tool=context.tool_name))
     with context.off_the_clock():
         await context.guard.admit(context.tool_name, plan)
 

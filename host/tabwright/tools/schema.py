@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.tools.definition import Tool
 
 MAX_ARGUMENT_DEPTH = 100
@@ -38,17 +39,19 @@ def read_arguments(tool: Tool, given: Any) -> Any:
         # An empty registry, so that a `$ref` is never fetched.
         validator = jsonschema.validators.validator_for(schema)(schema, registry=referencing.Registry())
         if problem := jsonschema.exceptions.best_match(validator.iter_errors(given)):
-            raise _invalid(tool, f"{problem.message[:300]} - at `{problem.json_path}`")
+            raise _invalid(tool, verbatim(f"{problem.message[:300]} - at `{problem.json_path}`"))
         return given
     for name in unknown_arguments(tool, given):
         if meant := nearest_argument(name, tool, given):
-            raise _invalid(tool, f"`{name}` is unknown; the nearest is `{meant}`")
+            raise _invalid(tool, phrase("argument_misspelt", name=name, nearest=meant))
         if (tool.changes_something or "save_to" in given) and name not in CHATTER:
-            raise _invalid(tool, f"`{name}` is unknown")  # ignoring `append` or `modifiers` would do something else
+            raise _invalid(
+                tool, phrase("argument_unknown", name=name)
+            )  # ignoring `append` or `modifiers` would do something else
     try:
         return msgspec.convert(given, tool.arguments, strict=False)
     except msgspec.ValidationError as error:
-        raise _invalid(tool, str(error)) from None
+        raise _invalid(tool, verbatim(str(error))) from None
 
 
 def unknown_arguments(tool: Tool, given: Any) -> list[str]:
@@ -70,7 +73,7 @@ def _as_object(tool: Tool, given: Any) -> dict[str, Any]:
     if given is None:
         given = {}
     if not isinstance(given, dict):
-        raise _invalid(tool, f"They must be one JSON object, nested at most {MAX_ARGUMENT_DEPTH} deep")
+        raise _invalid(tool, phrase("arguments_not_object", depth=MAX_ARGUMENT_DEPTH))
     return _fields_as_declared(given, parameters(tool))
 
 
@@ -109,7 +112,7 @@ def _is_shallow(value: Any) -> bool:
     return False
 
 
-def _invalid(tool: Tool, cause: str) -> TabwrightError:
+def _invalid(tool: Tool, cause: Phrase) -> TabwrightError:
     schema = parameters(tool)
     names = [
         name
@@ -117,7 +120,9 @@ def _invalid(tool: Tool, cause: str) -> TabwrightError:
         + (f": {'|'.join(map(str, one['enum']))}" if isinstance(one, dict) and "enum" in one else "")
         for name, one in schema.get("properties", {}).items()
     ]
-    return TabwrightError("invalid_arguments", f"Wrong arguments. {cause}. Call {tool.name}({', '.join(names)}).")
+    return TabwrightError(
+        "invalid_arguments", phrase("arguments_wrong", cause=cause, tool=tool.name, names=", ".join(names))
+    )
 
 
 @cache

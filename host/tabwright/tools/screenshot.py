@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol import pages
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.messages import Image
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
@@ -26,7 +27,7 @@ class Screenshot(Struct):
 
 async def _plan(arguments: Screenshot, context: Context) -> PagePlan:
     if arguments.selector and arguments.full_page:
-        raise TabwrightError("invalid_arguments", "Give selector or full_page, not both.")
+        raise TabwrightError("invalid_arguments", phrase("selector_and_full_page"))
     plan = await plan_reading(context, arguments.tab_id, [arguments.selector] if arguments.selector else [])
     # A path may replace a file. Without one, the picture gets a new name.
     effect = Effect.WRITES_FILES if arguments.path else Effect.READS

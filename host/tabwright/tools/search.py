@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.web import SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Users, tool
 from tabwright.tools.plan import Effect, Plan
@@ -33,7 +34,7 @@ async def _plan(arguments: WebSearch, context: Context) -> Plan:
 async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list[SearchResult]:
     """Search the web. Gives titles, URLs and snippets."""
     if not arguments.query.strip():
-        raise TabwrightError("invalid_arguments", "The query is empty.")
+        raise TabwrightError("invalid_arguments", phrase("query_empty"))
     count, guard = max(1, min(arguments.max_results, MAX_RESULTS)), context.guard
     found = await context.services.web.searcher.search(
         arguments.query, count, (), guard.blocked_sites(), guard.is_blocked

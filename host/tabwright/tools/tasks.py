@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Event, Task, TasksChanged, ToolFinished
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Users, tool
 from tabwright.tools.plan import Effect
@@ -41,7 +42,7 @@ async def create_task(arguments: CreateTask, context: Context) -> Task:
     """Add a task to the checklist that the user sees."""
     tasks = context.caller.tasks
     if len(tasks) >= MAX_TASKS:
-        raise TabwrightError("too_large", f"A list may hold at most {MAX_TASKS} tasks.")
+        raise TabwrightError("too_large", phrase("too_many_tasks", limit=MAX_TASKS))
     tasks.append(Task(str(len(tasks) + 1), arguments.subject, arguments.description))
     context.caller.emit(TasksChanged(list(tasks)))
     return tasks[-1]
@@ -54,8 +55,8 @@ async def update_task(arguments: UpdateTask, context: Context) -> Task:
     wanted = arguments.task_id.strip().removesuffix(".0")
     index = next((index for index, task in enumerate(tasks) if task.id == wanted), None)
     if index is None:
-        known = f"The ids are 1 to {len(tasks)}." if tasks else "The list is empty."
-        raise TabwrightError("not_found", f"There is no task {arguments.task_id[:40]}. {known}")
+        known = phrase("task_ids", last=len(tasks)) if tasks else phrase("task_list_empty")
+        raise TabwrightError("not_found", phrase("task_missing", id=arguments.task_id[:40], known=known))
     changes = {name: getattr(arguments, name) for name in ("status", "subject", "description")}
     tasks[index] = replace(tasks[index], **{name: value for name, value in changes.items() if value is not None})
     context.caller.emit(TasksChanged(list(tasks)))

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Question
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.plan import Effect
@@ -35,7 +36,7 @@ class AskUser(Struct):
 async def ask_user(arguments: AskUser, context: Context) -> dict[str, str | None]:
     """Ask the user and wait for the answer. They may always type their own."""
     if context.caller.ask is None:
-        raise TabwrightError("unavailable", "Nobody can be asked here. Decide yourself, and say what you assumed.")
+        raise TabwrightError("unavailable", phrase("no_user_here"))
     several = arguments.multiple and bool(arguments.options)
     try:
         async with asyncio.timeout(context.timeout(TIMEOUT_SECS)):

@@ -6,6 +6,7 @@ import io
 import httpx
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MEGABYTE = 1_000_000
 
@@ -14,11 +15,13 @@ async def read_body(response: httpx.Response, limit: int) -> bytes:
     """Neither what is downloaded nor what it unpacks to may pass `limit`."""
     announced = response.headers.get("content-length", "")
     if announced.isdecimal() and int(announced) > limit:
-        raise _too_large(f"The response has {int(announced):,} bytes, which is", limit)
+        raise TabwrightError(
+            "too_large", phrase("response_announced_too_large", size=int(announced), limit=limit // MEGABYTE)
+        )
     received = io.BytesIO()
     async for piece in response.aiter_raw():
         if received.tell() + len(piece) > limit:
-            raise _too_large("The response is", limit)
+            raise TabwrightError("too_large", phrase("response_too_large", limit=limit // MEGABYTE))
         received.write(piece)
     if encoding := response.headers.get("content-encoding"):
         return await asyncio.to_thread(_unpack, received, encoding, limit)
@@ -41,12 +44,8 @@ def _unpack(packed: io.BytesIO, encoding: str, limit: int) -> bytes:
     try:
         for piece in HTTPResponse(packed, {"content-encoding": encoding}, preload_content=False).stream(MEGABYTE):
             if unpacked.tell() + len(piece) > limit:
-                raise _too_large("Decompressed, the response is", limit)
+                raise TabwrightError("too_large", phrase("response_unpacks_too_large", limit=limit // MEGABYTE))
             unpacked.write(piece)
     except DecodeError:
-        raise TabwrightError("unreadable", f"The response is not valid {encoding[:40]}, as it claims to be.") from None
+        raise TabwrightError("unreadable", phrase("response_encoding_invalid", encoding=encoding[:40])) from None
     return unpacked.getvalue()
-
-
-def _too_large(subject: str, limit: int) -> TabwrightError:
-    return TabwrightError("too_large", f"{subject} more than the limit of {limit // MEGABYTE} MB.")

@@ -10,6 +10,7 @@ from tabwright.documents.jobs import Scan
 from tabwright.documents.reader import read_document
 from tabwright.documents.text import encoding_of, reported
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.web.body import MEGABYTE
 from tabwright.web.download import Download
 from tabwright.web.media import identify
@@ -33,7 +34,7 @@ class Document:
 async def read(download: Download, *, include_links: bool, encoding: str | None = None) -> Document:
     kind, media_type = identify(download.body, download.content_type)
     size = len(download.body)
-    no_text = TabwrightError("unsupported_type", f"This is {media_type} of {size} bytes, which has no text to read.")
+    no_text = TabwrightError("unsupported_type", phrase("response_has_no_text", type=media_type, size=size))
     if kind == "binary" and not encoding:
         raise no_text
     if kind == "document":
@@ -44,7 +45,7 @@ async def read(download: Download, *, include_links: bool, encoding: str | None 
         return Document(download.url, found.media_type, found.text, scans=found.scans)
     if size > MAX_TEXT:
         raise TabwrightError(
-            "too_large", f"This is {media_type} of {size:,} bytes, and at most {MAX_TEXT // MEGABYTE} MB are read."
+            "too_large", phrase("response_text_too_large", type=media_type, size=size, limit=MAX_TEXT // MEGABYTE)
         )
 
     def convert() -> Document:

@@ -7,6 +7,7 @@ import httpx
 
 from tabwright.bridge.protocol.transfers import Response
 from tabwright.errors import ErrorCode, TabwrightError
+from tabwright.phrases import joined, phrase
 from tabwright.web import urls
 from tabwright.web.body import MEGABYTE, read_body
 from tabwright.web.refresh import refresh_target
@@ -30,9 +31,9 @@ class StatusError(TabwrightError):
         self.status = response.status
         status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
         wait = response.headers.get("retry-after", "")
-        advice = f" Try again in {wait} s." if wait.isdecimal() else ""
+        retry = phrase("try_again_in", seconds=wait) if wait.isdecimal() else None
         code: ErrorCode = "not_found" if self.status in (404, 410) else "http_error"
-        super().__init__(code, f"{url[:300]} answered HTTP {status}.{advice}")
+        super().__init__(code, joined(phrase("url_answered_status", url=url[:300], status=status), retry))
 
 
 async def download(get: Get, first_url: str) -> Download:
@@ -47,7 +48,7 @@ async def download(get: Get, first_url: str) -> Download:
             url = refreshed
         else:
             return Download(url, response.headers.get("content-type"), response.body)
-    raise TabwrightError("too_many_redirects", f"{first_url[:300]} redirects more than {MAX_REDIRECTS} times.")
+    raise TabwrightError("too_many_redirects", phrase("too_many_redirects", url=first_url[:300], limit=MAX_REDIRECTS))
 
 
 class FromHost:
@@ -64,7 +65,7 @@ class FromHost:
         self._cookies.set_cookie_header(request)
         cookie = request.headers.get("cookie", "")
         if self._asked.count((url, cookie)) > 1:
-            raise TabwrightError("too_many_redirects", f"{url[:300]} redirects in a loop.")
+            raise TabwrightError("too_many_redirects", phrase("redirect_loop", url=url[:300]))
         self._asked.append((url, cookie))
         headers = {"Cookie": cookie} if cookie and cookie.isascii() else {}
         async with self._transport.exchange(url, headers=headers, admit=self._admit) as response:
@@ -81,12 +82,10 @@ def _for_cookies(url: str) -> httpx.Request:
     try:
         return httpx.Request("GET", target.origin + target.pathname)
     except (httpx.InvalidURL, UnicodeError):
-        raise TabwrightError("invalid_arguments", f"{target.host} is not a valid host name.") from None
+        raise TabwrightError("invalid_arguments", phrase("host_name_invalid", host=target.host)) from None
 
 
 def _next(url: str, location: str) -> str:
     if (target := urls.resolved(location, url)) is None:
-        raise TabwrightError(
-            "denied", f"{url[:300]} redirects to {location[:200]!r}, which is not an http or https URL."
-        )
+        raise TabwrightError("denied", phrase("redirect_not_http", url=url[:300], target=repr(location[:200])))
     return target

@@ -17,6 +17,7 @@ from tabwright.errors import TabwrightError
 from tabwright.network.certificates import distrust
 from tabwright.network.connecting import open_transport, proxy_trouble
 from tabwright.network.proxies import proxy_for
+from tabwright.phrases import phrase
 from tabwright.web import urls
 
 Admit = Callable[[str, Sequence[str]], Awaitable[None]]
@@ -77,9 +78,7 @@ async def _look_up(target: URL) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
     except OSError:
-        raise TabwrightError(
-            "unavailable", f"The name {target.hostname} was not found. Check its spelling, and the network."
-        ) from None
+        raise TabwrightError("unavailable", phrase("host_name_not_found", host=target.hostname)) from None
     families: dict[int, list[str]] = {}
     for family, *_, address in found:
         families.setdefault(family, []).append(str(address[0]))
@@ -107,15 +106,15 @@ def _requests(
 
 def _explained(error: Exception, host: str, proxy: str | None) -> TabwrightError:
     if reason := distrust(error):
-        what = f"The certificate of {host} can't be trusted: {reason}"
+        said = phrase("certificate_untrusted", host=host, reason=reason)
     elif "[SSL" in str(error):
-        what = f"No secure connection to {host} could be agreed. It may serve plain http only"
+        said = phrase("tls_not_agreed", host=host)
     elif proxy and isinstance(error, httpx.ConnectError | httpx.ProxyError):
-        what = proxy_trouble(proxy, host, error)
+        said = proxy_trouble(proxy, host, error)
     elif isinstance(error, httpx.ConnectError):
-        what = f"Could not connect to {host}"
+        said = phrase("connection_failed", host=host)
     elif isinstance(error, httpx.InvalidURL | UnicodeError):
-        what = f"The address at {host} can't be written as an HTTP request"
+        said = phrase("address_not_requestable", host=host)
     else:
-        what = f"{host} broke off its answer, or sent one that is not HTTP. Try again"
-    return TabwrightError("unavailable", what.rstrip(".") + ".")
+        said = phrase("answer_broken_off", host=host)
+    return TabwrightError("unavailable", said)

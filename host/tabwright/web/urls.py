@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 if TYPE_CHECKING:
     from ada_url import URL
@@ -17,13 +18,13 @@ def parse(text: str, base: str | None = None) -> "URL":
     from ada_url import URL
 
     if len(text) > MAX_URL_LENGTH:
-        raise TabwrightError("invalid_arguments", f"A URL has at most {MAX_URL_LENGTH:,} characters.")
+        raise TabwrightError("invalid_arguments", phrase("url_too_long", limit=MAX_URL_LENGTH))
     try:
         url = URL(text, base)
     except ValueError:
-        raise TabwrightError("invalid_arguments", f"{text[:200]!r} is not a URL like https://example.org/.") from None
+        raise TabwrightError("invalid_arguments", phrase("not_a_url", text=repr(text[:200]))) from None
     if url.protocol not in ("http:", "https:"):
-        raise TabwrightError("invalid_arguments", f"Only http and https URLs are allowed, not {text[:200]!r}.")
+        raise TabwrightError("invalid_arguments", phrase("url_not_http", text=repr(text[:200])))
     return url
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.workspace import CatchUp, Changes, ListChanges, WriteFile
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.threads import in_thread
 from tabwright.workspace import reserve
@@ -24,16 +25,13 @@ LOCK_POLL_SECS = 0.01
 HAND_OVER_SECS = 1
 MAX_ROUNDS = 5
 SYNC_SECS = 900
-NO_ROOM = (
-    "There is no room to copy what commands wrote into the workspace. "
-    "Delete some files by command, or empty the trash under Files."
-)
+NO_ROOM = phrase("workspace_no_room")
 
 
 @dataclass
 class OnDisk:
     folder: Path
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Phrase] = field(default_factory=list)
 
 
 def _ignore(outcome: Outcome) -> None:
@@ -65,7 +63,7 @@ class Workspace:
     async def await_syncs(self) -> None:
         """Waits for those that this process has under way. What one of them met, `flush_mirror` meets again."""
         if self._syncs and (await asyncio.wait(self._syncs, timeout=SYNC_SECS))[1]:
-            raise TabwrightError("busy", "A command's files are still being copied, so nothing was done. Try again.")
+            raise TabwrightError("busy", phrase("workspace_still_copying"))
 
     async def read(self, path: str) -> bytes:
         await self.flush_mirror()
@@ -88,7 +86,7 @@ class Workspace:
                 async with self._locked():
                     mirror = self._own_mirror or self._last_mirror()
                     for path, one in mirror.record.left_out.items():
-                        warnings.append(f"Commands lack the latest change to {path!a}. {one.reason}")
+                        warnings.append(phrase("mirror_lacks_change", path=ascii(path), cause=one.reason))
                     mirror.folder.reopen()
                     using.enter_context(mirror.in_use())
                 using.callback(reserve.adjust, self._home)
@@ -114,7 +112,7 @@ class Workspace:
                 if was_syncing and await self._browser.is_connected():
                     await self._browser.request(CatchUp(wait=False))
 
-    async def _before_command(self) -> list[str]:
+    async def _before_command(self) -> list[Phrase]:
         """No trouble with the files may stop a command, since it may be the one that mends it."""
         if not await self._browser.is_connected():
             return []
@@ -122,10 +120,10 @@ class Workspace:
             await asyncio.shield(self._start_sync())
         except TabwrightError as error:
             if not self._is_pulled:
-                return [f"This command may have seen older files than the workspace has. {error.message}"]
+                return [phrase("mirror_outdated", cause=error.phrase)]
         return []
 
-    async def _after_command(self, mirror: Mirror) -> list[str]:
+    async def _after_command(self, mirror: Mirror) -> list[Phrase]:
         try:
             if not await self._browser.is_connected():
                 await in_thread(mirror.folder.scan)  # gives back the permissions that the next command needs
@@ -135,8 +133,8 @@ class Workspace:
             await asyncio.wait([sync, early], return_when=asyncio.FIRST_COMPLETED)
             refused = (sync if sync.done() else early).result().refused
         except TabwrightError as error:
-            return [f"The files will reach the workspace later. {error.message}"]
-        return [f"{path!a} stays out of the workspace. {reason}" for path, reason in refused.items()]
+            return [phrase("files_arrive_later", cause=error.phrase)]
+        return [phrase("file_stays_out", path=ascii(path), cause=reason) for path, reason in refused.items()]
 
     def _is_behind(self) -> bool:
         return any(self._home.glob("*/behind"))
@@ -162,13 +160,13 @@ class Workspace:
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise TabwrightError("disk_full", NO_ROOM) from None
-            cause = f"The workspace's mirror can't be used: {error.strerror} ({error.filename})."
+            cause = phrase("mirror_unusable", cause=str(error.strerror), path=str(error.filename))
             raise TabwrightError("unavailable", cause) from None
         except TabwrightError as error:
             if error.code == "disk_full":
                 raise TabwrightError("disk_full", NO_ROOM) from None
             raise
-        raise TabwrightError("busy", "The browser keeps changing the files that a command changed. Try again.")
+        raise TabwrightError("busy", phrase("workspace_keeps_changing"))
 
     async def _sync_once(self, on_many: Callable[[Outcome], None]) -> Outcome:
         self._is_pulled = False

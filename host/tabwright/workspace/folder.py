@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.paths import from_system, to_system
 from tabwright.workspace.names import MAX_DEPTH
 from tabwright.workspace.stamps import FOLDER, Stamp, stamp_of_entry, stamp_of_open
@@ -35,7 +36,7 @@ class Folder:
             self.reopen()
             return self._scan()
         except PermissionError as error:
-            cause = f"The workspace's {error.filename!a} can't be read. Use chmod, or delete it by command."
+            cause = phrase("mirror_file_unreadable", path=ascii(error.filename))
             raise TabwrightError("unreadable", cause) from None
 
     def _scan(self) -> dict[str, Stamp]:
@@ -50,7 +51,7 @@ class Folder:
                         waiting.append(f"{prefix}{name}/")
             if len(found) > MAX_ENTRIES:
                 raise TabwrightError(
-                    "too_large", f"{self.root} holds over {MAX_ENTRIES:,} files. Delete some by command."
+                    "too_large", phrase("mirror_too_many_files", folder=str(self.root), limit=MAX_ENTRIES)
                 )
         return found
 

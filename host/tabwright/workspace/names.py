@@ -5,6 +5,8 @@ import sys
 from collections.abc import Container
 from pathlib import PurePosixPath
 
+from tabwright.phrases import Phrase, phrase
+
 # As in the extension's paths.ts, which has the last word.
 MAX_PATH_BYTES = 800
 MAX_NAME_BYTES = 255
@@ -19,15 +21,15 @@ def parents(path: str) -> list[str]:
     return ["/".join(names[:count]) for count in range(1, len(names))]
 
 
-def unfit_for_browser(path: str) -> str | None:
+def unfit_for_browser(path: str) -> Phrase | None:
     """Why the workspace can't take a path that a command made."""
     if NOT_IN_A_BROWSER.search(path):
-        return "Its name holds a backslash, a control character or bytes that are not UTF-8."
+        return phrase("name_unfit_for_browser")
     spelt = path.encode()
     if len(spelt) > MAX_PATH_BYTES or max(map(len, spelt.split(b"/"))) > MAX_NAME_BYTES:
-        return f"A path may have {MAX_PATH_BYTES} bytes, and a name {MAX_NAME_BYTES}."
+        return phrase("path_limits", path=MAX_PATH_BYTES, name=MAX_NAME_BYTES)
     if path.count("/") >= MAX_DEPTH:
-        return f"It is more than {MAX_DEPTH} folders deep."
+        return phrase("file_too_deep", limit=MAX_DEPTH)
     return None
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.workspace import Push, PushedChange, Upload
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.threads import in_thread
 from tabwright.workspace.comparing import compare, with_other_stamps
 from tabwright.workspace.folder import Folder
@@ -24,7 +25,7 @@ FEW_BYTES = 20_000_000
 
 @dataclass
 class Outcome:
-    refused: dict[str, str] = field(default_factory=dict)  # why each path stays out of the workspace
+    refused: dict[str, Phrase] = field(default_factory=dict)  # why each path stays out of the workspace
     is_outdated: bool = False  # the browser changed some of the paths meanwhile, so a pull must come first
 
 
@@ -32,7 +33,7 @@ class Outcome:
 class _Batch:
     changes: list[PushedChange] = field(default_factory=list)
     agreed: dict[str, Agreed] = field(default_factory=dict)
-    unreadable: dict[str, str] = field(default_factory=dict)
+    unreadable: dict[str, Phrase] = field(default_factory=dict)
 
 
 class Pusher:
@@ -136,7 +137,7 @@ class Pusher:
         except TabwrightError as error:
             if error.code != "too_large":
                 raise
-            return _Batch(unreadable={path: error.message})
+            return _Batch(unreadable={path: error.phrase})
         return _Batch([PushedChange(path, "file", staged)], {path: Agreed(stamp, digest.hexdigest())})
 
     async def _send(self, batch: _Batch) -> None:
@@ -162,5 +163,5 @@ class Pusher:
                 record.entries[change.path] = batch.agreed[change.path]
 
 
-def _unreadable(error: OSError) -> str:
-    return f"It can't be read: {error.strerror or 'it is no longer a file'}."
+def _unreadable(error: OSError) -> Phrase:
+    return phrase("file_unreadable", cause=error.strerror or phrase("no_longer_a_file"))

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.workspace import EntryType
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.workspace.folder import Folder
 from tabwright.workspace.stamps import FOLDER, Stamp
 
@@ -56,7 +57,7 @@ class _FirstRecord(Struct):
 def read_record(content: bytes, folder: Folder) -> Record:
     version = msgspec.json.decode(content, type=_Versioned).version
     if version > FORMAT:
-        raise TabwrightError("unavailable", "A newer Tabwright made this workspace's mirror. Update Tabwright.")
+        raise TabwrightError("unavailable", phrase("mirror_newer"))
     if version == 1:
         return _migrated(msgspec.json.decode(content, type=_FirstRecord), folder)
     return msgspec.json.decode(content, type=Record)

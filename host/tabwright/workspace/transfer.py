@@ -7,10 +7,11 @@ from typing import IO
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.workspace import ReadPiece, StagePiece, Upload
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MAX_FILE_BYTES = 500_000_000
 PIECE_BYTES = 3_000_000
-TOO_LARGE = f"A workspace file may hold at most {MAX_FILE_BYTES // 10**6} MB."
+TOO_LARGE = phrase("workspace_file_too_large", limit=MAX_FILE_BYTES // 10**6)
 
 
 def check_size(size: int) -> None:

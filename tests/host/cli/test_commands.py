@@ -71,7 +71,7 @@ def test_ask_json_prints_events_and_exits_1_after_an_error(home, model):
     assert (events["tool_result"]["result"], events["text"]["delta"], events["done"]["text"]) == ([], "Fine", "Fine")
     failed = home.run("ask", "--json", "Hi")
     assert failed.returncode == 1
-    assert json.loads(failed.stdout.splitlines()[-1]).keys() == {"type", "message", "code"}
+    assert json.loads(failed.stdout.splitlines()[-1]).keys() == {"type", "message", "code", "phrase"}
 
 
 def test_ask_says_what_is_wrong_with_the_config(home):

@@ -77,7 +77,7 @@ def test_a_broken_file_is_explained_and_never_overwritten(home, broken, named):
 
 def test_an_unknown_key_is_a_warning_that_names_the_nearest(home):
     assert load(home, CLEAN + 'alow_sites = ["a.example"]\n').permissions.mode == "auto"
-    assert home.config.warnings == [
+    assert list(map(str, home.config.warnings)) == [
         "Unknown key permissions.alow_sites (line 11); the nearest known one is allow_sites."
     ]
 

@@ -81,7 +81,7 @@ def test_it_is_read_as_it_was_meant(home, key, typed, meant):
 def test_the_rest_is_refused_in_plain_words(home, key, typed, reason):
     with pytest.raises(RefusedChange) as refusal:
         entered(home, key, typed)
-    assert reason in refusal.value.reason and "config.toml" not in refusal.value.reason
+    assert reason in str(refusal.value.reason) and "config.toml" not in str(refusal.value.reason)
     assert not home.paths.config_file.exists()
 
 

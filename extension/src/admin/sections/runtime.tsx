@@ -1,16 +1,18 @@
 import { Terminal } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
+import { joined } from "../../bridge/phrases";
+import type { CommandTried } from "../../protocol";
 import {
   Badge,
   Banner,
   Card,
   CodeBlock,
   Field,
-  hostText,
   Loaded,
   NumberSetting,
   onPossibleChange,
+  phraseText,
   SelectSetting,
   SwitchSetting,
   settingAt,
@@ -65,7 +67,7 @@ function Runtime() {
           {({ backends, chosen, reason, isolation }) => (
             <>
               <Banner tone={!chosen ? "danger" : chosen === "native" ? "warning" : "success"}>
-                {hostText(`${reason} ${isolation}`.trim())}
+                {phraseText(joined(reason, isolation ?? undefined))}
               </Banner>
               <ul class="list">
                 {backends.map(({ name, problem }) => (
@@ -78,7 +80,7 @@ function Runtime() {
                     </div>
                     {problem && (
                       <p class="hint path" dir="auto">
-                        {hostText(problem)}
+                        {phraseText(problem)}
                       </p>
                     )}
                   </li>
@@ -135,11 +137,9 @@ interface CommandResult {
   warning?: string;
 }
 
-type ShellResult = CommandResult | { error: string };
-
 function TestRun() {
   const [command, setCommand] = useState("uname -a; pwd; ls");
-  const run = useTest(async (abort) => (await askHost("runtime.test", { command }, abort)) as ShellResult, {
+  const run = useTest((abort) => askHost("runtime.test", { command }, abort), {
     paths: ["runtime", "security"],
   });
   return (
@@ -161,13 +161,13 @@ function TestRun() {
         )}
       </Field>
       {run.error && <Banner tone="danger">{run.error}</Banner>}
-      {run.value && <TestResult result={run.value} />}
+      {run.value && <TestResult tried={run.value} />}
     </Card>
   );
 }
 
-function TestResult({ result }: { result: ShellResult }) {
-  if ("error" in result) return <Banner tone="danger">{hostText(result.error)}</Banner>;
+function TestResult({ tried }: { tried: CommandTried }) {
+  const result = tried.result as CommandResult;
   const output = result.stdout + result.stderr;
   const place = placeOf(result);
   return (
@@ -179,7 +179,7 @@ function TestResult({ result }: { result: ShellResult }) {
         <p class="hint">{t("ranToEnd", { place, code: result.exit_code, ms: Math.round(result.duration * 1000) })}</p>
       )}
       {result.truncated && <Banner tone="warning">{t("outputCut")}</Banner>}
-      {result.warning && <Banner tone="warning">{hostText(result.warning)}</Banner>}
+      {tried.warnings.length > 0 && <Banner tone="warning">{phraseText(joined(...tried.warnings))}</Banner>}
     </>
   );
 }

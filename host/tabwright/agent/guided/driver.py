@@ -14,6 +14,7 @@ from tabwright.agent.prompts import Surroundings, TabRef, standing_instructions
 from tabwright.errors import TabwrightError
 from tabwright.events import Done
 from tabwright.models.base import Model, ModelInfo
+from tabwright.phrases import phrase
 from tabwright.store.messages import UserMessage
 
 MAX_KEPT_RESULT_CHARS = 4000  # only a model that the user turns to later reads the transcript's results
@@ -81,9 +82,7 @@ class GuidedDriver:
             case "act" if intent.names_other_place(request):
                 return await self._open(request)
             case "act" if not request.text:
-                raise TabwrightError(
-                    "unavailable", "A small model can take over only clicks and fills without a secret."
-                )
+                raise TabwrightError("unavailable", phrase("small_model_cannot_take_over"))
             case "act" if tab_id is not None:
                 return await Job(request, tab_id, session, self._instructions).run()
             case "read" if sources := await sources_of(request, session):

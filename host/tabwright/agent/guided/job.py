@@ -70,7 +70,7 @@ class Job:
             if not progress.has_steps and not isinstance(cause, Stopped):
                 raise
             if isinstance(cause, TabwrightError):  # whatever went wrong, the user must learn what was done
-                progress.stop(cause.message)
+                progress.stop(cause.phrase.in_language(self._session.wording.language))
         report = progress.report(is_complete=ending == "finished")
         return self._session.say(report, "unfinished" if ending == "finished" and progress.fell_short else ending)
 
@@ -269,13 +269,14 @@ class Job:
         result = await self._session.call(tool, **arguments, tab_id=self._tab_id)
         if not result.error:
             return str(result.value["changes"])
-        self._failed(widget, ANNOTATION.sub("", result.error.message))
+        for_user = result.error.phrase.in_language(self._session.wording.language)
+        self._failed(widget, ANNOTATION.sub("", result.error.message), ANNOTATION.sub("", for_user))
         if result.error.code in FINAL_ERRORS:
             raise Stopped
         return None
 
-    def _failed(self, widget: Widget, cause: str) -> None:
-        self._progress.failed(widget, cause)
+    def _failed(self, widget: Widget, cause: str, for_user: str = "") -> None:
+        self._progress.failed(widget, for_user or cause)
         self._news.append(f"{widget.name} failed: {shorten(cause, MAX_ERROR_CHARS)}")
 
     def _new_lines(self, changes: str) -> list[str]:

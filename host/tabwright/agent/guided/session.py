@@ -13,6 +13,7 @@ from tabwright.agent.guided.wording import Wording
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Emit, Ending, Event, Notice, Status, Text, Usage
 from tabwright.models.base import Completion, Model, ModelInfo, Prompt, ReplyFormat
+from tabwright.phrases import phrase
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
 from tabwright.tools.result import ToolResult
 
@@ -72,8 +73,7 @@ class Session:
             prompt = replace(prompt, messages=[*prompt.messages, AssistantMessage(completion.message.text), again])
         raise TabwrightError(
             "model_format",
-            f"{self.info.name} did not reply in the form that it was asked for. Try again in other words, or choose "
-            "another model.",
+            phrase("model_reply_misformed", model=self.info.name),
         )
 
     async def speak(

@@ -9,6 +9,7 @@ from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Session
 from tabwright.errors import TabwrightError
 from tabwright.events import Citation, Notice
+from tabwright.phrases import phrase
 from tabwright.ranking.passages import Passage, split_passages
 from tabwright.tools.result import ToolResult
 
@@ -60,7 +61,7 @@ async def sources_of(request: Request, session: Session, *, given_first: bool = 
     if failures and not sources:
         raise failures[0]
     for failure in failures:
-        session.emit(Notice(session.wording.left_out.format(cause=failure.message)))
+        session.emit(Notice.of(phrase("source_left_out", cause=failure.phrase)))
     return sources
 
 
@@ -86,7 +87,7 @@ async def _page(result: ToolResult, session: Session) -> Source:
     url = page.get("final_url") or page["url"]
     title = page.get("title") or url
     if page["truncated"]:
-        session.emit(Notice(session.wording.only_start.format(title=title)))
+        session.emit(Notice.of(phrase("only_start_read", title=title)))
     return Source(title, await asyncio.to_thread(split_passages, page["content"]), url, page.get("tab_id"))
 
 
@@ -96,12 +97,15 @@ async def _file(path: str, session: Session) -> Source:
     for _ in range(MAX_FILE_READS):
         part = (await session.call("opfs_read", path=path, limit=MAX_SOURCE_CHARS, **place)).require()
         if "content" not in part:
-            raise TabwrightError("unavailable", f"{path} can't be read here. {part.get('warning', 'It has no text.')}")
+            raise TabwrightError(
+                "unavailable",
+                phrase("source_unreadable", path=path, cause=part.get("warning") or phrase("source_has_no_text")),
+            )
         is_mid_line = part.get("next_column") is not None
         pieces.append(part["content"] if is_mid_line else part["content"].removesuffix("\n") + "\n")
         if not part.get("truncated"):
             break
         place = {"offset": part["next_offset"], "column": part.get("next_column") or 0}
     else:
-        session.emit(Notice(session.wording.only_start.format(title=path)))
+        session.emit(Notice.of(phrase("only_start_read", title=path)))
     return Source(path, await asyncio.to_thread(split_passages, "".join(pieces)), path=path)

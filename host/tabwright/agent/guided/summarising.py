@@ -11,6 +11,7 @@ from tabwright.agent.guided.session import Primer, Session, shorten
 from tabwright.agent.guided.sources import Source
 from tabwright.agent.guided.text import ends_of, estimate_tokens, words_in
 from tabwright.events import Done, Notice
+from tabwright.phrases import phrase
 from tabwright.store.messages import UserMessage
 
 TEXT_TOKENS = 800
@@ -45,7 +46,7 @@ async def summarise(request: Request, sources: Sequence[Source], session: Sessio
     completion = await session.speak(PRIMER.following(instructions), [UserMessage(asked)], MAX_REPLY_TOKENS)
     session.emit(completion.usage)
     if read < total:
-        session.emit(Notice(session.wording.abridged.format(read=read, total=total)))
+        session.emit(Notice.of(phrase("text_abridged", read=read, total=total)))
     return session.end(completion.message.text, "length" if completion.stop_reason == "length" else "finished")
 
 

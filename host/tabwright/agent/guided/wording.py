@@ -11,15 +11,13 @@ _LATIN_WORD = re.compile(r"[A-Za-z]+")
 
 @dataclass(frozen=True)
 class Wording:
+    language: str  # its folder in `locales`
     no_page: str
     no_images: str
     no_text: str
     no_answer: str
     no_results: str
     unsupported: str
-    left_out: str
-    only_start: str
-    abridged: str
     opened: str
     ask_value: str
     did: str
@@ -50,15 +48,13 @@ class Wording:
 
 
 ENGLISH = Wording(
+    language="en",
     no_page="There is no page to work with. Open one in a tab, or ask me to search the web.",
     no_images="This model can't see images. Choose one that can in Settings.",
     no_text="There is no text here to summarise.",
     no_answer="I couldn't find that in {source}. You can ask me to search the web for it.",
     no_results="I couldn't find an answer in the search's results.",
     unsupported="I couldn't find a sure answer. This passage comes closest.",
-    left_out="One source is left out. {cause}",
-    only_start="{title} is so long that only its start was read.",
-    abridged="The model read {read} of about {total} words: key sentences from every part of the text.",
     opened="I opened {url}.",
     ask_value="What should “{field}” be?",
     did="What I did:",
@@ -80,15 +76,13 @@ ENGLISH = Wording(
 )
 
 ARABIC = Wording(
+    language="ar",
     no_page="لا توجد صفحة أعمل عليها. افتح صفحة في تبويب، أو اطلب مني البحث في الويب.",
     no_images="هذا النموذج لا يرى الصور. اختر من الإعدادات نموذجًا يراها.",
     no_text="لا يوجد هنا نص ألخّصه.",
     no_answer="لم أجد ذلك في {source}. يمكنك أن تطلب مني البحث عنه في الويب.",
     no_results="لم أجد جوابًا في نتائج البحث.",
     unsupported="لم أجد جوابًا مؤكدًا. هذه الفقرة هي الأقرب.",
-    left_out="تُرك أحد المصادر. {cause}",
-    only_start="{title} طويل جدًا، فلم تُقرأ إلا بدايته.",
-    abridged="قرأ النموذج {read} من نحو {total} كلمة: الجمل الأساسية من كل أجزاء النص.",
     opened="فتحت {url}.",
     ask_value="ماذا أضع في «{field}»؟",
     did="ما فعلته:",
@@ -110,15 +104,13 @@ ARABIC = Wording(
 )
 
 CHINESE = Wording(
+    language="zh_CN",
     no_page="没有可用的页面。请在标签页中打开一个页面，或让我搜索网络。",
     no_images="此模型看不到图片。请在设置中选择支持图片的模型。",
     no_text="这里没有可总结的文字。",
     no_answer="我在{source}中没有找到答案。你可以让我搜索网络。",
     no_results="我在搜索结果中没有找到答案。",
     unsupported="我没有找到确切的答案。这一段最接近。",
-    left_out="有一个来源未被读取。{cause}",
-    only_start="{title} 太长，只读取了开头部分。",
-    abridged="模型读了约 {total} 词中的 {read} 词：取自全文各部分的关键句。",
     opened="已打开 {url}。",
     ask_value="“{field}”应该填什么？",
     did="我做了这些：",

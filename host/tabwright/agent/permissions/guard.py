@@ -13,14 +13,14 @@ from tabwright.agent.permissions.wording import describe, remedy
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Choice, Concern
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
 from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect, Plan
 
-NO_OTHER_WAY = "Don't try another way; tell the user."
-STEP_REFUSED = "Not run: the user refused another call of this step."
+STEP_REFUSED = phrase("step_refused")
 
 Approve = Callable[[Approval], Awaitable[Choice | None]]  # None if nobody answered
 
@@ -67,7 +67,7 @@ class UserGuard(Guard):
 
     def _refuse_blocked(self, target: Place) -> None:
         if self._is_blocked(target):
-            raise TabwrightError("denied", f"{target.host} is in `[permissions] block_sites`, so it is never used.")
+            raise TabwrightError("denied", phrase("site_blocked", site=target.host))
 
 
 @dataclass
@@ -150,17 +150,19 @@ class ModelGuard(UserGuard):
 
     def _refusal_to_show(self, unseen: list[Concern]) -> TabwrightError:
         """It names nothing but the site, since a plan's other needs tell what a selector has matched there."""
-        needs = f"Permission is needed to {describe(unseen)}"
+        needs = phrase("permission_needed", needs=describe(unseen))
         if self._approve and not self._went_unanswered:
             self._step.is_refused = True
-            return TabwrightError("denied", f"{needs}, and this call was refused. {NO_OTHER_WAY}")
+            return TabwrightError("denied", phrase("permission_call_refused", needs=needs))
         if self._plan.effect is Effect.ACTS and self._scope.mode == "ask":
             unseen = [*unseen, Concern("act", unseen[0].subject)]
         return self._without_answer(needs, unseen)
 
-    def _without_answer(self, needs: str, concerns: list[Concern]) -> TabwrightError:
-        cause = "nobody answered in a browser" if self._approve else "nobody can be asked"
-        return TabwrightError("denied", f"{needs}, and {cause}. {remedy(concerns)}")
+    def _without_answer(self, needs: Phrase, concerns: list[Concern]) -> TabwrightError:
+        cause = phrase("nobody_answered") if self._approve else phrase("nobody_to_ask")
+        return TabwrightError(
+            "denied", phrase("permission_unanswered", needs=needs, cause=cause, remedy=remedy(concerns))
+        )
 
     async def admit_hop(self, url: str, addresses: Sequence[str]) -> None:
         await super().admit_hop(url, addresses)
@@ -173,7 +175,7 @@ class ModelGuard(UserGuard):
         await self._settle(
             lambda: (*rules.reaching(target, scope), *rules.sending(target.site, scope, carries)),
             url,
-            f"The request led to {target.origin}.",
+            phrase("request_led_to", origin=target.origin),
         )
         await super().admit_hop(url, addresses)
 
@@ -183,7 +185,7 @@ class ModelGuard(UserGuard):
         await self._settle(
             lambda: rules.seeing(target, self._scope, own_tab=tab.id in self._scope.own_tabs),
             tab.url,
-            f"That was done, and led tab {tab.id} to {target.site}.",
+            phrase("action_led_to", tab=tab.id, site=target.site),
         )
         await super().admit_arrival(tab)
         if _shown(self._plan):
@@ -230,20 +232,22 @@ class ModelGuard(UserGuard):
         self._sources = frozenset(self._scope.sources)
         self._approved: list[Concern] = []
 
-    async def _settle(self, find: Callable[[], Iterable[Concern]], detail: str, preface: str = "") -> None:
+    async def _settle(self, find: Callable[[], Iterable[Concern]], detail: str, preface: Phrase | None = None) -> None:
         """Returns once nothing that `find` gives is open, asking the user at most once in a call."""
         if not self._open(find()):
             return
         async with self._one_question:  # the answer to another call's question may settle this one too
             if self._step.is_refused:
-                raise TabwrightError("denied", f"{preface} The user refused another call." if preface else STEP_REFUSED)
+                raise TabwrightError(
+                    "denied", phrase("other_call_refused", preface=preface) if preface else STEP_REFUSED
+                )
             if not (concerns := self._open(find())):
                 return
-            needs = f"{preface} Permission is needed to {describe(concerns)}".strip()
+            needs = joined(preface, phrase("permission_needed", needs=describe(concerns)))
             if self._approve is None:
                 raise self._without_answer(needs, concerns)
             if self._approved:
-                raise TabwrightError("denied", f"{needs}. A new call for that address or tab will ask the user.")
+                raise TabwrightError("denied", phrase("permission_needs_new_call", needs=needs))
             approval = self._approval(concerns, detail)
             choice = await self._approve(approval)
             if choice is None:
@@ -251,7 +255,7 @@ class ModelGuard(UserGuard):
                 raise self._without_answer(needs, concerns)
             if choice == "deny" or choice not in approval.choices:
                 self._step.is_refused = True
-                raise TabwrightError("denied", f"{needs}, and the user refused. {NO_OTHER_WAY}")
+                raise TabwrightError("denied", phrase("permission_refused", needs=needs))
             self._grant(approval, choice)
             self._open(find())  # raises if the user switched to read mode meanwhile
 

@@ -6,6 +6,7 @@ from tabwright.agent.permissions.scope import WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Place, embedded_in, place
 from tabwright.errors import TabwrightError
 from tabwright.events import Concern
+from tabwright.phrases import phrase
 from tabwright.store.grants import Grant
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 
@@ -45,8 +46,7 @@ def check_mode(tool: str, plan: Plan, scope: Scope) -> None:
     if scope.mode == "read" and changes:
         raise TabwrightError(
             "denied",
-            f"{tool} would change something, and this conversation is in read mode. The user can switch "
-            'the mode, or set `[permissions] mode = "ask"`.',
+            phrase("refused_in_read_mode", tool=tool),
         )
 
 

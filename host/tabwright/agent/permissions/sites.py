@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.site_lists import not_a_site, read_site
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
@@ -134,7 +135,7 @@ def pattern(text: str, key: str) -> Pattern:
         return Pattern(None, is_origin=False, has_port=False)
     if not (entry := read_site(text)):
         raise TabwrightError(
-            "invalid_config", f"Mend permissions.{key} in Settings or in config.toml. {not_a_site(text)}"
+            "invalid_config", phrase("mend_setting", key=f"permissions.{key}", mistake=not_a_site(text))
         )
     return Pattern(place(entry.url), is_origin=bool(entry.scheme) and not entry.is_wild, has_port=entry.has_port)
 

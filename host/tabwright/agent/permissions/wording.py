@@ -1,41 +1,58 @@
-"""Concerns in words, for a model and for the terminal."""
+"""Concerns in words, for a refusal and for the terminal."""
 
-from tabwright.events import Concern
+from functools import reduce
 
-NEEDS = {
-    "scope": "use a tab of {subject}, where the user may be logged in",
-    "act": "act on {subject}",
-    "send": "send to {subject} after reading {sources}",
-    "local": "reach the local address {subject}",
-    "secret": "submit a password or a card to {subject}",
-    "command": "run {subject}, which is not isolated and offline",
-}
-SETTINGS = {
-    "scope": 'Adding "{subject}" to `[permissions] allow_sites` would allow its tabs.',
-    "act": '`[permissions] mode = "auto"` (or `--mode auto`) would allow acting.',
-    "send": 'Nothing in `[permissions]` allows sending: answer "always" once, in the panel or a terminal.',
-    "local": 'Adding "{subject}" to `[permissions] allow_sites` would allow that address.',
-    "secret": "Nothing in `[permissions]` allows that: a password or a card needs the user each time.",
-    "command": "A command needs no permission under `[security.sandbox]` or `[runtime] backend`, with no network.",
-}
-UNSANDBOXED = {
-    "system": "macOS and Windows have no sandbox without Docker",
-    "missing": "bubblewrap is not installed",
-    "apparmor": "AppArmor stops bubblewrap",
-    "broken": "bubblewrap doesn't work here",
+from tabwright.events import Concern, WhyUnsandboxed
+from tabwright.phrases import Phrase, joined, phrase
+
+UNSANDBOXED: dict[WhyUnsandboxed, Phrase] = {
+    "system": phrase("unsandboxed_system"),
+    "missing": phrase("unsandboxed_missing"),
+    "apparmor": phrase("unsandboxed_apparmor"),
+    "broken": phrase("unsandboxed_broken"),
 }
 
 
-def describe(concerns: list[Concern]) -> str:
-    return ", and to ".join(map(_describe_one, concerns))
+def describe(concerns: list[Concern]) -> Phrase:
+    """To follow the word "to"."""
+    return reduce(lambda first, second: phrase("both_needs", first=first, second=second), map(_need, concerns))
 
 
-def _describe_one(concern: Concern) -> str:
-    need = NEEDS[concern.kind].format(subject=concern.subject, sources=", ".join(concern.sources))
-    if concern.unsandboxed:
-        return f"{need} ({UNSANDBOXED[concern.unsandboxed]}, so it has all the user's rights: see `tabwright doctor`)"
-    return need
+def remedy(concerns: list[Concern]) -> Phrase:
+    return joined(*{str(setting): setting for setting in map(_setting_for, concerns)}.values())
 
 
-def remedy(concerns: list[Concern]) -> str:
-    return " ".join(dict.fromkeys(SETTINGS[one.kind].format(subject=one.subject) for one in concerns))
+def _need(concern: Concern) -> Phrase:
+    subject = concern.subject
+    match concern.kind:
+        case "scope":
+            return phrase("need_scope", site=subject)
+        case "act":
+            return phrase("need_act", site=subject)
+        case "send":
+            return phrase("need_send", site=subject, sources=", ".join(concern.sources))
+        case "local":
+            return phrase("need_local", address=subject)
+        case "secret":
+            return phrase("need_secret", site=subject)
+        case "command":
+            need = phrase("need_command", tool=subject)
+            if concern.unsandboxed:
+                return phrase("need_unsandboxed", need=need, cause=UNSANDBOXED[concern.unsandboxed])
+            return need
+
+
+def _setting_for(concern: Concern) -> Phrase:
+    match concern.kind:
+        case "scope":
+            return phrase("allow_scope", site=concern.subject)
+        case "act":
+            return phrase("allow_act")
+        case "send":
+            return phrase("allow_send")
+        case "local":
+            return phrase("allow_local", address=concern.subject)
+        case "secret":
+            return phrase("allow_secret")
+        case "command":
+            return phrase("allow_command")

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
 from tabwright.bridge.protocol.settings import SettingsView
+from tabwright.phrases import Phrase
 from tabwright.store.settings import ModelChoice, Provider
 
 
@@ -39,7 +40,7 @@ class EmbeddedState(Struct):
     total_bytes: int | None = None  # of the download or, once ready, of the model; null if the hub hasn't told
     done_bytes: int = 0
     fraction: float | None = None  # of the phase
-    error: str | None = None  # why the size is unknown, or the last download ended
+    error: Phrase | None = None  # why the size is unknown, or the last download ended
     read_tokens_per_sec: float | None = None
     written_tokens_per_sec: float | None = None
 

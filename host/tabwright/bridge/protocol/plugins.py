@@ -10,23 +10,26 @@ from tabwright.phrases import Phrase
 
 class BackendState(Struct):
     name: str
-    problem: str | None  # why it is unavailable, and how to get it
+    problem: Phrase | None  # why it is unavailable, and how to get it
 
 
 class RuntimeReport(Struct):
     backends: list[BackendState]
     chosen: str | None
-    reason: str
-    isolation: str
+    reason: Phrase
+    isolation: Phrase | None
 
 
 class GetRuntime(HostCall[RuntimeReport], tag="runtime.report"):
     pass
 
 
-class TryCommand(HostCall[Any], tag="runtime.test"):
-    """Gives the result of `shell`."""
+class CommandTried(Struct):
+    result: Any  # that of `shell`
+    warnings: list[Phrase]
 
+
+class TryCommand(HostCall[CommandTried], tag="runtime.test"):
     command: str
 
 

@@ -13,9 +13,9 @@ class SettingsView(Struct):
 
     path: str
     settings: Settings | None = None
-    warnings: list[str] = []
-    problem: str | None = None
-    mistakes: dict[str, str] = {}  # by dotted key: stored values that keep a chat from running
+    warnings: list[Phrase] = []
+    problem: Phrase | None = None
+    mistakes: dict[str, Phrase] = {}  # by dotted key: stored values that keep a chat from running
 
 
 class ReadSettings(HostCall[SettingsView], tag="settings.read"):

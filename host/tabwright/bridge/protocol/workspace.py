@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import BrowserCall, SocketCall
+from tabwright.phrases import Phrase
 
 EntryType = Literal["file", "directory"]
 
@@ -101,7 +102,7 @@ class PushedChange(Change):
 class Pushed(Struct):
     revision: int  # up to which the mirror has now seen every change
     outdated: list[str]  # changed in the browser after `since`, and so left alone
-    refused: dict[str, str]  # by path, why the workspace can't take it
+    refused: dict[str, Phrase]  # by path, why the workspace can't take it
 
 
 class Push(BrowserCall[Pushed], tag="workspace.push"):

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from tabwright.errors import TabwrightError
 from tabwright.models.embedded.quantise import can_write_k, quantise
+from tabwright.phrases import phrase
 
 # By `model_type`: llama.cpp's architecture, and its name for the rule that splits text before tokenising.
 FAMILY = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe")}
@@ -93,7 +94,7 @@ def _tensors(path: Path) -> Iterator[Tensor]:
     header.pop("__metadata__", None)
     for name, entry in header.items():
         if entry["dtype"] != "BF16":
-            raise _unsupported(f"{entry['dtype']} weights")
+            raise _unsupported(f"dtype {entry['dtype']}")
         yield Tensor(name, path, 8 + length + entry["data_offsets"][0], tuple(entry["shape"]))
 
 
@@ -132,4 +133,4 @@ def _add_vocabulary(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: 
 
 
 def _unsupported(what: str) -> TabwrightError:
-    return TabwrightError("model_name", f"Tabwright can't convert a model with {what}: set model.name to a GGUF.")
+    return TabwrightError("model_name", phrase("model_not_convertible", feature=what))

@@ -18,6 +18,7 @@ from tabwright.errors import TabwrightError, as_known
 from tabwright.models.embedded import hub
 from tabwright.models.embedded.model_cache import HubName, cache_folder, parse_name, ranking_folder, ranking_model
 from tabwright.models.embedded.weights import Report, size_text
+from tabwright.phrases import phrase
 
 REPORT_SECS = 0.25
 CONVERTED_SHARE = 0.55  # the most that a converted model takes of its 16-bit weights' size
@@ -104,8 +105,13 @@ class Fetch:
         if needed > (free := shutil.disk_usage(self._home).free):
             raise TabwrightError(
                 "disk_full",
-                f"{self._typed} needs {size_text(needed)} in {cache_folder()}, where {size_text(free)} is free. "
-                "Free some space, or set HF_HOME to another disk.",
+                phrase(
+                    "model_needs_space",
+                    model=self._typed,
+                    needed=size_text(needed),
+                    folder=str(cache_folder()),
+                    free=size_text(free),
+                ),
             )
 
     @property
@@ -143,11 +149,11 @@ def main(job: str, typed: str) -> None:
         threading.Thread(target=_end_with_parent, daemon=True).start()
         fetch.run()
     except PermissionError:
-        message = f"Tabwright may not write to {cache_folder()}. Change that, or set HF_HOME to another folder."
-        _print(Report(EmbeddedState(typed, "absent", error=message), "model_download"))
+        said = phrase("model_folder_unwritable", folder=str(cache_folder()))
+        _print(Report(EmbeddedState(typed, "absent", error=said), "model_download"))
     except Exception as error:
         known = as_known(error)
-        _print(Report(EmbeddedState(typed, "absent", error=known.message), known.code))
+        _print(Report(EmbeddedState(typed, "absent", error=known.phrase), known.code))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from tabwright.errors import TabwrightError
 from tabwright.models.embedded.model_cache import RANKING_FILES, RANKING_MODEL, HubName
 from tabwright.network.certificates import distrust, tls_context
 from tabwright.network.proxies import proxy_for
+from tabwright.phrases import phrase
 
 READY_MADE = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM[23]?-[\w.-]+", re.I)
@@ -52,7 +53,7 @@ class HubFile:
 def _hub_client() -> Any:
     """The hub's own knows neither all of the user's certificates nor all ways to write a proxy."""
     if huggingface_hub.constants.HF_HUB_OFFLINE:
-        raise TabwrightError("model_download", "HF_HUB_OFFLINE is set, so nothing is asked of Hugging Face.")
+        raise TabwrightError("model_download", phrase("hub_offline"))
     library = getattr(huggingface_hub.utils, "httpx", httpx)  # it catches only the errors of the one that it uses
     proxy = proxy_for(huggingface_hub.constants.ENDPOINT)
     return library.Client(verify=tls_context(), proxy=proxy, trust_env=False, follow_redirects=True, timeout=None)
@@ -83,14 +84,12 @@ def _look_up(repos: list[str], choose: Callable[[str, list[str]], list[str]]) ->
                 return list(pool.map(_described, [repo] * len(names), [info.sha] * len(names), names))
         except HfHubHTTPError as error:
             if (status := error.response.status_code) not in REFUSED:
-                raise TabwrightError("model_download", f"Hugging Face failed (HTTP {status}). Try again.") from None
+                raise TabwrightError("model_download", phrase("hub_failed", status=status)) from None
         except TabwrightError:
             raise
         except Exception as error:  # which HTTP library raises here depends on the client's version
             raise _unreachable(error) from None
-    raise TabwrightError(
-        "model_name", f"Hugging Face has no model {repos[-1]} that you may download: check model.name, or set HF_TOKEN."
-    )
+    raise TabwrightError("model_name", phrase("hub_has_no_model", repository=repos[-1]))
 
 
 def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Path:
@@ -111,7 +110,7 @@ def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Pa
         time.sleep(0.25 * (2**failures - 1))
     if not _is_intact(file, partial):
         partial.unlink()
-        raise TabwrightError("model_download", f"{file.name} arrived damaged, and was removed. Try again.")
+        raise TabwrightError("model_download", phrase("model_file_damaged", file=file.name))
     return partial.replace(whole)
 
 
@@ -123,7 +122,9 @@ def _append(file: HubFile, partial: Path, progress: Callable[[int], None]) -> No
     client = httpx.Client(transport=transport, trust_env=False, follow_redirects=True, timeout=timeout)
     with client, client.stream("GET", file.url, headers=headers) as response:
         if response.status_code in REFUSED:
-            raise TabwrightError("model_download", f"Hugging Face refused {file.name} (HTTP {response.status_code}).")
+            raise TabwrightError(
+                "model_download", phrase("hub_refused_file", file=file.name, status=response.status_code)
+            )
         response.raise_for_status()
         with partial.open("ab" if response.status_code == 206 else "wb", buffering=0) as output:
             for chunk in response.iter_bytes():
@@ -149,12 +150,14 @@ def _wanted(repo: str, part: str, listed: list[str]) -> list[str]:
         if first := next(filter(pattern.search, ggufs), None):
             return [name for name in ggufs if SPLIT.sub("", name) == SPLIT.sub("", first)]
     if ggufs:
-        raise TabwrightError("model_name", f"{repo} has no {part}. It has {', '.join(ggufs[:12])}.")
+        raise TabwrightError(
+            "model_name", phrase("hub_has_other_files", repository=repo, part=part, files=", ".join(ggufs[:12]))
+        )
     shards = [name for name in listed if re.fullmatch(r"model[\w-]*\.safetensors", name)]
     if not (shards and CONVERTIBLE.fullmatch(repo)):
-        raise TabwrightError("model_name", f"{repo} holds no GGUF file: set model.name to a repository that does.")
+        raise TabwrightError("model_name", phrase("hub_has_no_gguf", repository=repo))
     if part:
-        raise TabwrightError("model_name", f"{repo} has no {part}: leave that out of model.name.")
+        raise TabwrightError("model_name", phrase("hub_has_no_part", repository=repo, part=part))
     return ["config.json", "tokenizer.json", *shards]
 
 
@@ -162,7 +165,7 @@ def _described(repo: str, revision: str | None, name: str) -> HubFile:
     url = huggingface_hub.hf_hub_url(repo, name, revision=revision)
     facts = huggingface_hub.get_hf_file_metadata(url, timeout=LOOKUP_SECS)
     if facts.size is None:
-        raise TabwrightError("model_download", f"Hugging Face doesn't tell the size of {name}.")
+        raise TabwrightError("model_download", phrase("hub_size_unknown", file=name))
     # The parts of a split model must lie side by side.
     cached = None if SPLIT.search(name) else huggingface_hub.try_to_load_from_cache(repo, name, revision=revision)
     return HubFile(name, url, facts.size, facts.etag or url, Path(cached) if isinstance(cached, str) else None)
@@ -170,7 +173,5 @@ def _described(repo: str, revision: str | None, name: str) -> HubFile:
 
 def _unreachable(error: Exception | None = None) -> TabwrightError:
     if reason := error and distrust(error):
-        return TabwrightError("model_download", f"The certificate of Hugging Face can't be trusted: {reason}.")
-    return TabwrightError(
-        "model_download", "Hugging Face can't be reached. Check the connection and try again: the download resumes."
-    )
+        return TabwrightError("model_download", phrase("certificate_untrusted", host="Hugging Face", reason=reason))
+    return TabwrightError("model_download", phrase("hub_unreachable"))

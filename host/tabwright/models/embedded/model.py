@@ -16,6 +16,7 @@ from tabwright.models.endpoint import Clients, Endpoint
 from tabwright.models.failures import Failure
 from tabwright.models.providers import PROVIDERS
 from tabwright.models.remote import RemoteModel
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths
 from tabwright.store.settings import ModelChoice
 
@@ -49,7 +50,7 @@ class EmbeddedModel:
     async def warm(self, prompt: Prompt, emit: Emit) -> None:
         def progress_only(event: Event) -> None:
             if isinstance(event, Status) and event.fraction is not None:
-                emit(Status("Warming up the model", event.fraction))
+                emit(Status.of(phrase("model_warming"), event.fraction))
 
         if not (file := self._weights.file()):
             return
@@ -110,7 +111,7 @@ class EmbeddedModel:
     async def _server(self, file: Path, emit: Emit) -> _Server:
         self._lease = self._lease or Lease(self._paths, file, self._info.context_tokens)
         if not self._lease.address():
-            emit(Status(f"Loading {self._info.name}"))
+            emit(Status.of(phrase("model_loading", model=self._info.name)))
         address = await self._lease.acquire()
         if self._running and self._running.address == address:
             return self._running

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.paths import write_atomically
 
 HUB_NAME = re.compile(
@@ -74,16 +75,15 @@ def parse_name(name: str) -> Path | HubName:
             with path.open("rb") as file:
                 if file.read(4) == b"GGUF":
                     return path
-            trouble = "is not a GGUF file"
+            said = phrase("model_file_not_gguf", path=str(path))
         except OSError as error:
-            trouble = f"can't be read ({error.strerror})"
-        raise TabwrightError("model_name", f"The model {path} {trouble}: check model.name.")
+            said = phrase("model_file_unreadable", path=str(path), cause=str(error.strerror))
+        raise TabwrightError("model_name", said)
     if found := HUB_NAME.fullmatch(name):
         return HubName(found["repo"], found["part"] or "")
     raise TabwrightError(
         "model_name",
-        f"The embedded model can't be {name}: model.name is owner/repository on Hugging Face, or a GGUF file's "
-        "full path.",
+        phrase("embedded_name_invalid", name=name),
     )
 
 

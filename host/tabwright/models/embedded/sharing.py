@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from tabwright.errors import TabwrightError
 from tabwright.models.history import fingerprint
+from tabwright.phrases import phrase
 from tabwright.store.paths import Paths, private_folder
 
 POLL_SECS = 0.05
@@ -114,6 +115,5 @@ class Lease:
     def _failure(self) -> TabwrightError:
         return TabwrightError(
             "model_load",
-            f"{self._model} could not be loaded: it is damaged, of an unknown kind or too large for this machine's "
-            f"memory. {self._log} says more.",
+            phrase("model_load_failed", model=str(self._model), log=str(self._log)),
         )

@@ -15,6 +15,7 @@ from tabwright.bridge.protocol.models import EmbeddedState
 from tabwright.errors import ErrorCode, TabwrightError, as_known
 from tabwright.events import Emit, Notice, Status
 from tabwright.models.embedded.model_cache import RANKING_MODEL, cache_folder, parse_name, ranking_model
+from tabwright.phrases import phrase
 
 SIZE_SECS = 45
 
@@ -83,8 +84,7 @@ class Weights:
     def absent(self) -> TabwrightError:
         return TabwrightError(
             "model_absent",
-            f"The embedded model {self.name} is not downloaded yet. Download it in the panel or with "
-            "`tabwright model download`, or choose another model.",
+            phrase("model_absent", model=self.name),
         )
 
     async def obtain(self, emit: Emit) -> Path:
@@ -97,19 +97,24 @@ class Weights:
             nonlocal announced
             state = self._state
             if state.phase == "converting":
-                emit(Status(f"Converting {self.name}", state.fraction))
+                emit(Status.of(phrase("model_converting", model=self.name), state.fraction))
             elif state.phase == "downloading" and state.total_bytes:
                 total = size_text(state.total_bytes)
                 if not announced:
                     announced = True
                     emit(
-                        Notice(
-                            f"Downloading {self.name} once: {total}, kept in {cache_folder()}. It resumes if stopped."
+                        Notice.of(
+                            phrase("model_download_begins", model=self.name, size=total, folder=str(cache_folder()))
                         )
                     )
-                emit(Status(f"Downloading {self.name}: {size_text(state.done_bytes)} of {total}", state.fraction))
+                emit(
+                    Status.of(
+                        phrase("model_downloading", model=self.name, done=size_text(state.done_bytes), total=total),
+                        state.fraction,
+                    )
+                )
 
-        emit(Status(f"Looking up {self.name}"))
+        emit(Status.of(phrase("model_looking_up", model=self.name)))
         self._waiters.append(tell)
         try:
             await asyncio.wait([fetch := self._fetching()])
@@ -120,12 +125,12 @@ class Weights:
         if file := self.file():
             return file
         failure = None if fetch.cancelled() else fetch.result()
-        raise failure or TabwrightError("model_download", "The model's download was paused. Try again to resume it.")
+        raise failure or TabwrightError("model_download", phrase("model_download_paused"))
 
     async def fetch_missing(self, emit: Emit) -> Path:
         """Like `obtain`, but a model that is here without the ranking model gets that. For when the user asks."""
         if (file := self.file()) and not ranking_model():
-            emit(Status(f"Downloading {RANKING_MODEL}, which picks the passages that answer a question"))
+            emit(Status.of(phrase("ranking_model_downloading", model=RANKING_MODEL)))
             try:
                 await self._run_child("fetch")
             finally:
@@ -140,9 +145,9 @@ class Weights:
             async with asyncio.timeout(SIZE_SECS):
                 await self._run_child("size")
         except TimeoutError:
-            self._change(error="Hugging Face doesn't answer. Check the connection.")
+            self._change(error=phrase("hub_silent"))
         except Exception as error:
-            self._change(error=as_known(error).message)
+            self._change(error=as_known(error).phrase)
 
     def _fetching(self) -> asyncio.Task[TabwrightError | None]:
         async def fetch() -> TabwrightError | None:
@@ -157,7 +162,7 @@ class Weights:
             if self.file():  # should the file be deleted, its size is asked anew
                 self._state = EmbeddedState(self.name, "absent")
             failure = None if task.cancelled() else task.result()
-            self._change(phase="absent", fraction=None, error=failure.message if failure else None)
+            self._change(phase="absent", fraction=None, error=failure.phrase if failure else None)
 
         if not self._fetch:
             self._fetch = asyncio.create_task(fetch())
@@ -178,13 +183,13 @@ class Weights:
         try:
             async for line in child.stdout:
                 report = msgspec.json.decode(line, type=Report)
-                if report.code:
-                    raise TabwrightError(report.code, report.state.error or "")
+                if report.code and report.state.error:
+                    raise TabwrightError(report.code, report.state.error)
                 if job == "fetch" or not self._fetch:
                     self._state = report.state
                     self._change()
             if status := await child.wait():
-                raise TabwrightError("model_download", f"Preparing {self.name} failed with exit status {status}.")
+                raise TabwrightError("model_download", phrase("model_preparing_failed", model=self.name, status=status))
         finally:
             with suppress(ProcessLookupError):
                 child.kill()
@@ -199,10 +204,7 @@ class Weights:
 
 def _require_engine() -> None:
     if not importlib.util.find_spec("xllamacpp"):
-        cause = (
-            "The embedded model needs the package xllamacpp, which is not installed and has no wheel for some systems."
-        )
-        raise TabwrightError("model_load", f"{cause} Use Ollama or a provider, or run `pip install xllamacpp`.")
+        raise TabwrightError("model_load", phrase("embedded_engine_missing"))
 
 
 def size_text(size: int) -> str:

@@ -10,6 +10,7 @@ from tabwright.models.endpoint import Json
 from tabwright.models.turn import Turn
 from tabwright.models.wires.chat import Chat
 from tabwright.models.wires.wire import count
+from tabwright.phrases import phrase
 
 TEMPERATURE = 0.2
 MIN_TOKENS_FOR_PROGRESS = 32
@@ -60,8 +61,8 @@ class EmbeddedChat(Chat):
                 cached = count(progress, "cache")
                 done, total = max(count(progress, "processed") - cached, 0), count(progress, "total") - cached
                 if total >= MIN_TOKENS_FOR_PROGRESS:
-                    reading = Status(f"Reading: {done} of {total} tokens", done / total)
-                    turn.emit(reading if done < total else Status("Thinking"))
+                    reading = Status.of(phrase("model_reading", done=done, total=total), done / total)
+                    turn.emit(reading if done < total else Status.of(phrase("model_thinking")))
             if timings := event.get("timings"):
                 for rate, kind in ((self._speed.reading, "prompt"), (self._speed.writing, "predicted")):
                     if (tokens := count(timings, f"{kind}_n")) > 1:

@@ -9,9 +9,9 @@ from tabwright.models.base import Prompt
 from tabwright.models.slips.text_calls import text_calls
 from tabwright.models.slips.thinking import split_at_lone_close
 from tabwright.models.turn import Turn
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.messages import AssistantMessage, Message, UserMessage
 
-REMEDY = "Try again, or choose another model in Settings."
 FENCED_OBJECT = re.compile(r"```(?:json)?\s*+(\{.*\})\s*+```", re.S)
 MAX_NAME_CHARS = 64
 
@@ -19,7 +19,7 @@ MAX_NAME_CHARS = 64
 @dataclass(frozen=True)
 class Slip:
     code: ErrorCode
-    trouble: str  # for the user, after the model's name
+    trouble: Phrase  # for the user, after the model's name
     note: str | None = None  # for the model; without one, asking again would not help
     reply: str = ""  # what the note is about
 
@@ -28,7 +28,7 @@ class Slip:
         return [AssistantMessage(self.reply), UserMessage(f"[Tabwright: {self.note}]", from_host=True)]
 
     def error(self, model: str) -> TabwrightError:
-        return TabwrightError(self.code, f"{model} {self.trouble}. {REMEDY}")
+        return TabwrightError(self.code, phrase("model_slipped", model=model, trouble=self.trouble))
 
 
 def separate_thinking(turn: Turn) -> None:
@@ -44,7 +44,7 @@ def repair(turn: Turn, prompt: Prompt, asked_again: bool) -> Slip | None:
     if not text.strip():
         return _without_answer(turn)
     if turn.looped:
-        turn.emit(Notice("The model kept repeating itself, so its reply was cut short."))
+        turn.emit(Notice.of(phrase("reply_cut_for_repeating")))
     if turn.stop_reason == "length":
         return None
     if prompt.reply and prompt.reply.schema:
@@ -56,15 +56,15 @@ def repair(turn: Turn, prompt: Prompt, asked_again: bool) -> Slip | None:
 
 def _without_answer(turn: Turn) -> Slip | None:
     if turn.looped:
-        return Slip("model_looping", "kept repeating itself, and gave no answer")
+        return Slip("model_looping", phrase("slip_looping"))
     if turn.stop_reason == "length":
-        cut = Slip("model_thinking_cut", "reached its output limit while it was still thinking, and gave no answer")
+        cut = Slip("model_thinking_cut", phrase("slip_thinking_cut"))
         return cut if turn.has_thought else None
     if turn.is_thinking:
         note = "your reply never closed its thinking, so it held no answer. Reply again, without thinking first."
-        return Slip("model_thinking_unclosed", "never closed its <think> block, and so gave no answer", note)
+        return Slip("model_thinking_unclosed", phrase("slip_thinking_unclosed"), note)
     note = "your reply was empty. Go on with the request, or give your answer if it is done."
-    return Slip("model_empty", "sent an empty reply, also when it was asked again", note)
+    return Slip("model_empty", phrase("slip_empty"), note)
 
 
 def _repair_calls(turn: Turn, text: str, prompt: Prompt, asked_again: bool) -> Slip | None:
@@ -77,17 +77,17 @@ def _repair_calls(turn: Turn, text: str, prompt: Prompt, asked_again: bool) -> S
             return None
         case "broken":
             note = "your tool call could not be read, and was not run. Make it again, with valid JSON arguments."
-            return Slip("model_broken_call", "wrote a tool call that can't be read", note, text)
+            return Slip("model_broken_call", phrase("slip_broken_call"), note, text)
         case "unknown_tool":
             name, tools = written.calls[0].name[:MAX_NAME_CHARS], ", ".join(tool.name for tool in prompt.tools)
             note = f"you called a tool that does not exist, so nothing was run. The tools are: {tools}."
-            return Slip("model_unknown_tool", f"called a tool that does not exist, {name!r}", note, text)
+            return Slip("model_unknown_tool", phrase("slip_unknown_tool", name=repr(name)), note, text)
         case "doubtful" if asked_again:
-            turn.emit(Notice("The reply shows a tool call as text. It was not run."))
+            turn.emit(Notice.of(phrase("call_shown_as_text")))
             return None
         case "doubtful":
             note = (
                 "your reply shows a tool call as text, and it was not run. If it is an example or a quotation, give "
                 "the same reply again. If you meant to call one of your tools, send only the call."
             )
-            return Slip("model_broken_call", "wrote a tool call as text", note, text)
+            return Slip("model_broken_call", phrase("slip_call_as_text"), note, text)

@@ -13,6 +13,7 @@ from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import wrong_address
 from tabwright.models.turn import Turn
 from tabwright.models.wires.narrow import NarrowDialect
+from tabwright.phrases import phrase
 from tabwright.store.messages import Image
 from tabwright.store.settings import Provider
 
@@ -67,7 +68,7 @@ def entries(reply: Any, key: str, name_key: str, endpoint: Endpoint) -> list[Jso
     if isinstance(reply, dict) and key in reply:
         reply = reply[key] or []
     if not isinstance(reply, list):
-        raise wrong_address(endpoint.address, "its reply is no list of models")
+        raise wrong_address(endpoint.address, phrase("reply_not_model_list"))
     return [entry for entry in reply if isinstance(entry, dict) and isinstance(entry.get(name_key), str)]
 
 

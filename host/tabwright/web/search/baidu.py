@@ -3,6 +3,7 @@ import contextlib
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, text_of, unrecognised
 
 BASE_URL = "https://www.baidu.com"
@@ -20,7 +21,7 @@ async def search(request: Request) -> list[SearchResult]:
 
 def parse(page: Page, answer: Answer) -> list[SearchResult]:
     if "wappass.baidu.com" in answer.location or "百度安全验证" in text_of(page, "title"):
-        raise Blocked("it sent a captcha")
+        raise Blocked(phrase("engine_captcha"))
     found = []
     for box in page.cssselect(RESULTS) or page.cssselect(CARDS):
         if (links := box.cssselect("h3 a")) and not box.cssselect("[data-tuiguang], .ec-tuiguang"):

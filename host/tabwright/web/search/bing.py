@@ -3,6 +3,7 @@ from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
+from tabwright.phrases import phrase
 from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, api_json, listed, text_of, unrecognised
 from tabwright.web.search.relevance import are_about
 
@@ -24,13 +25,13 @@ async def search(request: Request) -> list[SearchResult]:
 def _related(query: str, page: Page, answer: Answer) -> list[SearchResult]:
     found = parse(page, answer)
     if found and not are_about(query, found):
-        raise Blocked("its results were unrelated to the words of the query, or in another language than those")
+        raise Blocked(phrase("engine_results_unrelated"))
     return found
 
 
 def parse(page: Page, answer: Answer) -> list[SearchResult]:
     if page.cssselect("div.captcha"):
-        raise Blocked("it sent a captcha")
+        raise Blocked(phrase("engine_captcha"))
     for icon in page.cssselect("span.algoSlug_icon"):
         icon.drop_tree()
     found = [

@@ -1,6 +1,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
+from tabwright.phrases import phrase
 from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, text_of, unrecognised
 
 BASE_URL = "https://html.duckduckgo.com"
@@ -26,7 +27,7 @@ async def search(request: Request) -> list[SearchResult]:
 
 def parse(page: Page, answer: Answer) -> list[SearchResult]:
     if answer.status == 202 or page.cssselect("form#challenge-form"):
-        raise Blocked("it sent a challenge page, to tell people from robots")
+        raise Blocked(phrase("engine_challenge"))
     found = [
         _result(link, text_of(box, ".result__snippet"))
         for box in page.cssselect(".web-result:not(.result--ad), .result:not(.result--ad)")

@@ -11,6 +11,7 @@ import msgspec
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.web import Answer, FetchInBrowser, LoadInTab, SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.settings import SearchSettings
 
 Send = Callable[[str, dict[str, str], bytes | None], Awaitable[Answer]]
@@ -22,7 +23,7 @@ Parse = Callable[[Page, Answer], list[SearchResult]]
 class Blocked(TabwrightError):
     """The engine took us for a robot, which it may not do to a browser."""
 
-    def __init__(self, sign: str) -> None:
+    def __init__(self, sign: Phrase) -> None:
         super().__init__("blocked", sign)
 
 
@@ -54,7 +55,7 @@ class Request:
     async def required_key(self, engine: str) -> str:
         if key := await self.key():
             return key
-        raise TabwrightError("needs_key", f"it needs an API key (`tabwright secret set search.{engine}`)")
+        raise TabwrightError("needs_key", phrase("engine_needs_key", engine=engine))
 
     async def scrape(self, page: ResultsPage) -> list[SearchResult]:
         """If the host is turned away or can't connect, the browser fetches it, with its own proxy and handshake."""
@@ -70,7 +71,7 @@ class Request:
             except TabwrightError:
                 raise error from None
         if not found and page.feigns_nothing and self.browser:
-            raise Blocked("it said that there are no results, which it also tells scripts when there are")
+            raise Blocked(phrase("engine_feigns_nothing"))
         return found
 
     async def _from_host(self, page: ResultsPage) -> Answer:
@@ -83,9 +84,9 @@ class Request:
 
 def _read(page: ResultsPage, answer: Answer) -> list[SearchResult]:
     if answer.status in (403, 429):
-        raise Blocked(f"it refused the search as automated (HTTP {answer.status})")
+        raise Blocked(phrase("engine_refused_robot", status=answer.status))
     if answer.status >= 400:
-        raise TabwrightError("unavailable", f"it answered HTTP {answer.status}")
+        raise TabwrightError("unavailable", phrase("engine_answered", answer=f"HTTP {answer.status}"))
     return page.parse(as_page(answer.text), answer)
 
 
@@ -101,7 +102,7 @@ def text_of(parent: Page, selector: str) -> str:
 
 
 def unrecognised() -> Blocked:
-    return Blocked("it sent a page that holds no results, and doesn't say that there are none")
+    return Blocked(phrase("engine_page_unrecognised"))
 
 
 def api_json(answer: Answer, *, key_statuses: tuple[int, ...] = (401,), quota: tuple[int, ...] = (402, 429)) -> Any:
@@ -111,10 +112,13 @@ def api_json(answer: Answer, *, key_statuses: tuple[int, ...] = (401,), quota: t
         return body
     said = refusal_in(answer)
     if answer.status in key_statuses:
-        raise TabwrightError("needs_key", f"it rejected the API key ({said})")
+        raise TabwrightError("needs_key", phrase("engine_key_rejected", answer=said))
     if answer.status in quota:
-        raise TabwrightError("quota", f"its quota or rate limit is used up ({said})")
-    raise TabwrightError("unavailable", f"it answered {said}" if answer.status != 200 else "its answer is not JSON")
+        raise TabwrightError("quota", phrase("engine_quota", answer=said))
+    raise TabwrightError(
+        "unavailable",
+        phrase("engine_answered", answer=said) if answer.status != 200 else phrase("engine_answer_not_json"),
+    )
 
 
 def refusal_in(answer: Answer) -> str:

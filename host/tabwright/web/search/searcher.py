@@ -12,7 +12,7 @@ from urllib.parse import urldefrag
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.config import Config
 from tabwright.store.key_receivers import key_for, receiver_at
 from tabwright.store.secrets import Secrets
@@ -50,7 +50,7 @@ class Searcher:
         order = list(dict.fromkeys(engines or (settings.engine, *settings.fallback)))
         browser = self._browser if await self._browser.is_connected() else None
         tries = [(engine, False) for engine in order]
-        causes: list[str] = []
+        causes: list[Phrase] = []
         while tries:
             engine, in_tab = tries.pop(0)
             base_url = getattr(settings, engine).base_url
@@ -60,7 +60,8 @@ class Searcher:
                 async with self._tabs if in_tab else nullcontext():
                     return [result for result in await _ask(engine, request) if not is_blocked(result.url)][:count]
             except TabwrightError as error:
-                causes.append(f"{engine}{' in a tab' if in_tab else ''}: {error.message.rstrip('.')}")
+                name = phrase("engine_in_tab", engine=engine) if in_tab else engine
+                causes.append(phrase("engine_failed", engine=name, cause=error.phrase))
                 # A tab doesn't mend a key, and its results would hide that the key is wrong.
                 if (
                     browser
@@ -69,7 +70,7 @@ class Searcher:
                     and error.code not in ("needs_key", "quota", "denied")
                 ):
                     tries.append((engine, True))
-        raise TabwrightError("unavailable", self._secrets.redact(f"The search failed. {'; '.join(causes)}."))
+        raise TabwrightError("unavailable", phrase("search_failed", causes=causes).with_texts(self._secrets.redact))
 
     async def _key(self, engine: Engine, base_url: str | None) -> str | None:
         return (await key_for(f"search.{engine}", receiver_at(base_url), self._secrets))[0]
@@ -100,12 +101,12 @@ async def _ask(engine: Engine, request: Request) -> list[SearchResult]:
     try:
         found = await asyncio.wait_for(search(request), seconds)
     except TimeoutError:
-        raise TabwrightError("timeout", f"it did not answer in {seconds} s") from None
+        raise TabwrightError("timeout", phrase("engine_timeout", seconds=seconds)) from None
     except (AttributeError, TypeError):
-        raise TabwrightError("unavailable", "its answer has an unknown shape") from None
+        raise TabwrightError("unavailable", phrase("engine_answer_unknown")) from None
     tidied = _tidied(found)
     if found and not tidied:
-        raise TabwrightError("unavailable", "none of its results has an address that can be read")
+        raise TabwrightError("unavailable", phrase("engine_addresses_unreadable"))
     return tidied
 
 

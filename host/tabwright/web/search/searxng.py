@@ -1,17 +1,16 @@
 from tabwright.bridge.protocol.web import SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.web.search.engine import Request, api_json, listed
 
 
 async def search(request: Request) -> list[SearchResult]:
     if not request.base_url:
-        raise TabwrightError("invalid_config", "it needs your instance's address (`[search.searxng] base_url`)")
+        raise TabwrightError("invalid_config", phrase("engine_needs_address"))
     answer = await request.send(request.url("", "/search", q=request.query, format="json"), {}, None)
     if answer.status == 403:
-        raise TabwrightError(
-            "unavailable", "it refuses JSON (HTTP 403); add json to search.formats in its settings.yml"
-        )
+        raise TabwrightError("unavailable", phrase("searxng_refuses_json"))
     body = api_json(answer)
     if not body.get("results") and (silent := body.get("unresponsive_engines")):
-        raise TabwrightError("unavailable", f"its engines did not answer: {str(silent)[:200]}")
+        raise TabwrightError("unavailable", phrase("searxng_engines_silent", engines=str(silent)[:200]))
     return listed(body.get("results"), "title", "url", "content")
