@@ -584,6 +584,10 @@ export interface McpServer {
   env: Record<string, string>;
   secrets: Array<string>;
   timeout_secs: number | null;
+  folders: Array<string>;
+  writable_folders: Array<string>;
+  client_id: string | null;
+  redirect_uri: string | null;
 }
 export interface McpSettings {
   servers: Record<string, McpServer>;
@@ -872,6 +876,8 @@ export interface ServerState {
   sign_in_is_in_memory: boolean;
   has_network: boolean;
   is_isolated: boolean;
+  private_folder: string;
+  unshared_folders: Array<string>;
 }
 export interface Settings {
   version: 1;

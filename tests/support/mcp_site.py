@@ -91,13 +91,13 @@ class Authority:
 class McpSite:
     """`heard` has the headers of each request to the server. `status` makes it answer with that alone."""
 
-    def __init__(self, oauth=False):
+    def __init__(self, oauth=False, registers=True):
         listener = socket.create_server(("127.0.0.1", 0))
         self.origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.url = f"{self.origin}/mcp"
         self.heard, self.doubled, self.status = [], [], None
         self.authority = Authority(self.origin)
-        server = self._protected() if oauth else MCPServer("web", log_level="ERROR")
+        server = self.server = self._protected(registers) if oauth else MCPServer("web", log_level="ERROR")
 
         @server.tool()
         def twice(n: int) -> int:
@@ -116,12 +116,12 @@ class McpSite:
         self._server.should_exit = True
         self._thread.join()
 
-    def _protected(self):
+    def _protected(self, registers):
         settings = AuthSettings(
             issuer_url=self.origin,
             resource_server_url=self.url,
             validate_token_resource=True,
-            client_registration_options=ClientRegistrationOptions(enabled=True),
+            client_registration_options=ClientRegistrationOptions(enabled=registers),
             revocation_options=RevocationOptions(enabled=True),
         )
         server = MCPServer("web", auth_server_provider=self.authority, auth=settings, log_level="ERROR")

@@ -41,7 +41,9 @@ class Surroundings(Struct):
 
 def system_prompt(advice: Sequence[str], extras: Sequence[str]) -> str:
     """Constant for a conversation, so that a provider can cache it."""
-    return "\n\n".join(part for part in (ROLE, " ".join(filter(None, advice)), CONDUCT, DATA, *extras) if part)
+    return "\n\n".join(
+        part for part in (ROLE, " ".join(filter(None, dict.fromkeys(advice))), CONDUCT, DATA, *extras) if part
+    )
 
 
 def standing_instructions(text: str) -> str:

@@ -35,7 +35,7 @@ class Plugins:
         return [tool for tool, _ in await self._owned_tools()] + skill_tools
 
     async def learn_tools(self) -> None:
-        """Gives the servers that have never started a few seconds to name their tools."""
+        """Gives the servers whose tools are unknown or expired a few seconds to name them."""
         await asyncio.gather(*(server.learn_tools() for server in await self.servers.enabled()))
 
     async def wait_for_servers(self, tool_name: str | None = None) -> None:
@@ -46,7 +46,7 @@ class Plugins:
                 await server.connect()
 
         servers = await (self.servers.enabled() if tool_name is None else self.servers.offering(tool_name))
-        await asyncio.gather(*(start(server) for server in servers if server.specs is None))
+        await asyncio.gather(*(start(server) for server in servers if not server.listing))
 
     async def missing(self, tool_name: str | None = None) -> list[Phrase]:
         """A line for each server whose tools are not on offer, of all or of those that may offer this tool."""
@@ -54,7 +54,7 @@ class Plugins:
         return [
             server.problem.phrase if server.problem else phrase("mcp_not_answered_yet", name=server.name)
             for server in servers
-            if server.specs is None
+            if not server.listing
         ]
 
     async def try_server(self, name: str) -> list[str]:
@@ -76,12 +76,12 @@ class Plugins:
         migrate_tool_names(self._services.config, self._services.paths)
         servers = await self.servers.enabled()
         owned = [
-            (custom_tool(plain_name(name), one), owner_id(name, one.type, one.module, one.command, one.args))
-            for name, one in self._services.config.settings.custom_tools.items()
+            (custom_tool(plain_name(name), tool), owner_id(name, tool.type, tool.module, tool.command, tool.args))
+            for name, tool in self._services.config.settings.custom_tools.items()
         ]
         for server in servers:
             owner = owner_of(server.name, server.server)
-            owned += [(mcp_tool(server, spec, self._services), owner) for spec in server.specs or ()]
+            owned += [(mcp_tool(server, spec), owner) for spec in (server.listing.tools if server.listing else ())]
         owned = told_apart(owned)
         self._owners.note({tool.name: owner for tool, owner in owned})
         return owned

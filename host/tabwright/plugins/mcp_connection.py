@@ -1,7 +1,9 @@
 """One connection to an MCP server, on the official SDK, which is slow to import."""
 
+import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 import anyio
@@ -9,6 +11,7 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client import oauth
 from mcp.client.streamable_http import streamable_http_client
+from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import SessionNotFoundError
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
@@ -17,34 +20,37 @@ from tabwright import __version__
 from tabwright.errors import TabwrightError
 from tabwright.models.base import ToolSpec
 from tabwright.network.certificates import distrust
-from tabwright.phrases import phrase, verbatim
+from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.plugins import mcp_oauth
-from tabwright.plugins.command_line import read_command
 from tabwright.plugins.mcp_http import UserTransport
-from tabwright.plugins.mcp_keys import SignIn
+from tabwright.plugins.mcp_keys import CLIENT_SECRET, SignIn
+from tabwright.plugins.mcp_listing import Listing
 from tabwright.plugins.mcp_streams import Lines
-from tabwright.runtime.adapter import Job, Options, RuntimeAdapter
-from tabwright.runtime.programs import needed_by
+from tabwright.runtime.adapter import Job, RuntimeAdapter
 from tabwright.store.runtime_settings import McpServer
 from tabwright.store.secrets import Secrets
 
 MAX_MESSAGE_BYTES = 50_000_000
 MAX_TOOLS = 500
 LAST_WORDS_BYTES = 500
+RELIST_SECS = 0.2
 
 
 class Connection:
-    """Over stdio with an `adapter`, and else over Streamable HTTP."""
+    """Over stdio with a `command`, and else over Streamable HTTP."""
 
     def __init__(
         self,
         server: McpServer,
-        adapter: RuntimeAdapter | None,
+        command: tuple[RuntimeAdapter, Job] | None,
         keys: dict[str, str],
         sign_in: SignIn | None,
         secrets: Secrets,
     ) -> None:
-        self._server, self._adapter, self._keys, self._secrets = server, adapter, keys, secrets
+        self._server, self._command, self._secrets = server, command, secrets
+        self._keys = {name: key for name, key in keys.items() if name != CLIENT_SECRET}
+        self._client_secret = keys.get(CLIENT_SECRET)
+        self._tools_changed = asyncio.Event()
         self._sends_own_token = any(name.lower() == "authorization" for name in keys)
         self._sign_in = None if self._sends_own_token else sign_in
         self._client: Client
@@ -60,18 +66,38 @@ class Connection:
             try:
                 self._client = await stack.enter_async_context(self._new_client("auto"))
             except Exception:
-                if not self._adapter:
+                if not self._command:
                     raise
                 self._client = await stack.enter_async_context(self._new_client("legacy"))
             yield
 
-    async def list_tools(self) -> list[ToolSpec]:
-        page = await self._client.list_tools()
-        tools = page.tools
-        while page.next_cursor and page.tools and len(tools) < MAX_TOOLS:
-            page = await self._client.list_tools(cursor=page.next_cursor)
-            tools += page.tools
-        return [ToolSpec(one.name, one.description or one.name, one.input_schema) for one in tools[:MAX_TOOLS]]
+    async def list_tools(self) -> Listing:
+        pages = [await self._client.list_tools()]
+        tools = list(pages[0].tools)
+        while pages[-1].next_cursor and pages[-1].tools and len(tools) < MAX_TOOLS:
+            pages.append(await self._client.list_tools(cursor=pages[-1].next_cursor))
+            tools += pages[-1].tools
+        specs = [ToolSpec(tool.name, tool.description or tool.name, tool.input_schema) for tool in tools[:MAX_TOOLS]]
+        return Listing(specs, self._client.instructions or "", min(page.ttl_ms for page in pages) / 1000, time.time())
+
+    async def follow_changes(self, on_change: Callable[[], Awaitable[None]]) -> None:
+        """Calls `on_change` whenever the server says that its tools have changed. It never returns."""
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._subscribe)
+            while True:
+                await self._tools_changed.wait()
+                self._tools_changed.clear()
+                await on_change()
+                await asyncio.sleep(RELIST_SECS)
+
+    async def schema_breach(self, name: str, result: types.CallToolResult) -> Phrase | None:
+        """How the result differs from the tool's `outputSchema`. The tool has run all the same."""
+        try:
+            if not result.is_error:
+                await self._client.session.validate_tool_result(name, result)
+        except (RuntimeError, MCPError) as error:
+            return phrase("mcp_result_breaks_schema", reason=str(error).partition("\n")[0][:300])
+        return None
 
     async def call_tool(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """Raises `needs_key` for want of a sign-in or a good key, and `unavailable` if the connection is lost."""
@@ -119,10 +145,27 @@ class Connection:
             return TabwrightError("needs_key", phrase("mcp_refused_key"))
         return TabwrightError("needs_key", phrase("mcp_needs_sign_in"))
 
+    async def _subscribe(self) -> None:
+        """Since protocol 2026-07-28, a server tells only those who ask. Without that, the list still expires."""
+        if (tools := self._client.server_capabilities.tools) and tools.list_changed:
+            with contextlib.suppress(ListenNotSupportedError, SubscriptionLost, MCPError, oauth.OAuthError):
+                async with self._client.listen(tools_list_changed=True) as changes:
+                    async for _ in changes:
+                        self._tools_changed.set()
+
+    async def _hear(self, message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            self._tools_changed.set()
+
     def _new_client(self, mode: str) -> Client:
-        transport = self._over_stdio(self._adapter) if self._adapter else self._over_http()
-        about = types.Implementation(name="Tabwright", version=__version__)
-        return Client(transport, client_info=about, mode=mode, cache=None)
+        return Client(
+            self._over_stdio(*self._command) if self._command else self._over_http(),
+            client_info=types.Implementation(name="Tabwright", version=__version__),
+            mode=mode,
+            cache=None,
+            message_handler=self._hear,
+            validate_tool_results=False,
+        )
 
     @contextlib.asynccontextmanager
     async def _over_http(self) -> AsyncIterator[Any]:
@@ -136,7 +179,7 @@ class Connection:
         url = self._server.url or ""
         client = httpx2.AsyncClient(
             headers={name: _header_value(name, value) for name, value in self._keys.items()},
-            auth=mcp_oauth.auth_for(self._sign_in) if self._sign_in else None,
+            auth=mcp_oauth.auth_for(self._sign_in, self._client_secret) if self._sign_in else None,
             transport=UserTransport(),
             trust_env=False,
             timeout=httpx2.Timeout(None, connect=30),
@@ -149,7 +192,7 @@ class Connection:
             yield both[:2]
 
     @contextlib.asynccontextmanager
-    async def _over_stdio(self, adapter: RuntimeAdapter) -> AsyncIterator[Any]:
+    async def _over_stdio(self, adapter: RuntimeAdapter, job: Job) -> AsyncIterator[Any]:
         def remember(data: bytes) -> None:
             self._last_words = (self._last_words + data)[-LAST_WORDS_BYTES:]
 
@@ -162,8 +205,8 @@ class Connection:
                 self.has_ended = True
 
         async def write() -> None:
-            async for one in outgoing:
-                await running.write(one.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+            async for sent in outgoing:
+                await running.write(sent.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
 
         async def notice_end() -> None:
             try:
@@ -175,7 +218,7 @@ class Connection:
         incoming, to_session = anyio.create_memory_object_stream[SessionMessage | Exception]()
         from_session, outgoing = anyio.create_memory_object_stream[SessionMessage]()
         lines = Lines(MAX_MESSAGE_BYTES)
-        running = await adapter.start(self._job(adapter), lines.take, remember)
+        running = await adapter.start(job, lines.take, remember)
         try:
             async with anyio.create_task_group() as group, outgoing, to_session, from_session:
                 for pump in (read, write, notice_end):
@@ -184,13 +227,6 @@ class Connection:
                 group.cancel_scope.cancel()
         finally:
             await running.end()
-
-    def _job(self, adapter: RuntimeAdapter) -> Job:
-        words, variables = read_command(self._server.command or "", self._server.args)
-        # Launchers such as npx need a home for their cache.
-        env = ({"HOME": "/tmp"} if adapter.sandbox else {}) | variables | self._server.env | self._keys
-        options = Options(stdin=None, image=self._server.image, readable=needed_by(words) if adapter.sandbox else ())
-        return Job(words[0], words[1:], env, None, options)
 
 
 def _header_value(name: str, key: str) -> str:

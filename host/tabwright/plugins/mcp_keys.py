@@ -13,6 +13,8 @@ from tabwright.store.runtime_settings import McpServer
 from tabwright.store.secrets import Secrets
 from tabwright.store.settings import Settings
 
+CLIENT_SECRET = "client_secret"  # the one key of a remote server that goes to its sign-in, and is no header
+
 
 @dataclass(frozen=True)
 class Credentials:
@@ -23,9 +25,9 @@ class Credentials:
 class SignIn:
     """Its tokens are an entry of the keyring. A file marks it, so that other servers cause no unlock prompt."""
 
-    def __init__(self, server_name: str, url: str, secrets: Secrets, paths: Paths) -> None:
-        self.url, self.secrets = url, secrets
-        identity = owner_id(server_name, url)
+    def __init__(self, server_name: str, server: McpServer, secrets: Secrets, paths: Paths) -> None:
+        self.server, self.url, self.secrets = server, server.url or "", secrets
+        identity = owner_id(server_name, self.url)
         self.entry = f"(sign-in) {identity}"
         self._sign = paths.data / "sign-ins" / identity
         self.lock_file = paths.private("locks") / f"sign-in-{identity}"

@@ -2,20 +2,22 @@
 
 import asyncio
 import contextlib
-import hashlib
 import importlib
 import math
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError, as_known
-from tabwright.models.base import ToolSpec
 from tabwright.phrases import Phrase, phrase
-from tabwright.plugins.mcp_keys import Credentials, SignIn, read_keys
+from tabwright.plugins.mcp_folders import ServerFolders
+from tabwright.plugins.mcp_keys import CLIENT_SECRET, Credentials, SignIn, read_keys
+from tabwright.plugins.mcp_listing import Listing, listing_file, read_listing
 from tabwright.plugins.tool_owners import owner_id
 from tabwright.runtime.adapter import RuntimeAdapter
 from tabwright.runtime.factory import create_runtime
@@ -83,39 +85,43 @@ class Server:
     def __init__(self, name: str, server: McpServer, services: Services) -> None:
         self.name, self.server, self._services = name, server, services
         self.settings = settings_for(server, services.config.settings)
-        self.sign_in = SignIn(name, server.url, services.secrets, services.paths) if server.url else None
+        self.sign_in = SignIn(name, server, services.secrets, services.paths) if server.url else None
         self.problem: TabwrightError | None = None  # why it could not be used the last time
-        # What it offered last time, so that it need not start until one of its tools is called.
-        self._listing = services.paths.cache / "mcp" / f"{hashlib.sha256(msgspec.json.encode(server)).hexdigest()}.json"
-        self._specs: list[ToolSpec] | None = None
+        self.folders = ServerFolders(name, server, services.paths)
+        self._listing_file = listing_file(server, services.paths)
+        self._listing: Listing | None = None
         self._adapter: RuntimeAdapter | None = None
         self._session: _Session | None = None
+        self._relisting: asyncio.Task[None] | None = None
         self._failed_at = -math.inf
         self._is_slow = False
         self._is_closed = False
 
     @property
-    def specs(self) -> list[ToolSpec] | None:
-        """None until it has started once."""
-        if self._specs is None:
-            with contextlib.suppress(OSError, msgspec.DecodeError):
-                self._specs = msgspec.json.decode(self._listing.read_bytes(), type=list[ToolSpec])
-        return self._specs
+    def listing(self) -> Listing | None:
+        """None until it has started once. One that has expired stays in use until the server gives another."""
+        self._listing = self._listing or read_listing(self._listing_file)
+        return self._listing
 
     def begin(self) -> None:
         """Starts it in the background, if its tools are unknown and it has not been tried."""
-        if self.specs is None and not self._session:
+        if self._needs_listing() and not self._session:
             self._started()
 
     async def learn_tools(self) -> None:
-        """Starts it if its tools are unknown. One that was slow once goes on in the background, and holds nobody."""
-        if self.specs is not None or time.monotonic() < self._failed_at + RETRY_SECS:
+        """Asks for its tools if they are unknown or expired. One that was slow once holds nobody again."""
+        if not self._needs_listing() or time.monotonic() < self._failed_at + RETRY_SECS:
             return
-        session = self._started()
+        await self.check_credentials()
+        if connection := self._ready_connection():
+            self._relisting = asyncio.create_task(self._relist(connection))
+            wait: Callable[[], Awaitable[object]] = partial(asyncio.shield, self._relisting)
+        else:
+            wait = self._started().settled.wait
         if not self._is_slow:
             await _load_sdk()  # which is not the server's time
             try:
-                await asyncio.wait_for(session.settled.wait(), PATIENCE_SECS)
+                await asyncio.wait_for(wait(), PATIENCE_SECS)
             except TimeoutError:
                 self._is_slow = True
 
@@ -130,9 +136,9 @@ class Server:
     async def test(self) -> None:
         """Asks it for its tools now, also if it is connected."""
         await self.check_credentials()
-        if (session := self._session) and session.connection and session.settled.is_set() and not session.is_over:
+        if (session := self._session) and (connection := self._ready_connection()):
             try:
-                self._keep(await asyncio.wait_for(session.connection.list_tools(), TEST_SECS))
+                self._keep(await asyncio.wait_for(connection.list_tools(), TEST_SECS))
                 return
             except Exception:  # a new start either mends it or says why
                 await session.end()
@@ -181,7 +187,8 @@ class Server:
             with contextlib.suppress(TabwrightError):
                 await self.test()  # its refusal says where to sign in
         connection = self._session.connection if self._session else None
-        await mcp_oauth.authorize(self.sign_in, connection.challenge if connection else None, open_url)
+        client_secret = (await self._credentials()).keys.get(CLIENT_SECRET)
+        await mcp_oauth.authorize(self.sign_in, client_secret, connection.challenge if connection else None, open_url)
         await self.start_over()
         await self.connect()
 
@@ -218,7 +225,7 @@ class Server:
                 self._keep(await connection.list_tools())
                 deadline.reschedule(None)
                 session.settled.set()
-                await asyncio.Event().wait()
+                await connection.follow_changes(partial(self._relist, connection))
         except Exception as error:
             if session.settled.is_set() or session.is_ending:
                 return
@@ -238,18 +245,31 @@ class Server:
         from tabwright.plugins.mcp_connection import Connection
 
         sign_in = self.sign_in if credentials.sign_in else None
-        session.connection = Connection(
-            self.server, await self.runtime(), credentials.keys, sign_in, self._services.secrets
-        )
+        adapter = await self.runtime()
+        command = (adapter, self.folders.job(adapter, credentials.keys)) if adapter else None
+        session.connection = Connection(self.server, command, credentials.keys, sign_in, self._services.secrets)
         return session.connection
 
     async def _credentials(self) -> Credentials:
         keys = await read_keys(self.name, self.server, self._services.secrets)
         return Credentials(keys, self.sign_in.current() if self.sign_in else None)
 
-    def _keep(self, specs: list[ToolSpec]) -> None:
-        self._specs, self.problem = specs, None
-        write_atomically(self._listing, msgspec.json.encode(specs))
+    def _ready_connection(self) -> "Connection | None":
+        session = self._session
+        return session.connection if session and session.settled.is_set() and not session.is_over else None
+
+    def _needs_listing(self) -> bool:
+        return not self.listing or self.listing.is_stale(is_running=self._ready_connection() is not None)
+
+    async def _relist(self, connection: "Connection") -> None:
+        with contextlib.suppress(Exception):  # the old list stays, and the next call says what is wrong
+            listing = await asyncio.wait_for(connection.list_tools(), TEST_SECS)
+            if connection is self._ready_connection():
+                self._keep(listing)
+
+    def _keep(self, listing: Listing) -> None:
+        self._listing, self.problem = listing, None
+        write_atomically(self._listing_file, msgspec.json.encode(listing))
 
     @staticmethod
     def _settle(session: _Session, failure: TabwrightError) -> None:

@@ -14,7 +14,7 @@ from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.plugins.skill import Script, Skill, read_text
 from tabwright.plugins.skill_store import SkillStore
-from tabwright.runtime.adapter import Options
+from tabwright.runtime.adapter import Options, in_container
 from tabwright.runtime.programs import needed_by
 from tabwright.tools.commands import CommandPlan, plan_command, run_command
 from tabwright.tools.context import Context
@@ -107,11 +107,7 @@ async def execute_skill_script(arguments: RunScript, plan: Plan, context: Contex
 
 
 def _as_a_script_sees(folder: Path, plan: CommandPlan) -> str:
-    if plan.adapter.name != "docker":
-        return str(folder)
-    from tabwright.runtime.docker_container import in_container
-
-    return in_container(folder)
+    return in_container(folder) if plan.adapter.name == "docker" else str(folder)
 
 
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:

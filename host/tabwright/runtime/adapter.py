@@ -36,12 +36,30 @@ class ExecutionOutput(Struct):
 
 
 @dataclass(frozen=True)
+class Folder:
+    """A folder or file of this machine, and where an isolated command sees it."""
+
+    host: Path
+    guest: str
+    is_writable: bool
+
+
+def in_container(path: Path) -> str:
+    """The same place, except that a container has no drives: `C:\\a` is `/host/c/a`."""
+    if not path.drive:
+        return from_system(path.as_posix())
+    drive = path.drive.lower().replace("\\", "/").strip("/:?")
+    return str(PurePosixPath("/host", drive, *path.parts[1:]))
+
+
+@dataclass(frozen=True)
 class Options:
     stdin: bytes | None = b""  # None leaves it open, for `Running.write`
     tool: str = ""  # for `tool_images`
     image: str | None = None
     workspace: Path | None = None  # by default, the working folder
     readable: Sequence[Path] = ()  # of this machine, which a sandbox or container shows read-only at the same place
+    folders: Sequence[Folder] = ()  # only where `can_mount_folders`
     on_output: Callable[[str], None] | None = None
     on_status: Callable[[Phrase, float | None], None] = lambda said, fraction: None
 
@@ -105,6 +123,15 @@ class RuntimeAdapter(ABC):
     @abstractmethod
     def is_confined(self) -> bool:
         """Isolated and offline."""
+
+    @property
+    def is_isolated(self) -> bool:
+        """From the user's files."""
+        return self.name != "native" or bool(self.sandbox)
+
+    @property
+    def can_mount_folders(self) -> bool:
+        return self.is_isolated
 
     async def aclose(self) -> None:  # noqa: B027
         pass

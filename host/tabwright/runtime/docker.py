@@ -39,6 +39,10 @@ class DockerRuntime(RuntimeAdapter):
     def is_confined(self) -> bool:
         return self._docker.network == "none"
 
+    @property
+    def can_mount_folders(self) -> bool:
+        return not (self._daemon and self._daemon.is_remote)
+
     def describe(self, tool: str = "") -> Phrase:
         docker = self._docker
         network = network_access(is_open=not self.is_confined)
@@ -98,7 +102,8 @@ class DockerRuntime(RuntimeAdapter):
 
         docker, options = self._docker, job.options
         image = docker.tool_images.get(options.tool) or options.image or docker.image
-        shape = Shape(image, job.workspace if docker.mount_workspace else None, tuple(options.readable))
+        workspace = job.workspace if docker.mount_workspace else None
+        shape = Shape(image, workspace, tuple(options.readable), tuple(options.folders))
         folder = job.working_dir_under(docker.workspace_mount_path) if shape.workspace else None
         env = {name: value for name, value in self.inherited().items() if name not in ("PATH", "HOME")} | dict(job.env)
         words = [shape.translated(word) for word in (job.command, *job.args)]

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from docker import APIClient
@@ -13,7 +13,7 @@ from docker.errors import APIError
 from docker.types import LogConfig, Mount
 
 from tabwright.runtime import docker_copy, watchdog
-from tabwright.runtime.adapter import Sink
+from tabwright.runtime.adapter import Folder, Sink, in_container
 from tabwright.runtime.docker_daemon import OWNER_LABEL, owner
 from tabwright.runtime.docker_stream import STDERR, Stream, stream_over
 from tabwright.store.paths import from_system
@@ -41,19 +41,12 @@ class Shape:
     image: str
     workspace: Path | None
     readable: tuple[Path, ...]
+    folders: tuple[Folder, ...]
 
     def translated(self, word: str) -> str:
         """A word of a command, which may be the path of something readable."""
-        is_shown = any(map(Path(word).is_relative_to, self.readable))
+        is_shown = any(map(Path(word).is_relative_to, (*self.readable, *(folder.host for folder in self.folders))))
         return in_container(Path(word)) if is_shown else word
-
-
-def in_container(path: Path) -> str:
-    """The same place, except that a container has no drives: `C:\\a` is `/host/c/a`."""
-    if not path.drive:
-        return from_system(path.as_posix())
-    drive = path.drive.lower().replace("\\", "/").strip("/:?")
-    return str(PurePosixPath("/host", drive, *path.parts[1:]))
 
 
 class Container:
@@ -119,6 +112,7 @@ class Container:
     def _create(self, **command: Any) -> None:
         settings, daemon = self._settings, self._daemon
         folders = {in_container(path): (path, True) for path in self.shape.readable}
+        folders |= {folder.guest: (folder.host, not folder.is_writable) for folder in self.shape.folders}
         if self.shape.workspace:
             folders[settings.workspace_mount_path] = self.shape.workspace, False
         mounts = [

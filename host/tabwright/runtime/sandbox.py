@@ -1,5 +1,6 @@
 """Native commands inside bubblewrap."""
 
+import os
 import shutil
 import sys
 from functools import cache
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from tabwright.events import WhyUnsandboxed
 from tabwright.phrases import Phrase, phrase
-from tabwright.runtime.adapter import WORKSPACE, Job, Running, Sink, network_access
+from tabwright.runtime.adapter import WORKSPACE, Folder, Job, Running, Sink, network_access
 from tabwright.runtime.native import NativeRuntime
 from tabwright.runtime.process import Process
 from tabwright.runtime.programs import SYSTEM, version_managers
@@ -16,7 +17,7 @@ from tabwright.store.paths import to_system
 from tabwright.store.settings import Settings
 
 ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-RESOLVER = "/run/systemd/resolve/stub-resolv.conf"
+RESOLVER = Path("/etc/resolv.conf")
 PROBE_SECS = 10
 # On since Ubuntu 24.04. Only a program whose profile says `userns` may then use the namespaces that it makes.
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -69,16 +70,27 @@ class SandboxedRuntime(NativeRuntime):
     async def start(self, job: Job, stdout: Sink, stderr: Sink) -> Running:
         words = [self._program or "bwrap", *ISOLATION, *_system(), "--proc", "/proc", "--dev", "/dev"]
         if self._rules.allow_network:
-            words += ["--share-net", "--ro-bind-try", RESOLVER, RESOLVER]
+            words += ["--share-net", *_resolver()]
         for path in sorted(Path(to_system(text)).expanduser() for text in self._rules.writable_paths):
             # The real /tmp holds the sockets of the desktop and of other programs.
             words += ["--tmpfs", "/tmp"] if path == Path("/tmp") else ["--bind-try", str(path), str(path)]
         env = self.environment(job)
-        for path in (*version_managers(env.get("PATH", "")), *job.options.readable):
-            words += ["--ro-bind-try", str(path), str(path)]
+        readable = (*version_managers(env.get("PATH", "")), *job.options.readable)
+        folders = [*(Folder(path, str(path), is_writable=False) for path in readable), *job.options.folders]
+        # An outer folder comes first, since it would cover the inner ones.
+        for folder in sorted(folders, key=lambda folder: len(Path(folder.guest).parts)):
+            words += ["--bind" if folder.is_writable else "--ro-bind-try", str(folder.host), folder.guest]
         words += ["--bind", str(job.workspace), WORKSPACE] if job.workspace else ["--tmpfs", WORKSPACE]
         words += ["--remount-ro", "/", "--chdir", job.working_dir_under(WORKSPACE), "--", job.command, *job.args]
         return await Process.start(words, env, None, job.options.stdin, stdout, stderr)
+
+
+def _resolver() -> list[str]:
+    """The file may be a link to one in /run or /mnt/wsl, perhaps by way of another link. Its folder stays hidden."""
+    path = RESOLVER
+    while path.exists() and any(map(path.is_relative_to, SYSTEM)) and path.is_symlink():
+        path = Path(os.path.normpath(path.parent.resolve() / path.readlink()))
+    return [] if any(map(path.is_relative_to, SYSTEM)) else ["--ro-bind-try", str(path), str(path)]
 
 
 @cache

@@ -4,24 +4,16 @@ import contextlib
 import shlex
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase
-from tabwright.runtime.adapter import WORKSPACE, Job, RuntimeAdapter, network_access
+from tabwright.runtime.adapter import WORKSPACE, Folder, Job, RuntimeAdapter, network_access
 from tabwright.store.paths import Paths, private_folder
 from tabwright.store.settings import Settings
 
 EXAMPLES = Path(__file__).parent / "examples"
 SHELL_SIGNS = set("|&;<>()")
-
-
-@dataclass(frozen=True)
-class Folder:
-    host: Path
-    guest: str
-    is_writable: bool
 
 
 class WasmRuntime(RuntimeAdapter):
@@ -85,7 +77,7 @@ class WasmRuntime(RuntimeAdapter):
     def folders(self, job: Job) -> Iterator[list[Folder]]:
         wanted = dict.fromkeys(self.grants.filesystem_read, False) | dict.fromkeys(self.grants.filesystem_write, True)
         with contextlib.ExitStack() as scratch:
-            granted = []
+            granted = list(job.options.folders)
             for text, is_writable in wanted.items():
                 host = guest = Path(text).expanduser()
                 if guest == Path("/tmp"):  # the real one holds sockets

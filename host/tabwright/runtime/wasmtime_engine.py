@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase
-from tabwright.runtime.adapter import KILLED, WORKSPACE, Job, Running, Sink
-from tabwright.runtime.wasm import Folder, WasmRuntime
+from tabwright.runtime.adapter import KILLED, WORKSPACE, Folder, Job, Running, Sink
+from tabwright.runtime.wasm import WasmRuntime
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.settings import Settings
 

@@ -90,8 +90,12 @@ async def _state_of(server: Server) -> plugins.ServerState:
         state.problem, state.needs_sign_in = server.problem.phrase, server.problem.code == "needs_key"
     with contextlib.suppress(TabwrightError):  # Test says why it has no runtime
         if adapter := await server.runtime():
-            state.is_isolated = adapter.name != "native" or bool(adapter.sandbox)
+            state.is_isolated = adapter.is_isolated
             state.has_network = _has_network(adapter.name, server.settings)
+            if adapter.can_mount_folders or not adapter.is_isolated:
+                state.private_folder = str(server.folders.private)
+            if adapter.can_mount_folders:
+                state.unshared_folders = server.folders.unshared()
     return state
 
 

@@ -93,6 +93,10 @@ class McpServer(Struct):
     env: dict[str, str] = {}
     secrets: list[str] = []
     timeout_secs: Seconds | None = None
+    folders: list[str] = []  # of the user's, which it may read
+    writable_folders: list[str] = []
+    client_id: str | None = None  # for signing in: an app's id, or the address of its metadata document
+    redirect_uri: str | None = None
 
 
 class McpSettings(Struct):

@@ -48,8 +48,7 @@ class CommandPlan(Plan):
 
 
 def plan_command(adapter: RuntimeAdapter, detail: str, context: Context) -> CommandPlan:
-    from_files = adapter.name != "native" or bool(adapter.sandbox)
-    isolation = Isolation(from_files, adapter.is_confined, adapter.why_unsandboxed)
+    isolation = Isolation(adapter.is_isolated, adapter.is_confined, adapter.why_unsandboxed)
     detail = context.services.secrets.redact(detail)
     return CommandPlan(effect=Effect.RUNS_COMMAND, detail=detail, isolation=isolation, adapter=adapter)
 

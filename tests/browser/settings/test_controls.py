@@ -350,6 +350,7 @@ def check_local_server(page, model, tmp_path):
     page.use("reassign-key")
     assert shown() == f"['first', 'second one'] stressed {OWN_NETWORK}"
     page.delete_key("mcp.天气.TOKEN")
+    check_shared_folders(page, server, tmp_path)
     assert "TOKEN is missing" in page.chat(call("mcp_TianQi_show"), answer="once")[0]["error"]
     page.set(f"{server}.enabled", False)
     page.chat()
@@ -359,13 +360,46 @@ def check_local_server(page, model, tmp_path):
     wait(lambda: not page.all("[name=delete-server]"))
 
 
+def check_shared_folders(page, server, tmp_path):
+    def shared():
+        settings = page.browser.home.config.settings.mcp.servers["天气"]
+        return settings.folders, settings.writable_folders
+
+    (notes := tmp_path / "notes").mkdir()
+    page.set(f"{server}.args", str(notes))
+    for button, key, expected in (
+        ("share-to-read", "folders", ([str(notes)], [])),
+        ("share-to-change", "writable_folders", ([], [str(notes)])),
+    ):
+        page.use(button)
+        wait(lambda expected=expected: shared() == expected and not page.all("[name=share-to-read]"))
+        page.set(f"{server}.{key}", "")
+
+
+def check_closed_sign_in_tab(page):
+    before = set(page.driver.window_handles)
+    page.use("sign-in")
+    [tab] = wait(lambda: set(page.driver.window_handles) - before)
+    page.driver.switch_to.window(tab)
+    page.find("#allow")
+    page.driver.close()
+    page.driver.switch_to.window(page.handle)
+    page.sees("tab was closed", ".banner.danger")
+
+
 def check_remote_server(page, site):
     add_server(page, "web")
     page.used |= {f"mcp.servers.web.{key}" for key in ("enabled", "command", "secrets")}  # the local server's cases
     page.set("mcp.servers.web.url", site.url)
+    page.used.add("mcp.servers.web.client_id")  # tests/host/plugins/test_mcp_sign_in.py signs in with it
+    check_closed_sign_in_tab(page)
     page.sign_in()
     page.reload()
     page.sees("Signed in", ".badge")
+    page.enter("mcp.servers.web.url", f"{site.url}x")
+    page.sees("signs you out", "dialog")
+    page.click("dialog button:not(.danger)")
+    page.shows("mcp.servers.web.url", site.url)
     site.authority.expire_access_tokens()
     assert page.chat(call("mcp_web_twice", n=21), answer="once")[0]["content"] == "42"
     assert site.authority.grants == ["code", "refresh"]

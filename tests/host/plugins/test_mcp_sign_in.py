@@ -3,11 +3,13 @@
 import asyncio
 import json
 import re
+import socket
 import subprocess
 import time
 
 import httpx
 import pytest
+from mcp.shared.auth import OAuthClientInformationFull
 
 from tabwright.errors import TabwrightError
 from tests.support.keyring_daemon import secret_service
@@ -88,3 +90,36 @@ async def test_a_token_that_the_server_ends_early_is_renewed_or_asked_for(app, p
     assert authority.refresh == {} and not await is_signed_in()
     assert (await use("mcp_web_twice", n=6))["code"] == "needs_key"
     assert sorted(site.doubled) == [1, 2, 3, 5]
+
+
+@pytest.mark.parametrize(
+    ("client_id", "secret"),
+    [("given-id", None), ("given-id", "given-secret"), ("https://app.example/client.json", None)],
+)
+async def test_a_server_without_registration_takes_a_given_client(app, page, use, mcp_site, client_id, secret):
+    async def sign_in():
+        server = await app.plugins.servers.named("web")
+        await server.authorize(lambda url: asyncio.to_thread(consent, url))
+
+    authority = (site := mcp_site(oauth=True, registers=False)).authority
+    await page.save({"mcp.servers.web.url": site.url})
+    with pytest.raises(TabwrightError, match=r"redirect address http://127\.0\.0\.1:\d+/callback"):
+        await sign_in()
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        redirect_uri = f"http://127.0.0.1:{free.getsockname()[1]}/back"
+    authority.clients[client_id] = OAuthClientInformationFull(
+        client_id=client_id,
+        client_secret=secret,
+        redirect_uris=[redirect_uri],
+        token_endpoint_auth_method="client_secret_post" if secret else "none",
+    )
+    await page.save({"mcp.servers.web.client_id": client_id, "mcp.servers.web.redirect_uri": redirect_uri})
+    if secret:
+        await page.save({"mcp.servers.web.secrets": ["client_secret"]})
+        await page.ask("secrets.set", name="mcp.web.client_secret", value=secret)
+    await sign_in()
+    authority.expire_access_tokens()
+    assert (await use("mcp_web_twice", n=21))["content"] == "42"
+    assert authority.grants == ["code", "refresh"]
+    assert "given-secret" not in str(site.heard)

@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tabwright.runtime.adapter import Folder
 from tests.support.waiting import wait
 
 BACKENDS = ["native", "bubblewrap", "docker", "wasmtime", "wasmer"]
@@ -104,3 +105,15 @@ def test_the_hosts_death_ends_its_commands(home, settings_of, request, name):
     wait(lambda: not marked(mark))
     if name == "docker":
         wait(lambda: not request.getfixturevalue("daemon").containers())
+
+
+@pytest.mark.parametrize("name", BACKENDS[1:])
+async def test_a_shared_folder_is_changed_only_if_it_is_writable(probe_on, tmp_path_factory, name):
+    probe = await probe_on(name)
+    shown, writable = tmp_path_factory.mktemp("shown"), tmp_path_factory.mktemp("writable")
+    (shown / "file").write_text("kept")
+    folders = [Folder(shown, "/notes", is_writable=False), Folder(writable, "/var/lib/mcp", is_writable=True)]
+    assert (await probe("cat", "/notes/file", folders=folders)).stdout == "kept"
+    for target in ("/notes/file", "/var/lib/mcp/file"):
+        await probe("write", target, folders=folders)
+    assert [(folder / "file").read_text() for folder in (shown, writable)] == ["kept", "written"]

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tabwright.events import Approval
+from tabwright.runtime import sandbox
 from tabwright.service.diagnosis import runtime_finding
 from tests.support.chat import Chat
 from tests.support.home import Calls
@@ -81,3 +82,18 @@ def test_accents_reach_a_command_under_an_ascii_locale(home, settings_of, name):
         printed = calls("shell", command="mkdir 旅; echo é $USER $WHO")["stdout"]
         assert printed == ("é José\n" if name == "docker" else "é José Zoë\n")
         assert calls("shell", command="basename $PWD", working_dir="旅")["stdout"] == "旅\n"
+
+
+async def test_the_sandbox_shows_a_resolver_file_that_is_linked_elsewhere(use, home, tmp_path, monkeypatch):
+    """As on WSL, where /etc/resolv.conf leads to /mnt/wsl, and with NetworkManager, where it leads to /run."""
+    etc, run = tmp_path / "etc", tmp_path / "run"
+    program(run / "NetworkManager/resolv.conf", "nameserver 127.0.0.9")
+    program(run / "NetworkManager/secret", "private")
+    etc.mkdir()
+    (etc / "resolv.conf").symlink_to("../run/NetworkManager/resolv.conf")
+    monkeypatch.setattr(sandbox, "RESOLVER", etc / "resolv.conf")
+    monkeypatch.setattr(sandbox, "SYSTEM", (*sandbox.SYSTEM, str(etc)))
+    monkeypatch.setattr(sandbox, "_system", sandbox._system.__wrapped__)
+    home.configure({"security.sandbox": {"backend": "bubblewrap", "allow_network": True, "writable_paths": []}})
+    result = await use("shell", command=f"cat {etc}/resolv.conf {run}/NetworkManager/secret")
+    assert (result["stdout"], result["exit_code"]) == ("nameserver 127.0.0.9", 1)

@@ -31,6 +31,7 @@ import { addSection } from "../registry";
 import { ServerKeys } from "../server-keys";
 
 const MAX_NAME_CHARS = 60;
+const REDIRECT_URI = "http://127.0.0.1:47219/callback";
 
 addSection({
   id: "mcp",
@@ -108,6 +109,7 @@ function Server(props: ServerProps) {
           path={`${path}.url`}
           label={t(server.url ? "address" : "serverUrl")}
           placeholder="https://example.org/mcp"
+          confirm={async () => !state?.is_signed_in || confirmAction(t("changeSignsOut", { name }), t("changeIt"))}
         />
       )}
       {server.command && !server.url && (
@@ -119,11 +121,56 @@ function Server(props: ServerProps) {
             label={t("serverNetwork")}
             hint={t(state?.is_isolated === false ? "serverNotIsolated" : "serverNetworkHint")}
           />
+          {server.enabled && state && <Folders {...props} state={state} />}
         </>
+      )}
+      {server.url && (
+        <TextSetting code path={`${path}.client_id`} label={t("serverClientId")} hint={t("serverClientIdHint")} />
+      )}
+      {server.url && server.client_id && (
+        <TextSetting code path={`${path}.redirect_uri`} label={t("serverRedirect")} placeholder={REDIRECT_URI} />
       )}
       <ServerKeys name={name} path={path} server={server} />
       {server.enabled && <Connection {...props} />}
     </Card>
+  );
+}
+
+function Folders({ name, server, state }: ServerProps & { state: ServerState }) {
+  const path = pathOf(name);
+  if (!state.is_isolated) return <p class="hint">{t("serverSeesAll")}</p>;
+  const share = (key: "folders" | "writable_folders", folder: string) =>
+    saveSettings({ [`${path}.${key}`]: [...server[key], folder] }).catch(toastError);
+  return (
+    <>
+      <p class="hint">
+        {state.private_folder
+          ? `${t("serverSees")} ${t("serverOwnFolder", { folder: state.private_folder })}`
+          : t("serverSeesNone")}
+      </p>
+      {state.unshared_folders.map((folder) => (
+        <Banner key={folder} tone="warning">
+          <p>{t("serverNamesFolder", { folder })}</p>
+          <div class="row">
+            <Button name="share-to-read" onClick={() => share("folders", folder)}>
+              {t("shareToRead")}
+            </Button>
+            <Button name="share-to-change" onClick={() => share("writable_folders", folder)}>
+              {t("shareToChange")}
+            </Button>
+          </div>
+        </Banner>
+      ))}
+      <div class="columns">
+        <ListSetting path={`${path}.folders`} rows={2} label={t("serverFolders")} />
+        <ListSetting
+          path={`${path}.writable_folders`}
+          rows={2}
+          label={t("serverWritableFolders")}
+          hint={t("serverWritableFoldersHint")}
+        />
+      </div>
+    </>
   );
 }
 
@@ -184,10 +231,25 @@ async function signInTo(name: string, abort: AbortSignal): Promise<void> {
   const stop = onNotification("mcp.sign_in_began", (began) => {
     if (began.name === name) opened ??= chrome.tabs.create({ url: began.url, openerTabId: own?.id });
   });
+  const closed = new AbortController();
+  let hasAnswered = false;
+  async function onUpdated(tabId: number, { url }: { url?: string }) {
+    // The last page invites the user to close it, while the host may still be fetching the token.
+    if (url && tabId === (await opened)?.id) hasAnswered ||= new URL(url).searchParams.has("code");
+  }
+  async function onRemoved(tabId: number) {
+    if (tabId === (await opened)?.id && !hasAnswered) closed.abort();
+  }
+  chrome.tabs.onUpdated.addListener(onUpdated);
+  chrome.tabs.onRemoved.addListener(onRemoved);
   try {
-    await askHost("mcp.sign_in", { name }, abort);
+    await askHost("mcp.sign_in", { name }, AbortSignal.any([abort, closed.signal]));
+  } catch (error) {
+    throw closed.signal.aborted ? new Error(t("signInTabClosed")) : error;
   } finally {
     stop();
+    chrome.tabs.onUpdated.removeListener(onUpdated);
+    chrome.tabs.onRemoved.removeListener(onRemoved);
     const id = (await opened)?.id;
     if (id) await chrome.tabs.remove(id).catch(() => undefined); // the user may have closed it
   }

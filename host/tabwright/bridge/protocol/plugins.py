@@ -46,6 +46,8 @@ class ServerState(Struct):
     sign_in_is_in_memory: bool = False  # for want of a keyring
     has_network: bool = False  # for a command: by its own setting, or else by the runtime's
     is_isolated: bool = True  # if not, nothing can keep it off the network
+    private_folder: str = ""  # empty where it can't have one
+    unshared_folders: list[str] = []  # that its command line names, and it can't reach
 
 
 class ListServers(HostCall[dict[str, ServerState]], tag="mcp.list"):
