@@ -103,6 +103,7 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["load_skill",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["read_reference",{"icon":"puzzle","subject":["reference_name","skill_name"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["execute_skill_script",{"icon":"code","subject":["script"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["install_skill_packages",{"icon":"code","subject":["skill"],"typed":null,"file":null,"urls":null,"has_steps":false}],
 ]);
 export interface HostCalls {
   "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
@@ -923,6 +924,7 @@ export interface SkillSummary {
   description: string;
   scripts: Array<string>;
   warnings: Array<Phrase>;
+  compatibility: string;
 }
 export interface SkillsView {
   skills: Array<SkillSummary>;

@@ -29,6 +29,8 @@ def add_skill(source: Path, replace: bool) -> None:
     if not (skill := SkillStore(Paths.from_environment()).add(source.expanduser().resolve(), may_replace)):
         raise click.ClickException("Nothing was installed.")
     click.echo(f"Installed {skill.name}.")
+    if skill.compatibility:
+        click.echo(f"It says that it needs: {printable(skill.compatibility)}", err=True)
     for warning in skill.warnings():
         click.echo(f"Warning: {printable(str(warning))}", err=True)
 

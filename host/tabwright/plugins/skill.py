@@ -1,5 +1,6 @@
 """Reading a skill's folder."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ MAX_TEXT_BYTES = 1_000_000
 MANIFESTS = ("skill.md", "skill.cat.md")
 KNOWN_GRANTS = ("CAT.agent.opfs", "none")
 PROGRAM_KINDS = (".wasm", ".py", ".sh")
+NODE_KINDS = (".js", ".mjs", ".cjs")
 DOCUMENT_KINDS = (".md", ".markdown", ".mdx", ".txt", ".rst")
 SKILL_SCRIPT_SECS = 300
 NAME = re.compile(r"\w[\w .-]{0,62}\w|\w")
@@ -26,6 +28,7 @@ class Script:
     file: Path
     path: str  # in the skill
     name: str
+    is_skill_script: bool = False
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}, "required": []})
     grants: list[str] = field(default_factory=list)
@@ -39,25 +42,29 @@ class Skill:
     name: str
     description: str
     instructions: str
+    compatibility: str = ""  # what it needs of the machine, in its author's words
 
     def files(self) -> dict[str, Path]:
-        """By their paths in the skill. Hidden ones, and links that lead out of it, are left out."""
+        """By their paths in the skill. Hidden ones, packages, and links that lead out of it are left out."""
         root = self.folder.resolve()
-        named = {file.relative_to(self.folder).as_posix(): file for file in sorted(self.folder.rglob("*"))}
+        found = []
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+            found += [Path(parent, name) for name in names if not name.startswith(".")]
         return {
-            path: file
-            for path, file in named.items()
-            if "/." not in f"/{path}" and file.is_file() and file.resolve().is_relative_to(root)
+            file.relative_to(self.folder).as_posix(): file
+            for file in sorted(found)
+            if file.is_file() and file.resolve().is_relative_to(root)
         }
 
     def scripts(self) -> list[Script]:
-        """Wherever they are, but JavaScript outside `scripts/` is more likely a template than a SkillScript."""
+        """Wherever they are, but JavaScript outside `scripts/` is more likely a template than a script."""
         scripts = []
         for path, file in self.files().items():
             kind, is_in_place = file.suffix.lower(), path.startswith("scripts/")
-            if kind == ".js" and is_in_place:
-                scripts.append(_skill_script(file, path))
-            elif kind in PROGRAM_KINDS and file.name != "__init__.py":
+            if kind == ".js" and is_in_place and (skill_script := _skill_script(file, path)):
+                scripts.append(skill_script)
+            elif (kind in NODE_KINDS and is_in_place) or (kind in PROGRAM_KINDS and file.name != "__init__.py"):
                 scripts.append(Script(file, path, path.removeprefix("scripts/")))
         return scripts
 
@@ -100,27 +107,31 @@ def read_skill(folder: Path) -> Skill:
     if not (front := FRONT_MATTER.match(text)):
         raise TabwrightError("invalid_skill", phrase("skill_no_front_matter", file=shown))
     first_line = text.count("\n", 0, max(front.start(1), 0)) + 1
-    fields = front_matter.texts(front[1] or "", ("name", "description"))
+    fields = front_matter.texts(front[1] or "", ("name", "description", "compatibility"))
     for key in ("name", "description"):
         if not fields.get(key):
             raise TabwrightError("invalid_skill", phrase("skill_lacks_field", file=shown, line=first_line, key=key))
     # A name can't hold `#`, so there it does begin a comment.
     if not NAME.fullmatch(name := fields["name"].partition(" #")[0].strip()):
         raise TabwrightError("invalid_skill", phrase("skill_bad_name", file=shown, line=first_line))
-    return Skill(folder, name, fields["description"], text[front.end() :].strip())
+    return Skill(folder, name, fields["description"], text[front.end() :].strip(), fields.get("compatibility", ""))
 
 
 def read_text(file: Path) -> str:
     return read_text_file(file, "invalid_skill", MAX_TEXT_BYTES)
 
 
-def _skill_script(file: Path, path: str) -> Script:
-    script = Script(file, path, file.stem)
+def _skill_script(file: Path, path: str) -> Script | None:
+    """None for JavaScript without the header, which is meant for Node."""
+    script = Script(file, path, file.stem, is_skill_script=True)
     try:
-        header = read_text(file).partition("==SkillScript==")[2].partition("==/SkillScript==")[0]
+        _, has_header, rest = read_text(file).partition("==SkillScript==")
     except TabwrightError as error:
         script.warnings.append(error.phrase)
         return script
+    if not has_header:
+        return None
+    header = rest.partition("==/SkillScript==")[0]
     for key, value in re.findall(r"^[ \t]*//[ \t]*@(\w+)[ \t]+(.*\S)", header, re.MULTILINE):
         if key in ("name", "description"):
             setattr(script, key, value)
@@ -128,7 +139,9 @@ def _skill_script(file: Path, path: str) -> Script:
             script.timeout_secs = int(value) or SKILL_SCRIPT_SECS
         elif key == "param" and (parameter := PARAMETER.match(value)):
             name, kind, choices, required, description = parameter.groups()
-            options = {"enum": [one.strip() for one in choices.split(",")]} if choices and kind == "string" else {}
+            options = (
+                {"enum": [choice.strip() for choice in choices.split(",")]} if choices and kind == "string" else {}
+            )
             script.parameters["properties"][name] = {"type": kind, "description": description} | options
             if required:
                 script.parameters["required"].append(name)

@@ -95,9 +95,9 @@ def _copy(source: Path, target: Path) -> None:
 
     def left_out(folder: str, names: list[str]) -> list[str]:
         nonlocal files, size
-        kept = [one for one in _contents(Path(folder)) if not one.is_symlink() and (one.is_file() or one.is_dir())]
-        _check_size(files := files + len(kept), size := size + sum(one.stat().st_size for one in kept))
-        return list(set(names) - {one.name for one in kept})
+        kept = [path for path in _contents(Path(folder)) if not path.is_symlink() and (path.is_file() or path.is_dir())]
+        _check_size(files := files + len(kept), size := size + sum(path.stat().st_size for path in kept))
+        return list(set(names) - {path.name for path in kept})
 
     shutil.copytree(source, target, ignore=left_out, copy_function=shutil.copyfile)
 
@@ -105,8 +105,8 @@ def _copy(source: Path, target: Path) -> None:
 def _unzip(source: Path | IO[bytes], target: Path) -> None:
     try:
         with zipfile.ZipFile(source) as archive:
-            members = [one for one in archive.infolist() if not stat.S_ISLNK(one.external_attr >> 16)]
-            _check_size(len(members), sum(one.file_size for one in members))
+            members = [member for member in archive.infolist() if not stat.S_ISLNK(member.external_attr >> 16)]
+            _check_size(len(members), sum(member.file_size for member in members))
             for member in members:
                 member.filename = member.filename.replace("\\", "/")  # as old Windows tools write it
                 if member.filename.startswith("/") or ".." in member.filename.split("/"):

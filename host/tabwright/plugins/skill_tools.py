@@ -2,8 +2,8 @@
 
 import asyncio
 import dataclasses
+import os
 import shlex
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -12,9 +12,10 @@ from msgspec import Meta, Struct
 from tabwright.bridge.protocol.pages import RunInSandbox
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
-from tabwright.plugins.skill import Script, Skill, read_text
+from tabwright.plugins.skill import NODE_KINDS, Script, Skill, read_text
+from tabwright.plugins.skill_packages import IMAGES, Packages, declared_packages, install_skill_packages
 from tabwright.plugins.skill_store import SkillStore
-from tabwright.runtime.adapter import Options, in_container
+from tabwright.runtime.adapter import Options
 from tabwright.runtime.programs import needed_by
 from tabwright.tools.commands import CommandPlan, plan_command, run_command
 from tabwright.tools.context import Context
@@ -24,7 +25,6 @@ from tabwright.tools.plan import Effect, Isolation, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import read_arguments
 
-PYTHON_IMAGE = "python:3.12-slim"
 MAX_NAMED_FILES = 100
 
 
@@ -50,10 +50,16 @@ async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
     """Get a skill's instructions, scripts and references."""
     skill = SkillStore(context.services.paths).get(arguments.skill_name)
     scripts = [
-        {"name": one.name, "description": one.description, "parameters": one.parameters} for one in skill.scripts()
+        {"name": script.name, "description": script.description, "parameters": script.parameters}
+        for script in skill.scripts()
     ]
     about = {"name": skill.name, "description": skill.description, "instructions": skill.instructions}
-    return about | {"scripts": scripts, "references": skill.references()}
+    needs = {"compatibility": skill.compatibility, "packages": declared_packages(skill)}
+    return (
+        about
+        | {"scripts": scripts, "references": skill.references()}
+        | {key: need for key, need in needs.items() if need}
+    )
 
 
 @tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
@@ -73,12 +79,14 @@ async def _plan(arguments: RunScript, context: Context) -> Plan:
     detail = f"{line}\n{msgspec.json.encode(arguments.params).decode()}"
     if any("\0" in word for word in arguments.args):
         raise TabwrightError("invalid_arguments", phrase("skill_argument_nul"))
-    if (kind := script.file.suffix.lower()) == ".js":
+    if script.is_skill_script:
         if arguments.args:
             raise TabwrightError("invalid_arguments", phrase("skill_script_no_command_line", script=script.name))
         return Plan(effect=Effect.RUNS_COMMAND, isolation=Isolation(from_files=True, is_confined=True))
     runtimes = context.services.runtimes
-    return plan_command(await (runtimes.wasm() if kind == ".wasm" else runtimes.chosen()), detail, context)
+    return plan_command(
+        await (runtimes.wasm() if script.file.suffix.lower() == ".wasm" else runtimes.chosen()), detail, context
+    )
 
 
 @tool(Effect.RUNS_COMMAND, _plan, touches=the_workspace, card=Card("code", ["script"]), timeout_secs=None)
@@ -95,19 +103,27 @@ async def execute_skill_script(arguments: RunScript, plan: Plan, context: Contex
         raise TabwrightError("unavailable", phrase("skill_script_not_wasm", script=script.name))
     if kind == ".py" and b"\0" in script.file.read_bytes():
         raise TabwrightError("invalid_skill", phrase("skill_script_utf16", script=script.name))
-    program = "python3" if kind == ".py" else "bash" if "bash" in read_text(script.file).partition("\n")[0] else "sh"
-    options = dataclasses.replace(options, image=PYTHON_IMAGE if kind == ".py" else None, readable=[skill.folder])
-    if plan.adapter.sandbox:
-        options = dataclasses.replace(options, readable=[skill.folder, *needed_by([program])])
-    # A shell can't read a script that was saved with CRLF.
-    words = [program, str(script.file)] if kind == ".py" else [program, "-c", read_text(script.file), str(script.file)]
-    # Published scripts import their neighbours as `scripts.NAME`.
-    env = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": _as_a_script_sees(skill.folder, plan)}
-    return await run_command(plan, context, [*words, *arguments.args], options, env=env)
+    if kind == ".py":
+        words, image = ["python3", str(script.file)], IMAGES["pip"]
+    elif kind in NODE_KINDS:
+        words, image = ["node", str(script.file)], IMAGES["npm"]
+    else:  # a shell can't read a script that was saved with CRLF, so it gets the text
+        text = read_text(script.file)
+        words, image = ["bash" if "bash" in text.partition("\n")[0] else "sh", "-c", text, str(script.file)], None
+    readable = [skill.folder, *(needed_by(words[:1]) if plan.adapter.sandbox else ())]
+    options = dataclasses.replace(options, image=image, readable=readable)
+    return await run_command(plan, context, [*words, *arguments.args], options, env=_search_paths(skill, plan))
 
 
-def _as_a_script_sees(folder: Path, plan: CommandPlan) -> str:
-    return in_container(folder) if plan.adapter.name == "docker" else str(folder)
+def _search_paths(skill: Skill, plan: CommandPlan) -> dict[str, str]:
+    """With the skill's own folder, since published scripts import their neighbours as `scripts.NAME`."""
+    packages = Packages(skill, plan.adapter)
+    separator = ":" if plan.adapter.name == "docker" else os.pathsep
+    return {
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONPATH": separator.join(map(packages.seen_as, (skill.folder, packages.folder("pip")))),
+        "NODE_PATH": packages.seen_as(packages.folder("npm") / "node_modules"),
+    }
 
 
 async def _run_skill_script(script: Script, params: dict[str, Any], context: Context) -> dict[str, Any]:
@@ -134,4 +150,4 @@ def _find(arguments: RunScript, context: Context) -> tuple[Skill, Script]:
     )
 
 
-SKILL_TOOLS = [load_skill, read_reference, execute_skill_script]
+SKILL_TOOLS = [load_skill, read_reference, execute_skill_script, install_skill_packages]

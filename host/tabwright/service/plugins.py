@@ -106,4 +106,5 @@ def _has_network(backend: str, settings: Settings) -> bool:
 
 
 def _summary(skill: Skill) -> plugins.SkillSummary:
-    return plugins.SkillSummary(skill.name, skill.description, [one.name for one in skill.scripts()], skill.warnings())
+    scripts = [script.name for script in skill.scripts()]
+    return plugins.SkillSummary(skill.name, skill.description, scripts, skill.warnings(), skill.compatibility)

@@ -34,6 +34,7 @@ ARGUMENTS = {
     "get_tab_log": {"kind": "network"},
     "hover": {"selector": "#text"},
     "list_tabs": {},
+    "install_skill_packages": {"skill": "relay", "manager": "pip", "packages": ["absent"]},
     "list_tasks": {},
     "load_skill": {"skill_name": "relay"},
     "navigate": {"to": "reload"},
@@ -111,6 +112,7 @@ def is_listed(effect, plan):
 
 async def test_every_tool_shows_the_guard_what_it_touches(app, home, world, observed):
     add_plugins(home)
+    home.configure({"runtime.native.env.PIP_NO_INDEX": "1"})
     home.configure({"search.duckduckgo.base_url": "http://search.example", "search.fallback": []})
     world.web.add("http://search.example/html/", duckduckgo_page(PAGE))
     tools = await app.toolbox.enabled()

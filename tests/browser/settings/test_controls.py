@@ -334,7 +334,7 @@ def check_local_server(page, model, tmp_path):
     add_server(page, "天气")
     page.used.add(f"{server}.url")  # the remote server's case
     page.set(f"{server}.command", f"{sys.executable} {script} first")
-    for name, value in [("ghp_4fT9xQ2mW7bL0cV8nK3z", "x"), ("SPARE", "x"), ("TOKEN", "first")]:
+    for name, value in [("ghp_4fT9xQ2mW7bL0cV8nK3z", "x"), ("SPARE", "spare-key"), ("TOKEN", "first-key")]:
         page.enter("new-key-name", name)
         page.enter("new-key-value", value)
         page.use("add-key")

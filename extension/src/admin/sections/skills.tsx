@@ -109,8 +109,9 @@ function Skills() {
               </Card>
             ))}
             {!skills.length && <Empty icon={BookOpen} title={t("noSkills")} />}
-            {skills.map(({ name, description, scripts, warnings }) => (
+            {skills.map(({ name, description, scripts, warnings, compatibility }) => (
               <Card key={name} title={name} description={description} actions={deleteButton(name)}>
+                {compatibility && <Banner>{t("skillNeeds", { needs: compatibility })}</Banner>}
                 {scripts.length > 0 && (
                   <div class="row">
                     {scripts.map((script) => (

@@ -74,6 +74,7 @@ class SkillSummary(Struct):
     description: str
     scripts: list[str]
     warnings: list[Phrase]
+    compatibility: str
 
 
 class SkillsView(Struct):
