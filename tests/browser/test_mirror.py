@@ -113,7 +113,7 @@ async def test_a_push_whose_reply_is_lost_leaves_nothing_behind(browser, home):
     async with aclosing(Dying(home.paths)) as link, aclosing(Workspace(home.paths, link)) as workspace:
         async with workspace.on_disk() as disk:
             (disk.folder / "passing").write_text("x")
-        assert "will reach the workspace later" in disk.warnings[0]
+        assert "will reach the workspace later" in str(disk.warnings[0])
     (disk.folder / "passing").unlink()
     assert names(browser) == []
 

@@ -34,7 +34,7 @@ test("a path stays in the workspace, and has one spelling", () => {
       try {
         path = normalise(spelt);
       } catch (error) {
-        expect(error.message).toContain("leaves the workspace");
+        expect(error.phrase.parameters.why.code).toBe("path_leaves_workspace");
         return;
       }
       expect(path.split("/").filter((name) => path && /^\.{0,2}$|\\/.test(name))).toEqual([]);

@@ -1,4 +1,5 @@
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 
 export async function cappedBytes(response: Response, maxBytes: number): Promise<Uint8Array> {
   let size = 0;
@@ -11,5 +12,5 @@ export async function cappedBytes(response: Response, maxBytes: number): Promise
   });
   const bytes = await new Response(response.body?.pipeThrough(capped)).bytes();
   if (size <= maxBytes) return bytes;
-  throw new TabwrightError("too_large", `The response is more than the limit of ${maxBytes / 1e6} MB.`);
+  throw new TabwrightError("too_large", phrase("response_too_large", { limit: maxBytes / 1e6 }));
 }

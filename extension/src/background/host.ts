@@ -1,7 +1,9 @@
 /** The native port: the handshake, reconnecting, and which handler answers which call. */
+
 import { signal } from "@preact/signals";
 import { TabwrightError } from "../bridge/errors";
 import { Peer, type Tagged } from "../bridge/peer";
+import { phrase } from "../bridge/phrases";
 import type { HostStatus } from "../bridge/status";
 import { type BrowserCalls, HOST_NAME, type HostCalls, type Notifications, PROTOCOL_VERSION } from "../protocol";
 import { browserName } from "./browser-name";
@@ -63,7 +65,7 @@ async function open(): Promise<Peer> {
   const port = chrome.runtime.connectNative(HOST_NAME);
   const peer = new Peer(port, { answer: dispatch, notice });
   const retry = (status: HostStatus) => {
-    peer.close(new TabwrightError("no_host", "Tabwright's host is not running."));
+    peer.close(new TabwrightError("no_host", phrase("host_not_running")));
     connection = undefined;
     if (JSON.stringify(status) !== JSON.stringify(hostStatus.value)) hostStatus.value = status;
     setTimeout(connect, retryMs);
@@ -92,6 +94,6 @@ function notice(notification: Tagged): void {
 
 async function dispatch(call: Tagged, abort: AbortSignal): Promise<unknown> {
   const handler = handlers.get(call.method);
-  if (!handler) throw new TabwrightError("unknown_method", `The extension doesn't know ${call.method}. Reload it.`);
+  if (!handler) throw new TabwrightError("unknown_method", phrase("extension_lacks_method", { method: call.method }));
   return handler(call as never, abort);
 }

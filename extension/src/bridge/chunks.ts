@@ -1,5 +1,6 @@
 import { CHUNK_CHARS, type ChunkFrame, MAX_MESSAGE_CHARS } from "../protocol";
 import { TabwrightError } from "./errors";
+import { phrase } from "./phrases";
 
 /** JSON that the host can read. Pages hold halves of surrogate pairs, which are no text in UTF-8. */
 export function wellFormedJson(value: unknown): string {
@@ -10,7 +11,7 @@ export function wellFormedJson(value: unknown): string {
 
 export function* split(text: string, stream: number, size = CHUNK_CHARS): Generator<ChunkFrame> {
   if (text.length > MAX_MESSAGE_CHARS) {
-    throw new TabwrightError("too_large", `A message may hold at most ${MAX_MESSAGE_CHARS} characters.`);
+    throw new TabwrightError("too_large", phrase("message_too_large", { limit: MAX_MESSAGE_CHARS }));
   }
   for (let start = 0, end = 0; start < text.length; start = end) {
     end = start + size;

@@ -1,8 +1,10 @@
 /** How the panel and the admin page reach the host: through the background, which holds the native port. */
+
 import { signal } from "@preact/signals";
 import type { HostCalls, Notifications } from "../protocol";
 import { TabwrightError } from "./errors";
 import { Peer, type Tagged } from "./peer";
+import { phrase, verbatim } from "./phrases";
 import { type HostStatus, PAGE_PORT, type StatusNotice } from "./status";
 
 const RECONNECT_MS = 300;
@@ -39,7 +41,8 @@ function connect(): Peer {
   const port = chrome.runtime.connect({ name: PAGE_PORT });
   const peer = new Peer(port, { notice });
   port.onDisconnect.addListener(() => {
-    peer.close(new TabwrightError("no_host", chrome.runtime.lastError?.message ?? "The extension restarted."));
+    const cause = chrome.runtime.lastError?.message;
+    peer.close(new TabwrightError("no_host", cause ? verbatim(cause) : phrase("extension_restarted")));
     hostStatus.value = { state: "connecting" };
     setTimeout(() => {
       background = connect();

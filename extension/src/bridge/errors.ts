@@ -3,15 +3,11 @@ import { verbatim } from "./phrases";
 
 /** The extension's side of the host's `TabwrightError`. It crosses the bridge as its code and its phrase. */
 export class TabwrightError extends Error {
-  readonly phrase: Phrase;
-
   constructor(
     readonly code: ErrorCode,
-    said: Phrase | string,
+    readonly phrase: Phrase,
   ) {
-    const given = typeof said === "string" ? verbatim(said) : said;
-    super(given.code === "verbatim" ? String(given.parameters?.text) : given.code);
-    this.phrase = given;
+    super(phrase.code);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Frame } from "../protocol";
 import { Joiner, split, wellFormedJson } from "./chunks";
 import { asKnown, TabwrightError } from "./errors";
+import { phrase } from "./phrases";
 
 export interface Tagged {
   method: string;
@@ -74,7 +75,7 @@ export class Peer {
         this.waiting.get(frame.id)?.reject(new TabwrightError(frame.code, frame.phrase));
         break;
       case "cancel":
-        this.answering.get(frame.id)?.abort(new TabwrightError("aborted", "Stopped."));
+        this.answering.get(frame.id)?.abort(new TabwrightError("aborted", phrase("request_stopped")));
         break;
       case "notice":
         this.handlers.notice?.(frame.notification as Tagged);

@@ -11,6 +11,7 @@ import {
   formatBytes,
   IconButton,
   Loaded,
+  phraseText,
   t,
   toast,
   toastError,
@@ -150,7 +151,7 @@ function UploadNotices({ replaced, failed }: Uploaded) {
     <>
       {failed.slice(0, MAX_FAILURES_SHOWN).map((failure) => (
         <Banner key={failure.path} tone="danger">
-          {t("notUploaded", failure)}
+          {t("notUploaded", { path: failure.path, cause: phraseText(failure.cause) })}
         </Banner>
       ))}
       {failed.length > MAX_FAILURES_SHOWN && (

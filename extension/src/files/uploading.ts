@@ -1,5 +1,7 @@
 /** Files and folders that the user picks or drops. */
+
 import { asKnown } from "../bridge/errors";
+import type { Phrase } from "../protocol";
 import { makeFolder, writeFile } from "../workspace/files";
 import { join } from "../workspace/paths";
 
@@ -7,7 +9,7 @@ export type Source = File | FileSystemEntry;
 
 export interface Uploaded {
   replaced: string[];
-  failed: { path: string; cause: string }[];
+  failed: { path: string; cause: Phrase }[];
 }
 
 /** One that fails doesn't stop the rest. */
@@ -24,7 +26,7 @@ export async function uploadAll(sources: Source[], folder: string): Promise<Uplo
       for (const entry of await entriesOf(source as FileSystemDirectoryEntry))
         await upload(entry, join(path, entry.name));
     } catch (error) {
-      outcome.failed.push({ path, cause: asKnown(error).message });
+      outcome.failed.push({ path, cause: asKnown(error).phrase });
     }
   }
 

@@ -1,6 +1,8 @@
 /** How the background has a job done in a document. */
+
 import { TabwrightError } from "../bridge/errors";
 import { Peer } from "../bridge/peer";
+import { phrase } from "../bridge/phrases";
 import { type Jobs, OFFSCREEN_PORT, startJobs } from "./jobs";
 
 let ownJobs: Jobs | undefined;
@@ -34,7 +36,7 @@ async function open(): Promise<Peer> {
   const peer = new Peer(port, {});
   port.onDisconnect.addListener(() => {
     offscreen = undefined;
-    peer.close(new TabwrightError("browser_error", "The extension's offscreen document closed. Try again."));
+    peer.close(new TabwrightError("browser_error", phrase("offscreen_closed")));
   });
   return peer;
 }

@@ -1,6 +1,7 @@
 import { isOwnPage } from "../background/senders";
 import { TabwrightError } from "../bridge/errors";
 import { Peer } from "../bridge/peer";
+import { phrase } from "../bridge/phrases";
 import { type Jobs, OFFSCREEN_PORT, startJobs } from "./jobs";
 
 const jobs = startJobs();
@@ -10,5 +11,5 @@ chrome.runtime.onConnect.addListener((port) => {
   const background = new Peer(port, {
     answer: (call, signal) => jobs[call.method as keyof Jobs](call as never, signal),
   });
-  port.onDisconnect.addListener(() => background.close(new TabwrightError("aborted", "The extension restarted.")));
+  port.onDisconnect.addListener(() => background.close(new TabwrightError("aborted", phrase("extension_restarted"))));
 });

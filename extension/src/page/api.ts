@@ -1,6 +1,7 @@
 /** What the background can ask of one frame. */
 
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { ElementDescriptor, Scroll, Spot } from "../protocol";
 import { activity, awaitFrames, watch } from "./activity";
 import { isEditable, roleOf } from "./controls";
@@ -88,7 +89,7 @@ export const api = {
     const all = new Set(matches);
     const outermost = matches.filter((one) => !ancestry(one).some((outer) => outer !== one && all.has(outer)));
     const [first] = outermost.filter((one) => !selector || isShown(one));
-    if (!first) throw new TabwrightError("not_found", `${selector} matches only what is not visible.`);
+    if (!first) throw new TabwrightError("not_found", phrase("matches_only_hidden", { selector: String(selector) }));
     const tree =
       outermost.length > 1 ? outermost.filter(isShown).map((one) => ({ ...buildTree(one), isBlock: true })) : undefined;
     const joined = tree && normalise({ kind: "block", element: whole(), children: tree, isBlock: true });
@@ -243,12 +244,13 @@ export const api = {
     const point = { x: box.left + (left * box.width) / offsetWidth, y: box.top + (top * box.height) / offsetHeight };
     const hit = elementAt(point.x, point.y);
     if (!mustBeUncovered || hit === frame) return point;
-    throw new TabwrightError("covered", `Its frame is covered by ${describe(hit ?? whole())}, so nothing was done.`);
+    throw new TabwrightError("covered", phrase("frame_covered", { cover: describe(hit ?? whole()) }));
   },
 
   box(handle: number) {
     const element = elementOf(handle);
-    if (!isShown(element)) throw new TabwrightError("hidden", `${describe(element)} is not visible.`);
+    if (!isShown(element))
+      throw new TabwrightError("hidden", phrase("element_not_visible", { element: describe(element) }));
     element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     const { x, y, width, height } = element.getBoundingClientRect();
     return { x, y, width, height };

@@ -1,4 +1,5 @@
 /** Handles: the numbers by which the background names an element between a call's plan and its action. */
+import { phrase } from "../bridge/phrases";
 import { isWithin } from "./dom";
 import { type Fingerprint, fingerprintOf, forgetRows, isInSameRow, isSame } from "./fingerprint";
 import { stale } from "./locate";
@@ -16,7 +17,7 @@ export function hold(element: Element, fingerprint?: Fingerprint): number {
 
 export function elementOf(handle: number): Element {
   const element = held.get(handle)?.element.deref();
-  if (!element?.isConnected || !keepsItsRow(handle)) throw stale("The element");
+  if (!element?.isConnected || !keepsItsRow(handle)) throw stale(phrase("the_element"));
   return element;
 }
 
@@ -28,7 +29,7 @@ export const holdInstead = (handle: number, element: Element) =>
 /** As `elementOf`, but its own name must be the same too. */
 export function unchangedElementOf(handle: number): Element {
   const [element, known] = [elementOf(handle), held.get(handle)?.fingerprint];
-  if (known && !isSame(element, known)) throw stale("The element");
+  if (known && !isSame(element, known)) throw stale(phrase("the_element"));
   return element;
 }
 

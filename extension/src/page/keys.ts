@@ -1,5 +1,7 @@
 /** From a key's name, as a model writes it, to what a key event holds. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 
 export interface Key {
   key: string;
@@ -38,10 +40,7 @@ export function parseKey(text: string): Key {
   const patterns = Object.entries({ ...MODIFIERS, shiftKey: /^shift$/i });
   const isKnown = key in NAMED || ([...key].length === 1 && !/\p{Cc}/u.test(key));
   if (!isKnown || !held.every((name) => patterns.some(([, pattern]) => pattern.test(name)))) {
-    throw new TabwrightError(
-      "invalid_arguments",
-      `${text} is not a key like Enter, ArrowDown or Control+a. Use type_text for text.`,
-    );
+    throw new TabwrightError("invalid_arguments", phrase("not_a_key", { text }));
   }
   const flags = Object.fromEntries(patterns.map(([flag, pattern]) => [flag, held.some((name) => pattern.test(name))]));
   const typed = flags.shiftKey && !(key in NAMED) ? key.toUpperCase() : key;

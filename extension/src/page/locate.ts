@@ -1,7 +1,8 @@
 /** From a selector, or a description, to one element of this frame. */
 
 import { TabwrightError } from "../bridge/errors";
-import type { ElementDescriptor } from "../protocol";
+import { phrase } from "../bridge/phrases";
+import type { ElementDescriptor, Phrase } from "../protocol";
 import { type Field, iconName, isEditable, isField, nameOf, roleOf } from "./controls";
 import { ancestry, hasWords, roots, shorten, squash } from "./dom";
 import { isCodeEditor } from "./fields/code";
@@ -31,10 +32,7 @@ export function matchesOf(selector: string): Element[] {
     return light.length ? light : [...roots()].slice(1).flatMap((root) => query(root, selector));
   } catch (error) {
     if (error instanceof TabwrightError) throw error;
-    throw new TabwrightError(
-      "invalid_arguments",
-      `${selector} is not a CSS selector. Pass only what stands in the braces after the element.`,
-    );
+    throw new TabwrightError("invalid_arguments", phrase("selector_invalid", { selector }));
   }
 }
 
@@ -43,11 +41,14 @@ export function onlyMatch(selector: string): Element | undefined {
   const shown = all.length > 1 ? all.filter(isShown) : all;
   if (shown.length <= 1) return shown[0] ?? all[0];
   const named = shown.slice(0, MAX_NAMED).map(describe).join(", ");
-  throw new TabwrightError("ambiguous", `${selector} matches ${shown.length} elements. Choose one: ${named}.`);
+  throw new TabwrightError(
+    "ambiguous",
+    phrase("selector_ambiguous", { selector, count: shown.length, elements: named }),
+  );
 }
 
-export function stale(selector: string): TabwrightError {
-  return new TabwrightError("stale", `${selector} is gone: the page has changed, and nothing was done. Read it again.`);
+export function stale(what: string | Phrase): TabwrightError {
+  return new TabwrightError("stale", phrase("element_gone", { what }));
 }
 
 export function describe(element: Element): string {

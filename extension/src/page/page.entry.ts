@@ -1,6 +1,7 @@
 /** Injected into a frame's isolated world when a tool first needs it. It listens to no message. */
 
 import { asKnown } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { Fault } from "../protocol";
 import { catchUp } from "./activity";
 import { api, documentId, type PageApi } from "./api";
@@ -70,7 +71,7 @@ function answer(call: PageCall): PageReply {
   });
   try {
     const isElsewhere = call.origin !== undefined && call.origin !== location.origin;
-    if (isElsewhere || (call.document ?? documentId) !== documentId) throw stale("The page that was meant");
+    if (isElsewhere || (call.document ?? documentId) !== documentId) throw stale(phrase("the_page_meant"));
     countFrom(call.nextStamp);
     catchUp();
     forgetRows();

@@ -1,5 +1,7 @@
 /** Where a pointer can touch an element. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { Spot } from "../protocol";
 import { isDisabled, isField } from "./controls";
 import { ancestry, elementAt, isWithin, rectsOf } from "./dom";
@@ -19,11 +21,11 @@ const SMALLEST_SURFACE_PX = 10;
 /** Scrolls to it if needed. Throws if it is hidden, disabled or covered. */
 export function reach(element: Element, mustBeEnabled = true): Point {
   if (mustBeEnabled && (isDisabled(element) || element.parentElement?.closest("button:disabled"))) {
-    throw new TabwrightError("disabled", `${describe(element)} is disabled, so nothing was done.`);
+    throw new TabwrightError("disabled", phrase("element_disabled", { element: describe(element) }));
   }
   const surfaces = [surfaceOf(element), ...((isField(element) && element.labels) || [])].filter(isShown);
   if (!surfaces.length) {
-    throw new TabwrightError("hidden", `${describe(element)} is not visible. Open the menu or section that holds it.`);
+    throw new TabwrightError("hidden", phrase("element_folded_away", { element: describe(element) }));
   }
   let cover: Element | null = null;
   for (const block of [undefined, "center", "end", "start"] as const) {
@@ -36,17 +38,21 @@ export function reach(element: Element, mustBeEnabled = true): Point {
       }
     }
   }
-  if (!cover) throw new TabwrightError("hidden", `${describe(element)} lies outside the page, so nothing was done.`);
+  if (!cover) throw new TabwrightError("hidden", phrase("element_outside_page", { element: describe(element) }));
   throw covered(element, cover);
 }
 
 /** Scrolls to it if needed, unless it is a point of the viewport. */
 export function reachSpot(element: Element, { x, y, in_viewport }: Spot): Point {
   const [width, height] = in_viewport ? [innerWidth, innerHeight] : sizeOf(element);
-  if (!in_viewport && !isShown(element)) throw new TabwrightError("hidden", `${describe(element)} is not visible.`);
+  if (!in_viewport && !isShown(element))
+    throw new TabwrightError("hidden", phrase("element_not_visible", { element: describe(element) }));
   if (x >= width || y >= height) {
-    const what = `${in_viewport ? "The viewport" : describe(element)} is ${Math.round(width)} by ${Math.round(height)}`;
-    throw new TabwrightError("invalid_arguments", `${what} pixels, so ${x}, ${y} lies outside it.`);
+    const what = in_viewport ? phrase("the_viewport") : describe(element);
+    throw new TabwrightError(
+      "invalid_arguments",
+      phrase("point_outside", { what, width: Math.round(width), height: Math.round(height), x, y }),
+    );
   }
   if (in_viewport) return { x, y };
   const place = () => {
@@ -63,7 +69,7 @@ export function reachSpot(element: Element, { x, y, in_viewport }: Spot): Point 
   const found = hit();
   if (found && touches(found, element)) return place();
   if (found) throw covered(element, found);
-  throw new TabwrightError("hidden", "That point can't be brought into view, so nothing was done.");
+  throw new TabwrightError("hidden", phrase("point_out_of_view"));
 }
 
 function sizeOf(element: Element): [number, number] {
@@ -75,7 +81,7 @@ function covered(element: Element, cover: Element): TabwrightError {
   const layer = ancestry(cover).find((one) => one.matches("dialog, [role=dialog], [role=alertdialog]")) ?? cover;
   return new TabwrightError(
     "covered",
-    `${describe(element)} is covered by ${describe(layer)}, so nothing was done. Close that first.`,
+    phrase("element_covered", { element: describe(element), cover: describe(layer) }),
   );
 }
 

@@ -1,5 +1,7 @@
 /** The ways in which a page takes a file. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import { watch } from "./activity";
 import { roleOf } from "./controls";
 import { elementAt, roots, shadowOf } from "./dom";
@@ -19,11 +21,14 @@ export const uploadApi = {
       ...root.querySelectorAll("[type=file]"),
     ]);
     if (held.length > 1) {
-      throw new TabwrightError("ambiguous", `${describe(element)} holds ${held.length} file inputs. Choose one.`);
+      throw new TabwrightError(
+        "ambiguous",
+        phrase("several_file_inputs", { element: describe(element), count: held.length }),
+      );
     }
     const input = [element, element.closest("label")?.control, ...held].find((one) => one?.matches("input[type=file]"));
     if (!(input instanceof HTMLInputElement)) return false;
-    if (input.disabled) throw new TabwrightError("disabled", `${describe(input)} is disabled, so nothing was done.`);
+    if (input.disabled) throw new TabwrightError("disabled", phrase("element_disabled", { element: describe(input) }));
     const transfer = new DataTransfer();
     transfer.items.add(new File([Uint8Array.fromBase64(base64)], name, { type }));
     watch(input);

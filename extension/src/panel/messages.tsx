@@ -90,7 +90,7 @@ export function SubAgentEnding({ event }: { event: Done | Failed }) {
 function EndedEarly({ event, children }: { event: Done | Failed; children?: ComponentChildren }) {
   return (
     <Banner tone={event.type === "error" ? "danger" : "info"}>
-      <p dir="auto">{event.type === "error" ? eventText(event) : t(`ended_${event.reason}`)}</p>
+      <p>{event.type === "error" ? eventText(event) : t(`ended_${event.reason}`)}</p>
       {children}
     </Banner>
   );

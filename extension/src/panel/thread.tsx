@@ -65,11 +65,7 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
     case "thinking":
       return <Thinking text={item.text} />;
     case "notice":
-      return (
-        <p class="notice hint" dir="auto">
-          {eventText(item.event)}
-        </p>
-      );
+      return <p class="notice hint">{eventText(item.event)}</p>;
     case "citation":
       return <CitationView citation={item.event} />;
     case "steps":
@@ -115,7 +111,7 @@ function Working({ timeline }: { timeline: Timeline }) {
   return (
     <div class="working">
       <div class="row nowrap hint">
-        <Spinner /> <span dir="auto">{status ? eventText(status) : t("working")}</span>
+        <Spinner /> <span>{status ? eventText(status) : t("working")}</span>
       </div>
       {status?.fraction != null && <progress aria-label={eventText(status)} value={status.fraction} />}
     </div>

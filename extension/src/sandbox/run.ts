@@ -1,5 +1,10 @@
 /** Runs a script in the sandbox, and answers what a SkillScript asks for. */
+
+import common from "../../../host/tabwright/locales/en/common.json";
+import scripts from "../../../host/tabwright/locales/en/scripts.json";
+import workspace from "../../../host/tabwright/locales/en/workspace.json";
 import { asKnown, TabwrightError } from "../bridge/errors";
+import { phrase, type Wording, worded } from "../bridge/phrases";
 import type { BrowserCalls } from "../protocol";
 import { pathOfBlobUrl } from "../workspace/blob-urls";
 import { identify } from "../workspace/content";
@@ -9,6 +14,9 @@ import { wrapped } from "./script";
 import { inWorker } from "./worker";
 
 const FILES_GRANT = "CAT.agent.opfs";
+// A script is a program, so it gets the errors of its requests in English, whatever the user's language.
+const TEXTS: Record<string, string> = { ...common, ...scripts, ...workspace };
+const IN_ENGLISH: Wording = { template: (code) => TEXTS[code] ?? code, value: String };
 
 type Call = Omit<BrowserCalls["script.sandbox"]["call"], "method">;
 
@@ -17,7 +25,10 @@ export async function runInSandbox({ code, skill_args, grants }: Call, signal: A
   const args = JSON.stringify(JSON.stringify(skill_args));
   const prelude = skill_args ? `(ask) => (${skillPrelude})(ask, ${args}, ${hasFiles})` : undefined;
   const answer = (request: Parameters<typeof serve>[0], bytes?: ArrayBuffer) =>
-    serve(request, bytes, hasFiles).catch((error) => ({ error: asKnown(error).message, bytes: undefined }));
+    serve(request, bytes, hasFiles).catch((error) => ({
+      error: worded(asKnown(error).phrase, IN_ENGLISH),
+      bytes: undefined,
+    }));
   return inWorker({ expression: wrapped(code), prelude }, answer, signal);
 }
 
@@ -29,11 +40,11 @@ async function serve(
   if (request.do === "decode") return { value: new TextDecoder().decode(bytes) };
   if (request.do === "fetch") {
     const path = await pathOfBlobUrl(request.url);
-    if (!path) throw new TabwrightError("denied", "A SkillScript can fetch only a blob URL that opfs_read gave.");
+    if (!path) throw new TabwrightError("denied", phrase("skill_script_fetch_refused"));
     const file = await read(path);
     return { value: file.value.mimeType, bytes: file.bytes };
   }
-  if (!hasFiles) throw new TabwrightError("denied", `This needs @grant ${FILES_GRANT}.`);
+  if (!hasFiles) throw new TabwrightError("denied", phrase("skill_script_needs_grant", { grant: FILES_GRANT }));
   if (request.do === "read") return read(request.path);
   if (request.do === "write") return { value: await writeFile(request.path, new Blob([bytes ?? ""])) };
   if (request.do === "list") return { value: (await listFolder(request.path)).map(({ modified, ...entry }) => entry) };

@@ -1,5 +1,7 @@
 /** What page scripts and sandbox scripts share. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase, verbatim } from "../bridge/phrases";
 import { outcomeOf } from "./describe";
 
 const MAX_RESULT_CHARS = 20_000_000;
@@ -9,9 +11,9 @@ export const wrapped = (code: string) => `(${outcomeOf})(async () => {${code}\n}
 
 export function resultOf(outcome: string): unknown {
   if (outcome.length > MAX_RESULT_CHARS) {
-    throw new TabwrightError("too_large", `A script's result may have at most ${MAX_RESULT_CHARS} characters.`);
+    throw new TabwrightError("too_large", phrase("script_result_too_large", { limit: MAX_RESULT_CHARS }));
   }
   const { result, error } = JSON.parse(outcome);
-  if (error !== undefined) throw new TabwrightError("script_error", error);
+  if (error !== undefined) throw new TabwrightError("script_error", verbatim(error));
   return result;
 }

@@ -1,5 +1,7 @@
 /** Scripts that call tools. The host fetches each call, so that it works from the command line too. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { BrowserCalls, ScriptCall, ScriptEnd } from "../protocol";
 import { outcomeOf } from "./describe";
 import { toolsPrelude } from "./tools-prelude";
@@ -41,7 +43,9 @@ export async function runWithTools(
   const serve = (call: ScriptCall) =>
     new Promise<object>((answer) => {
       if (mailbox.waiting.push({ call, answer }) > MAX_WAITING_CALLS) {
-        flooded.abort(new TabwrightError("too_large", `A script may make at most ${MAX_WAITING_CALLS} calls.`));
+        flooded.abort(
+          new TabwrightError("too_large", phrase("script_makes_too_many_calls", { limit: MAX_WAITING_CALLS })),
+        );
       }
       mailbox.wake();
     });

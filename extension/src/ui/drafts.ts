@@ -1,7 +1,7 @@
 /** Text that was typed for a setting and is not saved yet, or was refused. It outlives a reload of the page. */
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { errorText } from "./host-text";
+import { errorText } from "./phrase-text";
 
 const STORAGE_KEY = "setting-drafts";
 

@@ -37,7 +37,7 @@ export function Field({ label, hint, error, name, disabled, layout = "stacked", 
       <div class="field-notes" id={`${id}-notes`}>
         {hint && <div class="hint">{hint}</div>}
         {error && (
-          <div class="field-error" role="alert" dir="auto">
+          <div class="field-error" role="alert">
             {error}
           </div>
         )}

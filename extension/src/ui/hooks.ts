@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { hostStatus } from "../bridge/client";
-import { errorText } from "./host-text";
+import { errorText } from "./phrase-text";
 
 export interface Outcome<T> {
   value?: T;

@@ -5,7 +5,6 @@ export * from "./drafts";
 export * from "./fields";
 export * from "./format";
 export * from "./hooks";
-export * from "./host-text";
 export * from "./i18n";
 export * from "./phrase-text";
 export * from "./secret-field";

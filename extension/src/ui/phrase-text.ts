@@ -1,18 +1,23 @@
+import { asKnown } from "../bridge/errors";
+import { type Wording, worded } from "../bridge/phrases";
 import type { Phrase } from "../protocol";
 import { isolated, message, t } from "./i18n";
 
-// The catalogues use Python's notation: `{name}`, `{count:,}` for a number in groups, and doubled braces for one.
-const PLACEHOLDER = /\{\{|\}\}|\{(\w+)(:[^}]*)?\}/g;
+const CODE_SPAN = /`[^`]+`/g;
+
+const IN_USERS_LANGUAGE: Wording = {
+  template: (code) => message(`said_${code}`).replace(CODE_SPAN, isolated),
+  value: (value, format) =>
+    typeof value === "string"
+      ? value && isolated(value)
+      : value.toLocaleString(t("languageTag"), { useGrouping: format.includes(",") }),
+};
 
 /** In the user's language. Call it while rendering. */
-export function phraseText({ code, parameters = {} }: Phrase): string {
-  const fill = (whole: string, name?: string, format?: string): string => {
-    if (name === undefined) return whole.charAt(0);
-    const value = parameters[name] ?? "";
-    if (Array.isArray(value)) return value.map(phraseText).filter(Boolean).join(" ");
-    if (typeof value === "object") return phraseText(value);
-    if (typeof value === "string") return isolated(value);
-    return value.toLocaleString(t("languageTag"), { useGrouping: format?.includes(",") ?? false });
-  };
-  return message(`said_${code}`).replace(PLACEHOLDER, fill).trim();
-}
+export const phraseText = (said: Phrase) => worded(said, IN_USERS_LANGUAGE);
+
+export const errorText = (error: unknown) => phraseText(asKnown(error).phrase);
+
+/** An event that another release stored may have no phrase, or one that this release doesn't know. */
+export const eventText = (event: { message: string; phrase?: Phrase | null }) =>
+  (event.phrase && phraseText(event.phrase)) || isolated(event.message);

@@ -38,7 +38,7 @@ export function Banner({ tone = "info", children }: Parent & { tone?: Tone }) {
   return (
     <div class={`banner ${tone}`} role={tone === "danger" ? "alert" : "status"}>
       <Icon />
-      <div class="banner-body">{typeof children === "string" ? <p dir="auto">{children}</p> : children}</div>
+      <div class="banner-body">{typeof children === "string" ? <p>{children}</p> : children}</div>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { CircleAlert, CircleCheck } from "lucide-preact";
-import { errorText } from "./host-text";
+import { errorText } from "./phrase-text";
 
 const SHOWN_MS = { success: 2000, danger: 9000 };
 const current = signal<{ text: string; tone: keyof typeof SHOWN_MS } | undefined>(undefined);

@@ -30,7 +30,7 @@ function BrokenConfig({ problem }: { problem: Phrase }) {
   return (
     <Banner tone="danger">
       <strong>{t("configBroken")}</strong>
-      <p dir="auto">{phraseText(problem)}</p>
+      <p>{phraseText(problem)}</p>
       <div class="row">
         <Button onClick={reloadSettings}>{t("configReadAgain")}</Button>
       </div>

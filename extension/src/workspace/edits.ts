@@ -1,5 +1,7 @@
 /** The steps of a change to the files. A file is written as a draft first, and then moved into place. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import { note } from "./journal";
 import { nameOf, parentOf } from "./paths";
 import type { Store } from "./storage";
@@ -16,7 +18,7 @@ export async function withDraft<T>(
   use: (draft: FileSystemFileHandle) => Promise<T>,
 ): Promise<T> {
   if (content.size > MAX_FILE_BYTES) {
-    throw new TabwrightError("too_large", `A workspace file may hold at most ${MAX_FILE_BYTES / 1e6} MB.`);
+    throw new TabwrightError("too_large", phrase("workspace_file_too_large", { limit: MAX_FILE_BYTES / 1e6 }));
   }
   const name = `${Date.now()}-${crypto.randomUUID()}`;
   try {
@@ -53,4 +55,4 @@ export async function remove(store: Store, handle: Handle, path: string, push?: 
 }
 
 export const isFolder = (path: string) =>
-  new TabwrightError("invalid_arguments", `${path || "The workspace's root"} is a folder, not a file.`);
+  new TabwrightError("invalid_arguments", path ? phrase("path_is_folder", { path }) : phrase("root_is_folder"));

@@ -1,5 +1,8 @@
 /** The workspace's files, for the background and for our own pages. A path may be spelt as a model would. */
+
 import { TabwrightError } from "../bridge/errors";
+import { joined, phrase } from "../bridge/phrases";
+import type { Phrase } from "../protocol";
 import { download } from "../ui/download";
 import { isFolder, place, remove, withDraft } from "./edits";
 import { note } from "./journal";
@@ -23,7 +26,7 @@ export function listFolder(spelt = ""): Promise<Entry[]> {
   return reading(async (store) => {
     const path = normalise(spelt);
     const folder = await existing(store, path);
-    if (folder.kind === "file") throw new TabwrightError("invalid_arguments", `${path} is a file, not a folder.`);
+    if (folder.kind === "file") throw new TabwrightError("invalid_arguments", phrase("path_is_file", { path }));
     const entries = (await children(folder)).map(async (handle) => {
       const file = handle.kind === "file" ? await handle.getFile() : undefined;
       return { name: handle.name, type: handle.kind, size: file?.size ?? 0, modified: file?.lastModified ?? 0 };
@@ -89,7 +92,7 @@ export function makeFolder(spelt: string): Promise<void> {
 export function deleteEntry(spelt: string): Promise<void> {
   return changing(async (store) => {
     const path = normalise(spelt);
-    if (!path) throw new TabwrightError("invalid_arguments", "The workspace's root can't be deleted.");
+    if (!path) throw new TabwrightError("invalid_arguments", phrase("root_not_deletable"));
     await remove(store, await existing(store, path), path);
   });
 }
@@ -113,13 +116,14 @@ export async function downloadFile(spelt: string): Promise<void> {
 async function existing(store: Store, path: string): Promise<Handle> {
   const handle = await find(store.files, path);
   if (handle) return handle;
-  throw new TabwrightError("not_found", `There is no ${path} in the workspace.${await hintFor(store, path)}`);
+  throw new TabwrightError("not_found", joined(phrase("path_missing", { path }), await hintFor(store, path)));
 }
 
 /** `/workspace` is the root, and `workspace` may be a folder in it. */
-async function hintFor(store: Store, missing: string): Promise<string> {
+async function hintFor(store: Store, missing: string): Promise<Phrase | undefined> {
   for (const other of [`workspace/${missing}`, missing.replace(/^workspace(\/|$)/, "")]) {
-    if (await find(store.files, other)) return other ? ` There is ${other}.` : " Its root is /workspace.";
+    if (await find(store.files, other))
+      return other ? phrase("similar_path", { path: other }) : phrase("workspace_root_is");
   }
-  return "";
+  return undefined;
 }

@@ -1,4 +1,6 @@
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
+import type { Phrase } from "../protocol";
 
 // A path must fit on the disk of the mirror too.
 const MAX_NAME_BYTES = 255;
@@ -13,18 +15,18 @@ const byteLength = (text: string) => new TextEncoder().encode(text).length;
  * commands call it. Without the first slash, `workspace` is a folder like any other.
  */
 export function normalise(path: string): string {
-  const refuse = (why: string) =>
-    new TabwrightError("invalid_arguments", `The path ${JSON.stringify(path.slice(0, 100))} ${why}.`);
-  if (byteLength(path) > MAX_PATH_BYTES) throw refuse(`is longer than ${MAX_PATH_BYTES} bytes`);
-  if (/\p{Cc}|\p{Cs}/u.test(path)) throw refuse("holds a control character");
+  const refuse = (why: Phrase) =>
+    new TabwrightError("invalid_arguments", phrase("path_refused", { path: JSON.stringify(path.slice(0, 100)), why }));
+  if (byteLength(path) > MAX_PATH_BYTES) throw refuse(phrase("path_too_long", { limit: MAX_PATH_BYTES }));
+  if (/\p{Cc}|\p{Cs}/u.test(path)) throw refuse(phrase("path_has_control_character"));
   const names: string[] = [];
   for (const name of path.replace(ROOT, "").split(/[/\\]/)) {
     if (name === "..") {
-      if (names.pop() === undefined) throw refuse("leaves the workspace");
-    } else if (byteLength(name) > MAX_NAME_BYTES) throw refuse(`has a name of more than ${MAX_NAME_BYTES} bytes`);
+      if (names.pop() === undefined) throw refuse(phrase("path_leaves_workspace"));
+    } else if (byteLength(name) > MAX_NAME_BYTES) throw refuse(phrase("path_name_too_long", { limit: MAX_NAME_BYTES }));
     else if (name && name !== ".") names.push(name);
   }
-  if (names.length > MAX_DEPTH) throw refuse(`is more than ${MAX_DEPTH} folders deep`);
+  if (names.length > MAX_DEPTH) throw refuse(phrase("path_too_deep", { limit: MAX_DEPTH }));
   return names.join("/");
 }
 

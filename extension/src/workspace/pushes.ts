@@ -1,5 +1,7 @@
 /** What commands did, applied to the files a batch at a time. For a caller that holds the lock. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { BrowserCalls, Phrase, PushedChange, Upload } from "../protocol";
 import { place, remove, withDraft } from "./edits";
 import { latestRevision, note, notesSince } from "./journal";
@@ -14,7 +16,7 @@ export async function applyPush(
   store: Store,
   { workspace, mirror, since, changes }: Push["call"],
 ): Promise<Push["reply"]> {
-  if (workspace !== store.id) throw new TabwrightError("unavailable", "The browser has another workspace now.");
+  if (workspace !== store.id) throw new TabwrightError("unavailable", phrase("workspace_replaced"));
   const unseen = (await notesSince(store.database, since))
     .filter(({ push }) => push !== mirror)
     .map(({ path }) => path);
@@ -70,7 +72,7 @@ class Writer {
   ) {}
 
   async apply({ path, type, upload }: PushedChange): Promise<void> {
-    if (!path || normalise(path) !== path) throw new TabwrightError("invalid_arguments", "Its name is not allowed.");
+    if (!path || normalise(path) !== path) throw new TabwrightError("invalid_arguments", phrase("name_not_allowed"));
     const { store } = this;
     const present = type ? await find(await this.folder(parentOf(path)), nameOf(path)) : await find(store.files, path);
     if (present && present.kind !== type) await remove(store, present, path, this.mirror);

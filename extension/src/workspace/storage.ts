@@ -2,7 +2,9 @@
  * Where the workspace lives. In OPFS, `workspace.json` names the format and the id, and the folder of that id holds
  * `files`, `trash` and `drafts`. A database of the same name holds the journal and the trash's index.
  */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import { createJournal } from "./journal";
 import { find, walk, writeTo } from "./tree";
 
@@ -48,7 +50,7 @@ export async function unlocked<T>(work: (store: Store) => Promise<T>): Promise<T
     return await work(opened.store);
   } catch (error) {
     if (!(error instanceof DOMException && error.name === "QuotaExceededError")) throw error;
-    throw new TabwrightError("disk_full", "The browser has no room for this file. Free some space, then try again.");
+    throw new TabwrightError("disk_full", phrase("browser_storage_full"));
   }
 }
 
@@ -71,7 +73,7 @@ async function workspaceId(root: FileSystemDirectoryHandle): Promise<string> {
   const label = await root.getFileHandle(LABEL, { create: true });
   const { format = FORMAT, id } = JSON.parse((await (await label.getFile()).text()) || "{}");
   if (format > FORMAT) {
-    throw new TabwrightError("unavailable", "A newer Tabwright made this workspace. Update the extension to open it.");
+    throw new TabwrightError("unavailable", phrase("workspace_newer"));
   }
   if (id && (await find(root, id))) return id;
   const newId = crypto.randomUUID();

@@ -1,5 +1,7 @@
 /** A file's bytes cross the bridge in pieces, so that neither side holds a large one as text. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { Upload } from "../protocol";
 
 export const PIECE_BYTES = 3_000_000;
@@ -19,7 +21,7 @@ export function assemble({ id, size, last }: Upload): Blob {
   clearTimeout(timer);
   staged.delete(id);
   const whole = new Blob([...pieces, decode(last)]);
-  if (whole.size !== size) throw new TabwrightError("timeout", "The file's transfer stalled, so nothing was written.");
+  if (whole.size !== size) throw new TabwrightError("timeout", phrase("transfer_stalled"));
   return whole;
 }
 

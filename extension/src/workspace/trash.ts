@@ -1,5 +1,7 @@
 /** What was deleted or overwritten, until it is too old or the trash too full. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import { query, update } from "./database";
 import { note } from "./journal";
 import { lineage, nameOf, parentOf } from "./paths";
@@ -41,7 +43,7 @@ export function restore(id: string): Promise<string> {
   return changing(async (store) => {
     const item = await query<Trashed | undefined>(store.database, "trash", (index) => index.get(id));
     const handle = item && (await find(store.trash, id));
-    if (!item || !handle) throw new TabwrightError("not_found", "That is no longer in the trash.");
+    if (!item || !handle) throw new TabwrightError("not_found", phrase("not_in_trash"));
     const path = await freePath(store, item.path);
     await note(store.database, [...lineage(path), ...(await walk(handle, path)).map((one) => one.path)]);
     await move(handle, store.trash, await folderAt(store.files, parentOf(path)), nameOf(path));

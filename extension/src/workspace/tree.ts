@@ -1,5 +1,7 @@
 /** OPFS by normalised paths. */
+
 import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import { join, lineage, nameOf } from "./paths";
 
 export type Handle = FileSystemFileHandle | FileSystemDirectoryHandle;
@@ -36,7 +38,7 @@ export async function folderAt(root: FileSystemDirectoryHandle, path: string): P
   for (const step of lineage(path)) {
     folder = await folder.getDirectoryHandle(nameOf(step), { create: true }).catch((error) => {
       if (!isNamed(error, "TypeMismatchError")) throw error;
-      throw new TabwrightError("invalid_arguments", `${step} is a file, so it can't be a folder.`);
+      throw new TabwrightError("invalid_arguments", phrase("file_in_folders_place", { path: step }));
     });
   }
   return folder;

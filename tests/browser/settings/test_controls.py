@@ -18,7 +18,7 @@ from tests.support.scripted_model import call
 from tests.support.settings_screen import SettingsScreen
 from tests.support.waiting import wait
 
-pytestmark = [pytest.mark.full, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.timeout(400), pytest.mark.xdist_group("controls")]
 
 SECTIONS = ["settings", "tools", "permissions", "runtime", "skills", "mcp"]
 # These change no setting. A control that is neither here nor used by a test below fails that test.

@@ -29,7 +29,7 @@ def test_typed_sites_outlive_a_reload_whether_they_are_taken_or_refused(browser,
     assert home.config.settings.permissions.block_sites == ["a.example", "b.example"]
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_instructions_outlive_a_closed_tab_and_a_change_from_outside(browser, home, model):
     first = browser.driver.current_window_handle
     page = SettingsScreen(browser, "settings")
@@ -42,7 +42,7 @@ def test_instructions_outlive_a_closed_tab_and_a_change_from_outside(browser, ho
     wait(lambda: home.config.settings.agent.instructions == "Be brief.", 20)
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_a_models_test_keeps_the_focus_can_be_cancelled_and_goes_with_its_settings(browser, home, model):
     def endless(prompt):
         try:
@@ -82,7 +82,7 @@ def test_a_models_test_keeps_the_focus_can_be_cancelled_and_goes_with_its_settin
     wait(lambda: page.focused() == "model.openai-compatible")
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_arrow_keys_erase_nothing_and_add_nothing(browser, home, model):
     home.configure({"model.vision": True, "model.remembered.ollama.base_url": model.origin})
     before = home.config.settings.model
@@ -104,7 +104,7 @@ def test_arrow_keys_erase_nothing_and_add_nothing(browser, home, model):
     assert "Web search" in page.driver.switch_to.active_element.text.splitlines()[0]
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_a_provider_without_a_key_is_not_offered_as_ready(browser, home, model):
     home.configure({"model.provider": "deepseek"})
     panel = Panel(browser)
@@ -121,7 +121,7 @@ def test_a_provider_without_a_key_is_not_offered_as_ready(browser, home, model):
     panel.sees("needs an API key before it can answer", ".welcome")
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_a_401_offers_a_sign_in_that_can_be_cancelled(browser, home):
     with closing(McpSite(oauth=True)) as site:
         home.configure({"mcp.servers.web.url": site.url})
@@ -140,7 +140,7 @@ def test_a_401_offers_a_sign_in_that_can_be_cancelled(browser, home):
         assert site.authority.refresh == {} and not page.all(".banner.success")
 
 
-@pytest.mark.full
+@pytest.mark.sampled_in_chromium
 def test_the_hosts_usual_messages_are_in_the_pages_language(browser, home, model):
     def says(selector, arabic):
         page.sees(arabic, selector)
@@ -153,7 +153,7 @@ def test_the_hosts_usual_messages_are_in_the_pages_language(browser, home, model
     page = SettingsScreen(browser, "settings")
     page.enter("language", "ar")
     try:
-        says(".banner.warning:has(> * > p[dir]):not(.card *)", "غير معروف")
+        says(".banner.warning:has(> * > p:only-child):not(.card *)", "غير معروف")
         page.use("test-model")
         says(".banner.danger", "خادم النموذج")
         page.use("test-search", "[data-engine=brave]")

@@ -78,11 +78,7 @@ function Runtime() {
                         {t(name === chosen ? "inUse" : problem ? "unavailable" : "available")}
                       </Badge>
                     </div>
-                    {problem && (
-                      <p class="hint path" dir="auto">
-                        {phraseText(problem)}
-                      </p>
-                    )}
+                    {problem && <p class="hint path">{phraseText(problem)}</p>}
                   </li>
                 ))}
               </ul>

@@ -1,6 +1,8 @@
 /** Keeps the host connected, and lets the extension's own pages, and nothing else, talk to it. */
+
 import { TabwrightError } from "../../bridge/errors";
 import { Peer } from "../../bridge/peer";
+import { phrase } from "../../bridge/phrases";
 import { PAGE_PORT, type StatusNotice } from "../../bridge/status";
 import { answer, askHost, connect, forward, hostStatus, onAnyNotification } from "../host";
 import { isOwnPage } from "../senders";
@@ -22,7 +24,7 @@ chrome.runtime.onConnect.addListener((port) => {
   port.onDisconnect.addListener(() => {
     unsubscribe();
     pages.delete(page);
-    page.close(new TabwrightError("aborted", "The page closed."));
+    page.close(new TabwrightError("aborted", phrase("own_page_closed")));
   });
   connect();
 });

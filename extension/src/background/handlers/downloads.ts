@@ -1,5 +1,7 @@
 /** The downloads that tools caused. The host reads each from disk, and hands it back for the workspace. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Downloads } from "../../protocol";
 import { typeAt, writeFile } from "../../workspace/files";
 import { assemble } from "../../workspace/transfer";
@@ -47,7 +49,7 @@ answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
 answer("downloads.keep", async ({ id, upload }, signal) => {
   const [item, content] = [await itemOf(id), assemble(upload)];
   if (!item || (item.totalBytes > 0 && item.state !== "complete" && content.size !== item.totalBytes)) {
-    throw new TabwrightError("stale", "It changed while it was copied.");
+    throw new TabwrightError("stale", phrase("download_changed"));
   }
   const kept = await navigator.locks.request("downloads", async () => writeFile(await freePath(item), content, signal));
   if (!placedByUser.delete(id)) await removeCopy(item);

@@ -1,5 +1,7 @@
 /** A fetch with a tab's login. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { cappedBytes } from "../bodies";
 import { answer } from "../host";
 import { isBlocked } from "../tabs/blocking";
@@ -9,10 +11,9 @@ const REDIRECT_MS = 2000;
 
 answer("page.fetch", async ({ page, url, max_bytes }, signal) => {
   const tab: chrome.tabs.Tab & { cookieStoreId?: string } = await tabById(page.tab_id);
-  if (isBlocked(url, page.blocked)) throw new TabwrightError("denied", "That site is blocked.");
+  if (isBlocked(url, page.blocked)) throw new TabwrightError("denied", phrase("that_site_blocked"));
   if (tab.incognito || (tab.cookieStoreId ?? "firefox-default") !== "firefox-default") {
-    const cause = "A private or container tab has a login of its own, which a fetch can't use.";
-    throw new TabwrightError("unavailable", `${cause} Use open_tab with its tab_id.`);
+    throw new TabwrightError("unavailable", phrase("private_tab_login"));
   }
   // A fetch doesn't tell where a redirect leads, and the host must check that before it is followed.
   const [done, redirect] = [new AbortController(), Promise.withResolvers<string | undefined>()];
@@ -30,11 +31,11 @@ answer("page.fetch", async ({ page, url, max_bytes }, signal) => {
       return { status: response.status, headers: Object.fromEntries(response.headers), location: null, body };
     }
     const location = await Promise.race([redirect.promise, sleep(REDIRECT_MS)]);
-    if (!location) throw new TabwrightError("unavailable", `${url} redirects, and the browser doesn't say where to.`);
+    if (!location) throw new TabwrightError("unavailable", phrase("redirect_hidden", { url }));
     return { status: 302, headers: {}, location, body: "" };
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    throw new TabwrightError("unavailable", `The browser could not fetch ${url}.`);
+    throw new TabwrightError("unavailable", phrase("browser_fetch_failed", { url }));
   } finally {
     done.abort();
   }

@@ -1,4 +1,5 @@
 import { asKnown, TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { bare } from "../../page/notation";
 import type { Survey } from "../../protocol";
 import { cappedBytes } from "../bodies";
@@ -28,7 +29,7 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
       const mayBePdf = !(reading instanceof Error) || reading.code === "unavailable";
       const pdf = mayBePdf && (await pdfAt(checked.url, signal));
       if (pdf) return { ...(await about()), text: "", links: [], controls: [], pdf };
-      throw reading instanceof Error ? reading : new TabwrightError("unavailable", "The PDF can't be fetched again.");
+      throw reading instanceof Error ? reading : new TabwrightError("unavailable", phrase("pdf_not_refetched"));
     }
     if (!root) page.baseline = include_links || reading.hasCopied ? undefined : reading;
     const text = [...page.takeNotes(), ...reading.lines].join("\n");

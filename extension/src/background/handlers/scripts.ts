@@ -1,5 +1,7 @@
 import { TabwrightError } from "../../bridge/errors";
+import { phrase, verbatim } from "../../bridge/phrases";
 import { inDocument } from "../../offscreen/client";
+import type { Phrase } from "../../protocol";
 import { resultOf, wrapped } from "../../sandbox/script";
 import { causingDownloads } from "../downloads/causes";
 import { answer } from "../host";
@@ -7,14 +9,12 @@ import { ACCEPT, answerDialogs } from "../tabs/dialogs";
 import { type Page, withPage } from "../tabs/page";
 import { type Obstacle, pageScriptsObstacle } from "../user-scripts";
 
-const HOW_TO_ALLOW =
-  BROWSER === "firefox"
-    ? "The user can allow them with the button on this step in the chat, or in Tabwright's settings."
-    : 'The user can turn on "Allow user scripts" in Tabwright\'s details at chrome://extensions.';
-const WHY_NOT: Record<Obstacle, string> = {
-  not_allowed: `The browser doesn't allow page scripts yet. ${HOW_TO_ALLOW}`,
-  old_browser: "Page scripts need Firefox 153 or later. Use the other page tools.",
-  signed_package: "The signed Firefox add-on has no page scripts. Use the other page tools.",
+const NOT_ALLOWED =
+  BROWSER === "firefox" ? phrase("page_scripts_off_in_firefox") : phrase("page_scripts_off_in_chrome");
+const WHY_NOT: Record<Obstacle, Phrase> = {
+  not_allowed: NOT_ALLOWED,
+  old_browser: phrase("page_scripts_need_newer_firefox"),
+  signed_package: phrase("page_scripts_not_in_signed_addon"),
 };
 
 answer("script.sandbox", (call, signal) => inDocument("sandbox", call, signal));
@@ -50,5 +50,5 @@ async function runInPage(page: Page, code: string): Promise<unknown> {
   // The browser doesn't say why a script gave nothing. The sandbox finds a syntax error, without running the code.
   await inDocument("sandbox", { code: `async () => {${code}\n}`, skill_args: null, grants: [] }, signal);
   const cause = (first?.error as { message?: string } | undefined)?.message ?? first?.error;
-  throw new TabwrightError("script_error", String(cause ?? "The page went away before the script ended."));
+  throw new TabwrightError("script_error", cause ? verbatim(String(cause)) : phrase("page_left_during_script"));
 }

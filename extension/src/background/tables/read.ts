@@ -1,5 +1,7 @@
 /** Reading a whole table of one page, which may draw only the rows in view, or load more at its end. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { bare } from "../../page/notation";
 import type { Cell, Row, Snapshot } from "../../page/table/snapshot";
 import type { BrowserCalls, PageTable } from "../../protocol";
@@ -29,7 +31,7 @@ export async function readTable(page: Page, call: Call): Promise<PageTable> {
     .patiently(() => page.inSomeFrame(call.position === null ? (selector ?? "") : "", choose))
     .catch((error: TabwrightError) => {
       if (error.code !== "not_found" || selector) throw error;
-      throw new TabwrightError("not_found", "The page shows no table, grid or list of cards.");
+      throw new TabwrightError("not_found", phrase("page_has_no_table"));
     });
   await answerDialogs(page.tab, null); // which also has a background tab drawn
   const sweep = new Sweep(page, frame, call.next === null);

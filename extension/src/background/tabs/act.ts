@@ -1,5 +1,6 @@
 /** One action, from the state before it to the report of what changed. */
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
 import { changesBetween } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
@@ -96,10 +97,7 @@ async function outcomeOf(
     report = await whatChanged(page);
   }
   if (action.action === "hover" && !isTrusted && !report.text) {
-    throw new TabwrightError(
-      "unavailable",
-      "No script answered the hover, and this browser can't set off one made of CSS alone.",
-    );
+    throw new TabwrightError("unavailable", phrase("hover_unanswered"));
   }
   if (isSilent() && isClick) report.text = await frame.call("changeOfLook").catch(() => "");
   return report;

@@ -1,6 +1,7 @@
 /** A picture of a tab, without the frames that may not be read. */
 
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Point } from "../../page/reach";
 import type { BrowserCalls, Captured, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
@@ -25,7 +26,7 @@ export async function capture(
 ): Promise<Captured> {
   const frames = await allFrames(page.tab.id);
   if (frames.some(({ url, errorOccurred }) => !errorOccurred && isBlocked(url, page.checked.blocked))) {
-    throw new TabwrightError("denied", "The page shows a frame of a site in `[permissions] block_sites`.");
+    throw new TabwrightError("denied", phrase("frame_of_blocked_site"));
   }
   const { rect, width, note } = await areaOf(page, target, full_page);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -33,7 +34,7 @@ export async function capture(
     await page.top.call("about"); // the tab is still on the site that was checked
     if (png !== undefined) return { ...(await withReduced(png, width)), note };
   }
-  throw new TabwrightError("unavailable", "Frames of other sites keep loading, and can't be left out of the picture.");
+  throw new TabwrightError("unavailable", phrase("frames_keep_loading"));
 }
 
 /** `rect` is in the page's coordinates, and absent for the viewport. */
@@ -101,8 +102,7 @@ async function takePicture({ tab }: Page, rect?: Rect): Promise<string> {
     const tabs = chrome.tabs as unknown as { captureTab(id: number, options: object): Promise<string> };
     return (await tabs.captureTab(tab.id, rect ? { rect } : {})).split(",")[1] ?? "";
   }
-  if (!(await tab.devtools.attach()))
-    throw new TabwrightError("unavailable", "The browser allows no picture of this tab.");
+  if (!(await tab.devtools.attach())) throw new TabwrightError("unavailable", phrase("screenshot_refused"));
   const options = rect ? { clip: { ...rect, scale: 1 }, captureBeyondViewport: true } : {};
   return (await tab.devtools.send<{ data: string }>("Page.captureScreenshot", options)).data;
 }

@@ -1,7 +1,8 @@
 /** Which of a page's namesakes is the element that a routine recorded. In doubt, it is none. */
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { type Candidate, hasCells, lasting, withoutIds } from "../../page/identity";
-import type { ElementDescriptor } from "../../protocol";
+import type { ElementDescriptor, Phrase } from "../../protocol";
 
 export interface Found {
   candidates: Candidate[];
@@ -13,15 +14,15 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
   const all = frames.flatMap(({ candidates }) => candidates);
   const { role, name, context, row = [], markup = "" } = wanted;
   const what = `${role} "${name}"`;
-  const refuse = (message: string) => new TabwrightError("not_found", message);
-  if (!all.length) throw refuse(`The page has no ${what}.`);
-  if (wanted.had_twins && !row.length) throw refuse(`Nothing tells the ${what} from another of its name.`);
+  const refuse = (said: Phrase) => new TabwrightError("not_found", said);
+  if (!all.length) throw refuse(phrase("element_missing", { what }));
+  if (wanted.had_twins && !row.length) throw refuse(phrase("element_has_double", { what }));
 
   const inRow = all.filter((one) => hasCells(one.row, row, wanted.had_twins ?? false));
   let fitting = inRow.filter((one) => isInGroup(one, wanted));
   if (!fitting.length && inRow.length === 1) fitting = inRow.filter((one) => hasOnlyNewTitle(one, wanted));
   const where = inRow.length ? context : row.join(" | ");
-  if (!fitting.length) throw refuse(`The page has no ${what} at "${where}".`);
+  if (!fitting.length) throw refuse(phrase("element_missing_at", { what, where: where ?? "" }));
 
   fitting = narrowed(fitting, (one) => one.name === name);
   fitting = narrowed(fitting, (one) => one.title === context);
@@ -29,12 +30,11 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): string {
   const isOneDeed = new Set(fitting.map(({ deed }) => deed)).size === 1;
   if (markup && !isOneDeed) fitting = narrowed(fitting, (one) => one.markup === markup);
   const [first] = fitting;
-  if (!first || fitting.some(({ deed }) => deed !== first.deed)) throw refuse(`The page has several of ${what}.`);
+  if (!first || fitting.some(({ deed }) => deed !== first.deed)) throw refuse(phrase("element_several", { what }));
   const isOfOtherKind = withoutIds(first.markup) !== withoutIds(markup) && frames.some((one) => one.hasMarkup);
   const isInOtherGroup =
     first.markup !== markup && all.some((one) => one.markup === markup && one.title !== first.title);
-  if (markup && (isOfOtherKind || isInOtherGroup))
-    throw refuse(`The ${what} is not the one that it was: that one has another label now.`);
+  if (markup && (isOfOtherKind || isInOtherGroup)) throw refuse(phrase("element_relabelled", { what }));
   return first.selector;
 }
 

@@ -1,5 +1,7 @@
 /** Filling a field, and looking at what it then holds. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { PageApi } from "../../page/api";
 import type { Check, Request, Way } from "../../page/fields/job";
 import { parseKey } from "../../page/keys";
@@ -214,16 +216,17 @@ export class Filling {
 
   private mismatch(): TabwrightError {
     const { value } = this.last;
-    const held = value === null ? "" : ` It now holds ${JSON.stringify(value.slice(0, MAX_QUOTED_CHARS))}.`;
-    const advice = this.field.editor ? " Read it before you save." : " Read the page before you try again.";
+    const held =
+      value === null ? "" : phrase("field_now_holds", { value: JSON.stringify(value.slice(0, MAX_QUOTED_CHARS)) });
+    const field = this.field.name;
     return new TabwrightError(
       "mismatch",
-      `${this.field.name} didn't keep the value, so nothing was submitted.${held}${advice}`,
+      this.field.editor ? phrase("editor_lost_value", { field, held }) : phrase("field_lost_value", { field, held }),
     );
   }
 
   private noSuchOption(offered: string): TabwrightError {
-    const choices = offered ? `It offers: ${offered}.` : "It offers none for those words.";
-    return new TabwrightError("not_found", `${this.field.name} has no such option, so none was chosen. ${choices}`);
+    const choices = offered ? phrase("menu_offers", { options: offered }) : phrase("menu_offers_none");
+    return new TabwrightError("not_found", phrase("menu_lacks_option", { field: this.field.name, offered: choices }));
   }
 }

@@ -1,5 +1,7 @@
 /** Calling the code that `page.js` puts in one frame. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { PageApi } from "../../page/api";
 import type { PageCall, PageReply } from "../../page/page.entry";
 import type { TabSession } from "./session";
@@ -69,13 +71,14 @@ export class Frame {
       BROWSER === "firefox" &&
       this.tab.baseline !== undefined;
     if (!this.id && call.method !== "activity" && (isBlanked || (isWebPage && (await this.hasCrashed())))) {
-      throw new TabwrightError("unavailable", `Tab ${this.tab.id} has crashed. Load its address again with open_tab.`);
+      throw new TabwrightError("unavailable", phrase("tab_crashed", { tab: this.tab.id }));
     }
     if (this.id || isWebPage) {
-      throw new TabwrightError("stale", "The page went away during this call. Read it again.");
+      throw new TabwrightError("stale", phrase("page_went_away"));
     }
-    const what = /error page/i.test(cause) ? "shows an error page" : "is a page that the browser closes to extensions";
-    throw new TabwrightError("unavailable", `Tab ${this.tab.id} ${what}.`);
+    if (/error page/i.test(cause))
+      throw new TabwrightError("unavailable", phrase("tab_shows_error_page", { tab: this.tab.id }));
+    throw new TabwrightError("unavailable", phrase("tab_closed_to_extensions", { tab: this.tab.id }));
   }
 
   /** A page that is only being replaced answers again in a moment. */
@@ -93,9 +96,6 @@ export class Frame {
     const silence = sleep(SILENT_MS).then(() => undefined);
     const text = await Promise.race([reply, silence]);
     if (text !== undefined) return text;
-    throw new TabwrightError(
-      "timeout",
-      "The page doesn't answer. It is busy, or shows a dialog that the user must close.",
-    );
+    throw new TabwrightError("timeout", phrase("page_silent"));
   }
 }

@@ -1,6 +1,7 @@
 /** Each action, with trusted input where the browser gives it and with events otherwise. */
 
 import { TabwrightError } from "../../bridge/errors";
+import { joined, phrase } from "../../bridge/phrases";
 import { type Key, keyOf, parseKey, usesClipboard } from "../../page/keys";
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
@@ -17,7 +18,7 @@ const FRAME_SCROLL_MS = 60;
 const WAIT_POLL_MS = 100;
 const TRAVEL_MS = 1500;
 const ONE_CLICK = { button: "left", count: 1, at: null } as const;
-const UNWATCHED = "Frames of other sites were not watched. get_tab_content shows or names them.";
+const UNWATCHED = phrase("frames_unwatched");
 
 export class Input {
   /** Whether anything may have reached the page. */
@@ -48,7 +49,7 @@ export class Input {
       if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
       await this.devtools.click(onScreen, button, count);
       if (await this.frame.call("missed").catch(() => false)) {
-        throw new TabwrightError("covered", "The element kept moving from under the pointer, so nothing was done.");
+        throw new TabwrightError("covered", phrase("element_kept_moving"));
       }
     });
   }
@@ -60,7 +61,7 @@ export class Input {
 
   async press(handle: number, name: string): Promise<void> {
     const key = parseKey(name);
-    if (usesClipboard(key)) throw new TabwrightError("denied", "The clipboard is the user's own. Use fill.");
+    if (usesClipboard(key)) throw new TabwrightError("denied", phrase("clipboard_refused"));
     await this.frame.call("focus", handle, false);
     await this.pressAtFocus(key);
   }
@@ -78,12 +79,12 @@ export class Input {
         if (characters[index - 1] === "\t") await this.settler.settle();
         const hasFocus = await this.frame.call("hasFocus");
         if ((index || isContinued) && this.isTrusted && this.frame.id && !hasFocus)
-          throw new TabwrightError("stale", "The focus has left its frame.");
+          throw new TabwrightError("stale", phrase("focus_left_frame"));
         await this.pressAtFocus(keyOf(character));
       } catch (error) {
         if (!index || !(error instanceof TabwrightError)) throw error;
-        const cause = error.code === "stale" ? "The page or the focus then moved on." : error.message;
-        throw new TabwrightError(error.code, `Only ${index} of ${characters.length} characters were typed. ${cause}`);
+        const cause = error.code === "stale" ? phrase("focus_moved_on") : error.phrase;
+        throw new TabwrightError(error.code, phrase("partly_typed", { typed: index, total: characters.length, cause }));
       }
     }
   }
@@ -140,7 +141,7 @@ export class Input {
     for (const deadline = Date.now() + TRAVEL_MS; !this.settler.seen.hasTravelled; await sleep(20, this.page.signal)) {
       if (Date.now() < deadline) continue;
       if ((await tabById(id)).status === "loading") return;
-      throw new TabwrightError("not_found", `There is no page to go ${to} to.`);
+      throw new TabwrightError("not_found", to === "back" ? phrase("no_page_back") : phrase("no_page_forward"));
     }
   }
 
@@ -162,7 +163,8 @@ export class Input {
       try {
         if ((await isThere()) === gone) continue;
         this.page.tab.note(`${text ? JSON.stringify(text) : selector} is ${gone ? "gone" : "there"}.`);
-        if (gone && (await this.page.hiddenFrames()).length) this.page.tab.note(UNWATCHED);
+        if (gone && (await this.page.hiddenFrames()).length)
+          this.page.tab.note("Frames of other sites were not watched. get_tab_content shows or names them.");
         return;
       } catch (error) {
         if ((error as TabwrightError).code !== "stale") throw error;
@@ -173,9 +175,9 @@ export class Input {
     }
     const what = text ? JSON.stringify(text) : selector;
     if (!what) return;
-    const failure = `${what} ${gone ? "is still there" : "has not appeared"} after ${seconds} s.`;
+    const failure = gone ? phrase("still_there", { what, seconds }) : phrase("not_appeared", { what, seconds });
     const mayBeInFrame = !gone && (await this.page.hiddenFrames()).length > 0;
-    throw new TabwrightError("timeout", mayBeInFrame ? `${failure} ${UNWATCHED}` : failure);
+    throw new TabwrightError("timeout", joined(failure, mayBeInFrame ? UNWATCHED : undefined));
   }
 
   /** The last look before input at a point or, for null, at the focus. Events enter no frame, not even of this site. */
@@ -184,10 +186,7 @@ export class Input {
     const isFrame =
       point && isEvent ? this.frame.call("hitsFrame", point) : hasFrames && this.frame.call("entersFrame", point);
     if (await isFrame) {
-      throw new TabwrightError(
-        "invalid_arguments",
-        "That is a frame. Read it by its selector, and use a control in it.",
-      );
+      throw new TabwrightError("invalid_arguments", phrase("target_is_frame"));
     }
     this.page.signal.throwIfAborted();
     this.hasBegun = true;

@@ -1,5 +1,7 @@
 /** Loading a page in a tab. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { BrowserCalls, Opened } from "../../protocol";
 import { causedIn, causingDownloads, closeIfBlank, watchDownloads } from "../downloads/causes";
 import { isBlocked } from "./blocking";
@@ -49,13 +51,13 @@ async function arrival(call: Call, first: chrome.tabs.Tab, events: Arrival[], be
       const has_closed = !tab || (call.tab_id === null && (await closeIfBlank(tabId)));
       return { tab: { ...asTab(tab ?? first), status: "complete" }, has_downloads, has_closed };
     }
-    if (!tab) throw new TabwrightError("not_found", `Tab ${tabId} was closed while it loaded.`);
+    if (!tab) throw new TabwrightError("not_found", phrase("tab_closed_while_loading", { tab: tabId }));
     const failed = own.find(({ error }) => error && !INTERRUPTED.test(error));
     if (failed) await fail(call, tabId, failed);
     if (hasArrived && tab.status === "complete") return { tab: asTab(tab), has_downloads };
     if (own.length && !hasArrived) interruptedAt = Math.min(interruptedAt, Date.now());
     if (Date.now() > interruptedAt + NO_PAGE_MS && tab.status === "complete") {
-      throw new TabwrightError("unavailable", `${call.url} gave neither a page nor a file.`);
+      throw new TabwrightError("unavailable", phrase("url_gave_nothing", { url: call.url }));
     }
     if (Date.now() >= deadline) {
       return { tab: asTab({ ...tab, url: hasArrived ? tab.url : call.url, status: "loading" }), has_downloads };
@@ -83,7 +85,7 @@ export async function wake(tab: chrome.tabs.Tab, signal: AbortSignal): Promise<v
 
 async function begin({ url, tab_id, active, window_id, blocked }: Call, signal: AbortSignal): Promise<chrome.tabs.Tab> {
   if (window_id !== null && !(await chrome.windows.getAll()).some(({ id }) => id === window_id)) {
-    throw new TabwrightError("not_found", `There is no window ${window_id}.`);
+    throw new TabwrightError("not_found", phrase("window_missing", { window: window_id }));
   }
   signal.throwIfAborted();
   // The block list must be in place before the first request.
@@ -108,12 +110,9 @@ async function begin({ url, tab_id, active, window_id, blocked }: Call, signal: 
 async function fail(call: Call, tabId: number, failed: { url: string; error?: string }) {
   if (call.tab_id === null) await chrome.tabs.remove(tabId);
   if (isBlocked(failed.url, call.blocked) || /BLOCKED_BY_CLIENT|2147500036/.test(failed.error ?? "")) {
-    throw new TabwrightError(
-      "denied",
-      `${call.url} leads to a site in \`[permissions] block_sites\`, or one that an extension blocks.`,
-    );
+    throw new TabwrightError("denied", phrase("url_leads_to_blocked", { url: call.url }));
   }
-  throw new TabwrightError("unavailable", `${call.url} failed to load (${failed.error}). Check the address.`);
+  throw new TabwrightError("unavailable", phrase("url_failed_to_load", { url: call.url, cause: String(failed.error) }));
 }
 
 /** For this one load, has the page note its click listeners and messages, and answer its dialogs, from its start. */

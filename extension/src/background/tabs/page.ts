@@ -1,6 +1,7 @@
 /** The page in a tab, with its frames in place. */
 
 import { TabwrightError } from "../../bridge/errors";
+import { joined, phrase } from "../../bridge/phrases";
 import { onPage } from "../../page/identity";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
@@ -32,7 +33,7 @@ export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (
   const browserTab = await tabJustSeen(checked.tab_id);
   const tab = await tabSession(checked.tab_id);
   return tab.inTurn(checked.blocked, signal, async () => {
-    if (isBlocked(checked.url, checked.blocked)) throw new TabwrightError("denied", "That site is blocked.");
+    if (isBlocked(checked.url, checked.blocked)) throw new TabwrightError("denied", phrase("that_site_blocked"));
     await wake(browserTab, signal);
     return work(new Page(tab, checked, signal));
   });
@@ -130,7 +131,7 @@ export class Page {
       if (selector !== null) return this.inSomeFrame(selector, inFrame);
       const found = (await inFrame(this.top)) ?? (await this.inReadable(await this.focusedFrame(), inFrame));
       if (found) return found;
-      throw new TabwrightError("not_found", "Nothing has the focus. Give a selector.");
+      throw new TabwrightError("not_found", phrase("nothing_focused"));
     });
   }
 
@@ -252,19 +253,15 @@ export class Page {
     const inTop = owner ? await this.top.call("about").then(() => null) : await attempt(this.top);
     if (inTop) return inTop;
     const others = (await this.otherFrames()).filter(({ id }) => !STAMP.test(selector) || id === owner);
-    if (owner && !others.length)
-      throw new TabwrightError("stale", `${selector} is gone with its frame. Read the page again.`);
+    if (owner && !others.length) throw new TabwrightError("stale", phrase("gone_with_frame", { selector }));
     for (const frame of others) {
       const found = await this.inReadable(frame, attempt).catch((error) => {
         if (owner || error.code === "ambiguous") throw error;
       });
       if (found) return found;
     }
-    const unsearched = (await this.hiddenFrames()).length ? " Frames that a read leaves out were not searched." : "";
-    throw new TabwrightError(
-      "not_found",
-      `Nothing matches ${selector}. Read the page for its annotations.${unsearched}`,
-    );
+    const unsearched = (await this.hiddenFrames()).length ? phrase("frames_unsearched") : undefined;
+    throw new TabwrightError("not_found", joined(phrase("nothing_matches", { selector }), unsearched));
   }
 
   private async compose(

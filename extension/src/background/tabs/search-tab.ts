@@ -1,5 +1,7 @@
 /** A results page, loaded in a background tab that is closed again whatever happens. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Answer } from "../../protocol";
 import { blockInTab } from "./blocking";
 import { INTERRUPTED } from "./loading";
@@ -45,18 +47,18 @@ async function load(id: number, url: string, results: string, signal: AbortSigna
   for (;;) {
     await sleep(POLL_MS, signal);
     const tab = await chrome.tabs.get(id).catch(() => {
-      throw new TabwrightError("unavailable", "the tab was closed");
+      throw new TabwrightError("unavailable", phrase("engine_tab_closed"));
     });
     if (failure) {
       if (status >= 400) return { status, text: "", location: "" };
-      throw new TabwrightError("unavailable", `the page failed to load (${failure})`);
+      throw new TabwrightError("unavailable", phrase("engine_page_failed", { cause: failure }));
     }
     const isThere = tab.url?.startsWith("http");
     if (!isThere || tab.status !== "complete") restingSince = Date.now();
     const hasRested = Date.now() > restingSince + REST_MS;
     const text = isThere ? await htmlOf(id, hasRested ? "html" : results) : undefined;
     if (text) return { status: hasRested ? status : 200, text, location: tab.url === url ? "" : (tab.url ?? "") };
-    if (hasRested) throw new TabwrightError("unavailable", "the browser doesn't let Tabwright read that page");
+    if (hasRested) throw new TabwrightError("unavailable", phrase("engine_page_closed"));
   }
 }
 

@@ -1,6 +1,7 @@
 /** What the background keeps of a tab that tools have worked on. */
 
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { clean, finish } from "../../page/notation";
 import type { PageReply } from "../../page/page.entry";
 import type { Dialog } from "../../page/world/dialogs";
@@ -76,8 +77,7 @@ export class TabSession {
     this.log.start();
     this.restSoon();
     await this.block(blocked).catch((error: Error) => {
-      const cause = `The browser refused the rules for \`[permissions] block_sites\` (${error.message})`;
-      throw new TabwrightError("unavailable", `${cause}, so nothing was done. Shorten that list.`);
+      throw new TabwrightError("unavailable", phrase("block_rules_refused", { cause: error.message }));
     });
   }
 

@@ -1,5 +1,7 @@
 /** Tabs as tools see them. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Tab } from "../../protocol";
 
 const FRESH_MS = 50;
@@ -20,7 +22,7 @@ export function asTab(tab: chrome.tabs.Tab): Tab {
 
 export async function tabById(id: number): Promise<chrome.tabs.Tab> {
   const tab = id >= 0 && id < 2 ** 31 ? await chrome.tabs.get(id).catch(() => undefined) : undefined;
-  if (!tab || isOwn(tab)) throw new TabwrightError("not_found", `There is no tab ${id}. It may have been closed.`);
+  if (!tab || isOwn(tab)) throw new TabwrightError("not_found", phrase("tab_missing", { tab: id }));
   last = { tab, until: Date.now() + FRESH_MS };
   return tab;
 }
@@ -39,7 +41,7 @@ export async function currentTab(windowId?: number): Promise<chrome.tabs.Tab | u
 
 export async function tabMeant(id: number | null): Promise<chrome.tabs.Tab> {
   const tab = await (id === null ? currentTab() : tabById(id));
-  if (!tab) throw new TabwrightError("not_found", "No web page is open.");
+  if (!tab) throw new TabwrightError("not_found", phrase("no_page_open"));
   return tab;
 }
 

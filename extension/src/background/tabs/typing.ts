@@ -1,5 +1,7 @@
 /** `fill`, `fill_form` and `type_text`. Each lets the page settle, since it must look at the outcome. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { joined, phrase } from "../../bridge/phrases";
 import type { Check } from "../../page/fields/job";
 import { parseKey } from "../../page/keys";
 import type { Fill, FillForm, Target } from "../../protocol";
@@ -43,9 +45,12 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
   const inField = (index: number, work: () => Promise<void>) =>
     work().catch((error) => {
       if (!(error instanceof TabwrightError)) throw error;
-      const done = `${Math.max(fillings.length, index + 1) - 1} of ${fields.length} fields were filled`;
-      const which = `Field ${index + 1}, ${JSON.stringify(targets[index]?.descriptor.name)}`;
-      throw new TabwrightError(error.code, `${which}: ${error.message} ${done}, and the form was not sent.`);
+      const filled = Math.max(fillings.length, index + 1) - 1;
+      const name = JSON.stringify(targets[index]?.descriptor.name);
+      throw new TabwrightError(
+        error.code,
+        phrase("form_stopped_at_field", { number: index + 1, name, cause: error.phrase, filled, total: fields.length }),
+      );
     });
 
   for (const [index, { target, value }] of fields.entries()) {
@@ -91,7 +96,7 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
     .catch((error) => {
       input.hasBegun = false;
       if (!(error instanceof TabwrightError)) throw error;
-      throw new TabwrightError(error.code, `All fields were filled, but the form was not sent. ${error.message}`);
+      throw new TabwrightError(error.code, phrase("form_filled_not_sent", { cause: error.phrase }));
     });
   await settler.settle();
 }
@@ -118,7 +123,7 @@ export async function typeText(input: Input, handle: number, text: string): Prom
       if (!isLast) await settler.settle();
     } catch (error) {
       if (!index || !(error instanceof TabwrightError)) throw error;
-      throw new TabwrightError(error.code, `Only the first ${index} lines were entered. ${error.message}`);
+      throw new TabwrightError(error.code, phrase("lines_partly_entered", { count: index, cause: error.phrase }));
     }
   }
   return reported(input, check);
@@ -130,10 +135,10 @@ async function checkLine({ frame, settler }: Input, line: string, isLast: boolea
   if (line && (isLast || (await look()).verdict === "wrong")) await settler.settle();
   const check = await look();
   if (check.verdict !== "wrong") return check;
-  const held = check.value === null ? "" : ` It now holds ${JSON.stringify(check.value)}.`;
+  const held = check.value === null ? undefined : phrase("field_now_holds", { value: JSON.stringify(check.value) });
   throw new TabwrightError(
     "mismatch",
-    `The field didn't take all that was typed${isLast ? "" : ", so Enter was not pressed"}.${held}`,
+    joined(isLast ? phrase("typing_lost") : phrase("typing_lost_before_enter"), held),
   );
 }
 

@@ -1,5 +1,7 @@
 /** Giving a workspace file to a file input, to the chooser that a button opens, or to a drop zone. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import type { Upload } from "../../page/world/uploads";
 import { identify } from "../../workspace/content";
 import { withFile } from "../../workspace/files";
@@ -16,16 +18,13 @@ export async function upload(input: Input, handle: number, path: string): Promis
   page.signal.throwIfAborted();
   if (await frame.call("putInFileInput", handle, file)) return;
   const { name, isControl, submits } = await frame.call("uploadTarget", handle);
-  if (submits) throw new TabwrightError("invalid_arguments", `${name} sends its form, and takes no file.`);
+  if (submits) throw new TabwrightError("invalid_arguments", phrase("upload_target_submits", { element: name }));
   const drop = () => page.patiently(() => frame.call("dropFile", handle, file));
   if (!isControl && (await drop())) return page.tab.note("The file was dropped there, and the page took it.");
   if (await throughChooser(input, handle, file)) return page.tab.note("The file was given to the chooser that opened.");
   if (isControl && (await drop().catch(() => false)))
     return page.tab.note("The file was dropped there, and the page took it.");
-  throw new TabwrightError(
-    "invalid_arguments",
-    `${name} was clicked, but opened no file chooser and took no drop. Nothing was uploaded.`,
-  );
+  throw new TabwrightError("invalid_arguments", phrase("upload_not_taken", { element: name }));
 }
 
 async function throughChooser(input: Input, handle: number, file: Upload): Promise<boolean> {
@@ -45,7 +44,7 @@ async function throughChooser(input: Input, handle: number, file: Upload): Promi
 function uploadOf(path: string): Promise<Upload> {
   return withFile(path, async (file) => {
     if (file.size > MAX_UPLOAD_BYTES) {
-      throw new TabwrightError("too_large", `A file for a page may hold at most ${MAX_UPLOAD_BYTES / 1e6} MB.`);
+      throw new TabwrightError("too_large", phrase("upload_too_large", { limit: MAX_UPLOAD_BYTES / 1e6 }));
     }
     return { name: file.name, type: (await identify(file)).mimeType, base64: (await file.bytes()).toBase64() };
   });

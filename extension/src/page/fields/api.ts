@@ -1,4 +1,5 @@
 /** The steps of `fill`, as the background asks for them. */
+import { phrase } from "../../bridge/phrases";
 import { watch } from "../activity";
 import { isBox, isEditable } from "../controls";
 import { ancestry, focused } from "../dom";
@@ -30,15 +31,14 @@ function jobOf(handle: number) {
   const job = jobs.get(handle);
   const successor = peek(handle)?.isConnected ? undefined : job?.successor?.();
   if (successor) holdInstead(handle, successor);
-  if (!job || !elementOf(handle)) throw stale("The field");
+  if (!job || !elementOf(handle)) throw stale(phrase("the_field"));
   return job;
 }
 
 /** An empty `find` is how some callers leave it out, and must not cost a field its text. */
 function withoutEmptyFind(request: Request, field: Element): Request {
   if (request.find !== "") return request;
-  if (textOf(field) || isCodeEditor(field) || isSecret(field))
-    throw invalid("find is empty. Leave it out to replace all the text.");
+  if (textOf(field) || isCodeEditor(field) || isSecret(field)) throw invalid(phrase("find_empty"));
   return { ...request, find: null };
 }
 
@@ -57,19 +57,19 @@ function begin(field: Element, part: Element, request: Request): Job {
   }
   const isMenu = isCombobox(field) && (!takesText(field) || field.matches("[readonly], [aria-readonly=true]"));
   if (takesText(field) && !isKeySink(field) && !isMenu) return textJob(field, request);
-  if (request.find !== null) throw invalid(`${describe(field)} holds no text in which to find.`);
+  if (request.find !== null) throw invalid(phrase("no_text_to_find_in", { element: describe(field) }));
   if (field instanceof HTMLSelectElement) return selectJob(field, request.value);
   if (isMenu || field.matches("[role=listbox]")) {
     const needsClick = field.ariaExpanded !== "true" && !field.querySelector("[role=option]")?.checkVisibility();
     return { kind: "menu", needsClick, check: () => ({ verdict: "wrong", value: null }) };
   }
   if (isKeySink(field)) {
-    if (/[\r\n]/.test(request.value)) throw invalid("In a terminal, a line break runs a command. Use type_text.");
+    if (/[\r\n]/.test(request.value)) throw invalid(phrase("terminal_line_break"));
     const note = "This was typed after whatever the terminal's line held, which can't be cleared or read back.";
     return { kind: "terminal", check: () => ({ verdict: "close", value: null, note }) };
   }
   const other = field.matches("[type=file]") ? "upload_file" : "click or press_key";
-  throw invalid(`${describe(field)} takes no text, and holds no single field. Use ${other}.`);
+  throw invalid(phrase("element_takes_no_text", { element: describe(field), tool: other }));
 }
 
 export const fieldApi = {

@@ -1,5 +1,7 @@
 /** Filling a code editor: select all, and paste, which no editor indents or closes brackets in. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { press } from "../keyboard";
 import { parseKey } from "../keys";
 import { describe } from "../locate";
@@ -17,10 +19,7 @@ export function codeJob(editor: Element, request: Request): Job {
   }
   const before = model?.text ?? copiedText(editor);
   if (before === undefined) {
-    throw new TabwrightError(
-      "unavailable",
-      `${describe(editor)} can't be read whole, so nothing was done. Use type_text.`,
-    );
+    throw new TabwrightError("unavailable", phrase("editor_unreadable", { element: describe(editor) }));
   }
   const find = request.find && withPlainBreaks(request.find);
   const wanted = withPlainBreaks(wantedText(before, { ...request, find }, editor));

@@ -1,5 +1,8 @@
 /** One `fill` of one field. The background leads it, since a page must get its turn between the steps. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
+import type { Phrase } from "../../protocol";
 import { shorten } from "../dom";
 import { describe } from "../locate";
 import { clean, finish } from "../notation";
@@ -54,16 +57,15 @@ export const shownValue = (text: string) => finish(clean(shorten(text, MAX_VALUE
 
 export const PASSED_ON = "The page moved the text from the field into those or the tags beside it.";
 
-export const invalid = (message: string) => new TabwrightError("invalid_arguments", message);
+export const invalid = (said: Phrase) => new TabwrightError("invalid_arguments", said);
 
 export const readOnly = (field: Element) =>
-  new TabwrightError("disabled", `${describe(field)} is read-only. Try clicking it.`);
+  new TabwrightError("disabled", phrase("field_read_only", { element: describe(field) }));
 
 export function requireOnce(count: number, field: Element): void {
   if (count === 1) return;
-  if (!count) throw new TabwrightError("not_found", `${describe(field)} doesn't hold that text, so nothing was done.`);
-  const advice = "Give more of the text around it.";
-  throw new TabwrightError("ambiguous", `${describe(field)} holds that text ${count} times. ${advice}`);
+  if (!count) throw new TabwrightError("not_found", phrase("text_not_in_field", { element: describe(field) }));
+  throw new TabwrightError("ambiguous", phrase("text_repeats_in_field", { element: describe(field), count }));
 }
 
 /** The whole text that a request leaves, where the field holds plain text. */

@@ -1,5 +1,7 @@
 /** Filling the browser's own fields, so that the page's scripts see the change. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { currentValue, isChecked, roleOf } from "../controls";
 import { focused, squash } from "../dom";
 import { moveFocus } from "../focus";
@@ -37,10 +39,10 @@ export const takesText = (element: Element): element is TextField =>
 export function boxJob(box: Element, value: string): Job {
   const wanted = /^(true|on|yes|1|checked)$/i.test(value.trim());
   if (!wanted && !/^(false|off|no|0|unchecked|)$/i.test(value.trim())) {
-    throw invalid(`${describe(box)} takes "true" or "false".`);
+    throw invalid(phrase("box_takes_boolean", { element: describe(box) }));
   }
   if (isChecked(box) && !wanted && roleOf(box)?.includes("radio")) {
-    throw invalid("A radio button is cleared by choosing another.");
+    throw invalid(phrase("radio_not_clearable"));
   }
   const check = (now: Element): Check => ({
     verdict: isChecked(now) === wanted ? "exact" : "wrong",
@@ -62,7 +64,7 @@ export function selectJob(select: HTMLSelectElement, value: string): Job {
 export function textJob(field: TextField, request: Request): Job {
   if (field.readOnly) throw readOnly(field);
   // Whether a text is found would tell of the secret.
-  if (request.find !== null && isSecret(field)) throw invalid("find can't be used on a password or a card.");
+  if (request.find !== null && isSecret(field)) throw invalid(phrase("find_in_secret"));
   const before = field.value;
   const isFormatted = field.type in FORMATS;
   const given = withPlainBreaks(wantedText(before, request, field));
@@ -120,11 +122,14 @@ export function choose(select: HTMLSelectElement, value: string): HTMLOptionElem
       : [value]
   ).map(find);
   if (chosen.includes(undefined)) {
-    const more = options.length > MAX_LISTED ? " Read it by its selector for all." : "";
     const labels = listOf(options.map(({ label }) => label));
-    throw new TabwrightError("not_found", `${describe(select)} has no such option. It has: ${labels}.${more}`);
+    const said = phrase("select_lacks_option", { element: describe(select), options: labels });
+    throw new TabwrightError(
+      "not_found",
+      options.length > MAX_LISTED ? phrase("select_has_more_options", { said }) : said,
+    );
   }
-  if (chosen.some((option) => option?.disabled)) throw new TabwrightError("disabled", "That option is disabled.");
+  if (chosen.some((option) => option?.disabled)) throw new TabwrightError("disabled", phrase("option_disabled"));
   moveFocus(select);
   for (const option of options) option.selected = chosen.includes(option);
   announce(select, "input", "change");
@@ -142,10 +147,10 @@ function setFormatted(input: HTMLInputElement, value: string): string {
   trial.value = value;
   const [min, max] = [Number(input.min || 0), Number(input.max || 100)];
   if (input.type === "range" && !(Number(value) >= min && Number(value) <= max)) {
-    throw invalid(`${describe(input)} takes a number from ${min} to ${max}.`);
+    throw invalid(phrase("field_takes_range", { element: describe(input), least: min, most: max }));
   }
   if (input.type === "color" ? trial.value !== value.toLowerCase() : value && !trial.value) {
-    throw invalid(`${describe(input)} takes a value like ${FORMATS[input.type]}.`);
+    throw invalid(phrase("field_takes_format", { element: describe(input), example: String(FORMATS[input.type]) }));
   }
   moveFocus(input);
   input.value = value;
@@ -156,8 +161,8 @@ function setFormatted(input: HTMLInputElement, value: string): string {
 /** All at once, as a paste is. False if the page refused that. */
 export function setText(field: TextField, value: string): boolean {
   if (field.maxLength >= 0 && value.length > field.maxLength) {
-    const advice = field.maxLength === 1 ? " For a row of such boxes, use type_text." : "";
-    throw invalid(`${describe(field)} takes at most ${field.maxLength} characters.${advice}`);
+    if (field.maxLength === 1) throw invalid(phrase("field_takes_one_character", { element: describe(field) }));
+    throw invalid(phrase("field_too_short", { element: describe(field), limit: field.maxLength }));
   }
   moveFocus(field);
   field.select();

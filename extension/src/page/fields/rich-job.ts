@@ -1,4 +1,5 @@
 /** Filling a rich editor's whole document. Editors differ in what they make of typed and pasted text, so each is tried. */
+import { phrase } from "../../bridge/phrases";
 import { squash } from "../dom";
 import { moveFocus } from "../focus";
 import { press, sendKey } from "../keyboard";
@@ -21,8 +22,7 @@ export function richJob(editor: Element, request: Request): Job {
   const isMarkdown = Boolean(value) && (request.format ? request.format === "markdown" : Boolean(repeatsMarks));
   const beyond = isEmpty(editor) ? "" : beyondMarkdown(editor);
   if (beyond && !request.format && (repeatsMarks || keepsMostOf(before.text, value))) {
-    const advice = "Change a part with find or, to replace it all, give format.";
-    throw invalid(`${describe(editor)} has ${beyond}, which this would lose, so nothing was done. ${advice}`);
+    throw invalid(phrase("editor_would_lose_content", { element: describe(editor), kinds: beyond }));
   }
   const loss = beyond && `It had ${beyond}, which the new text lacks or has in other places.`;
   const images = [...editor.querySelectorAll("img")].map((image) => image.getAttribute("src") ?? "");

@@ -1,4 +1,5 @@
 /** Replacing a part of a rich editor's document, so that all else keeps its formatting. */
+import { phrase } from "../../bridge/phrases";
 import { squash } from "../dom";
 import { escapePattern } from "../escapes";
 import { moveFocus } from "../focus";
@@ -123,7 +124,7 @@ function spansOf(find: string, text: string): [number, number][] {
 function spanOf(part: Element, { nodes }: Source): [number, number] {
   const inside = nodes.filter(({ node }) => part.contains(node));
   const [first, last] = [inside[0], inside.at(-1)];
-  if (!first || !last) throw invalid("That is an empty part of an editor. Click it, and use type_text.");
+  if (!first || !last) throw invalid(phrase("editor_part_empty"));
   return [first.start, last.start + last.node.length];
 }
 

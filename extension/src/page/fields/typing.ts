@@ -1,5 +1,7 @@
 /** Focusing a field for keys, and looking at what they did. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { watch } from "../activity";
 import { isEditable } from "../controls";
 import { focused, isWithin } from "../dom";
@@ -42,7 +44,7 @@ export const typingApi = {
       !target.contains(focused()) &&
       !(isEditable(target) && isWithin(target, focused()))
     ) {
-      throw new TabwrightError("invalid_arguments", `${describe(named)} can't take the focus. Click it instead.`);
+      throw new TabwrightError("invalid_arguments", phrase("element_unfocusable", { element: describe(named) }));
     }
     highlight(field);
     if (!isForText || field !== target || isKeySink(field)) return;

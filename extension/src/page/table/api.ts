@@ -1,5 +1,7 @@
 /** What the background asks of a frame while it reads a table. */
+
 import { TabwrightError } from "../../bridge/errors";
+import { phrase } from "../../bridge/phrases";
 import { awaitFrames, watch } from "../activity";
 import { roots } from "../dom";
 import { matchesOf } from "../locate";
@@ -19,7 +21,7 @@ let chosen: { root: Element; cards?: () => Element[]; listPath?: string } | unde
 let isObserved = true;
 
 function current() {
-  if (!chosen?.root.isConnected) throw new TabwrightError("stale", "The table went away while it was read.");
+  if (!chosen?.root.isConnected) throw new TabwrightError("stale", phrase("table_went_away"));
   const { root, cards } = chosen;
   const rows = cards ? cards() : rowsOf(root);
   // A grid's header scrolls sideways only, and pinned columns not at all.

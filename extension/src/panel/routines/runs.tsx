@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Run } from "../../protocol";
 import { Badge, Button, Card, type Tone, t, toastError } from "../../ui";
-import { hostText } from "../../ui/host-text";
 import { openChat } from "../conversation";
 
 const SHOWN_RUNS = 5;
@@ -58,7 +57,7 @@ function Entry({ run }: { run: Run }) {
             <span class="grow hint">{run.result && run.outcome === "handed_over" && t("run_handed_over")}</span>
             <span class="hint">{formatMoment(run.time)}</span>
           </span>
-          {hasMessage && <bdi class="hint">{hostText(message)}</bdi>}
+          {hasMessage && <bdi class="hint">{message}</bdi>}
           {hasMessage && run.said && !changes.length && (
             <q>
               <bdi>{run.said}</bdi>

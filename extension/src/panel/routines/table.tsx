@@ -3,7 +3,6 @@ import { useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { Routine, RowResult, TableView } from "../../protocol";
 import { Banner, Button, Card, confirmAction, formatBytes, t, toastError, useAction } from "../../ui";
-import { hostText } from "../../ui/host-text";
 import { openChat } from "../conversation";
 import { labelOf, type Values } from "./inputs";
 import { useLive } from "./live";
@@ -115,7 +114,7 @@ function Row({ row: { number, label, state, message, conversation } }: { row: Ro
             <span class="grow" />
             <StateBadge state={state} />
           </span>
-          {state !== "succeeded" && message && <bdi class="hint">{hostText(message)}</bdi>}
+          {state !== "succeeded" && message && <bdi class="hint">{message}</bdi>}
         </span>
       </button>
     </div>
