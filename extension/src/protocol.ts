@@ -657,6 +657,7 @@ export interface PageTable {
   pager: Pager | null;
   has_earlier_pages: boolean;
   has_later_pages: boolean;
+  language: string;
 }
 export interface PageText {
   tab: Tab;

@@ -1,7 +1,7 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { Preview } from "../protocol";
-import { CodeBlock, Loaded, t, useLoad } from "../ui";
+import { CodeBlock, Loaded, phraseText, SelectField, t, useLoad } from "../ui";
 import { identify } from "../workspace/content";
 import { withFile } from "../workspace/files";
 import "./preview.css";
@@ -9,13 +9,26 @@ import "./preview.css";
 const MAX_IMAGE_BYTES = 30_000_000;
 
 export function FilePreview({ path }: { path: string }) {
-  const preview = useLoad(() => previewOf(path), [path]);
+  const [chosen, choose] = useState<{ path: string; sheet: string; sheets: string[] }>();
+  const own = chosen?.path === path ? chosen : undefined;
+  const preview = useLoad(() => previewOf(path, own?.sheet), [path, own?.sheet]);
+  const sheets = own?.sheets ?? preview.value?.sheets ?? [];
   const image = preview.value?.image;
   useEffect(() => () => void (image && URL.revokeObjectURL(image)), [image]);
   return (
-    <Loaded from={preview}>
-      {(shown) => (image ? <img class="preview" src={image} alt={path} /> : <Content {...shown} path={path} />)}
-    </Loaded>
+    <>
+      {sheets.length > 1 && (
+        <SelectField
+          label={t("previewSheet")}
+          value={own?.sheet ?? preview.value?.sheet ?? ""}
+          options={Object.fromEntries(sheets.map((name) => [name, name]))}
+          onChange={(sheet) => choose({ path, sheet, sheets })}
+        />
+      )}
+      <Loaded from={preview}>
+        {(shown) => (image ? <img class="preview" src={image} alt={path} /> : <Content {...shown} path={path} />)}
+      </Loaded>
+    </>
   );
 }
 
@@ -25,14 +38,21 @@ function Content({
   rows = [],
   row_count = 0,
   encoding,
+  sheet,
+  notes = [],
   path,
 }: Partial<Preview> & { path: string }) {
-  if (!columns.length && text == null) return <p class="hint">{t("noPreview")}</p>;
+  if (!columns.length && text == null) return <p class="hint">{t(sheet ? "previewSheetEmpty" : "noPreview")}</p>;
   return (
     <>
       {columns.length ? <TablePreview columns={columns} rows={rows} path={path} /> : <CodeBlock text={text ?? ""} />}
       {row_count > rows.length && <p class="hint">{t("previewRows", { shown: rows.length, count: row_count })}</p>}
       {encoding && <p class="hint">{t("previewEncoding", { encoding })}</p>}
+      {notes.map((note, index) => (
+        <p key={index} class="hint">
+          {phraseText(note)}
+        </p>
+      ))}
     </>
   );
 }
@@ -65,9 +85,9 @@ function TablePreview({ columns, rows, path }: { columns: string[]; rows: string
   );
 }
 
-async function previewOf(path: string): Promise<Partial<Preview> & { image?: string }> {
+async function previewOf(path: string, sheet?: string): Promise<Partial<Preview> & { image?: string }> {
   const image = await withFile(path, imageOf);
-  return image ? { image } : askHost("files.preview", { path });
+  return image ? { image } : askHost("files.preview", { path, sheet });
 }
 
 /** An SVG is shown as its text: opened in a tab from here, it would be a page of the extension. */

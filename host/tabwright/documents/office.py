@@ -1,13 +1,17 @@
 """Word, PowerPoint, OpenDocument, RTF, EPUB and the older Excel formats, through anydoc."""
 
+import io
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import anydoc
 
+from tabwright.documents import word
 from tabwright.documents.jobs import DocumentText, Sheet, check_cells, check_length, sheet_named
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase, verbatim
 
 MEDIA_TYPES = {
     "doc": "application/msword",
@@ -27,17 +31,17 @@ LOCKED_MARK = "EncryptedPackage".encode("utf-16-le")
 def read(data: bytes) -> DocumentText:
     with _explained(data):
         # Without `ocr`, anydoc sends nothing anywhere.
-        text = anydoc.to_markdown_bytes(data).strip()
+        text = word.with_plain_boxes(anydoc.to_markdown_bytes(_prepared(data, has_comments=True)).strip())
     check_length(len(text))
     if not text:
-        raise TabwrightError("unreadable", "This document holds no text.")
+        raise TabwrightError("unreadable", phrase("document_has_no_text"))
     return DocumentText(text, MEDIA_TYPES.get(anydoc.format_from_bytes(data) or "", "application/octet-stream"))
 
 
 def read_sheet(data: bytes, name: str | None) -> Sheet:
     """Each table counts as a sheet, under the heading before it."""
     with _explained(data):
-        blocks = anydoc.to_document(data).blocks
+        blocks = anydoc.to_document(_prepared(data, has_comments=False)).blocks
     tables: dict[str, anydoc.Table] = {}
     heading = ""
     for block in blocks:
@@ -46,12 +50,17 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
         elif block.table:
             tables[heading if heading and heading not in tables else f"Table {len(tables) + 1}"] = block.table
     if not tables:
-        raise TabwrightError("not_found", "This document holds no table.")
-    name = sheet_named(name or "1", list(tables))
-    grid = tables[name].grid
+        raise TabwrightError("not_found", phrase("document_has_no_table"))
+    chosen = sheet_named(name or "1", list(tables))
+    grid = tables[chosen].grid
     check_cells(sum(map(len, grid)))
-    rows = [[_text(slot.cell.blocks) if slot.cell else "" for slot in row] for row in grid]
-    return Sheet(name, rows, list(tables))
+    rows = [[word.with_plain_boxes(_text(slot.cell.blocks)) if slot.cell else "" for slot in row] for row in grid]
+    return Sheet(rows, chosen, list(tables), [] if name else list(tables)[1:])
+
+
+def _prepared(data: bytes, *, has_comments: bool) -> bytes:
+    is_word = data.startswith(b"PK") and word.BODY in zipfile.ZipFile(io.BytesIO(data)).namelist()
+    return word.with_marks_as_text(data, has_comments=has_comments) if is_word else data
 
 
 @contextmanager
@@ -59,13 +68,13 @@ def _explained(data: bytes) -> Iterator[None]:
     try:
         yield
     except anydoc.ResourceLimitError as error:
-        raise TabwrightError("too_large", f"This document is past a limit of its reader: {error}.") from None
+        raise TabwrightError("too_large", phrase("document_past_limit", cause=verbatim(str(error)))) from None
     except anydoc.ConvertError as error:
         if isinstance(error, anydoc.EncryptedError) or LOCKED_MARK in data:
-            raise TabwrightError("unreadable", "This document needs a password.") from None
+            raise TabwrightError("unreadable", phrase("document_locked")) from None
         if isinstance(error, anydoc.UnsupportedError):
-            raise TabwrightError("unsupported_type", "This file is no document, and has no text to read.") from None
-        raise TabwrightError("unreadable", "This document is damaged, or was cut short.") from None
+            raise TabwrightError("unsupported_type", phrase("document_unknown_kind")) from None
+        raise TabwrightError("unreadable", phrase("document_damaged")) from None
 
 
 def _text(blocks: Sequence[anydoc.Block]) -> str:
@@ -78,4 +87,4 @@ def _text(blocks: Sequence[anydoc.Block]) -> str:
 
 
 def _words(inlines: Sequence[anydoc.Inline]) -> str:
-    return "".join("\n" if one.kind == "line_break" else one.text or _words(one.content or ()) for one in inlines)
+    return "".join("\n" if part.kind == "line_break" else part.text or _words(part.content or ()) for part in inlines)

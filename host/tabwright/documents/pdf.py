@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from tabwright.documents.jobs import DocumentText, Scan, check_length
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MAX_STAMP_CHARS = 100  # a scanner may add a line of its own, such as a page number
 MIN_SCAN_SHARE = 0.5  # of its page
@@ -35,7 +36,7 @@ def read(data: bytes) -> DocumentText:
                 check_length(length := length + len(block) + 2)
             page.close()
     if not blocks:
-        raise TabwrightError("unreadable", "This PDF holds no text, and no scanned pages either.")
+        raise TabwrightError("unreadable", phrase("pdf_has_no_text"))
     return DocumentText("\n\n".join(blocks), "application/pdf", scans)
 
 
@@ -58,8 +59,7 @@ def _opened(data: bytes) -> Iterator[Any]:
         yield document
     except pypdfium2.PdfiumError as error:
         is_locked = error.err_code == raw.FPDF_ERR_PASSWORD
-        cause = "needs a password" if is_locked else "is damaged, or was cut short"
-        raise TabwrightError("unreadable", f"This PDF {cause}.") from None
+        raise TabwrightError("unreadable", phrase("pdf_locked") if is_locked else phrase("pdf_damaged")) from None
 
 
 def _is_scan(page: Any, text: str) -> bool:

@@ -8,32 +8,32 @@ from typing import TypeVar
 
 import msgspec
 
-from tabwright.documents.jobs import DocumentText, Job, Outcome, ReadSheet, ReadText, RenderPages, Sheet
+from tabwright.documents.jobs import Attachment, DocumentText, Job, ReadAttachment, ReadMail, Outcome, ReadSheet, ReadText, RenderPages, Sheet
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MAX_BYTES = 100_000_000
 MAX_SECS = 60
-# PDF; a ZIP file, as Office's and OpenDocument's are; the older Office formats; RTF.
-SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 T = TypeVar("T")
 
 _last: dict[bytes, DocumentText] = {}  # so that reading on needs no second conversion
 
 
-def may_be_document(data: bytes) -> bool:
-    return data[:1024].lstrip().startswith(SIGNATURES)
+def is_mail(name: str) -> bool:
+    """By its name, since any text may begin as a message does."""
+    return name.lower().endswith(".eml")
 
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise TabwrightError("too_large", f"A document or a table may hold at most {MAX_BYTES // 10**6} MB.")
+        raise TabwrightError("too_large", phrase("document_too_large", megabytes=MAX_BYTES // 10**6))
 
 
-async def read_document(data: bytes) -> DocumentText:
+async def read_document(data: bytes, *, as_mail: bool = False) -> DocumentText:
     """As Markdown. Raises `unsupported_type` for a file that is no document."""
     digest = hashlib.sha256(data).digest()
-    document = _last.get(digest) or await _in_child(ReadText(data), DocumentText)
+    document = _last.get(digest) or await _in_child(ReadMail(data) if as_mail else ReadText(data), DocumentText)
     _last.clear()
     _last[digest] = document
     return document
@@ -41,6 +41,10 @@ async def read_document(data: bytes) -> DocumentText:
 
 async def read_sheet(data: bytes, name: str | None) -> Sheet:
     return await _in_child(ReadSheet(data, name), Sheet)
+
+
+async def read_attachment(data: bytes, name: str | None) -> Attachment:
+    return await _in_child(ReadAttachment(data, name), Attachment)
 
 
 async def render_pages(data: bytes, numbers: list[int]) -> list[bytes]:
@@ -61,15 +65,15 @@ async def _in_child(job: Job, kind: type[T]) -> T:
     try:
         output, _ = await asyncio.wait_for(child.communicate(msgspec.msgpack.encode(job)), MAX_SECS)
     except TimeoutError:
-        raise TabwrightError("too_large", f"This document takes more than {MAX_SECS} s to read.") from None
+        raise TabwrightError("too_large", phrase("document_too_slow", seconds=MAX_SECS)) from None
     finally:
         if child.returncode is None:
             with suppress(ProcessLookupError):
                 child.kill()
         status = await child.wait()
     if status:
-        raise TabwrightError("unreadable", "This document is too complex, or too damaged, to read.")
+        raise TabwrightError("unreadable", phrase("document_too_complex"))
     outcome = msgspec.msgpack.decode(output, type=Outcome)
-    if outcome.code:
-        raise TabwrightError(outcome.code, outcome.message)
+    if outcome.code and outcome.said:
+        raise TabwrightError(outcome.code, outcome.said)
     return msgspec.msgpack.decode(outcome.value, type=kind)

@@ -3,6 +3,7 @@
 import codecs
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MAX_EXAMINED_BYTES = 50_000_000
 
@@ -21,8 +22,7 @@ def encoding_of(data: bytes, given: str | None = None) -> str:
         name = codecs.lookup(given or _detect(data)).name
         b"a".decode(name, "replace")  # some codecs, such as hex, give no text
     except (LookupError, ValueError):
-        examples = "utf-8, utf-16, windows-1252, gbk or shift_jis"
-        raise TabwrightError("invalid_arguments", f"{given!r:.50} is no encoding like {examples}.") from None
+        raise TabwrightError("invalid_arguments", phrase("encoding_unknown", name=(given or "")[:50])) from None
     return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
 

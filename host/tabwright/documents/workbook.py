@@ -1,110 +1,185 @@
-"""XLSX, row by row, through openpyxl."""
+"""XLSX. calamine reads the values, and formualizer works out the formulas that have none."""
 
 import datetime
+import importlib.util
 import io
-import re
-from collections.abc import Iterator
-from decimal import Decimal
+import itertools
+import operator
+from functools import cached_property, lru_cache
 from typing import Any
 
-import openpyxl
-from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from tabwright.documents.jobs import DocumentText, Sheet, check_cells, check_length, sheet_named
+from tabwright.documents.jobs import (
+    NO_NUMBER,
+    DocumentText,
+    Sheet,
+    check_cells,
+    check_length,
+    column_letters,
+    listed,
+    markdown_table,
+    sheet_named,
+)
+from tabwright.documents.number_formats import GENERAL, NumberFormat, text_of_date
+from tabwright.documents.sheet_markup import Package, Place
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-SIGNIFICANT_DIGITS = 15  # as a spreadsheet keeps
-MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
-UNCOMPUTED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
-UNCOMPUTED_WARNING = (
-    "Some formulas have no stored value, and read as empty. Saving the file in a spreadsheet adds them."
-)
-LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 
 
 def read(data: bytes) -> DocumentText:
+    book = _Book(data)
     lines = []
-    length = 0
-    for sheet in _sheets(data):
-        lines += ["", f"## {sheet.title}{'' if sheet.sheet_state == 'visible' else ' (hidden)'}", ""]
-        if UNCOMPUTED.search(_markup(sheet)):
-            lines += [f"({UNCOMPUTED_WARNING})", ""]
-        rows = [row for row in _rows(sheet) if row]
-        width = max(map(len, rows), default=0)
-        for number, row in enumerate(rows):
-            cells = [" ".join(cell.split()).replace("|", r"\|") for cell in row] + [""] * (width - len(row))
-            lines.append(f"|{'|'.join(cells)}|")
-            check_length(length := length + len(lines[-1]))
-            if not number:
-                lines.append("|-" * width + "|")
-    return DocumentText("\n".join(lines).strip(), MEDIA_TYPE)
+    warnings = book.warnings()
+    for name in book.names:
+        sheet = book.sheet(name)
+        notes = sheet.warnings + _hidden_parts(sheet)
+        warnings += [phrase("sheet_note", sheet=name, note=note) for note in notes]
+        lines += ["", f"## {name}{' (hidden)' if name in book.hidden else ''}", ""]
+        lines += markdown_table([row for row in sheet.rows if any(row)])
+        check_length(sum(map(len, lines)))
+    return DocumentText("\n".join(lines).strip(), MEDIA_TYPE, warnings=warnings)
 
 
 def read_sheet(data: bytes, name: str | None) -> Sheet:
-    sheets = {sheet.title: sheet for sheet in _sheets(data)}
-    names = list(sheets)
-    shown_first = sorted(names, key=lambda one: sheets[one].sheet_state != "visible")
-    for candidate in [sheet_named(name, names)] if name else shown_first:
-        if any(rows := list(_rows(sheets[candidate]))) or name:
-            markup = _markup(sheets[candidate])
-            _fill_merged(rows, markup)
-            return Sheet(candidate, rows, names, UNCOMPUTED_WARNING if UNCOMPUTED.search(markup) else "")
-    raise TabwrightError("not_found", "Every sheet of this workbook is empty.")
+    book = _Book(data)
+    sheet = book.sheet(sheet_named(name, book.names) if name else book.likeliest())
+    sheet.all_names = book.names
+    sheet.warnings += book.warnings()
+    if not name:
+        sheet.other_tables = [other for other in book.names if other != sheet.name and other not in book.hidden]
+    return sheet
 
 
-def _sheets(data: bytes) -> list[Any]:
-    return list(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets)
+class _Book:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._package = data, Package(data)
+        try:
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        except CalamineError:
+            raise TabwrightError("unreadable", phrase("document_damaged")) from None
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
+        self._loaded: dict[str, list[list[Any]]] = {}
+        is_1904 = self._package.counts_from_1904
+        self._epoch = datetime.datetime(1904, 1, 1) if is_1904 else datetime.datetime(1899, 12, 30)
+
+    def warnings(self) -> list[Phrase]:
+        return [phrase("sheets_hidden", names=", ".join(self.hidden))] if self.hidden else []
+
+    def likeliest(self) -> str:
+        """The sheet that was open when the file was saved, unless that is only notes and another holds a table."""
+        active = self._book.sheet_names[self._package.active_sheet :][:1]
+        names = sorted(self.names, key=lambda name: (name in self.hidden, name not in active))
+        for least_width, candidates in ((2, [name for name in names if name not in self.hidden]), (1, names)):
+            for name in candidates:
+                wide = (row for row in self._values(name) if len(row) - row.count("") >= least_width)
+                if next(wide, None) and (least_width == 1 or next(wide, None)):
+                    return name
+        raise TabwrightError("not_found", phrase("sheets_empty"))
+
+    def sheet(self, name: str) -> Sheet:
+        values, markup = self._values(name), self._package.sheet(name)
+        del self._loaded[name]
+        missing = markup.formulas_without_value(distrusts_zero=self._package.asks_for_calculation)
+        computed = {place: self._computed(name, place) for place in missing}
+        _put(values, markup.errors() | {place: "" if value is None else value for place, value in computed.items()})
+        places: dict[int, list[int]] = {}
+        columns = []
+        formats = markup.formats_by_column(len(values))
+        for at in range(len(values[0]) if values else 0):
+            cells = list(map(operator.itemgetter(at), values))
+            if {str}.issuperset(map(type, cells)):
+                columns.append(cells)
+                continue
+            texts, shown = self._texts(cells, formats.get(at))
+            columns.append(texts)
+            places[at] = shown
+        rows = list(map(list, zip(*columns, strict=True)))
+        sheet = Sheet(rows, name, places=places, merged=markup.merged())
+        sheet.hidden_rows = [row for row in markup.hidden_rows() if row < len(rows) and any(rows[row])]
+        sheet.hidden_columns = [at for at in markup.hidden_columns() if rows and at < len(rows[0])]
+        sheet.summing_rows = markup.summing_rows(sum(map(any, rows)))
+        sheet.uncomputed = [place for place, value in computed.items() if value is None]
+        if sheet.uncomputed:
+            cells = ", ".join(f"{column_letters(column)}{row + 1}" for row, column in sheet.uncomputed[:10])
+            sheet.warnings.append(phrase("formulas_without_value", cells=cells))
+        return sheet
+
+    def _values(self, name: str) -> list[list[Any]]:
+        if name not in self._loaded:
+            try:
+                sheet = self._book.get_sheet_by_name(name)
+            except CalamineError:
+                raise TabwrightError("unreadable", phrase("document_damaged")) from None
+            last_row, last_column = sheet.end or (0, 0)
+            check_cells((last_row + 1) * (last_column + 1))
+            self._loaded[name] = sheet.to_python(skip_empty_area=False)
+        return self._loaded[name]
+
+    def _texts(self, cells: list[Any], formats: list[NumberFormat] | None) -> tuple[list[str], list[int]]:
+        """A column's texts, and the decimals that its numbers show."""
+        epoch = self._epoch
+        pairs = [
+            found.text(cell, epoch) if type(cell) is float else (_text(cell), NO_NUMBER)
+            for cell, found in zip(cells, formats or itertools.repeat(GENERAL), strict=False)
+        ]
+        return list(map(operator.itemgetter(0), pairs)), list(map(operator.itemgetter(1), pairs))
+
+    def _computed(self, name: str, place: Place) -> object:
+        """None where it can't be worked out."""
+        if self._calculator is None:
+            return None
+        import formualizer
+
+        try:
+            value = self._calculator.evaluate_cell(name, place[0] + 1, place[1] + 1)
+        except formualizer.ExcelEvaluationError:
+            return None
+        if isinstance(value, dict):  # an error, which may only say that the library lacks a function
+            return None
+        return float(value) if type(value) is int else value
+
+    @cached_property
+    def _calculator(self) -> Any:
+        if not importlib.util.find_spec("formualizer"):  # it has no wheel for Windows on Arm
+            return None
+        import formualizer
+
+        try:
+            return formualizer.load_workbook_bytes(self._data)
+        except (OSError, formualizer.ExcelEvaluationError):
+            return None
 
 
-def _markup(sheet: Any) -> bytes:
-    """Reading row by row, openpyxl tells neither of merged cells nor of formulas."""
-    markup: bytes = sheet._get_source().read()
-    return markup
+@lru_cache(maxsize=8192, typed=True)
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return str(value).upper() if isinstance(value, int) else text_of_date(value)
 
 
-def _fill_merged(rows: list[list[str]], markup: bytes) -> None:
-    """Downwards only, since a title is merged across."""
-    for merged in MERGED.findall(markup):
-        left, top, _, bottom = (one or 1 for one in range_boundaries(merged.decode()))
-        if top <= len(rows) and left <= len(rows[top - 1]):
-            for row in filter(any, rows[top:bottom]):
-                row += [""] * (left - len(row))
-                row[left - 1] = rows[top - 1][left - 1]
+def _put(values: list[list[Any]], cells: dict[Place, object]) -> None:
+    if not cells:
+        return
+    height = max(len(values), *(row + 1 for row, _ in cells))
+    width = max(len(values[0]) if values else 0, *(column + 1 for _, column in cells))
+    check_cells(height * width)
+    values += [[] for _ in range(height - len(values))]
+    for cells_of_row in values:
+        cells_of_row += [""] * (width - len(cells_of_row))
+    for (row, column), value in cells.items():
+        values[row][column] = value
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs declare a wrong size
-    count = 0
-    for cells in sheet.iter_rows():
-        row = ["" if cell.value is None else _text(cell.value, cell.number_format or "") for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        check_cells(count := count + len(row))
-        yield row
-
-
-def _text(value: object, number_format: str) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _number(value, LITERALS.sub("", number_format).partition(";")[0])
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return unescape(str(value))
-
-
-def _number(value: float, pattern: str) -> str:
-    """Never rounded, and without currency or grouping. Zeros that the format adds stay, since a code needs them."""
-    number = Decimal(value) if isinstance(value, int) else Decimal(f"{value:.{SIGNIFICANT_DIGITS}g}")
-    sign = "%" if "%" in pattern else ""
-    whole, _, decimals = f"{(number * 100).normalize() if sign else number:f}".partition(".")
-    if re.fullmatch("0+", pattern):
-        whole = whole.zfill(len(pattern))
-    if places := re.search(r"\.(0+)(?![0#]*[Ee])", pattern):
-        decimals = decimals.ljust(len(places[1]), "0")
-    return f"{whole}.{decimals}{sign}" if decimals else whole + sign
+def _hidden_parts(sheet: Sheet) -> list[Phrase]:
+    notes = []
+    if sheet.hidden_rows:
+        notes.append(phrase("rows_hidden", rows=listed([row + 1 for row in sheet.hidden_rows])))
+    tops = [next((row[at] for row in sheet.rows if row[at]), "") for at in sheet.hidden_columns]
+    if any(tops):
+        notes.append(phrase("columns_hidden", names=", ".join(filter(None, tops))))
+    return notes

@@ -1,15 +1,18 @@
 """The document reader's child process: one job from stdin, and its outcome to stdout."""
 
+import gc
 import importlib.util
 import io
 import sys
 import zipfile
 from contextlib import suppress
+from typing import Protocol
 
 import msgspec
 
-from tabwright.documents.jobs import Job, Outcome, ReadSheet, RenderPages
+from tabwright.documents.jobs import DocumentText, Job, Outcome, ReadAttachment, ReadMail, ReadSheet, RenderPages, Sheet, may_be_document
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 
 MAX_MEMORY = 1024**3
 MAX_UNPACKED_BYTES = 500_000_000
@@ -17,21 +20,42 @@ MAX_PARTS = 20_000
 
 
 def _do(job: Job) -> object:
-    if b"%PDF-" in job.data[:1024] and not job.data.startswith(b"PK"):
+    if isinstance(job, ReadMail | ReadAttachment):
+        from tabwright.documents import mail
+
+        return mail.attachment(job.data, job.name) if isinstance(job, ReadAttachment) else mail.read(job.data, _attached)
+    if isinstance(job, RenderPages):
         from tabwright.documents import pdf
 
-        if isinstance(job, ReadSheet):
-            raise TabwrightError("unsupported_type", "A PDF has no cells to read. opfs_read gives its text.")
-        return pdf.render(job.data, job.numbers) if isinstance(job, RenderPages) else pdf.read(job.data)
-    if "xl/workbook.xml" in _parts(job.data):
+        return pdf.render(job.data, job.numbers)
+    reader = _reader_of(job.data)
+    return reader.read_sheet(job.data, job.name) if isinstance(job, ReadSheet) else reader.read(job.data)
+
+
+class _Reader(Protocol):
+    def read(self, data: bytes) -> DocumentText: ...
+
+    def read_sheet(self, data: bytes, name: str | None) -> Sheet: ...
+
+
+def _reader_of(data: bytes) -> _Reader:
+    if b"%PDF-" in data[:1024] and not data.startswith(b"PK"):
+        from tabwright.documents import pdf
+
+        return pdf
+    if "xl/workbook.xml" in _parts(data):
         from tabwright.documents import workbook
 
-        return workbook.read_sheet(job.data, job.name) if isinstance(job, ReadSheet) else workbook.read(job.data)
+        return workbook
     if not importlib.util.find_spec("anydoc"):
-        raise TabwrightError("unavailable", "On Windows on Arm, the only documents that can be read are PDF and XLSX.")
+        raise TabwrightError("unavailable", phrase("document_reader_absent"))
     from tabwright.documents import office
 
-    return office.read_sheet(job.data, job.name) if isinstance(job, ReadSheet) else office.read(job.data)
+    return office
+
+
+def _attached(data: bytes) -> DocumentText | None:
+    return _reader_of(data).read(data) if may_be_document(data) else None
 
 
 def _parts(data: bytes) -> list[str]:
@@ -41,10 +65,10 @@ def _parts(data: bytes) -> list[str]:
     try:
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except zipfile.BadZipFile:
-        raise TabwrightError("unreadable", "This file is damaged, or was cut short.") from None
+        raise TabwrightError("unreadable", phrase("document_damaged")) from None
     if len(parts) > MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-        limit = f"{MAX_UNPACKED_BYTES // 10**6} MB or {MAX_PARTS:,} parts"
-        raise TabwrightError("too_large", f"This file unpacks to more than the limit of {limit}.")
+        said = phrase("document_unpacks_too_far", megabytes=MAX_UNPACKED_BYTES // 10**6, parts=MAX_PARTS)
+        raise TabwrightError("too_large", said)
     return [part.filename for part in parts]
 
 
@@ -56,13 +80,14 @@ def _main() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     # The libraries would load it only because it is there, and its threads take a part of the memory for each core.
     sys.modules["numpy"] = None  # type: ignore[assignment]
+    gc.set_threshold(200_000)  # by default, it walks a large table's rows again and again
     try:
         job = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
         outcome = Outcome(msgspec.Raw(msgspec.msgpack.encode(_do(job))))
     except TabwrightError as error:
-        outcome = Outcome(code=error.code, message=error.message)
+        outcome = Outcome(code=error.code, said=error.phrase)
     except MemoryError:
-        outcome = Outcome(code="too_large", message="This document needs more than 1 GiB of memory to read.")
+        outcome = Outcome(code="too_large", said=phrase("document_needs_memory"))
     sys.stdout.buffer.write(msgspec.msgpack.encode(outcome))
 
 

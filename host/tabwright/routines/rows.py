@@ -64,7 +64,7 @@ class TableRun:
             unused_columns=[one for at, one in enumerate(table.columns) if at not in self._columns.values()],
             fixed_inputs=[one for one in self._routine.parameters if one not in self._columns],
             path=f"routines/{_as_file_name(name)}-{self._source}-results.csv",
-            warnings=table.warnings,
+            warnings=[str(note) for note in table.notes()],
         )
         self.on_conversation: Callable[[Conversation], None] = lambda conversation: None
         self.on_row: Callable[[RowResult], None] = lambda row: None

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from tabwright.bridge.protocol.tables import MakeCsv, Preview, PreviewFile
 from tabwright.bridge.protocol.workspace import ViewFile
-from tabwright.documents.reader import MAX_BYTES, may_be_document, read_document
+from tabwright.documents.jobs import may_be_document
+from tabwright.documents.reader import MAX_BYTES, is_mail, read_document
 from tabwright.documents.tables import read_table_file, with_links
 from tabwright.documents.text import encoding_of, reported
 from tabwright.documents.writing import table_file
@@ -36,12 +37,18 @@ async def preview(call: PreviewFile, app: App) -> Preview:
     data = await app.services.workspace.read(view.path)
     if is_table:
         with suppress(TabwrightError):  # its text shows what is wrong with it
-            table = await read_table_file(data, view.path)
+            table = await read_table_file(data, view.path, call.sheet)
             rows = [[cell[:PREVIEW_CELL_CHARS] for cell in row[:PREVIEW_COLUMNS]] for row in table.rows[:PREVIEW_ROWS]]
-            return Preview(None, table.columns[:PREVIEW_COLUMNS], rows, len(table.rows), table.encoding)
-    if may_be_document(data):
+            table.other_sheets = []  # the preview offers them
+            notes = await asyncio.to_thread(table.notes)
+            columns = table.columns[:PREVIEW_COLUMNS]
+            return Preview(None, columns, rows, len(table.rows), table.encoding, table.sheet, table.sheets, notes)
+    if call.sheet:  # it is empty
+        return Preview(sheet=call.sheet)
+    if may_be_document(data) or is_mail(view.path):
         try:
-            return Preview(_start((await read_document(data)).text))
+            document = await read_document(data, as_mail=is_mail(view.path))
+            return Preview(_start(document.text), notes=document.warnings)
         except TabwrightError as error:
             if error.code == "unsupported_type":
                 return Preview()

@@ -164,6 +164,7 @@ async def _result(document: "Document", body: bytes, arguments: WebFetch, plan: 
     part = await excerpt(
         text, context, find=find, prompt=prompt, offset=arguments.offset, max_length=length, scans=scans
     )
+    part.warning = joined(part.warning, *map(str, document.warnings))
     value: dict[str, Any] = {"url": arguments.url, "final_url": document.url, "content_type": document.content_type}
     value |= {name: one for name, one in (("title", document.title), ("encoding", document.encoding)) if one}
     return ToolResult(value | part.fields(), cut=part.cut, images=part.images)

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,7 @@ from tabwright.bridge.protocol.workspace import FileView, ViewFile
 from tabwright.documents import reader
 from tabwright.documents.text import encoding_of, reported
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.messages import Image
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import ByLines
@@ -45,6 +47,7 @@ class _Text:
     encoding: str
     is_document: bool = False
     scans: Scans = NO_SCANS
+    warnings: Sequence[Phrase] = ()
 
     def open(self) -> io.TextIOWrapper:
         """It is decoded as it is read, since a file may be large."""
@@ -57,9 +60,7 @@ async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> T
     image. Anything else gives a blob URL."""
     find = (arguments.find or "").strip()
     if find and (arguments.mode == "blob" or (arguments.offset or 1) > 1 or arguments.limit or arguments.column):
-        raise TabwrightError(
-            "invalid_arguments", "find searches the whole file as text. Leave out mode, offset, limit and column."
-        )
+        raise TabwrightError("invalid_arguments", phrase("file_find_with_part"))
     await context.services.workspace.flush_mirror()
     view = await context.services.browser.request(
         ViewFile(arguments.path, "text" if arguments.encoding and arguments.mode == "auto" else arguments.mode)
@@ -69,9 +70,7 @@ async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> T
         about |= {"type": "binary", "blobUrl": view.blob_url, "size": view.size}
     if view.blob_url and (arguments.mode == "blob" or not view.may_be_document):
         if find:
-            raise TabwrightError(
-                "unreadable", f"find searches only text, and {view.path} is binary ({view.mime_type})."
-            )
+            raise TabwrightError("unreadable", phrase("file_find_in_binary", path=view.path, kind=view.mime_type))
         is_picture = arguments.mode == "auto" and view.mime_type in IMAGE_TYPES
         return await _picture(view, about, context) if is_picture else ToolResult(about)
     try:
@@ -89,20 +88,23 @@ async def _picture(view: FileView, about: dict[str, Any], context: Context) -> T
     if not context.gives_images:
         return ToolResult(about | {"warning": CANNOT_SEE} if context.caller.is_model and not context.outer else about)
     if view.size > MAX_IMAGE_BYTES:
-        return ToolResult(about | {"warning": f"An image of over {MAX_IMAGE_BYTES // 10**6} MB is not shown."})
+        return ToolResult(about | {"warning": str(phrase("file_image_too_large", megabytes=MAX_IMAGE_BYTES // 10**6))})
     content = await context.services.workspace.read(view.path)
     return ToolResult(about, images=[Image(view.mime_type, base64.b64encode(content).decode())])
 
 
 async def _text_of(view: FileView, arguments: ReadArguments, context: Context) -> _Text:
-    is_document = view.may_be_document and not arguments.encoding
+    is_mail = reader.is_mail(view.path) and not view.may_be_document
+    is_document = (view.may_be_document or is_mail) and not arguments.encoding
     if is_document:
         reader.check_size(view.size)
     data = await context.services.workspace.read(view.path)
     if not is_document:
         return _Text(data, await asyncio.to_thread(encoding_of, data, arguments.encoding))
-    document = await reader.read_document(data)
-    return _Text(document.text.encode(), "utf-8", is_document=True, scans=Scans(data, document.scans))
+    document = await reader.read_document(data, as_mail=is_mail)
+    return _Text(
+        document.text.encode(), "utf-8", is_document=True, scans=Scans(data, document.scans), warnings=document.warnings
+    )
 
 
 async def _page(text: _Text, arguments: ReadArguments, about: dict[str, Any], context: Context) -> ToolResult:
@@ -117,10 +119,10 @@ async def _page(text: _Text, arguments: ReadArguments, about: dict[str, Any], co
     )
     path = about["path"]
     if lines.total > limit and arguments.offset is None and arguments.limit is None and not text.is_document:
-        how = f"Read it in parts: offset=1, limit={PAGE_LINES}, then offset={PAGE_LINES + 1}, and so on. Or use find."
-        raise TabwrightError("too_large", f"{path} has {lines.total} lines. {how}")
+        said = phrase("file_too_many_lines", path=path, lines=lines.total, limit=PAGE_LINES, next=PAGE_LINES + 1)
+        raise TabwrightError("too_large", said)
     if first > max(lines.total, 1):
-        raise TabwrightError("invalid_arguments", f"offset is past the end: {path} has {lines.total} lines.")
+        raise TabwrightError("invalid_arguments", phrase("file_offset_past_end", path=path, lines=lines.total))
     value = about | {"content": lines.content, "totalLines": lines.total, "startLine": first, "endLine": lines.last}
     if lines.next_column is not None:
         value |= {"truncated": True, "next_offset": lines.last, "next_column": lines.next_column}
@@ -128,8 +130,8 @@ async def _page(text: _Text, arguments: ReadArguments, about: dict[str, Any], co
         value |= {"truncated": True, "next_offset": lines.last + 1}
     images, warning = await text.scans.shown(start, start + len(lines.content), context)
     if "\ufffd" in lines.content and not text.is_document:
-        warning = "\ufffd stands for bytes that this encoding lacks. The file itself is unchanged."
-    if warning:
+        warning = phrase("text_bytes_replaced").for_model()
+    if warning := joined(warning, *map(str, text.warnings)):
         value["warning"] = warning
     return ToolResult(value, images=images, cut=ByLines(arguments.column))
 
@@ -140,6 +142,7 @@ async def _found(text: _Text, find: str, about: dict[str, Any], context: Context
     is_prose = text.is_document or about["path"].lower().endswith(PROSE_SUFFIXES)
     found = await best_passages(whole, find, context, numbered=True, has_headings=is_prose)
     if text.scans.pages:
-        found.warning = joined(found.warning, "Its scanned pages were not searched.")
+        found.warning = joined(found.warning, str(phrase("file_scans_not_searched")))
+    found.warning = joined(found.warning, *map(str, text.warnings))
     total = whole.count("\n") + (0 if whole.endswith("\n") or not whole else 1)
     return ToolResult(about | {"totalLines": total} | found.fields(), cut=found.cut)

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import msgspec
 
 from tabwright.bridge.protocol.tables import Pager, PageTable, ReadTable
+from tabwright.documents.cells import Clues
 from tabwright.documents.jobs import MAX_CELLS
 from tabwright.documents.tables import Table, tidied, with_links
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.tools.context import Context
 from tabwright.tools.nesting import InnerCalls
 from tabwright.tools.pages import PagePlan, plan_reading
@@ -43,7 +45,7 @@ class PagedTable:
         self._columns: list[Column] = []
         self._rows: list[list[str]] = []
         self._links: list[list[str]] = []
-        self._gaps: list[str] = []  # why it may not be whole
+        self._gaps: list[Phrase] = []  # why it may not be whole
         self._seen: set[str] = set()
         self.footer: list[str] = []
 
@@ -54,52 +56,52 @@ class PagedTable:
         first = await self._context.services.browser.request(call)
         self._add(first, None)
         if first.has_earlier_pages:
-            self._gaps.append("It was not on its first page, so earlier rows are missing.")
+            self._gaps.append(phrase("pages_before"))
         if wanted.next:
             await self._turn_pages(first)
         elif first.pager and first.pager.is_enabled:
-            self._gaps.append(f"It has more pages. Give next, perhaps {first.pager.selector}.")
+            self._gaps.append(phrase("pages_after_with_control", selector=first.pager.selector))
         elif first.has_later_pages:
-            self._gaps.append("It has more pages. Give next, the control that turns them.")
+            self._gaps.append(phrase("pages_after"))
         if first.total and first.total > len(self._rows):
-            self._gaps.append(f"The page says that it has {first.total:,} rows.")
+            self._gaps.append(phrase("pages_declare_rows", count=first.total))
         self._context.guard.saw_links((link for row in self._links for link in row if link), self._plan.tab)
         names = _names(self._columns)
         table = with_links(names, self._rows, self._links) if wanted.include_links else tidied(names, self._rows)
-        table.warnings = list(dict.fromkeys(self._gaps))
+        table.clues = Clues(language=first.language)
+        table.warnings = list({str(gap): gap for gap in self._gaps}.values())
         if first.others:
-            table.warnings.append(f"This is the largest table. Others are {', '.join(first.others[:NAMED_TABLES])}.")
+            table.warnings.append(phrase("tables_other", selectors=", ".join(first.others[:NAMED_TABLES])))
         return table, not self._gaps
 
     async def _turn_pages(self, page: PageTable) -> None:
         if not page.pager and page.total != len(page.rows):
-            self._gaps.append("next matches nothing, so only this page was read.")
+            self._gaps.append(phrase("pages_next_missing"))
         number = 1
         while page.pager and page.pager.is_enabled:
             if number == MAX_PAGES or len(self._rows) * len(self._columns) > MAX_CELLS / 2:
-                limit = f"{MAX_PAGES} pages or {MAX_CELLS // 2:,} cells"
-                self._gaps.append(f"It goes on past the limit of {limit}. The tab is on the last page that was read.")
+                self._gaps.append(phrase("pages_past_limit", pages=MAX_PAGES, cells=MAX_CELLS // 2))
                 return
             try:
                 turned = await self._turn(page, page.pager)
             except TabwrightError as error:
                 if error.code == "denied" and number == 1:
                     raise
-                self._gaps.append(f"Page {number + 1} could not be read. {error.message}")
+                self._gaps.append(phrase("pages_unreadable", page=number + 1, cause=error.phrase))
                 return
             if _mark(turned) in self._seen:
                 if page.total != len(self._rows):
-                    self._gaps.append(f"After page {number}, next brought no new rows. That may be the last page.")
+                    self._gaps.append(phrase("pages_repeat", page=number))
                 return
             if not _has_same_columns(turned, page):
-                self._gaps.append(f"Page {number + 1} has other columns, and is left out.")
+                self._gaps.append(phrase("pages_other_columns", page=number + 1))
                 return
             self._add(turned, page)
             if _is_placeholder(turned):
                 return
             page, number = turned, number + 1
         if page.has_later_pages:
-            self._gaps.append(f"next ended on page {number}, and the page says that more follow.")
+            self._gaps.append(phrase("pages_ended_early", page=number))
 
     async def _turn(self, page: PageTable, pager: Pager) -> PageTable:
         context, wanted = self._context, self._wanted
@@ -137,9 +139,9 @@ class PagedTable:
     def _add(self, page: PageTable, before: PageTable | None) -> None:
         self._seen.add(_mark(page))
         if page.gap:
-            self._gaps.append(page.gap)
+            self._gaps.append(verbatim(page.gap))
         if before and _is_placeholder(page):
-            self._gaps.append("The last page that next led to shows no rows.")
+            self._gaps.append(phrase("pages_last_empty"))
             return
         if before and _keeps_rows(page, before):
             kept = len(self._rows) - len(before.rows)

@@ -8,9 +8,11 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.workspace import ViewFile
 from tabwright.documents import reader
-from tabwright.documents.tables import Table, read_table_file
-from tabwright.documents.writing import table_file, writer_for
+from tabwright.documents.languages import require_locale
+from tabwright.documents.tables import Table, read_table_file, table_of_values
+from tabwright.documents.writing import has_types, writer_for
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import ByRows
 from tabwright.tools.definition import Card, Touches, Users, its_tab, the_workspace, tool
@@ -28,12 +30,14 @@ READ_SECS = 600  # for a file, or for the pages themselves; turning them has its
 class ReadTable(Struct):
     selector: Selector | None = None
     next: Annotated[Selector, Meta(description="The control that turns its pages")] | None = None
-    path: Annotated[str, Meta(description="Read this CSV, TSV or XLSX file instead")] | None = None
+    path: Annotated[str, Meta(description="Read this CSV, XLSX or PDF file instead")] | None = None
     sheet: str | None = None
     save_to: Annotated[str, Meta(description="A .csv, .xlsx or .json path for all rows")] | None = None
     limit: Annotated[int, Meta(ge=0, description="Rows to show")] | None = None
     include_links: bool = False
+    columns: Annotated[list[str], Meta(min_length=1, description="Only these")] | None = None
     encoding: str | None = None
+    locale: str | None = None
     tab_id: int | None = None
 
 
@@ -41,17 +45,19 @@ class WriteTable(Struct):
     path: str
     columns: Annotated[list[str], Meta(min_length=1)]
     rows: list[list[str | int | float | bool | None]]
+    locale: str | None = None
 
 
 async def _plan(arguments: ReadTable, context: Context) -> Plan:
     if arguments.save_to:
         writer_for(arguments.save_to)  # before a hundred pages are turned
+    require_locale(arguments.locale or "")
     if arguments.path is None:
         if arguments.sheet or arguments.encoding:
-            raise TabwrightError("invalid_arguments", "sheet and encoding are for a file. Give its path.")
+            raise TabwrightError("invalid_arguments", phrase("table_options_need_path"))
         return saving(await plan_reading(context, arguments.tab_id, region=arguments.selector), arguments.save_to)
     if arguments.selector or arguments.next:
-        raise TabwrightError("invalid_arguments", "Give path for a file, or selector and next for a page, not both.")
+        raise TabwrightError("invalid_arguments", phrase("table_two_sources"))
     return saving(Plan(effect=Effect.READS, reads_workspace=True, detail=arguments.path), arguments.save_to)
 
 
@@ -76,18 +82,22 @@ async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> Tool
     if isinstance(plan, PagePlan):
         paged = PagedTable(Wanted(arguments.selector, arguments.next, arguments.include_links), plan, context)
         table, is_complete = await paged.read()
+        table.clues = replace(table.clues, locale=arguments.locale or "")
         value = {"footer": paged.footer} if paged.footer else {}
     else:
         table, is_complete = await _from_file(arguments, context), True
+    notes = await asyncio.to_thread(table.notes, arguments.columns)
+    extras = {"sheets": table.sheets, "encoding": table.encoding, "warning": _warning(notes)}
+    if arguments.columns:
+        table = table.with_columns(arguments.columns)
     limit = arguments.limit
     if limit is None and context.caller.is_model and not context.wants_whole:
         limit = ROWS_FOR_A_MODEL
     shown = {"columns": table.columns, "rows": table.rows[:limit], "row_count": len(table.rows)}
     value = shown | {"complete": is_complete} | value
-    extras = {"sheets": table.sheets, "encoding": table.encoding, "warning": " ".join(table.warnings)}
-    value |= {name: one for name, one in extras.items() if one}
+    value |= {name: extra for name, extra in extras.items() if extra}
     if arguments.save_to:
-        content = await asyncio.to_thread(table_file, arguments.save_to, table.columns, table.rows)
+        content = await asyncio.to_thread(writer_for(arguments.save_to), table, table.rows)
         value |= await save(arguments.save_to, content, context)
     return ToolResult(value, cut=ByRows())
 
@@ -97,7 +107,11 @@ async def _from_file(arguments: ReadTable, context: Context) -> Table:
     view = await context.services.browser.request(ViewFile(arguments.path or "", "text"))
     reader.check_size(view.size)
     data = await context.services.workspace.read(view.path)
-    return await read_table_file(data, view.path, arguments.sheet, arguments.encoding)
+    return await read_table_file(data, view.path, arguments.sheet, arguments.encoding, arguments.locale or "")
+
+
+def _warning(notes: list[Phrase]) -> str:
+    return joined(*notes).for_model()
 
 
 @tool(
@@ -109,5 +123,9 @@ async def _from_file(arguments: ReadTable, context: Context) -> Table:
 )
 async def write_table(arguments: WriteTable, plan: Plan, context: Context) -> dict[str, Any]:
     """Write a .csv, .xlsx or .json file in the workspace."""
-    content = await asyncio.to_thread(table_file, arguments.path, arguments.columns, arguments.rows)
-    return await save(arguments.path, content, context) | {"row_count": len(arguments.rows)}
+    write = writer_for(arguments.path)
+    table = await asyncio.to_thread(table_of_values, arguments.columns, arguments.rows, arguments.locale or "")
+    content = await asyncio.to_thread(write, table, arguments.rows)
+    value = await save(arguments.path, content, context) | {"row_count": len(arguments.rows)}
+    notes = [note for column in table.typed for note in column.notes()] if has_types(arguments.path) else []
+    return value | {"warning": _warning(notes)} if notes else value

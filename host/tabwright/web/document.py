@@ -3,17 +3,18 @@
 import asyncio
 import re
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 import msgspec
 
 from tabwright.documents.jobs import Scan
-from tabwright.documents.reader import read_document
+from tabwright.documents.reader import is_mail, read_document
 from tabwright.documents.text import encoding_of, reported
 from tabwright.errors import TabwrightError
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, phrase
 from tabwright.web.body import MEGABYTE
 from tabwright.web.download import Download
-from tabwright.web.media import identify
+from tabwright.web.media import MAIL, identify
 
 MAX_TEXT = 20 * MEGABYTE
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
@@ -29,20 +30,23 @@ class Document:
     needs_javascript: bool = False
     encoding: str | None = None
     scans: list[Scan] = field(default_factory=list)
+    warnings: list[Phrase] = field(default_factory=list)
 
 
 async def read(download: Download, *, include_links: bool, encoding: str | None = None) -> Document:
     kind, media_type = identify(download.body, download.content_type)
+    if is_mail(urlsplit(download.url).path) and kind == "text":
+        kind, media_type = "document", MAIL
     size = len(download.body)
     no_text = TabwrightError("unsupported_type", phrase("response_has_no_text", type=media_type, size=size))
     if kind == "binary" and not encoding:
         raise no_text
     if kind == "document":
         try:
-            found = await read_document(download.body)
+            found = await read_document(download.body, as_mail=media_type == MAIL)
         except TabwrightError as error:
             raise no_text if error.code == "unsupported_type" else error from None
-        return Document(download.url, found.media_type, found.text, scans=found.scans)
+        return Document(download.url, found.media_type, found.text, scans=found.scans, warnings=found.warnings)
     if size > MAX_TEXT:
         raise TabwrightError(
             "too_large", phrase("response_text_too_large", type=media_type, size=size, limit=MAX_TEXT // MEGABYTE)

@@ -3,12 +3,13 @@
 import re
 from typing import Literal
 
-from tabwright.documents.reader import may_be_document
+from tabwright.documents.jobs import may_be_document
 
 Kind = Literal["html", "json", "text", "document", "binary"]
 
 SNIFFED_BYTES = 1445  # as in the WHATWG's MIME Sniffing standard
 UNKNOWN = "application/octet-stream"
+MAIL = "message/rfc822"
 _NO_TYPE = ("", UNKNOWN, "binary/octet-stream", "application/unknown", "unknown/unknown", "*/*")
 _BINARY_TYPE = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip|gzip|wasm|msword)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -26,6 +27,8 @@ def identify(body: bytes, header: str | None) -> tuple[Kind, str]:
     head = body[:SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf")
     if head.lstrip().startswith(b"%PDF-") or (declared == "application/pdf" and b"%PDF-" in head):
         return "document", "application/pdf"
+    if declared == MAIL:
+        return "document", MAIL
     if may_be_document(head):
         return "document", _binary_type(head, declared) or declared
     is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in header

@@ -126,7 +126,7 @@ export const tableApi = {
 
   tablePaging(selector: string | null, name: string | null) {
     const { root, rows } = current();
-    return paging(root, rows, selector, name);
+    return { ...paging(root, rows, selector, name), language: root.closest("[lang]")?.getAttribute("lang") ?? "" };
   },
 
   /** Of the rows that end below `from`. */

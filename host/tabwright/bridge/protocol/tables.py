@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.base import BrowserCall, HostCall
 from tabwright.bridge.protocol.pages import Checked
+from tabwright.phrases import Phrase
 
 
 class LinkedCell(Struct):
@@ -33,6 +34,7 @@ class PageTable(Struct):
     pager: Pager | None  # the one that was named, or else one that was seen
     has_earlier_pages: bool
     has_later_pages: bool  # by its caption
+    language: str  # as the page declares it; else empty
 
 
 class ReadTable(BrowserCall[PageTable], tag="page.table"):
@@ -61,7 +63,11 @@ class Preview(Struct):
     rows: list[list[str]] = []
     row_count: int = 0
     encoding: str | None = None
+    sheet: str = ""
+    sheets: list[str] = []  # if there are several
+    notes: list[Phrase] = []
 
 
 class PreviewFile(HostCall[Preview], tag="files.preview"):
     path: str
+    sheet: str | None = None
