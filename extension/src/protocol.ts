@@ -119,7 +119,7 @@ export interface HostCalls {
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
   "echo": { call: { text: string }; reply: string };
-  "files.preview": { call: { path: string }; reply: Preview };
+  "files.preview": { call: { path: string; sheet?: string | null }; reply: Preview };
   "focused": { call: Record<never, never>; reply: null };
   "hello": { call: { protocol: number; version: string; browser: string }; reply: Versions };
   "history.delete": { call: { conversation: string }; reply: null };
@@ -709,6 +709,9 @@ export interface Preview {
   rows: Array<Array<string>>;
   row_count: number;
   encoding: string | null;
+  sheet: string;
+  sheets: Array<string>;
+  notes: Array<Phrase>;
 }
 export interface ProviderInfo {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";

@@ -62,7 +62,9 @@ def main(folder, *seeds):
             total = sums["LibreOffice" if program == "pdf" else program, kind, "dir=rtl" in made.html]
             total[:] = total[0] + right, total[1] + count
     for (program, kind, is_rtl), (right, count) in sums.items():
-        print(f"| {program} | {kind} | {'right to left' if is_rtl else 'left to right'} | {count:,} | {right / count:.1%} |")
+        print(
+            f"| {program} | {kind} | {'right to left' if is_rtl else 'left to right'} | {count:,} | {right / count:.1%} |"
+        )
 
 
 if __name__ == "__main__":

@@ -7,14 +7,20 @@ from PIL import Image
 
 def pdf_with(*pages):
     """With one line of text on each page."""
+    return drawn(*([(72, 720, text)] for text in pages))
+
+
+def drawn(*pages, is_turned=False):
+    """Each page is a list of x, y and text. A turned page is stored on its side."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
     ]
-    for text in pages:
-        drawing = f"BT /F 12 Tf 72 720 Td ({text}) Tj ET"
+    for texts in pages:
+        drawing = "0 0.7 -0.7 0 600 0 cm " * is_turned
+        drawing += " ".join(f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in texts)
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",

@@ -181,7 +181,9 @@ class Column:
             if figure is None:
                 return not ERROR.fullmatch(shape)
             is_bare = figure.is_plain and not figure.has_marks
-            return is_bare and ((figure.sign == "+" and not self.has_negatives) or (figure.is_spaced and not has_short_ones))
+            return is_bare and (
+                (figure.sign == "+" and not self.has_negatives) or (figure.is_spaced and not has_short_ones)
+            )
 
         return {shape for shape, figure in self._figures.items() if is_code(shape, figure)}
 

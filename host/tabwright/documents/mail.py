@@ -54,7 +54,9 @@ def attachment(data: bytes, name: str | None) -> Attachment:
     parts = _attachments(_parsed(data))
     if not parts:
         raise TabwrightError("not_found", phrase("mail_has_no_attachment"))
-    likeliest = min(parts, key=lambda file: (not file.lower().endswith(TABLE_ENDINGS), not file.lower().endswith(".pdf")))
+    likeliest = min(
+        parts, key=lambda file: (not file.lower().endswith(TABLE_ENDINGS), not file.lower().endswith(".pdf"))
+    )
     chosen = sheet_named(name, list(parts)) if name else likeliest
     return Attachment(chosen, _content(parts[chosen]), list(parts))
 

@@ -8,7 +8,18 @@ from typing import TypeVar
 
 import msgspec
 
-from tabwright.documents.jobs import Attachment, DocumentText, Job, ReadAttachment, ReadMail, Outcome, ReadSheet, ReadText, RenderPages, Sheet
+from tabwright.documents.jobs import (
+    Attachment,
+    DocumentText,
+    Job,
+    Outcome,
+    ReadAttachment,
+    ReadMail,
+    ReadSheet,
+    ReadText,
+    RenderPages,
+    Sheet,
+)
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 

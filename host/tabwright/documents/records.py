@@ -13,7 +13,9 @@ Oddity = Literal["total", "header", "units", "rule"]
 RULE = re.compile(r"[-–—=_`*.:+ ]{2,}")
 BRACKETED = re.compile(r"[(\[].*[)\]]")
 # A word never makes a row a total. It only decides where the sum might be chance, as 30 is after 10 and 20.
-SUM_WORD = re.compile(r"total|totaal|\bsum(?:me|ma|a)?\b|summe\b|\bsomm?[ae]\b|gesamt|razem|итог|всего|合计|总计|合計|합계|مجموع|إجمالي")
+SUM_WORD = re.compile(
+    r"total|totaal|\bsum(?:me|ma|a)?\b|summe\b|\bsomm?[ae]\b|gesamt|razem|итог|всего|合计|总计|合計|합계|مجموع|إجمالي"
+)
 USUAL_SHARE = 0.75
 SAMPLE_ROWS = 10
 
@@ -85,7 +87,11 @@ class _Sums:
 
         def adds_up(column: Column) -> bool:
             number = figures[column]
-            nearest = (column.number(self._records[other]) for other in range(start, end)[-SAMPLE_ROWS:] if other not in skipped)
+            nearest = (
+                column.number(self._records[other])
+                for other in range(start, end)[-SAMPLE_ROWS:]
+                if other not in skipped
+            )
             if not column.has_negatives and sum(near.value for near in nearest if near) > number.value + 1:
                 return False  # without adding up a long column
             sums = self._running_sums(column)

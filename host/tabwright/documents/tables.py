@@ -130,7 +130,9 @@ def table_of(sheet: Sheet, name: str, clues: Clues) -> Table:
     kept = _used_columns(header.names, body)
     table = Table(_names(header.names, kept), _picked(body, kept, ""), clues, numbers=[index + 1 for index in used])
     table.places = {
-        at: list(map(sheet.places[column].__getitem__, used)) for at, column in enumerate(kept) if column in sheet.places
+        at: list(map(sheet.places[column].__getitem__, used))
+        for at, column in enumerate(kept)
+        if column in sheet.places
     }
     table.sheet, table.other_sheets = sheet.name, sheet.other_tables
     table.sheets = sheet.all_names if len(sheet.all_names) > 1 else []

@@ -105,8 +105,8 @@ class _Book:
         sheet.summing_rows = markup.summing_rows(sum(map(any, rows)))
         sheet.uncomputed = [place for place, value in computed.items() if value is None]
         if sheet.uncomputed:
-            cells = ", ".join(f"{column_letters(column)}{row + 1}" for row, column in sheet.uncomputed[:10])
-            sheet.warnings.append(phrase("formulas_without_value", cells=cells))
+            named = ", ".join(f"{column_letters(column)}{row + 1}" for row, column in sheet.uncomputed[:10])
+            sheet.warnings.append(phrase("formulas_without_value", cells=named))
         return sheet
 
     def _values(self, name: str) -> list[list[Any]]:

@@ -10,7 +10,17 @@ from typing import Protocol
 
 import msgspec
 
-from tabwright.documents.jobs import DocumentText, Job, Outcome, ReadAttachment, ReadMail, ReadSheet, RenderPages, Sheet, may_be_document
+from tabwright.documents.jobs import (
+    DocumentText,
+    Job,
+    Outcome,
+    ReadAttachment,
+    ReadMail,
+    ReadSheet,
+    RenderPages,
+    Sheet,
+    may_be_document,
+)
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 
@@ -23,7 +33,9 @@ def _do(job: Job) -> object:
     if isinstance(job, ReadMail | ReadAttachment):
         from tabwright.documents import mail
 
-        return mail.attachment(job.data, job.name) if isinstance(job, ReadAttachment) else mail.read(job.data, _attached)
+        return (
+            mail.attachment(job.data, job.name) if isinstance(job, ReadAttachment) else mail.read(job.data, _attached)
+        )
     if isinstance(job, RenderPages):
         from tabwright.documents import pdf
 

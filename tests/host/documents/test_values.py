@@ -107,7 +107,31 @@ def test_evidence_that_disagrees_settles_nothing():
     assert "stays text" in said(column_of(["03/04/2026"], language="en"))
 
 
-@pytest.mark.parametrize("locale", "en_US en_GB en_IN de de_CH fr es it pt nl pl cs sv fi ru tr ja zh ko ar_EG".split())
+@pytest.mark.parametrize(
+    "locale",
+    [
+        "en_US",
+        "en_GB",
+        "en_IN",
+        "de",
+        "de_CH",
+        "fr",
+        "es",
+        "it",
+        "pt",
+        "nl",
+        "pl",
+        "cs",
+        "sv",
+        "fi",
+        "ru",
+        "tr",
+        "ja",
+        "zh",
+        "ko",
+        "ar_EG",
+    ],
+)
 def test_seeded_values_are_read_as_a_locale_writes_them(locale):
     chance = random.Random(locale)
     amounts = [Decimal(chance.randrange(-(10**8), 10**8)) / 100 for _ in range(20)]

@@ -100,7 +100,9 @@ async def test_a_total_is_known_by_its_formula_and_a_running_count_is_none():
 
 
 async def test_merged_cells_are_filled():
-    table, _ = await read(workbook(["group", "sum"], ["Fruit", 1], [None, 2], change=lambda at: at.merge_cells("A2:A3")))
+    table, _ = await read(
+        workbook(["group", "sum"], ["Fruit", 1], [None, 2], change=lambda at: at.merge_cells("A2:A3"))
+    )
     assert table.rows == [["Fruit", "1"], ["Fruit", "2"]]
 
 
@@ -118,7 +120,10 @@ async def test_the_sheet_that_was_open_is_read_unless_it_is_only_notes(active, c
 
 
 def strict(name, text):
-    for old, new in (("spreadsheetml/2006/main", "spreadsheetml/main"), ("officeDocument/2006/rel", "officeDocument/rel")):
+    for old, new in (
+        ("spreadsheetml/2006/main", "spreadsheetml/main"),
+        ("officeDocument/2006/rel", "officeDocument/rel"),
+    ):
         text = text.replace(f"http://schemas.openxmlformats.org/{old}", f"http://purl.oclc.org/ooxml/{new}")
     return re.sub(r't="n"><v>46000</v>', 't="d"><v>2025-12-09</v>', text)
 
