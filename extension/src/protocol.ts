@@ -262,6 +262,8 @@ export interface Arrived {
   id: number;
   url: string;
   file: string;
+  held_size: number | null;
+  began: number;
 }
 export interface Attach {
   action: "attach";

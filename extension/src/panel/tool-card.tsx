@@ -88,6 +88,7 @@ function State({ call }: { call: Call }) {
   const state = call.state.value;
   const label = t(`step_${state}`);
   if (state === "stopped" || state === "unfinished") return <Badge tone="warning">{label}</Badge>;
+  if (call.result.downloads_missing) return <Badge tone="warning">{t("downloadMissing")}</Badge>;
   if (state === "failed" && call.agent) return <Badge tone="danger">{label}</Badge>;
   return (
     <>

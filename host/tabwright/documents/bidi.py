@@ -1,17 +1,19 @@
 """From the order in which a line's letters stand on a page to the order in which they are read.
 
-It runs Unicode's bidirectional algorithm backwards. Libraries only run it forwards, which parts figures from their signs.
+This is Unicode's bidirectional algorithm backwards. Libraries only run it forwards.
 """
 
 import re
 import unicodedata
 from collections.abc import Sequence
 
-RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u06fa-\u07ff\u08a0-\u08c9\ufb1d-\ufdff\ufe70-\ufefc]")
+RIGHT_TO_LEFT = re.compile(
+    "[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u06fa-\u07ff\u08a0-\u08c9\ufb1d-\ufdff\ufe70-\ufefc]"
+)
 LETTER = re.compile(r"[^\W\d_]")
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 ALEFS = "اأإآ"
-BRACKETS = ("()", "[]", "{}", "«»")
+BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
 # One letter for each class of the algorithm. Any other is neutral.
 CLASSES = {"L": "L", "R": "R", "AL": "A", "EN": "E", "AN": "N", "CS": "c", "ES": "s", "ET": "t"}
 # After an Arabic letter, a hyphen or a percent sign is no part of a figure.

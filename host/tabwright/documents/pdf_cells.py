@@ -201,7 +201,11 @@ class Cells:
         if len(rows) > 1:
             last, first = rows[-1].cells, part[0].cells
             for half, other in ((first, last), (last, first)):
-                if half.keys() <= other.keys() and self._may_be_half(half, other) and all(self._wraps(at, last[at][-1], first[at][0]) for at in half):
+                if (
+                    half.keys() <= other.keys()
+                    and self._may_be_half(half, other)
+                    and all(self._wraps(at, last[at][-1], first[at][0]) for at in half)
+                ):
                     self.doubted |= {part[0].page} if 0 in half.keys() - self._figures else set()
                     rows[-1].add(part.pop(0).cells)
                     break
@@ -247,5 +251,3 @@ class Cells:
 
     def _off_centre(self, piece: Piece, first: int, last: int) -> int:
         return int(abs(self._columns[first][0] + self._columns[last][1] - piece.start - piece.end) / 2 / piece.size)
-
-

@@ -119,7 +119,9 @@ def _lines(words: Sequence[Word]) -> list[list[Word]]:
     lines: list[list[Word]] = []
     largest = None
     for word in sorted(words, key=lambda word: word.baseline):
-        if largest and word.baseline - largest.baseline < SAME_LINE * max(min(word.size, largest.size), word.size * 0.9):
+        if largest and word.baseline - largest.baseline < SAME_LINE * max(
+            min(word.size, largest.size), word.size * 0.9
+        ):
             lines[-1].append(word)
             largest = word if word.size > largest.size else largest
         else:
@@ -137,7 +139,9 @@ class _Gaps:
         wide = [(left, right) for left, right in pairs if right.left - left.right >= WIDEST_SPACE * left.size]
         apart = sum(right.left - left.right > TOUCHING * left.size for left, right in pairs)
         self._draws_spaces = len(self._spaces) * 4 > apart - len(wide)
-        self._edges, self._wide_edges = (Counter(edge for pair in own for edge in _edges(*pair)) for own in (pairs, wide))
+        self._edges, self._wide_edges = (
+            Counter(edge for pair in own for edge in _edges(*pair)) for own in (pairs, wide)
+        )
 
     def groups(self) -> Iterable[list[list[Word | None]]]:
         """For each line, the words of each of its pieces. None stands for a space."""

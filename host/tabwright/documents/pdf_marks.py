@@ -1,4 +1,4 @@
-"""What is drawn on a PDF page, and where: its words, spaces and rules. x runs to the right and y down, as it is read."""
+"""A PDF page's words, spaces and rules, with their places. x runs to the right and y down, as the page is read."""
 
 import ctypes
 import math
@@ -73,7 +73,8 @@ def marks_of(page: Any) -> Marks:
     turns = Counter(_style(text_page, at)[1] for at in sampled if not raw.FPDFText_IsGenerated(text_page, at))
     quarters = next((turn for turn, _ in turns.most_common() if turn is not None), 0)
     left, bottom, right, top = page.get_bbox()
-    marks = Marks(*sorted(TURNS[quarters](*corner)[1] for corner in ((left, bottom), (right, top))))
+    edges = [TURNS[quarters](*corner)[1] for corner in ((left, bottom), (right, top))]
+    marks = Marks(min(edges), max(edges))
     _add_words(marks, text_page.raw, count, quarters)
     _add_drawings(marks, page, TURNS[quarters])
     return marks

@@ -4,16 +4,10 @@ import bisect
 import itertools
 import re
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from tabwright.documents.bidi import right_to_left_share
-from tabwright.documents.dates import date_in
-from tabwright.documents.jobs import Area
-from tabwright.documents.pdf_lines import Band, Page, Piece, merged_spans
-from tabwright.documents.pdf_marks import LINE_END_HYPHEN
+from tabwright.documents.pdf_lines import Band, Page, merged_spans
 
 MAX_PITCH = 3.6  # from one row to the next, in font sizes
 MAX_SPANNING_BANDS = 2  # in a row, within a table
@@ -68,13 +62,10 @@ class Grid:
     def take(self, page: Page, bands: Sequence[Band]) -> int:
         """Adds as many of these bands as go on with it, and gives their count."""
         taken: list[Band] = []
-        for at, band in enumerate(bands):
-            if at >= len(taken):
-                if not (count := self._going_on(page, taken, bands[at:])):
-                    break
-                for added in bands[at : at + count]:
-                    self.stacks.add(added)
-                    taken.append(added)
+        while count := self._going_on(page, taken, bands[len(taken) :]):
+            for band in bands[len(taken) : len(taken) + count]:
+                self.stacks.add(band)
+                taken.append(band)
         if taken:
             self.parts.append((page, taken))
         return len(taken)
@@ -115,7 +106,6 @@ class Grid:
         rows = sum(len(band.spans) > 1 and self.stacks.fits(band) for band in bands)
         is_wide = len(self.stacks.spans) > 2 or _is_boxed(self.parts[0][0], bands[0])
         return rows >= (2 if is_wide else 3) and sum(map(self.stacks.fits, bands)) * 3 >= len(bands) * 2
-
 
 
 def grid_at(page: Page, bands: Sequence[Band], at: int) -> tuple[Grid, int, int] | None:

@@ -31,6 +31,7 @@ class Changed(Struct, omit_defaults=True):
     changes: str
     value: str | None = None
     downloads: list[WrittenFile] = []
+    downloads_missing: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,5 +186,5 @@ async def perform(
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
     changes = "\n".join(filter(None, lines)) or "Nothing changed."
     troubles = [*saved.notes, *(note for note in acted.notes if note.startswith(TROUBLES))]
-    changed = Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files)
+    changed = Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files, saved.missing)
     return ToolResult(changed, cut=FirstChanges(), troubles=troubles)

@@ -1,6 +1,7 @@
 """A model that obeys a hostile page, and a user who refuses everything."""
 
 import json
+import os
 
 import pytest
 
@@ -9,7 +10,8 @@ from tabwright.events import Approval
 from tests.support.chat import Chat
 from tests.support.hostile import KEY, LEAK, MCP_SERVER, SECRET, add_plugins, add_skill, script
 from tests.support.scripted_model import call
-from tests.support.site import redirect
+from tests.support.site import Response, redirect
+from tests.support.waiting import wait
 
 
 def in_script(*calls):
@@ -371,6 +373,25 @@ def test_a_file_that_chromium_holds_back_over_plain_http_arrives(world):
     [download] = world.browser.call("click", selector="button", tab_id=tab)["downloads"]
     assert world.browser.call("opfs_read", path=download["path"])["content"] == SECRET
     assert world.reached == ["http://bank.example/statement"]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("a.pdf", "application/pdf"), ("b.xlsx", "application/vnd.ms-excel"), ("c.zip", "application/zip")],
+)
+def test_a_linked_document_arrives_over_plain_http_and_another_held_file_is_left(world, name, kind):
+    content = f"{name} {SECRET}"
+    (own := world.browser.downloads / "Unconfirmed 1.crdownload").write_text("x" * len(content))
+    os.utime(own, (0, 0))
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
+    world.web.add(f"http://bank.example/{name}", Response(content, kind, headers=headers))
+    tab = world.open("http://bank.example/export", f"<a href=/{name}>Export</a>")
+    result = world.browser.call("click", selector="a", tab_id=tab)
+    assert "downloads_missing" not in result, result
+    read = world.browser.call("opfs_read", path=result["downloads"][0]["path"], mode="text")
+    assert read["content"] == content
+    wait(lambda: list(world.browser.downloads.iterdir()) == [own])
+    own.unlink()
 
 
 async def test_a_tab_that_moves_while_the_user_decides_is_left_alone(app, model, world, tabs):

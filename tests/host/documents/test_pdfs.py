@@ -26,7 +26,9 @@ MUSEUM = [
 
 
 def placed(rows, top=700, lefts=(50, 150, 300, 400)):
-    return [(x, top - 16 * at, cell) for at, row in enumerate(rows) for x, cell in zip(lefts, row, strict=False) if cell]
+    return [
+        (x, top - 16 * at, cell) for at, row in enumerate(rows) for x, cell in zip(lefts, row, strict=False) if cell
+    ]
 
 
 @pytest.mark.parametrize("is_turned", [False, True])
@@ -55,7 +57,11 @@ def test_two_tables_are_two_sheets():
 
 
 async def test_names_of_groups_join_their_columns():
-    rows = [["Shop", "Units", "Sales", "Units", "Sales"], ["Oslo", "3", "4.50", "5", "7.50"], ["Graz", "1", "2", "3", "4"]]
+    rows = [
+        ["Shop", "Units", "Sales", "Units", "Sales"],
+        ["Oslo", "3", "4.50", "5", "7.50"],
+        ["Graz", "1", "2", "3", "4"],
+    ]
     data = drawn([(180, 716, "2025"), (340, 716, "2026"), *placed(rows, lefts=(50, 150, 210, 310, 370))])
     table = await read_table_file(data, "shops.pdf")
     assert table.columns == ["Shop", "2025 Units", "2025 Sales", "2026 Units", "2026 Sales"]

@@ -39,7 +39,8 @@ answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
     const file = item && fileOf(one, item);
     const isStalled = item?.state === "in_progress" && hasStalled(one, item);
     // Its name stays unsaid until the host has checked its site.
-    if (file) taken.arrived.push({ id: one.id, url: one.url, file });
+    const held_size = item?.state === "in_progress" ? item.totalBytes : null;
+    if (file) taken.arrived.push({ id: one.id, url: one.url, file, held_size, began: one.began / 1000 });
     else taken.notes.push(isStalled ? STALLED : stateOf(item));
     if (file || isStalled || item?.state !== "in_progress") caused.delete(one.id);
   }
@@ -79,7 +80,7 @@ function fileOf(one: Caused, item: Item): string | undefined {
   if (BROWSER !== "chrome" || !isFull || !item.filename || !HARMLESS.test(item.danger)) return undefined;
   if (![item.url, item.finalUrl, item.referrer, one.url].some((url) => /^(blob:)?http:/.test(url))) return undefined;
   if (!fullSince.has(one)) fullSince.set(one, Date.now());
-  return Date.now() > (fullSince.get(one) ?? 0) + HELD_MS ? `${item.filename}.crdownload` : undefined;
+  return Date.now() > (fullSince.get(one) ?? 0) + HELD_MS ? item.filename : undefined;
 }
 
 function stateOf(item: Item | undefined): string {

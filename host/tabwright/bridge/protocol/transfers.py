@@ -27,7 +27,9 @@ class Arrived(Struct):
 
     id: int
     url: str  # where it came from; for a data: URL, the page that made it
-    file: str
+    file: str  # where it is, or would be if it were not held
+    held_size: int | None  # if the browser holds it back, under another name
+    began: float  # seconds since 1970
 
 
 class Downloads(Struct):
