@@ -210,6 +210,7 @@ export interface Notifications {
   "chat.changed": { conversation: string; sequence: number; change: "deleted" | "events" | "heading"; summary: ConversationSummary; mode: "ask" | "auto" | "read" };
   "chat.event": { conversation: string; sequence: number; event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
+  "extension.placed": Record<never, never>;
   "history.changed": Record<never, never>;
   "mcp.sign_in_began": { name: string; url: string };
   "models.embedded_changed": { state: EmbeddedState };
@@ -603,6 +604,7 @@ export interface ModelChoice {
   api?: "chat" | "messages" | "ollama" | "responses" | null;
   vision?: boolean | null;
   small?: boolean | null;
+  headers?: Record<string, string> | null;
 }
 export interface ModelSettings {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
@@ -612,6 +614,7 @@ export interface ModelSettings {
   api: "chat" | "messages" | "ollama" | "responses" | null;
   vision: boolean | null;
   small: boolean | null;
+  headers: Record<string, string> | null;
   summary: SummaryChoice;
   remembered: Record<string, ProviderSettings>;
 }
@@ -730,6 +733,7 @@ export interface ProviderSettings {
   api: "chat" | "messages" | "ollama" | "responses" | null;
   vision: boolean | null;
   small: boolean | null;
+  headers: Record<string, string> | null;
   summary: SummaryChoice;
 }
 export interface Pushed {
@@ -970,6 +974,7 @@ export interface SummaryChoice {
   base_url: string | null;
   context_tokens: number | null;
   api: "chat" | "messages" | "ollama" | "responses" | null;
+  headers: Record<string, string> | null;
 }
 export interface Survey {
   targets?: Array<Target>;

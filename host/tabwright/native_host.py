@@ -40,6 +40,8 @@ class NativeHost:
             hello = msgspec.json.decode(call, type=Hello)
             if hello.protocol == PROTOCOL_VERSION and not self._service:
                 self._service = asyncio.create_task(self._start(hello.browser))
+            elif hello.protocol < PROTOCOL_VERSION:  # the extension finds its new files after this reply
+                await asyncio.to_thread(_update_extension)
             return Versions(PROTOCOL_VERSION, __version__)
         if not self._service:
             raise TabwrightError("no_handshake", phrase("handshake_missing"))
@@ -53,6 +55,13 @@ class NativeHost:
 
         await saved.restore(Paths.from_environment())
         return await self._cleanup.enter_async_context(serve_browser(self._peer, browser))
+
+
+def _update_extension() -> None:
+    from tabwright.browsers.extension import refresh_placed
+    from tabwright.store.paths import Paths
+
+    refresh_placed(Paths.from_environment())
 
 
 async def main() -> None:

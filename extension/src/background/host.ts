@@ -7,6 +7,7 @@ import { phrase } from "../bridge/phrases";
 import type { HostStatus } from "../bridge/status";
 import { type BrowserCalls, HOST_NAME, type HostCalls, type Notifications, PROTOCOL_VERSION } from "../protocol";
 import { browserName } from "./browser-name";
+import { loadedFingerprint, reloadIfReplaced } from "./upgrade";
 
 type Handler<M extends keyof BrowserCalls> = (
   call: BrowserCalls[M]["call"],
@@ -77,12 +78,14 @@ async function open(): Promise<Peer> {
   });
 
   const hello = { protocol: PROTOCOL_VERSION, version: chrome.runtime.getManifest().version, browser: browserName() };
+  await loadedFingerprint; // the greeting makes the host replace the files
   const host = (await peer.request({ ...hello, method: "hello" })) as HostCalls["hello"]["reply"];
   if (host.protocol === PROTOCOL_VERSION) {
     retryMs = FIRST_RETRY_MS;
     hostStatus.value = { state: "connected", version: host.version };
   } else {
     port.disconnect();
+    void reloadIfReplaced();
     retry({ state: "mismatch", outdated: host.protocol < PROTOCOL_VERSION ? "host" : "extension" });
   }
   return peer;

@@ -44,8 +44,17 @@ export function NumberSetting(props: TextProps) {
 /** A list of strings, one a line. */
 export function ListSetting(props: TextProps) {
   const stored = ((settingAt(props.path) ?? []) as string[]).join("\n");
-  const read = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
-  return <BoundText code rows={3} {...props} stored={stored} read={read} />;
+  return <BoundText code rows={3} {...props} stored={stored} read={linesOf} />;
+}
+
+/** A table of strings, as `name: value` on each line. */
+export function TableSetting(props: TextProps) {
+  const lines = Object.entries(settingAt(props.path) ?? {}).map(([name, value]) => `${name}: ${value}`);
+  return <BoundText code rows={2} {...props} stored={lines.join("\n")} read={linesOf} />;
+}
+
+function linesOf(text: string): string[] {
+  return text.split("\n").flatMap((line) => line.trim() || []);
 }
 
 /** Shows a choice while it is being saved, so that the next arrow key goes on from it. */

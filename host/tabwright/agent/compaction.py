@@ -58,6 +58,9 @@ class Window:
         fixed = _fixed_bytes(prompt) / self._bytes_per_token
         self._proven_limit = fixed + KEPT_AFTER_OVERFLOW * self.tokens(prompt.messages)
 
+    def forget_overflow(self) -> None:
+        self._proven_limit = None
+
     def clip(self, text: str, tokens: float) -> str:
         """The start and the end of a text that is longer than this."""
         data, half = text.encode(), max(int(tokens * self._bytes_per_token / 2), 40)

@@ -10,7 +10,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice, Status
 from tabwright.models.base import CONTEXT_OVERFLOW, Completion, Model, ModelInfo, Prompt
 from tabwright.models.summary import summarise
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.messages import UserMessage
 from tabwright.tools.definition import Users
 from tabwright.tools.schema import parse_arguments
@@ -85,21 +85,21 @@ class FreeLoop:
                     agent.caller.emit(Notice.of(line))
 
     async def _complete(self, prefix: Prompt) -> Completion:
-        retries = OVERFLOW_RETRIES
+        retries, overflow = OVERFLOW_RETRIES, None
         while True:
-            prompt = await self._fitted(prefix)
+            prompt = await self._fitted(prefix, overflow)
             try:
                 completion = await self.agent.stream(self.model, prompt, self.agent.caller.emit)
             except TabwrightError as error:
                 if error.code != CONTEXT_OVERFLOW or not retries:
                     raise
-                retries -= 1
+                retries, overflow = retries - 1, error.phrase
                 self.agent.window.overflowed(prompt)
             else:
                 self.agent.window.calibrate(prompt, completion.usage.input_tokens)
                 return completion
 
-    async def _fitted(self, prefix: Prompt) -> Prompt:
+    async def _fitted(self, prefix: Prompt, overflow: Phrase | None) -> Prompt:
         agent = self.agent
 
         async def summarise_old(text: str, request: str) -> str:
@@ -108,6 +108,18 @@ class FreeLoop:
         prompt = Prompt(prefix.system, list(agent.transcript.messages), prefix.tools)
         if agent.window.size(prompt) > (limit := agent.window.limit(self.info.context_tokens)):
             agent.caller.emit(Status.of(phrase("compacting")))
-            prompt.messages = await compact(prompt, agent.window, limit, agent.caller.tasks, summarise_old)
+            try:
+                prompt.messages = await compact(prompt, agent.window, limit, agent.caller.tasks, summarise_old)
+            except TabwrightError as error:
+                if error.code != "too_large":
+                    raise
+                agent.window.forget_overflow()  # the user may now enlarge the window, and resume
+                raise TabwrightError(error.code, joined(error.phrase, self._window_remedy(overflow))) from None
             agent.transcript.replace(prompt.messages)
         return prompt
+
+    def _window_remedy(self, overflow: Phrase | None) -> Phrase | None:
+        """A server's refusal may hold a remedy in its own words."""
+        if self.info.is_window_set_in_server:
+            return phrase("window_set_in_server", model=self.info.name)
+        return overflow

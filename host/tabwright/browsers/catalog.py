@@ -1,6 +1,8 @@
 """The browsers that Tabwright knows, and where each system keeps them."""
 
 import os
+import platform
+import shlex
 import shutil
 import sys
 from dataclasses import dataclass
@@ -126,7 +128,21 @@ def find(wanted: str | None) -> Installed | None:
 def install_command() -> list[str] | None:
     """What installs a browser on this system."""
     for manager, command in INSTALL_COMMANDS.items():
-        if shutil.which(manager):
+        if shutil.which(manager) and not (manager == "apt-get" and _is_ubuntu()):
             needs_root = sys.platform == "linux" and manager != "brew" and os.geteuid() != 0
             return ["sudo", *command.split()] if needs_root else command.split()
     return None
+
+
+def install_advice() -> Phrase:
+    if command := install_command():
+        return phrase("install_browser_with", command=shlex.join(command))
+    return phrase("install_browser_on_ubuntu") if _is_ubuntu() else phrase("install_a_browser")
+
+
+def _is_ubuntu() -> bool:
+    """Its packages of Chromium and Firefox install Snaps. Those of Mint, which is only like it, don't."""
+    try:
+        return platform.freedesktop_os_release()["ID"] == "ubuntu"
+    except OSError:
+        return False

@@ -18,6 +18,7 @@ FLAGS = [
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
     "--silent-debugger-extension-api",
+    "--do-not-de-elevate",  # on Windows, an administrator's Chrome would start itself anew, without the pipes
     "--no-first-run",
     "--no-default-browser-check",
 ]
@@ -25,6 +26,8 @@ DISABLE_BLINK = "--disable-blink-features="
 ALLOW_USER_SCRIPTS = (
     f"chrome.developerPrivate.updateExtensionConfiguration({{extensionId: '{CHROME_ID}', userScriptsAccess: true}})"
 )
+# Without it, Chrome switches off an unpacked extension that reloads itself after an upgrade.
+DEVELOPER_MODE = "chrome.developerPrivate.updateProfileConfiguration({inDeveloperMode: true})"
 OPEN_PANEL = "chrome.sidePanel.open({windowId: chrome.windows.WINDOW_ID_CURRENT})"
 PAGE_LOAD_SECS = 20
 # Chromium wants the pipes as descriptors 3 and 4, which `subprocess` can't arrange.
@@ -62,7 +65,7 @@ class Chromium:
 
     def load(self, extension: Path) -> None:
         self._ask("Extensions.loadUnpacked", path=str(extension))
-        self._run_in("chrome://extensions", ALLOW_USER_SCRIPTS)
+        self._run_in("chrome://extensions", f"{DEVELOPER_MODE}.then(() => {ALLOW_USER_SCRIPTS})")
 
     def show_chat(self) -> None:
         panel = f"chrome-extension://{CHROME_ID}/panel.html"

@@ -1,6 +1,9 @@
 """Starting Firefox with the extension as a temporary add-on, which needs no signature."""
 
 import json
+import os
+import platform
+import signal
 import socket
 import sys
 import tempfile
@@ -9,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from tabwright.browsers.firefox_profile import grant_permissions, write_preferences
-from tabwright.browsers.process import Launch
+from tabwright.browsers.process import Launch, browser_on
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 
@@ -28,7 +31,14 @@ class Firefox:
             arguments.append("--headless")
         if sys.platform == "win32":
             arguments.append("--wait-for-browser")
+        self._app = _app_to_open(launch.program)
+        if self._app:
+            arguments = ["open", "-n", "-W", "-a", str(self._app), "--args", *arguments[1:]]
         self.process = launch.spawn(arguments + launch.args)
+
+    def detached_pid(self) -> int | None:
+        """Firefox's own, where `process` is only the `open` that waits for it."""
+        return browser_on(self._launch.profile) if self._app else None
 
     def load(self, extension: Path) -> None:
         with self._folder, self._connect() as connection, connection.makefile("rwb") as stream:
@@ -40,7 +50,10 @@ class Firefox:
         """The sidebar opens by itself, through `open_at_install`."""
 
     def ask_to_close(self) -> None:
-        self.process.terminate()
+        if pid := self.detached_pid():
+            os.kill(pid, signal.SIGTERM)
+        else:
+            self.process.terminate()
 
     def _connect(self) -> socket.socket:
         while self.process.poll() is None:
@@ -70,6 +83,13 @@ class Firefox:
                 raise self._launch.ended_early()
             length += byte
         return json.loads(stream.read(int(length)))
+
+
+def _app_to_open(program: Path) -> Path | None:
+    """From macOS 27 on, a terminal's child may not read Firefox's own folder, and finds no profile."""
+    if int(platform.mac_ver()[0].partition(".")[0] or 0) < 27:
+        return None
+    return next((folder for folder in program.resolve().parents if folder.suffix == ".app"), None)
 
 
 def _free_port() -> str:

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from tabwright.browsers.host_copy import python_for_browsers
 from tabwright.store.paths import Paths, write_atomically
 
 # A host started from the desktop lacks the shell's environment. These say where programs, data and models are.
@@ -21,7 +22,7 @@ def write_launcher(paths: Paths, name: str) -> Path:
         recorded["TABWRIGHT_HOME"] = str(paths.data)
     suffix, script = (".bat", batch_script) if sys.platform == "win32" else ("", shell_script)
     launcher = paths.private("launchers") / (name + suffix)
-    write_atomically(launcher, os.fsencode(script({PYTHON_VARIABLE: sys.executable} | recorded)))
+    write_atomically(launcher, os.fsencode(script({PYTHON_VARIABLE: python_for_browsers(paths)} | recorded)))
     launcher.chmod(0o700)
     return launcher
 

@@ -7,7 +7,6 @@ import time
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
-import psutil
 from filelock import FileLock, Timeout
 
 from tabwright.bridge.cli_socket import RemoteBrowser, running_hosts
@@ -16,7 +15,8 @@ from tabwright.browsers.catalog import Installed
 from tabwright.browsers.chromium import Chromium
 from tabwright.browsers.extension import place_extension
 from tabwright.browsers.firefox import Firefox
-from tabwright.browsers.process import Launch
+from tabwright.browsers.host_copy import python_for_browsers
+from tabwright.browsers.process import Launch, browser_on
 from tabwright.browsers.registration import register_for_start
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
@@ -57,7 +57,8 @@ async def run_browser(
         register_for_start(kind, paths, profile)
         extension = place_extension(paths, kind.family)
         earlier = {host.key for _, host in running_hosts(paths)}
-        launch = Launch(browser.program, profile, headless, args, private_folder(paths.logs) / f"{kind.name}.log")
+        log = private_folder(paths.logs) / f"{kind.name}.log"
+        launch = Launch(browser.program, profile, headless, args, log, python_for_browsers(paths))
         started = Firefox(launch) if kind.family == "firefox" else Chromium(launch)
         if isinstance(started, Firefox):  # Chromium closes by itself when its pipe does
             watched.enter_context(watching(started.process.pid))
@@ -65,6 +66,8 @@ async def run_browser(
             try:
                 async with asyncio.timeout(READY_SECS):
                     await asyncio.to_thread(started.load, extension)
+                    if isinstance(started, Firefox) and (pid := started.detached_pid()):
+                        watched.enter_context(watching(pid))
                     name = await _answered(paths, earlier, started.process, launch)
                     if not headless:
                         await asyncio.to_thread(started.show_chat)
@@ -81,20 +84,10 @@ async def run_browser(
 async def _wait_for_free(profile: Path, title: str) -> None:
     """A second browser on one profile would hand over to the first, or stop at a dialog."""
     deadline = time.monotonic() + FREE_SECS  # one may just be closing
-    while pid := _browser_on(profile):
+    while pid := browser_on(profile):
         if time.monotonic() > deadline:
             raise TabwrightError("busy", phrase("profile_in_use", browser=title, process=pid))
         await asyncio.sleep(0.2)
-
-
-def _browser_on(profile: Path) -> int | None:
-    """The oldest, since a browser's helper processes name the profile too."""
-    users = []
-    for process in psutil.process_iter(["cmdline", "create_time"]):
-        words = process.info["cmdline"] or []
-        if f"--user-data-dir={profile}" in words or ("--profile" in words and str(profile) in words):
-            users.append((process.info["create_time"], process.pid))
-    return min(users)[1] if users else None
 
 
 async def _answered(paths: Paths, earlier: set[bytes], process: subprocess.Popen[bytes], launch: Launch) -> str:

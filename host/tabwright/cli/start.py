@@ -1,7 +1,6 @@
 import asyncio
 import contextlib
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -33,8 +32,7 @@ def command(browser: str | None, headless: bool) -> None:
 
 def _offer_to_install() -> catalog.Installed:
     install = catalog.install_command()
-    how = phrase("install_browser_with", command=shlex.join(install)) if install else phrase("install_a_browser")
-    missing = TabwrightError("no_browser", phrase("no_browser_found", remedy=how))
+    missing = TabwrightError("no_browser", phrase("no_browser_found", remedy=catalog.install_advice()))
     if not install or not sys.stdin.isatty() or not click.confirm(f"{missing.message} Run that now?", err=True):
         raise missing
     if "apt-get" in install:  # a new system has no package lists

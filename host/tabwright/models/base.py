@@ -42,6 +42,7 @@ class ModelInfo(Struct):
     context_tokens: int
     sees_images: bool = False
     small: bool = False  # is led by the host, instead of calling tools freely
+    is_window_set_in_server: bool = False
 
 
 class Model(Protocol):

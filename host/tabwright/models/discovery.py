@@ -31,7 +31,7 @@ async def discover(choice: ModelChoice, wire: Wire, endpoint: Endpoint) -> tuple
     wanted = choice.context_tokens or (traits.context_tokens if isinstance(wire, Ollama) else None)
     window = min(filter(None, (wanted, told.context_tokens)), default=usual_window(choice.provider, name))
     sees = next(known for known in (choice.vision, told.sees_images, traits.sees_images) if known is not None)
-    return ModelInfo(name, window, sees, bool(choice.small)), is_final
+    return ModelInfo(name, window, sees, bool(choice.small), wire.window_can_change), is_final
 
 
 def _newest(listed: list[ListedModel], traits: Traits) -> str | None:

@@ -19,6 +19,7 @@ from tabwright.network.certificates import distrust
 from tabwright.network.connecting import open_transport, proxy_trouble
 from tabwright.network.proxies import proxy_for
 from tabwright.phrases import Phrase, phrase
+from tabwright.store.secrets import without_key
 
 CONNECT_SECS = 10
 LOOKUP_SECS = 10
@@ -146,7 +147,7 @@ class Endpoint:
                 await response.aclose()
         except Reported as error:
             if key:
-                error.text = error.text.replace(key, "[key]")
+                error.text = without_key(error.text, key)
             raise explain(error, self.who, self.address, self.model, self.secret, bool(key)) from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._unreachable(error) from None

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import structs
 
 from tabwright.bridge.protocol.models import EmbeddedOption, EmbeddedState, ListedModel, ModelTested
@@ -43,8 +44,8 @@ class Models:
     def __init__(self, config: Config, secrets: Secrets, paths: Paths) -> None:
         self._config, self._secrets, self._paths = config, secrets, paths
         self._clients: Clients | None = None
-        self._remote: dict[tuple[object, ...], RemoteModel] = {}
-        self._embedded: dict[tuple[object, ...], EmbeddedModel] = {}
+        self._remote: dict[bytes, RemoteModel] = {}
+        self._embedded: dict[bytes, EmbeddedModel] = {}
         self._weights: dict[str, Weights] = {}
         self._machine: Machine | None = None
         self.on_change: Callable[[EmbeddedState], None] = lambda state: None
@@ -129,14 +130,14 @@ class Models:
                 embedded.rest()
         if choice.provider == "local":
             return self._embedded_model(choice)
-        if (identity := structs.astuple(choice)) not in self._remote:
+        if (identity := msgspec.json.encode(choice)) not in self._remote:
             self._remote[identity] = self.remote(choice)
         return self._remote[identity]
 
     def _embedded_model(self, choice: ModelChoice) -> "EmbeddedModel":
         from tabwright.models.embedded.model import EmbeddedModel
 
-        if (identity := structs.astuple(choice)) not in self._embedded:
+        if (identity := msgspec.json.encode(choice)) not in self._embedded:
             weights = self.weights(choice.name or EMBEDDED_MODEL)
             self._embedded[identity] = EmbeddedModel(choice, weights, self._paths, self._pools())
         return self._embedded[identity]

@@ -14,13 +14,17 @@ MAX_DETAIL_CHARS = 8000
 OVERFLOW = re.compile(
     r"context_length_exceeded|prompt is too long|maximum context length|exceed_context_size|request_too_large"
     r"|exceeds? (the )?(\w+'?s? ){0,3}context|context (size|length|window) (has been |was |is )?exceeded"
-    r"|input token count.*exceeds|input is too long|greater than the context length",
+    r"|input token count.*exceeds|input is too long|(greater|longer) than the (\w+'s )?context length"
+    r"|maximum prompt length|exceeded model token limit|range of input length|`inputs` tokens \+ `max_new_tokens`"
+    r"|prompt too long|prompt exceeds max length|input token length too long",
     re.I,
 )
+OVERFLOW_CODES = {"1261"}  # z.ai's, whose words follow the account's language
 # One request holds more tokens than the account may send in a minute, so no wait lets it pass.
 OVER_RATE = re.compile(r"request too large.{0,200}tokens per min", re.I)
 STATED_WINDOW = re.compile(
-    r"(?:maximum context length is|available context size \(|tokens >|\(TPM\): Limit)\s*(\d{4,8})\b"
+    r"(?:maximum (?:context|prompt) length is|context (?:size|length) \(|tokens >|\(TPM\): Limit|token limit:"
+    r"|input length should be \[1,|`max_new_tokens` must be <=|n_ctx:)\s*(\d{4,8})\b"
 )
 NO_CREDIT = re.compile(r"insufficient_quota|enforced_spend_limit_reached|credit balance is too low", re.I)
 DAILY_QUOTA = re.compile(r"PerDay|models-per-day|\blimit: 0\b")  # Gemini names a short wait even for these
@@ -109,8 +113,13 @@ def _reading(error: Reported, detail: str, who: Phrase, address: str, model: str
         return Failure("model_quota", phrase("model_no_credit", address=address))
     if status == 429 and DAILY_QUOTA.search(detail):
         return Failure("model_quota", phrase("model_daily_quota", who=who, model=model))
-    if status == 413 or OVER_RATE.search(detail) or (status != 429 and OVERFLOW.search(detail)):
+    if "tool_use_failed" in error.tags:  # Groq checks the model's call itself
+        return Failure("model_broken_call", phrase("model_request_refused", who=who, status=status))
+    is_overflow = status != 429 and (OVERFLOW.search(detail) or OVERFLOW_CODES.intersection(error.tags))
+    if status == 413 or OVER_RATE.search(detail) or is_overflow:
         return Failure(CONTEXT_OVERFLOW, phrase("conversation_too_long", model=model))
+    if status in (400, 404) and "anthropic-workspace-id" in detail:
+        return Failure("model_refused", phrase("model_needs_workspace", who=who))
     if status == 401 or (status in (400, 403) and BAD_KEY.search(detail)):
         return None
     if NO_TOOLS.search(detail):

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit, urlunsplit
 from msgspec import Struct, structs
 
 from tabwright.errors import TabwrightError
-from tabwright.network.proxies import is_loopback
+from tabwright.network.addresses import with_scheme
 from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.store.key_receivers import receiver_at
 from tabwright.store.settings import ModelChoice, ModelSettings, Provider
+from tabwright.store.typed_values import WrongValue, read_headers
 
 Api = Literal["chat", "responses", "messages", "ollama"]
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -108,16 +109,22 @@ def summary_choice(settings: ModelSettings) -> ModelChoice:
     return structs.replace(main_choice(settings) if same_provider else ModelChoice(), **given)
 
 
+def checked_headers(headers: dict[str, str]) -> dict[str, str]:
+    try:
+        return read_headers(headers.items())
+    except WrongValue as error:
+        raise TabwrightError(
+            "invalid_config", phrase("mend_setting", key="model.headers", mistake=error.phrase)
+        ) from None
+
+
 def address_of(choice: ModelChoice) -> str:
     """The base address, forgiving the ways in which people paste one."""
     typed = (choice.base_url or "").strip() or PROVIDERS[choice.provider].base_url
     if not typed:
         raise TabwrightError("model_address", phrase("model_address_missing"))
     try:
-        if "://" not in typed:
-            bare = urlsplit(f"//{typed}")
-            typed = f"{'http' if bare.port not in (None, 443) or is_loopback(bare.hostname) else 'https'}://{typed}"
-        parts = urlsplit(typed)
+        parts = urlsplit(with_scheme(typed))
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
             raise ValueError
     except ValueError:

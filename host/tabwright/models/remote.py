@@ -19,7 +19,7 @@ from tabwright.models.failures import STATED_WINDOW, Failure
 from tabwright.models.history import fingerprint, images_in, sendable
 from tabwright.models.omissions import Omissions
 from tabwright.models.patience import RETRIES, Patience
-from tabwright.models.providers import PROVIDERS, Api
+from tabwright.models.providers import PROVIDERS, Api, checked_headers
 from tabwright.models.sent_images import SentImages
 from tabwright.models.sent_tools import SentTools
 from tabwright.models.slips.repair import repair, separate_thinking
@@ -34,6 +34,7 @@ from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMe
 from tabwright.store.settings import ModelChoice
 
 ASK_AGAIN_SECS = 60
+MAX_REJECTION_CHARS = 500
 LINGER_SECS = 5.0  # after the end of a reply, for its usage and for the stream to close
 WIRES: dict[Api, type[Wire]] = {"chat": Chat, "responses": Responses, "messages": Messages, "ollama": Ollama}
 STALE_OPAQUE = re.compile(r"signature|thinking|encrypted|reasoning|\bitem\b", re.I)
@@ -47,7 +48,7 @@ class RemoteModel:
     def __init__(self, choice: ModelChoice, endpoint: Endpoint, wire: Wire | None = None) -> None:
         self._choice, self._endpoint = choice, endpoint
         self._wire = wire or WIRES[choice.api or PROVIDERS[choice.provider].api](choice.provider)
-        endpoint.headers = self._wire.headers
+        endpoint.headers = self._wire.headers | checked_headers(choice.headers or {})
         self._address = endpoint.address
         self._info: ModelInfo | None = None
         self._ask_again_at = math.inf
@@ -59,7 +60,7 @@ class RemoteModel:
         return await self._wire.models(self._endpoint)
 
     async def info(self, emit: Emit) -> ModelInfo:
-        if self._info is None or time.monotonic() > self._ask_again_at:
+        if self._info is None or time.monotonic() > self._ask_again_at or self._info.is_window_set_in_server:
             with Patience(self._endpoint, 0, emit).saying_so():
                 self._info, is_final = await discover(self._choice, self._wire, self._endpoint)
             self._ask_again_at = math.inf if is_final else time.monotonic() + ASK_AGAIN_SECS
@@ -100,6 +101,9 @@ class RemoteModel:
                 await self._read(body, turn, patience)
             except Failure as failure:
                 turn.retract()
+                if failure.code == "model_broken_call":
+                    turn.rejection = failure.detail[:MAX_REJECTION_CHARS]
+                    return turn, info
                 if (
                     await self._leave_out(failure, info, prompt, sent)
                     or self._adapt(failure, info, sent, body)
@@ -166,8 +170,8 @@ class RemoteModel:
                         patience.heard()
                         return False
                 except Failure as refusal:
-                    if refusal.code == "model_refused":
-                        return True
+                    if refusal.code in ("model_refused", "model_broken_call"):
+                        return refusal.code == "model_refused"
                     await patience.wait_or_raise(refusal)
 
         return failure.code == "model_refused" and await self._tools.search(failure.detail, prompt.tools, refuses)
@@ -179,11 +183,13 @@ class RemoteModel:
                 self._info = replace(info, context_tokens=min(info.context_tokens, int(stated[1])))
             return False
         if images_in(sent.messages) and BLIND.search(failure.detail):
-            self._info, self._ask_again_at = replace(info, sees_images=False), math.inf
+            self._choice, self._info = replace(self._choice, vision=False), replace(info, sees_images=False)
             return True
         if failure.code == "model_address" and isinstance(self._wire, Responses) and self._choice.api is None:
             self._wire = Chat(self._choice.provider)  # many proxies for OpenAI speak only this
             return True
+        if failure.code == "model_quota" and isinstance(self._wire, Chat):
+            return self._wire.fit_balance(failure.detail, body)
         if failure.code != "model_refused":
             return False
         self._wire.adapt(failure.detail, sent, body)

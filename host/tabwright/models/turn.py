@@ -27,6 +27,7 @@ class Turn:
     has_content: bool = False  # the server sent some text, even if that proved to be thinking
     has_thought: bool = False  # also where the server hides the thinking
     looped: bool = False
+    rejection: str | None = None  # why the server itself threw the reply out
     _shown: bool = False
     _rewritten: bool = False
     _thinking: list[str] = field(default_factory=list)

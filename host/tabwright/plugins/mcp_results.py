@@ -6,7 +6,6 @@ import contextlib
 import hashlib
 import mimetypes
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -38,7 +37,7 @@ async def tool_result(result: "CallToolResult", warning: Phrase | None, limit: i
     if (data := result.structured_content) is not None and not _is_repeated(data, texts):
         encoded = msgspec.json.encode(data)
         if texts and not result.is_error and len(encoded) <= min(limit, MAX_STRUCTURED_BYTES):
-            extras["structured_content"] = _with_texts(data, redact)
+            extras["structured_content"] = context.services.secrets.redact_data(data)
         else:
             texts.append(encoded.decode())
     whole = redact("\n".join(texts)).encode()
@@ -59,14 +58,6 @@ def _is_repeated(data: Any, texts: list[str]) -> bool:
             if text in forms or msgspec.json.decode(text) in forms:
                 return True
     return False
-
-
-def _with_texts(data: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(data, dict):
-        return {change(key): _with_texts(value, change) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_with_texts(value, change) for value in data]
-    return change(data) if isinstance(data, str) else data
 
 
 async def _text_of(part: "ContentBlock", files: list[str], context: Context) -> str:

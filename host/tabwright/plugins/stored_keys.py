@@ -5,6 +5,7 @@ from typing import get_args
 
 from tabwright.errors import TabwrightError
 from tabwright.models.providers import model_receivers
+from tabwright.network.addresses import engine_address
 from tabwright.plugins.mcp_keys import server_receivers
 from tabwright.store.config import Config
 from tabwright.store.key_receivers import assign, claim, receiver_at
@@ -14,7 +15,7 @@ from tabwright.store.settings import Engine, Settings
 
 def receivers_in(settings: Settings) -> dict[str, list[str]]:
     """For each key that the settings use, where it would be sent."""
-    engines = {f"search.{name}": [receiver_at(getattr(settings.search, name).base_url)] for name in get_args(Engine)}
+    engines = {f"search.{name}": [receiver_at(engine_address(settings.search, name))] for name in get_args(Engine)}
     return model_receivers(settings.model) | engines | server_receivers(settings)
 
 

@@ -41,7 +41,9 @@ def owner(pid: int) -> str | None:
     import psutil
 
     with contextlib.suppress(psutil.NoSuchProcess):
-        return f"{_machine()} {pid} {int(psutil.Process(pid).create_time() - psutil.boot_time())}"
+        # Linux counts a start from the boot, whose time moves with the clock. Elsewhere the start itself is fixed.
+        started = psutil.Process(pid).create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
+        return f"{_machine()} {pid} {int(round(started, 2))}"
     return None
 
 

@@ -86,7 +86,7 @@ async def _browsers(app: App) -> list[Finding]:
             detail = "`tabwright start` can use it. Your everyday profile has no host."
             findings.append(Finding(name, "warning", detail, fix))
     if all(browser.confinement for browser in found):
-        install = " ".join(catalog.install_command() or ["Install Chromium or Firefox."])
+        install = str(catalog.install_advice())
         findings.append(Finding("browser", "failed", "No browser that Tabwright can use was found.", install))
     return findings
 

@@ -3,8 +3,11 @@
 import asyncio
 from contextlib import suppress
 
+import msgspec
+
 from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
+from tabwright.events import Event
 from tabwright.phrases import phrase
 from tabwright.service.chat import summary
 from tabwright.service.handler import App, Job, handler
@@ -58,5 +61,7 @@ async def export(call: chat.Export, app: App) -> str:
     from tabwright.agent.export import as_json, as_markdown
 
     conversation = app.conversations.get(call.conversation)
-    render = as_json if call.format == "json" else as_markdown
-    return app.services.secrets.redact(render(conversation.journal.heading.title, conversation.events()))
+    secrets, render = app.services.secrets, as_json if call.format == "json" else as_markdown
+    # Before rendering, which would escape a key's characters and so hide it from the search.
+    data = secrets.redact_data(msgspec.to_builtins(conversation.events()))
+    return render(secrets.redact(conversation.journal.heading.title), msgspec.convert(data, list[Event]))

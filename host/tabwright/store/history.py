@@ -11,7 +11,7 @@ from tabwright.store import images
 from tabwright.store.database import Database
 from tabwright.store.entries import Entry
 from tabwright.store.masking import Mask, next_mask
-from tabwright.store.search_words import match_query, with_words, without_words
+from tabwright.store.search_words import match_query, with_title, with_words, without_title, without_words
 from tabwright.store.settings import Mode
 
 MICROSECONDS = 1_000_000
@@ -88,7 +88,7 @@ class History:
             if changed:
                 heading.title = mask.in_text(heading.title)
                 rows("UPDATE conversations SET title = ? WHERE id = ?", heading.title, heading.id)
-                indexed = without_words(self._words(heading.updated), secret)
+                indexed = with_title(without_words(self._words(heading.updated), secret), heading.title)
                 rows("UPDATE search SET words = ? WHERE rowid = ?", indexed, heading.updated)
                 rows("INSERT INTO search (search) VALUES ('optimize')")
         if changed:
@@ -99,7 +99,7 @@ class History:
         with self._database.transaction():
             updated = self.heading(conversation).updated
             self._database.rows("UPDATE conversations SET title = ? WHERE id = ?", title, conversation)
-            words = with_words(self._words(updated), title)
+            words = with_title(self._words(updated), title)
             self._database.rows("UPDATE search SET words = ? WHERE rowid = ?", words, updated)
 
     def set_mode(self, conversation: str, mode: Mode) -> None:
@@ -127,9 +127,9 @@ class History:
     def _index(self, heading: Heading, text: str) -> None:
         [(latest,)] = self._database.rows("SELECT coalesce(max(updated), 0) FROM conversations")
         now = max(time.time_ns() // 1000, latest + 1)
-        before = self.heading(heading.id).updated if heading.updated else 0
-        words = with_words(self._words(before), text)
-        self._database.rows("DELETE FROM search WHERE rowid = ?", before)
+        stored = self.heading(heading.id) if heading.updated else heading
+        words = with_title(with_words(self._words(stored.updated), text), stored.title)
+        self._database.rows("DELETE FROM search WHERE rowid = ?", stored.updated)
         self._database.rows("INSERT INTO search (rowid, words) VALUES (?, ?)", now, words)
         self._database.rows(
             "INSERT INTO conversations VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET updated = excluded.updated",
@@ -137,4 +137,5 @@ class History:
         )
 
     def _words(self, updated: int) -> str:
-        return "".join(row[0] for row in self._database.rows("SELECT words FROM search WHERE rowid = ?", updated))
+        rows = self._database.rows("SELECT words FROM search WHERE rowid = ?", updated)
+        return "".join(without_title(words) for (words,) in rows)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from tabwright.store import images
-from tabwright.store.search_words import with_words
+from tabwright.store.search_words import with_title, with_words
 
 
 def move_images_out(connection: sqlite3.Connection) -> None:
@@ -35,3 +35,9 @@ def index_questions_and_answers(connection: sqlite3.Connection) -> None:
             for (words,) in connection.execute("SELECT words FROM search WHERE rowid = ?", (updated,)).fetchall():
                 indexed = with_words(words, " ".join(texts))
                 connection.execute("UPDATE search SET words = ? WHERE rowid = ?", (indexed, updated))
+
+
+def index_titles(connection: sqlite3.Connection) -> None:
+    query = "SELECT updated, title, words FROM conversations JOIN search ON search.rowid = updated"
+    for updated, title, words in connection.execute(query).fetchall():
+        connection.execute("UPDATE search SET words = ? WHERE rowid = ?", (with_title(words, title), updated))

@@ -19,6 +19,15 @@ def with_words(indexed: str, text: str) -> str:
     return f" {' '.join(dict.fromkeys(indexed.split() + words(text)))} "
 
 
+def with_title(said: str, title: str) -> str:
+    """The title's words have a line of their own, so that a new title replaces them."""
+    return f"{said}\n{with_words('', title)}"
+
+
+def without_title(indexed: str) -> str:
+    return indexed.partition("\n")[0]
+
+
 def without_words(indexed: str, text: str) -> str:
     """Also without the words that hold a long one of these, as where a language has no spaces."""
     unwanted = words(text)

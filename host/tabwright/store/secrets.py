@@ -4,13 +4,14 @@ import hmac
 import os
 import re
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.store import keyring_entries
 from tabwright.store.keyring_entries import in_keyring
+from tabwright.store.masking import STRONG_CHARS, is_strong
 
 USUAL_VARIABLES = {
     "model.openai": "OPENAI_API_KEY",
@@ -40,6 +41,13 @@ def is_secret_variable(variable: str) -> bool:
     return variable.upper().startswith(VARIABLE_PREFIX) or variable.upper() in USUAL_VARIABLES.values()
 
 
+def without_key(text: str, key: str) -> str:
+    """A key that could be a word is hidden only where it stands alone. One such as `x` or `1234` is not hidden."""
+    if is_strong(key):
+        return text.replace(key, "[key]")
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text) if len(key) >= STRONG_CHARS else text
+
+
 class Secrets:
     def __init__(self) -> None:
         self._in_memory: dict[str, str] = {}
@@ -58,7 +66,7 @@ class Secrets:
             raise TabwrightError("invalid_arguments", phrase("key_empty"))
         if name in KNOWN_NAMES and not re.fullmatch(r"[!-~]+", value):
             raise TabwrightError("invalid_arguments", phrase("key_has_odd_characters"))
-        self._seen.add(value)
+        self._note(name, value)
         place = await self.write_entry(name, value)
         await in_keyring(lambda: _write_index([*_indexed_names(), name]))
         return place
@@ -118,9 +126,25 @@ class Secrets:
 
     def redact(self, text: str) -> str:
         """Removes every key that this process has handled, for text from a server that may quote one."""
-        for value in self._seen:
-            text = text.replace(value, "[key]")
+        for value in sorted(self._seen, key=len, reverse=True):
+            text = without_key(text, value)
         return text
+
+    def redact_data(self, data: Any) -> Any:
+        """As `redact`, for parsed JSON. A field's name loses only what is surely a key."""
+        if isinstance(data, dict):
+            return {self._redact_name(name): self.redact_data(value) for name, value in data.items()}
+        if isinstance(data, list | tuple):
+            return [self.redact_data(value) for value in data]
+        return self.redact(data) if isinstance(data, str) else data
+
+    def _redact_name(self, name: str) -> str:
+        return self.redact(name) if any(is_strong(value) and value in name for value in self._seen) else name
+
+    def _note(self, name: str, value: str) -> None:
+        """A provider's key is long and random. A word, such as `ollama`, only stands in where a server wants none."""
+        if is_strong(value) or not name.startswith("model."):
+            self._seen.add(value)
 
     async def find(self, name: str) -> tuple[str, Place] | None:
         from_environment = os.environ.get(variable_for(name)) or os.environ.get(USUAL_VARIABLES.get(name, ""), "")
@@ -132,7 +156,7 @@ class Secrets:
             stored = None
         if not (value := stored or from_environment.strip()):
             return None
-        self._seen.add(value)
+        self._note(name, value)
         if not stored:
             return value, "environment"
         return value, "memory" if self.is_in_memory(name) else "keyring"

@@ -22,6 +22,7 @@ class ModelChoice(Struct):
     vision: bool | None = None
     # Whether the host leads the model through narrow questions, as it does the embedded one by default.
     small: bool | None = None
+    headers: dict[str, str] | None = None  # sent with every request, such as `anthropic-workspace-id`
 
 
 class SummaryChoice(Struct):
@@ -32,6 +33,7 @@ class SummaryChoice(Struct):
     base_url: str | None = None
     context_tokens: Annotated[int, Meta(ge=1024)] | None = None
     api: Literal["chat", "responses", "messages", "ollama"] | None = None
+    headers: dict[str, str] | None = None
 
 
 class ProviderSettings(ModelChoice):

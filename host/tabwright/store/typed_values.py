@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from functools import reduce
 from typing import Any
@@ -34,6 +34,7 @@ UNITS: dict[str, tuple[int, dict[str, int]]] = {
 }
 LEAST_CONTAINER_BYTES = 6 * MB  # Docker refuses less
 LEAST_CPUS = Decimal("0.01")
+OWN_HEADERS = ("authorization", "host", "content-type", "content-length", "transfer-encoding", "accept-encoding")
 
 
 class WrongValue(ValueError):
@@ -55,6 +56,8 @@ def as_meant(path: tuple[str, ...], value: Any, expected: inspect.Type, stored_s
             ]
         if key == "secrets" and _is_texts(value):
             return _key_names(value)
+    elif key == "headers" and path[0] == "model" and _is_texts(value):
+        return read_headers([line.partition(":")[::2] for line in value]) or None
     elif isinstance(kind, inspect.IntType | inspect.FloatType):
         return _number(key, value, kind) if isinstance(value, str) else value
     elif isinstance(value, str) and key in TEXT_READERS:
@@ -158,6 +161,17 @@ def _key_names(lines: list[str]) -> list[str]:
     if any(not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*", name) for name in names):
         raise WrongValue(phrase("only_key_names"))
     return list(dict.fromkeys(names))
+
+
+def read_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """With names in lower case, so that one of these replaces ours of the same name."""
+    headers = {name.strip().lower(): value.strip() for name, value in pairs}
+    for name, value in headers.items():
+        if not re.fullmatch(r"[a-z0-9_-]+", name) or not re.fullmatch(r"[ -~]+", value):
+            raise WrongValue(phrase("must_be_header"))
+        if name in OWN_HEADERS:
+            raise WrongValue(phrase("header_is_ours", name=name))
+    return headers
 
 
 def _address(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import filecmp
+import platform
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -65,6 +66,8 @@ async def _save(download: Arrived, tab_id: int, context: Context) -> tuple[Writt
             content.seek(0)
             staged = await upload(browser, content)
     except OSError as error:
+        if isinstance(error, PermissionError) and platform.system() == "Darwin":
+            raise TabwrightError("unreadable", phrase("download_needs_rights")) from None
         raise TabwrightError("unreadable", f"It can't be read there: {error.strerror}.") from None
     await context.services.workspace.flush_mirror()
     return await browser.request(KeepDownload(download.id, staged)), start

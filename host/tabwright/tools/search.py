@@ -6,7 +6,8 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.web import SearchResult
 from tabwright.errors import TabwrightError
-from tabwright.phrases import phrase
+from tabwright.events import Notice
+from tabwright.phrases import Phrase, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Users, tool
 from tabwright.tools.plan import Effect, Plan
@@ -36,8 +37,12 @@ async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list
     if not arguments.query.strip():
         raise TabwrightError("invalid_arguments", phrase("query_empty"))
     count, guard = max(1, min(arguments.max_results, MAX_RESULTS)), context.guard
+
+    def tell(notice: Phrase) -> None:
+        context.caller.emit(Notice.of(notice))
+
     found = await context.services.web.searcher.search(
-        arguments.query, count, (), guard.blocked_sites(), guard.is_blocked
+        arguments.query, count, (), guard.blocked_sites(), guard.is_blocked, tell
     )
     context.guard.saw_links(result.url for result in found)
     return found

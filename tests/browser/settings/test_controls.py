@@ -109,7 +109,9 @@ def check_models(page, model):
     page.shows("model.provider", "openai-compatible")
     page.set("model.name", "chosen")
     page.set_key("model.openai-compatible", "model-key")
+    page.set("model.headers", "X-Team:a:b", shown="x-team: a:b")
     page.chat()
+    assert model.requests[-1].headers["X-Team"] == "a:b"
     assert model.prompts[0]["model"] == "chosen"
     assert model.requests[-1].headers["Authorization"] == "Bearer model-key"
     page.delete_key("model.openai-compatible")

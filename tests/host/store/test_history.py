@@ -11,8 +11,10 @@ from tabwright.agent.export import as_json, as_markdown
 from tabwright.app import open_app
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, PageRef, Text, ToolCalled, ToolFinished, UserSaid
+from tabwright.store.history import Heading
 from tests.support.chat import Chat
 from tests.support.scripted_model import call, results
+from tests.support.settings_page import SettingsPage
 
 
 @pytest.fixture
@@ -162,3 +164,31 @@ async def test_a_history_of_a_newer_format_is_left_alone(app, home):
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(TabwrightError, match="Update Tabwright"):
         app.conversations.history.newest()
+
+
+async def test_a_chat_is_found_by_its_present_title_only(app):
+    history, heading = app.conversations.history, Heading("a", "Fatura.pdf", "ask")
+
+    def found():
+        return [query for query in ("fatura", "京都", "lisbon", "thanks") if history.newest(query)]
+
+    history.append(heading, [])
+    assert found() == ["fatura"]
+    history.rename("a", "京都の旅 thanks")
+    history.append(heading, [], "Thanks")
+    assert found() == ["京都", "thanks"]
+    history.rename("a", "Lisbon")
+    assert found() == ["lisbon", "thanks"]
+
+
+@pytest.mark.parametrize("format", ["json", "markdown"])
+@pytest.mark.parametrize("placeholder", ["none", "1234", "x", "ollama", "events"])
+async def test_an_export_hides_real_keys_and_no_placeholder(app, talk, placeholder, format):
+    said = "Order 1234567, box 1234 x 2: none in ollama events"
+    for name, key in (("model.openai-compatible", placeholder), ("mcp.a.A", "tv_ly*9Qw"), ("mcp.a.B", "version")):
+        await app.services.secrets.set(name, key)
+    conversation = await talk(f"{said} tv_ly*9Qw, version, versions", "Done")
+    exported = await SettingsPage(app).ask("history.export", conversation=conversation.id, format=format)
+    if format == "json":
+        assert list(json.loads(exported)) == ["version", "title", "events"]
+    assert f"{said} [key], [key], versions" in exported.replace("\\", "")

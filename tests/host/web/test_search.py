@@ -4,8 +4,11 @@ import os
 import pytest
 
 from tabwright.bridge.protocol.web import SearchResult
+from tabwright.events import Notice
 from tabwright.web.search.relevance import are_about
+from tests.support.chat import Chat
 from tests.support.engines import baidu_page, bing_page, duckduckgo_page
+from tests.support.scripted_model import call
 from tests.support.site import Response, json_response, redirect
 
 URLS = ["https://one.example/é?a=1&b=2", "https://www.two.example/", "http://two.example#top"]
@@ -61,7 +64,7 @@ async def test_the_count_is_clamped(use, engine, asked, given):
         ("duckduckgo", Response('<form id="challenge-form">', status=202), "challenge"),
         ("duckduckgo", "<p>Something else</p>", "no results"),
         ("baidu", redirect("https://wappass.baidu.com/static/captcha"), "captcha"),
-        ("google", json_response({"error": {"status": "PERMISSION_DENIED"}}, 403), "closed to new customers"),
+        ("google", json_response({"error": {"status": "PERMISSION_DENIED"}}, 403), "2027-01-01. Choose another engine"),
         ("google", json_response({"error": {"message": f"Quota exceeded for {KEY}"}}, 429), "quota"),
         ("google", json_response({"error": {"message": "API key not valid"}}, 400), "rejected the API key"),
         ("brave", json_response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422), "rejected the API key"),
@@ -123,6 +126,47 @@ async def test_bings_unrelated_results_are_a_failure(use, engine, site):
     site.add("/search", bing_page(*URLS, snippet="Sign in to stream your shows"))
     assert "unrelated" in (await use("web_search", query="does caffeine affect sleep"))["error"]
     assert len(await use("web_search", query="streaming shows")) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "snippet"),
+    [
+        ("Munich forecast", "Das Wetter in München ist heute sonnig, und es wird nicht regnen"),
+        ("weather in Tokyo", "東京の天気予報。今日と明日の天気、気温、降水確率"),
+        ("量子计算", "Quantum computing is the use of quantum mechanics to compute"),
+        ("météo à Londres demain", "The forecast for the capital, with rain and wind by the hour"),
+    ],
+)
+async def test_bings_results_in_another_language_are_the_last_resort(app, model, engine, site, query, snippet):
+    engine("bing", json_response({}, 410), fallback=["searxng"])
+    site.add("/search", bing_page(*URLS, snippet=snippet))
+    found, [notice] = await searched_in_a_chat(app, model, query)
+    assert (found[0]["snippet"], "another language" in notice) == (snippet, True)
+
+
+async def searched_in_a_chat(app, model, query):
+    model.will(call("web_search", query=query), "Done")
+    await (chat := Chat(app)).say("Search")
+    return chat.results[0], [event.message for event in chat.events if isinstance(event, Notice)]
+
+
+async def test_a_fallback_does_not_hide_a_rejected_key(app, model, engine):
+    engine("duckduckgo")
+    engine("tavily", json_response({"detail": {"error": f"Invalid key {KEY}"}}, 401), fallback=["duckduckgo"])
+    found, [notice] = await searched_in_a_chat(app, model, "x")
+    assert found == EXPECTED and "tavily: it rejected the API key" in notice and KEY not in notice
+
+
+async def test_tavily_gets_no_more_than_it_takes(use, engine):
+    too_long = json_response({"detail": {"error": "Query is too long. Max query length is 400 characters."}}, 400)
+    engine("tavily", lambda request: too_long if len(request.json()["query"]) > 400 else ANSWERS["tavily"][1])
+    assert await use("web_search", query="天气 " * 200) == EXPECTED
+
+
+async def test_an_address_needs_no_scheme(use, engine, home, site):
+    engine("searxng")
+    home.configure({"search.searxng.base_url": site.origin.removeprefix("http://")})
+    assert await use("web_search", query="x") == EXPECTED
 
 
 @pytest.mark.parametrize(

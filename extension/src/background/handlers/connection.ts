@@ -4,8 +4,9 @@ import { TabwrightError } from "../../bridge/errors";
 import { Peer } from "../../bridge/peer";
 import { phrase } from "../../bridge/phrases";
 import { PAGE_PORT, type StatusNotice } from "../../bridge/status";
-import { answer, askHost, connect, forward, hostStatus, onAnyNotification } from "../host";
+import { answer, askHost, connect, forward, hostStatus, onAnyNotification, onNotification } from "../host";
 import { isOwnPage } from "../senders";
+import { reloadIfReplaced } from "../upgrade";
 
 const pages = new Set<Peer>();
 
@@ -36,6 +37,8 @@ onAnyNotification((notification) => {
 chrome.windows.onFocusChanged.addListener((windowId) => {
   if (windowId !== chrome.windows.WINDOW_ID_NONE) askHost("focused", {}).catch(() => undefined);
 });
+
+onNotification("extension.placed", reloadIfReplaced);
 
 answer("browser.echo", async ({ text }) => text);
 

@@ -15,6 +15,7 @@ import { upload } from "./uploading";
 const NEW_TAB_MS = 3000;
 const CLOSING_MS = 30;
 const MAX_SECOND_LOOK_MS = 700;
+const SIMULATED = "The browser refused its debugger, so the input was simulated, which some pages ignore.";
 const SETTLE_THEMSELVES = new Set(["fill", "fillform", "typetext"]);
 
 type Call = BrowserCalls["page.act"]["call"];
@@ -44,6 +45,7 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     if (settler.isStillLoading) tab.note("The page is still loading.");
     if (tab.devtools.policy.answer !== null) tab.note("No prompt opened, so the answer was not used.");
     tab.devtools.policy.answer = null;
+    if (policy && tab.devtools.refusal) tab.note(`${SIMULATED} It said: ${tab.devtools.refusal}`);
     // Our own real input has told the page that a person took over.
     if (policy && (isTrusted || call.answer !== null)) void answerInPage(tab, tab.devtools.policy, frame.id);
     return { ...report, value, notes: page.takeNotes(), new_tabs: newTabs };

@@ -11,6 +11,8 @@ const attached = new Map<number, Devtools>();
 
 export class Devtools {
   policy: DialogPolicy = { accept: false, answer: null };
+  /** Chrome's words, if the last try to attach failed. */
+  refusal: string | undefined;
   private inputs: { from: number; to: number }[] = [];
   private attaching: Promise<boolean> | undefined;
 
@@ -93,7 +95,9 @@ export class Devtools {
   private async open(): Promise<boolean> {
     try {
       await chrome.debugger.attach({ tabId: this.tabId }, "1.3");
-    } catch {
+      this.refusal = undefined;
+    } catch (error) {
+      this.refusal = (error as Error).message;
       this.attaching = undefined;
       return false;
     }

@@ -53,6 +53,10 @@ class BrowserEcho(BrowserCall[str], tag="browser.echo"):
     text: str
 
 
+class ExtensionPlaced(Notification, tag="extension.placed"):
+    """The extension's folder is up to date, and may have changed."""
+
+
 class Focused(HostCall[None], tag="focused"):
     """The user turned to this browser, so the command line should use it."""
 

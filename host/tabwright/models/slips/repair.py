@@ -39,6 +39,9 @@ def separate_thinking(turn: Turn) -> None:
 def repair(turn: Turn, prompt: Prompt, asked_again: bool) -> Slip | None:
     """Gives the slip that could not be put right, if any."""
     text = "".join(turn.text)
+    if turn.rejection is not None:
+        note = f"your reply did not fit its schema, so nothing was run. Send it again, corrected. {turn.rejection}"
+        return Slip("model_broken_call", phrase("slip_rejected"), note.strip())
     if turn.stop_reason == "refusal" or turn.calls:
         return None
     if not text.strip():

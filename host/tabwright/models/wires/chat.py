@@ -1,19 +1,22 @@
 """OpenAI Chat Completions, and its dialects."""
 
 import json
+import math
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from tabwright.bridge.protocol.models import ListedModel
 from tabwright.events import Usage
 from tabwright.models.base import ModelInfo, Prompt, ReplyFormat
-from tabwright.models.endpoint import Json
+from tabwright.models.endpoint import Endpoint, Json
 from tabwright.models.failures import Reported
 from tabwright.models.history import with_images_from_user
 from tabwright.models.turn import Turn
+from tabwright.models.wires import lm_studio
 from tabwright.models.wires.shapes import ChatEvent
-from tabwright.models.wires.wire import Wire, count, data_url, dig, has_news
+from tabwright.models.wires.wire import Wire, as_listed, count, data_url, dig, entries, has_news, pick
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from tabwright.store.settings import Provider
 
@@ -30,6 +33,8 @@ QUIRKS = {
     "no_user_after_tool": r"role 'user' after role 'tool'|roles must alternate",
 }
 USUAL_QUIRKS = {"deepseek": {"reasoning_on_all"}, "gemini": {"signature_on_all"}}
+AFFORDABLE = re.compile(r"can only afford (\d{1,9})")
+LEAST_REPLY_TOKENS = 256
 NO_EFFORT: Json = {"reasoning_effort": "none"}
 TEMPLATE_SWITCH: Json = {"chat_template_kwargs": {"enable_thinking": False}}  # llama.cpp and vLLM
 THINKING_OFF: dict[Provider, Json] = {
@@ -47,6 +52,25 @@ class Chat(Wire):
     def __init__(self, provider: Provider) -> None:
         super().__init__(provider)
         self._quirks = set(USUAL_QUIRKS.get(provider, ()))
+        self._affordable_tokens: int | None = None
+
+    def fit_balance(self, complaint: str, sent: Json) -> bool:
+        """OpenRouter holds back the price of the longest possible reply. True if a shorter one can be paid for.
+
+        No cap is sent before that, since OpenRouter passes over every provider whose own cap is lower.
+        """
+        found = AFFORDABLE.search(complaint)
+        if not found or not LEAST_REPLY_TOKENS <= int(found[1]) < sent.get("max_tokens", math.inf):
+            return False
+        self._affordable_tokens = max(int(found[1]) * 3 // 4, LEAST_REPLY_TOKENS)  # the balance goes on falling
+        return True
+
+    async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
+        listed = entries(await endpoint.ask("models"), "data", "id", endpoint)
+        self.window_can_change = lm_studio.has_listed(listed)
+        if self.window_can_change:
+            return await lm_studio.describe(endpoint, name)
+        return pick([as_listed(entry) for entry in listed], name)
 
     def adapt(self, complaint: str, prompt: Prompt, sent: Json) -> bool:
         learnt = {quirk for quirk, words in QUIRKS.items() if re.search(words, complaint, re.I)}
@@ -76,6 +100,8 @@ class Chat(Wire):
             body["tools"] = function_tools(prompt)
         if prompt.reply:
             body |= self._narrow_parameters(prompt.reply, model)
+        if self._affordable_tokens:
+            body["max_tokens"] = min(self._affordable_tokens, body.get("max_tokens", math.inf))
         return body
 
     def _narrow_parameters(self, reply: ReplyFormat, model: ModelInfo) -> Json:
@@ -135,6 +161,10 @@ class Chat(Wire):
                 reason = choice.get("finish_reason")
                 if choice.get("error") or reason in ("error", "insufficient_system_resource"):
                     raise Reported(choice)
+                if reason == "model_context_window_exceeded":  # z.ai
+                    raise Reported({"code": "context_length_exceeded"}, 400)
+                if reason == "length":  # the user may have added credit since
+                    self._affordable_tokens = None
                 reply.add(choice.get("delta") or choice.get("message") or {})
                 turn.finished |= bool(reason)
                 if reason in ("length", "content_filter"):

@@ -117,6 +117,8 @@ class Messages(Wire):
                     reason = dig(event, "delta", "stop_reason")
                     if reason in ("max_tokens", "model_context_window_exceeded", "pause_turn", "refusal"):
                         turn.stop_reason = "refusal" if reason == "refusal" else "length"
+                    elif reason == "schema_enforcement_failed":
+                        turn.rejection = ""
                 case "message_stop":
                     turn.finished = True
         for (index, key), parts in pieces.items():

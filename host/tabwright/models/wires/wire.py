@@ -29,6 +29,7 @@ class Wire(ABC):
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
         self.narrow = NarrowDialect()
+        self.window_can_change = False  # the user sets it in the server, which may load the model anew at any time
 
     @abstractmethod
     def request(self, prompt: Prompt, model: ModelInfo) -> Json:
@@ -53,15 +54,18 @@ class Wire(ABC):
         return prompt.reply is not None and self.narrow.adapt(complaint, prompt.reply, sent)
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
-        return [_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
+        return [as_listed(entry) for entry in entries(await endpoint.ask("models"), "data", "id", endpoint)]
 
     async def default_model(self, endpoint: Endpoint) -> str | None:
         return next((one.name for one in await self.models(endpoint) if not NO_CHAT.search(one.name)), None)
 
     async def describe(self, endpoint: Endpoint, name: str) -> ListedModel:
-        listed = await self.models(endpoint)
-        # A server of one model answers to any name.
-        return next((one for one in listed if one.name == name or len(listed) == 1), ListedModel(name))
+        return pick(await self.models(endpoint), name)
+
+
+def pick(listed: list[ListedModel], name: str) -> ListedModel:
+    """A server of one model answers to any name."""
+    return next((model for model in listed if model.name == name or len(listed) == 1), ListedModel(name))
 
 
 def entries(reply: Any, key: str, name_key: str, endpoint: Endpoint) -> list[Json]:
@@ -92,7 +96,7 @@ def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.base64}"
 
 
-def _listed(entry: Json) -> ListedModel:
+def as_listed(entry: Json) -> ListedModel:
     # As llama.cpp, vLLM, OpenRouter, DeepSeek, Groq, Mistral and gateways name it.
     places = (
         "meta.n_ctx",

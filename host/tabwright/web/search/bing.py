@@ -4,8 +4,18 @@ from urllib.parse import parse_qs, urlsplit
 
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.phrases import phrase
-from tabwright.web.search.engine import Blocked, Page, Request, ResultsPage, api_json, listed, text_of, unrecognised
-from tabwright.web.search.relevance import are_about
+from tabwright.web.search.engine import (
+    Blocked,
+    Page,
+    Request,
+    ResultsPage,
+    Unchecked,
+    api_json,
+    listed,
+    text_of,
+    unrecognised,
+)
+from tabwright.web.search.relevance import are_about, share_language
 
 RETIRED = 410
 RESULTS = "#b_results > li.b_algo"
@@ -25,7 +35,7 @@ async def search(request: Request) -> list[SearchResult]:
 def _related(query: str, page: Page, answer: Answer) -> list[SearchResult]:
     found = parse(page, answer)
     if found and not are_about(query, found):
-        raise Blocked(phrase("engine_results_unrelated"))
+        raise Blocked(phrase("engine_results_unrelated")) if share_language(query, found) else Unchecked(found)
     return found
 
 

@@ -27,6 +27,14 @@ class Blocked(TabwrightError):
         super().__init__("blocked", sign)
 
 
+class Unchecked(Blocked):
+    """Results in another language than the query's, which may be right. They serve if no other way gives any."""
+
+    def __init__(self, found: list[SearchResult]) -> None:
+        super().__init__(phrase("engine_results_foreign"))
+        self.found = found
+
+
 @dataclass(frozen=True)
 class ResultsPage:
     url: str  # for a GET
@@ -68,6 +76,8 @@ class Request:
                 raise
             try:
                 found = _read(page, await self.browser.request(FetchInBrowser(page.url, self.blocked_sites)))
+            except Unchecked:
+                raise
             except TabwrightError:
                 raise error from None
         if not found and page.feigns_nothing and self.browser:

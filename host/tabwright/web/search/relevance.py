@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -15,10 +16,12 @@ MIN_COVERED_SHARE = 0.4  # of the query, by all results together
 WORDS_TOGETHER = 2  # in one result
 MIN_AGREEING_SHARE = 0.2  # of the results, that have those
 CHARACTER_WEIGHT = 0.5  # of a word
+MIN_OTHER_SCRIPT_SHARE = 0.15  # of the Latin letters
 MIN_STEM_CHARS = 4
 MAX_ENDING_CHARS = 3
 MIN_LIKENESS = 0.8  # the engine corrects spelling
 
+_LATIN_LANGUAGES = ("EN_PLUS", "GERMAN", "DUTCH", "FRENCH", "SPANISH", "PORTUGUESE", "ITALIAN", "SWEDISH", "TURKISH")
 _UNSPACED = r"\p{Han}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 # Hiragana is left out, being mostly grammar.
 _RUN = regex.compile(
@@ -67,6 +70,34 @@ def are_about(query: str, results: list[SearchResult]) -> bool:
     agreeing = sum(_weight(found) >= together for found in matches)
     covered = _weight(set().union(*matches))
     return agreeing >= max(1, MIN_AGREEING_SHARE * len(results)) and covered >= MIN_COVERED_SHARE * _weight(terms)
+
+
+def share_language(query: str, results: list[SearchResult]) -> bool:
+    """Only then do missing words prove anything: Bing also answers "Munich weather" with "Wetter München"."""
+    query, text = _OPERATOR.sub(" ", query), " ".join(f"{result.title} {result.snippet}" for result in results)
+    if (script := _main_script(query)) != _main_script(text):
+        return False
+    if script != "LATIN":
+        return True
+    return bool(_likeliest_languages(query) & _likeliest_languages(text))
+
+
+def _main_script(text: str) -> str:
+    """By the first word of each letter's name, such as LATIN or CJK. A name in Latin letters is at home in any text."""
+    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
+    latin = scripts.pop("LATIN", 0)
+    return scripts.most_common(1)[0][0] if scripts.total() > latin * MIN_OTHER_SCRIPT_SHARE else "LATIN"
+
+
+def _likeliest_languages(text: str) -> set[str]:
+    """Those with the most of their commonest words in it. Plain ASCII with none of those passes for English."""
+    from bm25s import stopwords
+
+    words = re.findall(r"\w\w+", text.casefold())
+    counts = {name: sum(word in getattr(stopwords, f"STOPWORDS_{name}") for word in words) for name in _LATIN_LANGUAGES}
+    if most := max(counts.values()):
+        return {name for name, count in counts.items() if count == most}
+    return {"EN_PLUS"} if text.isascii() else set()
 
 
 def _terms(query: str) -> set[_Term]:

@@ -12,6 +12,7 @@ from urllib.parse import urldefrag
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.web import Answer, SearchResult
 from tabwright.errors import TabwrightError
+from tabwright.network.addresses import engine_address
 from tabwright.phrases import Phrase, phrase
 from tabwright.store.config import Config
 from tabwright.store.key_receivers import key_for, receiver_at
@@ -19,7 +20,7 @@ from tabwright.store.secrets import Secrets
 from tabwright.store.settings import Engine
 from tabwright.web import urls
 from tabwright.web.body import MEGABYTE, as_text, read_body
-from tabwright.web.search.engine import Request, Search
+from tabwright.web.search.engine import Request, Search, Unchecked
 from tabwright.web.transport import Transport
 
 ENGINE_SECS = 12
@@ -44,24 +45,40 @@ class Searcher:
         engines: Sequence[Engine] = (),
         blocked_sites: Sequence[str] = (),
         is_blocked: Callable[[str], bool] = lambda url: False,
+        tell: Callable[[Phrase], None] = lambda notice: None,
     ) -> list[SearchResult]:
-        """A tab is the last resort, since the user sees it and the engine gets their cookies."""
+        """A tab is the last resort, since the user sees it and the engine gets their cookies.
+
+        `tell` gets what the user should know of a search that gave results.
+        """
         settings = self._config.settings.search
         order = list(dict.fromkeys(engines or (settings.engine, *settings.fallback)))
         browser = self._browser if await self._browser.is_connected() else None
         tries = [(engine, False) for engine in order]
         causes: list[Phrase] = []
+        to_mend: list[Phrase] = []  # a fallback's results would hide these
+        unchecked: list[SearchResult] = []
+
+        def answer(found: list[SearchResult]) -> list[SearchResult]:
+            if to_mend:
+                tell(phrase("search_fell_back", causes=to_mend).with_texts(self._secrets.redact))
+            return [result for result in found if not is_blocked(result.url)][:count]
+
         while tries:
             engine, in_tab = tries.pop(0)
-            base_url = getattr(settings, engine).base_url
+            base_url = engine_address(settings, engine)
             key, send = partial(self._key, engine, base_url), partial(self._send, is_blocked)
             request = Request(query, count, settings, base_url, key, send, browser, list(blocked_sites), in_tab)
             try:
                 async with self._tabs if in_tab else nullcontext():
-                    return [result for result in await _ask(engine, request) if not is_blocked(result.url)][:count]
+                    return answer(await _ask(engine, request))
             except TabwrightError as error:
                 name = phrase("engine_in_tab", engine=engine) if in_tab else engine
                 causes.append(phrase("engine_failed", engine=name, cause=error.phrase))
+                if error.code in ("needs_key", "quota", "invalid_config", "keyring_locked"):
+                    to_mend.append(causes[-1])
+                if isinstance(error, Unchecked):
+                    unchecked = _tidied(error.found)
                 # A tab doesn't mend a key, and its results would hide that the key is wrong.
                 if (
                     browser
@@ -70,6 +87,9 @@ class Searcher:
                     and error.code not in ("needs_key", "quota", "denied")
                 ):
                     tries.append((engine, True))
+        if unchecked:
+            tell(phrase("search_results_foreign"))
+            return answer(unchecked)
         raise TabwrightError("unavailable", phrase("search_failed", causes=causes).with_texts(self._secrets.redact))
 
     async def _key(self, engine: Engine, base_url: str | None) -> str | None:
