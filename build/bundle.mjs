@@ -86,7 +86,7 @@ function writeLocales(folder) {
         .readdirSync(path.join(catalogue, language))
         .flatMap((file) => Object.entries(readJson(catalogue, language, file)));
     const phrases = entriesIn(path.join(root, "host/tabwright/locales"))
-      .filter(([code]) => !code.endsWith("_advice"))
+      .filter(([code]) => !/_(advice|terminal)$/.test(code))
       .map(([code, text]) => [`said_${code}`, text]);
     const messages = [...entriesIn(locales), ...phrases].map(([key, message]) => [key, { message }]);
     write(path.join(folder, "_locales", language, "messages.json"), JSON.stringify(Object.fromEntries(messages)));

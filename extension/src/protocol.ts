@@ -114,7 +114,7 @@ export interface HostCalls {
   "chat.new": { call: Record<never, never>; reply: ConversationView };
   "chat.open": { call: { conversation: string }; reply: ConversationView };
   "chat.resume": { call: { conversation: string }; reply: null };
-  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null; chips?: Array<PageRef> }; reply: null };
+  "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null; chips?: Array<PageRef>; steers?: boolean }; reply: null };
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
@@ -167,7 +167,7 @@ export interface HostCalls {
   "skills.add": { call: { path?: string | null; archive?: string | null; replace?: boolean }; reply: SkillAdded };
   "skills.list": { call: Record<never, never>; reply: SkillsView };
   "skills.remove": { call: { name: string }; reply: null };
-  "tables.csv": { call: { rows: Array<Array<LinkedCell>> }; reply: string };
+  "tables.file": { call: { name: string; rows: Array<Array<LinkedCell>> }; reply: string };
   "workspace.catch_up": { call: { wait: boolean }; reply: null };
 }
 export interface BrowserCalls {
@@ -555,7 +555,7 @@ export interface Link {
 }
 export interface LinkedCell {
   text: string;
-  link?: string | null;
+  links?: Array<string>;
 }
 export interface ListedModel {
   name: string;

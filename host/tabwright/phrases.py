@@ -1,7 +1,8 @@
 """What Tabwright says, as data. A phrase becomes words last: in English here, or in the user's language on a page.
 
 The texts are in `locales/LANGUAGE/AREA.json`, by code. An English entry named `CODE_advice` tells a model what to try
-next. It is never translated, since the user doesn't see it.
+next. It is never translated, since the user doesn't see it. One named `CODE_terminal` names the command or the key in
+config.toml. A page leaves it out, since it has a field for that.
 """
 
 from collections.abc import Callable
@@ -53,6 +54,8 @@ class Phrase(Struct, frozen=True, omit_defaults=True):
         template = texts.get(self.code)
         if template is None:  # stored by another release
             return " ".join([self.code, *map(str, values.values())])
+        if hint := texts.get(f"{self.code}_terminal"):
+            template = f"{template} {hint}"
         if with_advice and (advice := texts.get(f"{self.code}_advice")):
             template = f"{template} {advice}"
         return template.format_map(values).strip()

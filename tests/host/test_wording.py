@@ -18,7 +18,7 @@ from tabwright.phrases import LOCALES, Phrase, catalogue, joined, phrase, verbat
 ROOT = Path(__file__).parents[2]
 LABELS = ROOT / "extension/locales"
 SCRIPTS = {"ar": "[\u0600-\u06ff]", "zh_CN": "[\u4e00-\u9fff]"}
-ADVICE = "_advice"
+ONLY_ENGLISH = ("_advice", "_terminal")
 TYPESCRIPT_TOKEN = re.compile(r"""//.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`|\.\.\.|\w+|\S""")
 
 
@@ -86,14 +86,16 @@ def test_each_call_has_a_text_that_takes_its_parameters():
     for place, code, parameters in all_uses():
         if code not in english:
             wrong.append(f"{place}: there is no text for {code or 'a code that is not written out'}")
-        elif (wanted := placeholders(english[code] + english.get(code + ADVICE, ""))) != parameters:
+        elif (
+            wanted := placeholders("".join(english.get(code + end, "") for end in ("", *ONLY_ENGLISH)))
+        ) != parameters:
             wrong.append(f"{place}: {code} takes {sorted(wanted)}, not {sorted(parameters)}")
     assert wrong == []
 
 
 def test_no_text_is_unused():
     used = {use.code for use in all_uses()}
-    assert {code for code in catalogue("en") if code.removesuffix(ADVICE) not in used} == set()
+    assert {code for code in catalogue("en") if re.sub(f"({'|'.join(ONLY_ENGLISH)})$", "", code) not in used} == set()
 
 
 @pytest.mark.parametrize("language", ["en", *SCRIPTS])
@@ -105,7 +107,7 @@ def test_no_key_is_given_twice(language):
 
 @pytest.mark.parametrize("language", SCRIPTS)
 def test_each_phrase_is_translated(language):
-    english = {code: text for code, text in catalogue("en").items() if not code.endswith(ADVICE)}
+    english = {code: text for code, text in catalogue("en").items() if not code.endswith(ONLY_ENGLISH)}
     translated = catalogue(language)
     assert translated.keys() == english.keys()
     assert [code for code, text in english.items() if placeholders(translated[code]) != placeholders(text)] == []

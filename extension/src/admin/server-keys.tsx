@@ -3,7 +3,7 @@ import { Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { McpServer } from "../protocol";
-import { Button, Field, SecretField, saveSettings, t, toastError, useAction } from "../ui";
+import { Button, Field, onSingleClick, SecretField, saveSettings, t, toastError, useAction } from "../ui";
 import { changeSecrets } from "../ui/secrets";
 
 // Words of letters, each perhaps with a small number. A token's long run of letters and digits is none.
@@ -35,7 +35,7 @@ export function ServerKeys({ name, path, server }: { name: string; path: string;
           label={secret}
           receiver={receiver}
           hint={
-            <Button name="remove-key" onClick={() => remove(secret).catch(toastError)}>
+            <Button name="remove-key" onClick={onSingleClick(() => remove(secret).catch(toastError))}>
               {t("serverKeyRemove", { name: secret })}
             </Button>
           }

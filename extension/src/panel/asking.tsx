@@ -1,10 +1,11 @@
 /** Questions and approvals. */
 import { signal } from "@preact/signals";
 import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { Approval, Concern, Question } from "../protocol";
 import { Button, CodeBlock, t, toastError } from "../ui";
+import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
+import { answeredByDraft, isDraftEmpty, send } from "./draft";
 import type { AskingItem } from "./timeline";
 
 type Reply = (answer: string) => void;
@@ -73,14 +74,17 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
   );
 }
 
-function QuestionCard({ question: { question, options = [], multiple }, reply }: { question: Question; reply: Reply }) {
-  const [chosen, setChosen] = useState<string[]>([]);
-  const [typed, setTyped] = useState("");
-  const toggle = (option: string) => setChosen(options.filter((one) => chosen.includes(one) !== (one === option)));
+function QuestionCard({ question: asked, reply }: { question: Question; reply: Reply }) {
+  const { question, options = [], multiple } = asked;
+  const { chosen, typed } = begunAnswer(asked);
+  function toggle(toggled: string) {
+    const before = begunAnswer(asked).chosen;
+    changeAnswer(asked, { chosen: options.filter((option) => before.includes(option) !== (option === toggled)) });
+  }
   function submit(event: Event) {
     event.preventDefault();
-    const own = (event.currentTarget as HTMLFormElement).querySelector<HTMLInputElement>(".input")?.value.trim() ?? "";
-    if (own || chosen.length) reply(multiple ? JSON.stringify([...chosen, own].filter(Boolean)) : own);
+    if (answeredByDraft.value === asked && !isDraftEmpty.value) send().catch(toastError);
+    else if (wholeAnswer(asked, "")) reply(wholeAnswer(asked, ""));
   }
   return (
     <form class="asking question" aria-label={question} onSubmit={submit}>
@@ -107,7 +111,7 @@ function QuestionCard({ question: { question, options = [], multiple }, reply }:
           aria-label={t("ownAnswer")}
           placeholder={t("ownAnswer")}
           value={typed}
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          onInput={(event) => changeAnswer(asked, { typed: event.currentTarget.value })}
         />
         <Button type="submit" kind="primary">
           {t("answer")}

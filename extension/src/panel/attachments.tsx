@@ -1,8 +1,9 @@
 import { FileText, Globe, Pencil, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { IconButton, t, toast } from "../ui";
+import { Button, IconButton, t, toast } from "../ui";
 import { writeFile } from "../workspace/files";
-import { cancelEdit, change, draft, frontTab, withheldTab } from "./draft";
+import { openQuestion } from "./answers";
+import { answeredByDraft, cancelEdit, change, draft, frontTab, withheldTab } from "./draft";
 
 export function Attachments() {
   const { tabs, files, images, replaces } = draft.value;
@@ -13,6 +14,11 @@ export function Attachments() {
         <Chip remove={cancelEdit}>
           <Pencil /> {t("editing")}
         </Chip>
+      )}
+      {openQuestion.value && !answeredByDraft.value && (
+        <Button name="use-as-answer" kind="quiet" onClick={() => change({ answers: openQuestion.value?.id })}>
+          {t("useAsAnswer")}
+        </Button>
       )}
       {front && !replaces && front.id !== withheldTab.value && (
         <Chip remove={() => (withheldTab.value = front.id)}>

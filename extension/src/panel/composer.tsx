@@ -1,14 +1,14 @@
 import { batch } from "@preact/signals";
-import { ArrowUp, AtSign, ChevronDown, Square } from "lucide-preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ArrowUp, AtSign, Square } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { ConversationView } from "../protocol";
-import { Dialog, formatCount, IconButton, settings, t, toastError } from "../ui";
-import { ModelForm } from "../ui/model-form";
+import { formatCount, IconButton, t, toastError } from "../ui";
 import { Attachments, attachFiles } from "./attachments";
 import type { Chat } from "./conversation";
 import { cancelEdit, change, draft, isDraftEmpty, send } from "./draft";
 import { activeLine, listed, Mentions, noteCaret, pressInList } from "./mentions";
+import { ModelSwitch } from "./model-switch";
 import { noteTyping } from "./warming";
 
 const MODES = ["read", "ask", "auto"] as const;
@@ -32,6 +32,16 @@ export function Composer({ chat }: { chat: Chat }) {
     box.current?.style.setProperty("block-size", `${box.current.scrollHeight}px`);
   }, [text, placeholder]);
 
+  useEffect(() => {
+    function onEscape(event: KeyboardEvent) {
+      const isTaken = event.defaultPrevented || event.isComposing || event.keyCode === COMPOSING;
+      if (event.key !== "Escape" || event.repeat || isTaken) return;
+      if (!document.querySelector("dialog[open], :popover-open")) void (draft.value.replaces ? cancelEdit() : stop());
+    }
+    addEventListener("keydown", onEscape);
+    return () => removeEventListener("keydown", onEscape);
+  }, [chat.id]);
+
   function write(next: string, caret = next.length) {
     batch(() => {
       change({ text: next });
@@ -44,7 +54,6 @@ export function Composer({ chat }: { chat: Chat }) {
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing || event.keyCode === COMPOSING) return;
     if (pressInList(event, event.currentTarget as HTMLTextAreaElement)) event.preventDefault();
-    else if (event.key === "Escape" && !event.repeat) void (draft.value.replaces ? cancelEdit() : stop());
     else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       void submit();
@@ -121,25 +130,5 @@ function ModeSwitch({ chat }: { chat: Chat }) {
         </option>
       ))}
     </select>
-  );
-}
-
-function ModelSwitch() {
-  const [isOpen, setOpen] = useState(false);
-  const model = settings.value?.model;
-  return (
-    <>
-      <button type="button" class="pill model-switch" title={t("model")} onClick={() => setOpen(true)}>
-        <bdi class="clip">
-          {model?.name?.split("/").at(-1) ?? t(`provider_${model?.provider.replace("-", "_") ?? "local"}`)}
-        </bdi>{" "}
-        <ChevronDown />
-      </button>
-      {isOpen && (
-        <Dialog title={t("model")} onClose={() => setOpen(false)}>
-          <ModelForm />
-        </Dialog>
-      )}
-    </>
   );
 }

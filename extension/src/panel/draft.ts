@@ -3,9 +3,11 @@ import { computed, signal } from "@preact/signals";
 import { currentTab, isOwn } from "../background/tabs/tabs";
 import { askHost } from "../bridge/client";
 import type { PageRef, UserSaid } from "../protocol";
+import { t, toast } from "../ui";
+import { openQuestion, wholeAnswer } from "./answers";
 import { chat } from "./conversation";
 import { currentView } from "./registry";
-import { idsOfSameTabs } from "./same-tabs";
+import { idsOfSameTabs, sameTabs } from "./same-tabs";
 
 export interface Draft {
   text: string;
@@ -14,6 +16,8 @@ export interface Draft {
   images: string[];
   /** The message that this one is a new version of. */
   replaces?: UserSaid;
+  /** The id of the question that was open when its text was begun. */
+  answers?: string;
 }
 
 const EMPTY: Draft = { text: "", tabs: [], files: [], images: [] };
@@ -29,6 +33,11 @@ export const isDraftEmpty = computed(() => {
   const { text, files, images, tabs } = draft.value;
   return !text.trim() && !files.length && !images.length && !tabs.length;
 });
+/** Words that were begun before a question appeared are not its answer. */
+export const answeredByDraft = computed(() => {
+  const { text, answers } = draft.value;
+  return !text.trim() || answers === openQuestion.value?.id ? openQuestion.value : undefined;
+});
 export const frontTab = signal<PageRef | undefined>(undefined);
 /** The user took this tab's chip away. */
 export const withheldTab = signal<number | undefined>(undefined);
@@ -38,11 +47,12 @@ written.subscribe(({ text }) => localStorage.setItem("draft", text.slice(0, 100_
 
 export function change(changes: Partial<Draft>): void {
   if (draft.value.replaces) setEdit({ ...draft.value, ...changes });
-  else written.value = { ...written.value, ...changes };
+  else written.value = { ...written.value, answers: answeredByDraft.value?.id, ...changes };
 }
 
 export function edit(said: UserSaid): void {
   setEdit(draftOf(said));
+  void refreshChips();
 }
 
 export function cancelEdit(): void {
@@ -52,9 +62,11 @@ export function cancelEdit(): void {
 /** The box empties at once. A message that is refused comes back to it. */
 export async function send(): Promise<void> {
   const [message, conversation] = [draft.value, chat.value?.id];
+  const question = answeredByDraft.value;
+  const text = question ? wholeAnswer(question, message.text) : message.text;
   if (message.replaces) cancelEdit();
   else written.value = EMPTY;
-  await deliver(message).catch((error) => {
+  await deliver({ ...message, text }, !question).catch((error) => {
     if (message.replaces) setEdit(message, conversation);
     else written.value = joined(message, written.value);
     throw error;
@@ -79,10 +91,11 @@ function joined(first: Draft, second: Draft): Draft {
     tabs: [...first.tabs, ...second.tabs.filter((tab) => !first.tabs.some(({ id }) => id === tab.id))],
     files: [...new Set([...first.files, ...second.files])],
     images: [...new Set([...first.images, ...second.images])],
+    answers: first.answers,
   };
 }
 
-async function deliver({ text, tabs, files, images, replaces }: Draft): Promise<void> {
+async function deliver({ text, tabs, files, images, replaces }: Draft, steers = false): Promise<void> {
   const conversation = chat.value?.id ?? "";
   let tab_id = sendingTab.value;
   let attached_tabs = tabs.map(({ id }) => id);
@@ -104,6 +117,7 @@ async function deliver({ text, tabs, files, images, replaces }: Draft): Promise<
     images,
     chips,
     replaces: replaces?.id,
+    steers,
   });
 }
 
@@ -114,6 +128,22 @@ export const isWebTab = (tab: chrome.tabs.Tab) => !isOwn(tab) && /^(https?|file)
 async function noteFrontTab(): Promise<void> {
   const tab = await currentTab((await chrome.windows.getCurrent()).id);
   frontTab.value = tab && isWebTab(tab) ? asPageRef(tab) : undefined;
+}
+
+/** An edit's chips name the pages that would be sent now. */
+async function refreshChips(): Promise<void> {
+  const { tabs, replaces } = draft.value;
+  if (!replaces) return;
+  const found = await sameTabs(tabs);
+  const now = (page: PageRef) => ({ ...asPageRef(found.get(page) ?? (page as chrome.tabs.Tab)), id: page.id });
+  if (draft.value.tabs === tabs) change({ tabs: tabs.map(now) });
+}
+
+function detach(closedId: number): void {
+  const closed = written.value.tabs.find(({ id }) => id === closedId);
+  if (!closed) return;
+  written.value = { ...written.value, tabs: written.value.tabs.filter((tab) => tab !== closed) };
+  toast(t("attachedTabClosed", { title: closed.title || closed.url }));
 }
 
 /** What the user chose in a page's context menu. */
@@ -128,6 +158,9 @@ async function takeQuote(): Promise<void> {
 
 for (const event of [chrome.tabs.onActivated, chrome.tabs.onUpdated, chrome.tabs.onRemoved])
   event.addListener(() => void noteFrontTab());
+chrome.tabs.onUpdated.addListener(() => void refreshChips());
+chrome.tabs.onRemoved.addListener(detach);
+computed(() => chat.value?.id).subscribe(() => (withheldTab.value = undefined));
 chrome.storage.session.onChanged.addListener(({ quote }) => quote?.newValue !== undefined && takeQuote());
 void noteFrontTab();
 void takeQuote();

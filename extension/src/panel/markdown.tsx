@@ -1,13 +1,11 @@
 import type { Signal } from "@preact/signals";
-import { Download } from "lucide-preact";
 import type { Token } from "marked";
 import { render } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { askHost } from "../bridge/client";
-import type { LinkedCell } from "../protocol";
-import { Button, CodeBlock, confirmAction, download, t, toastError } from "../ui";
+import { CodeBlock, confirmAction, t, toastError } from "../ui";
 import { downloadFile } from "../workspace/files";
 import { blocksOf, sanitised } from "./sanitise";
+import { SaveTable } from "./save-table";
 
 interface Props {
   text: Signal<string>;
@@ -48,23 +46,6 @@ function Drawn({ block }: { block: Token }) {
     holder.current?.replaceChildren(nodes);
   }, [block.raw]);
   return <div ref={holder} />;
-}
-
-function SaveTable({ table }: { table: HTMLTableElement }) {
-  async function save() {
-    const rows = [...table.rows].map(({ cells }) => [...cells].map(linkedCell));
-    download("table.csv", new Blob([await askHost("tables.csv", { rows })], { type: "text/csv" }));
-  }
-  return (
-    <Button kind="quiet" icon={Download} onClick={() => save().catch(toastError)}>
-      CSV
-    </Button>
-  );
-}
-
-function linkedCell(cell: HTMLElement): LinkedCell {
-  const link = cell.querySelector("a")?.getAttribute("href") ?? "";
-  return { text: cell.innerText, link: /^(https?|mailto):/i.test(link) ? link : null };
 }
 
 /** An address that the model made up may hold what it has read, so the user sees it whole first. */

@@ -8,7 +8,10 @@ import { Banner, Button, CopyButton, eventText, IconButton, t, toastError } from
 import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
+import { modelDialog } from "./model-switch";
 import type { Item } from "./timeline";
+
+const MENDED_IN_MODEL_FORM = ["model_key", "model_name", "model_address", "model_unreachable", "model_quota"];
 
 export function UserMessage({ said, chat, isWaiting }: { said: UserSaid; chat: Chat; isWaiting?: boolean }) {
   return (
@@ -42,15 +45,16 @@ export function UserMessage({ said, chat, isWaiting }: { said: UserSaid; chat: C
   );
 }
 
-/** The version that the user turned to here. The chat is drawn anew for it, and must not lose their place. */
-let turnedTo: string | undefined;
+/** The chat is drawn anew for a version that the user turns to, and its arrows must stay where they were. */
+export const turning: { to?: string; top: number } = { top: 0 };
 
 function Versions({ shown, chat }: { shown: string; chat: Chat }) {
   const holder = useRef<HTMLSpanElement>(null);
   useEffect(() => {
-    if (shown !== turnedTo) return;
-    turnedTo = undefined;
-    holder.current?.querySelector<HTMLElement>("button:enabled")?.focus();
+    if (shown !== turning.to || !holder.current) return;
+    turning.to = undefined;
+    holder.current.closest(".thread")?.scrollBy(0, holder.current.getBoundingClientRect().top - turning.top);
+    holder.current.querySelector<HTMLElement>("button:enabled")?.focus();
   }, []);
   const all = chat.versions[shown];
   if (!all) return null;
@@ -58,7 +62,7 @@ function Versions({ shown, chat }: { shown: string; chat: Chat }) {
   const turnTo = (message: string | undefined) => ({
     disabled: !message || chat.running.value,
     onClick() {
-      turnedTo = message;
+      Object.assign(turning, { to: message, top: holder.current?.getBoundingClientRect().top ?? 0 });
       if (message) askHost("chat.switch_version", { conversation: chat.id, message }).catch(toastError);
     },
   });
@@ -105,7 +109,7 @@ export function Ending({
   chat: Chat;
   isLast: boolean;
 }) {
-  const { event, sources } = item;
+  const { event, sources, answer } = item;
   const isOpen = isLast && !chat.running.value;
   const asked = isOpen && chat.timeline.items.findLast((one) => one.kind === "user");
   const isRetrying = useRef(false);
@@ -123,13 +127,18 @@ export function Ending({
       <Button icon={Play} onClick={goOn}>
         {t(event.type === "error" ? "resume" : "continue")}
       </Button>
+      {event.type === "error" && MENDED_IN_MODEL_FORM.includes(event.code) && (
+        <Button name="mend-model" onClick={() => (modelDialog.value = event.code === "model_key" ? "key" : "open")}>
+          {t(event.code === "model_key" ? "enterKey" : "changeModel")}
+        </Button>
+      )}
     </div>
   );
   if (event.type === "error" && event.code === "model_absent") return isOpen ? <ModelOffer>{resume}</ModelOffer> : null;
   if (event.type === "error" || event.reason !== "finished") return <EndedEarly event={event}>{resume}</EndedEarly>;
   return (
     <div class="ending">
-      <CopyButton text={event.text} />
+      <CopyButton text={answer || event.text} />
       {asked && <IconButton icon={RotateCcw} label={t("retry")} onClick={() => retry(asked.event)} />}
       {sources.map(({ url, title }) => (
         <a key={url} class="chip source" href={url} title={url} target="_blank" rel="noreferrer">

@@ -8,15 +8,21 @@ const RETRY_MS = 100;
 
 /** Today's ids, in the same order. A page that no tab shows any more is opened again, in the background. */
 export async function idsOfSameTabs(earlier: PageRef[]): Promise<number[]> {
+  const found = await sameTabs(earlier);
+  return Promise.all(earlier.map((page) => found.get(page)?.id ?? openAgain(page)));
+}
+
+/** For each page, the open tab that stands for it, if any. */
+export async function sameTabs(earlier: PageRef[]): Promise<Map<PageRef, chrome.tabs.Tab>> {
   const free = new Set(await chrome.tabs.query({}));
-  const ids = new Map<PageRef, number | undefined>();
+  const found = new Map<PageRef, chrome.tabs.Tab>();
   for (const isSame of SIGNS) {
-    for (const page of earlier.filter((one) => !ids.has(one))) {
-      const tab = [...free].find((one) => isSame(page, one));
-      if (tab && free.delete(tab)) ids.set(page, tab.id);
+    for (const page of earlier.filter((page) => !found.has(page))) {
+      const tab = [...free].find((tab) => isSame(page, tab));
+      if (tab && free.delete(tab)) found.set(page, tab);
     }
   }
-  return Promise.all(earlier.map((page) => ids.get(page) ?? openAgain(page)));
+  return found;
 }
 
 const originOf = (url: string) => (url.startsWith("http") ? URL.parse(url)?.origin : url);

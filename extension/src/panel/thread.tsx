@@ -7,7 +7,7 @@ import type { Chat } from "./conversation";
 import { sentCount } from "./draft";
 import type { Steps } from "./folding";
 import { Markdown } from "./markdown";
-import { Ending, SubAgentEnding, Thinking, UserMessage } from "./messages";
+import { Ending, SubAgentEnding, Thinking, turning, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
@@ -19,7 +19,8 @@ const NEAR_END_PX = 60;
 
 export function Thread({ chat }: { chat: Chat }) {
   const scroller = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => followEnd(scroller.current as HTMLElement), []);
+  const [isTurned] = useState(() => placeOfTurned(chat.timeline) >= 0);
+  useLayoutEffect(() => followEnd(scroller.current as HTMLElement, !isTurned), []);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div class="thread" ref={scroller} role="log" aria-label={t("conversation")} tabIndex={0}>
@@ -34,13 +35,17 @@ export function Thread({ chat }: { chat: Chat }) {
   );
 }
 
+const placeOfTurned = ({ drawn }: Timeline) =>
+  drawn.value.findIndex((item) => item.kind === "user" && item.event.id === turning.to);
+
 function Items({ chat, timeline }: { chat: Chat; timeline: Timeline }) {
   const items = timeline.drawn.value;
   // By key, since folding moves the items' places.
   const placeOf = (key: number) => items.findLastIndex((item) => item.key < key) + 1;
   const keyBefore = (place: number, count: number) => (place > count ? (items[place - count]?.key ?? 0) : 0);
-  const [wanted, setWanted] = useState(() => keyBefore(items.length, PAGE_ITEMS));
-  const [first, setFirst] = useState(() => keyBefore(items.length, FRAME_ITEMS));
+  const [turned] = useState(() => placeOfTurned(timeline));
+  const [wanted, setWanted] = useState(() => keyBefore(turned < 0 ? items.length : turned, PAGE_ITEMS));
+  const [first, setFirst] = useState(() => (turned < 0 ? keyBefore(items.length, FRAME_ITEMS) : wanted));
   useEffect(() => setFirst(Math.max(keyBefore(placeOf(first), FRAME_ITEMS), wanted)), [first, wanted]);
   return (
     <>
@@ -119,8 +124,8 @@ function Working({ timeline }: { timeline: Timeline }) {
 }
 
 /** Keeps the end in view as the conversation grows, unless the user has scrolled up since they last sent. */
-function followEnd(scroller: HTMLElement): () => void {
-  let [isFollowing, lastTop] = [true, 0];
+function followEnd(scroller: HTMLElement, startsAtEnd: boolean): () => void {
+  let [isFollowing, lastTop] = [startsAtEnd, 0];
   const isNearEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
   scroller.addEventListener("scroll", () => {
     if (isNearEnd() || scroller.scrollTop < lastTop) isFollowing = isNearEnd();
@@ -136,7 +141,9 @@ function followEnd(scroller: HTMLElement): () => void {
     if (isFollowing) scroller.scrollTo(0, scroller.scrollHeight);
   });
   for (const box of [scroller, ...scroller.children]) observer.observe(box);
-  const stopListening = sentCount.subscribe(() => {
+  const sentBefore = sentCount.value;
+  const stopListening = sentCount.subscribe((count) => {
+    if (count === sentBefore && !startsAtEnd) return;
     isFollowing = true;
     scroller.scrollTo(0, scroller.scrollHeight);
   });

@@ -16,12 +16,14 @@ import type {
 } from "../protocol";
 import { TOOL_CARDS } from "../protocol";
 import { Call } from "./call";
+import { continued } from "./continuing";
 import { isDrawn, Steps } from "./folding";
 
 export type Event = Notifications["chat.event"]["event"];
 
 /** These can come in the middle of the model's turn. */
 const WITHIN_A_TURN = ["text", "thinking", "retracted", "status", "steering"];
+const BEFORE_A_TURN = ["usage", "notice"];
 const CHANGE_TASKS = ["create_task", "update_task"];
 
 export interface AskingItem {
@@ -35,7 +37,7 @@ type Content =
   | { kind: "text" | "thinking"; text: Signal<string>; steps?: Steps }
   | { kind: "notice"; event: Notice }
   | { kind: "citation"; event: Citation }
-  | { kind: "ending"; event: Done | Failed; sources: Source[] }
+  | { kind: "ending"; event: Done | Failed; sources: Source[]; answer: string }
   | { kind: "tool"; call: Call; steps: Steps }
   | { kind: "steps"; steps: Steps }
   | AskingItem;
@@ -66,6 +68,8 @@ export class Timeline {
   private readonly calls = new Map<string, Call>();
   private steps?: Steps;
   private streaming: Extract<Item, { text: unknown }>[] = [];
+  /** An answer that was cut at the length limit, while the model's next turn adds to it. */
+  private cut?: { text: Signal<string>; start: string; rest: string };
   private sources = new Map<string, Source>();
 
   constructor(private readonly parent?: Timeline) {
@@ -74,7 +78,10 @@ export class Timeline {
 
   add(event: Event): void {
     if (event.type !== "steering") this.status.value = event.type === "status" ? event : undefined;
-    if (!WITHIN_A_TURN.includes(event.type)) this.streaming = [];
+    if (!WITHIN_A_TURN.includes(event.type)) {
+      this.streaming = [];
+      if (this.cut?.rest || !BEFORE_A_TURN.includes(event.type)) this.cut = undefined;
+    }
     this.apply(event);
   }
 
@@ -100,7 +107,11 @@ export class Timeline {
       case "thinking":
         this.stream(event.type, event.delta);
         break;
+      case "resumed":
+        this.reopenCutAnswer();
+        break;
       case "retracted":
+        this.continueWith("");
         for (const item of this.streaming.splice(0)) this.items.splice(this.items.lastIndexOf(item), 1);
         this.revision.value++;
         break;
@@ -149,7 +160,7 @@ export class Timeline {
         this.endWhatIsOpen();
         this.calls.clear();
         this.steps = undefined;
-        this.push({ kind: "ending", event, sources: [...this.sources.values()] });
+        this.push({ kind: "ending", event, sources: [...this.sources.values()], answer: this.answer() });
         this.sources = new Map();
     }
   }
@@ -179,8 +190,33 @@ export class Timeline {
 
   private stream(kind: "text" | "thinking", delta: string): void {
     const open = this.streaming.find((item) => item.kind === kind);
-    if (open) open.text.value += delta;
+    if (kind === "text" && this.cut) this.continueWith(this.cut.rest + delta);
+    else if (open) open.text.value += delta;
     else this.streaming.push(this.push({ kind, text: signal(delta), steps: this.steps }));
+  }
+
+  private reopenCutAnswer(): void {
+    const ending = this.items.at(-1);
+    if (ending?.kind !== "ending" || ending.event.type !== "done" || ending.event.reason !== "length") return;
+    const last = this.items.findLast(({ kind }) => kind === "text" || kind === "tool" || kind === "user");
+    if (last?.kind !== "text") return;
+    this.cut = { text: last.text, start: last.text.value, rest: "" };
+    this.sources = new Map(ending.sources.map((source) => [source.url, source]));
+    this.items.pop();
+    this.revision.value++;
+  }
+
+  private continueWith(rest: string): void {
+    if (!this.cut) return;
+    this.cut.rest = rest;
+    this.cut.text.value = rest ? continued(this.cut.start, rest) : this.cut.start;
+  }
+
+  /** All that the model has said since the message that began the run, also between its calls. */
+  private answer(): string {
+    const start = this.items.findLastIndex((item, at) => item.kind === "user" && this.items[at - 1]?.kind === "ending");
+    const texts = this.items.slice(start + 1).flatMap((item) => (item.kind === "text" ? item.text.value.trim() : []));
+    return texts.join("\n\n");
   }
 
   /** The results tell the list even where no `tasks` event was stored: for a sub-agent, or a run that was cut off. */

@@ -2,11 +2,12 @@
 import { Cloud, Cpu, Server } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
-import { Button, settings, t, toast, toastError, whenSaved } from "../ui";
+import { asKnown } from "../bridge/errors";
+import { Banner, Button, settings, t, toast, toastError, useAction, whenSaved } from "../ui";
 import { useEmbedded } from "../ui/embedded";
 import { EmbeddedChooser } from "../ui/embedded-chooser";
 import { chooseProvider, ModelForm, useModelLack } from "../ui/model-form";
-import { change } from "./draft";
+import { change, draft } from "./draft";
 import { warmNewModel } from "./warming";
 
 const IDEAS = ["ideaSummarise", "ideaTable", "ideaResearch"];
@@ -28,27 +29,53 @@ export function Welcome() {
     await chooseProvider(provider);
     setChoosing(true);
   }
-  async function finish() {
+  const finish = useAction(async () => {
     await whenSaved();
     const missing = await askHost("models.lack", {}).catch(() => null);
-    if (missing) toast(t(`lacks_${missing}`), "danger");
-    else setChoosing(false);
-  }
+    if (missing) return toast(t(`lacks_${missing}`), "danger");
+    // A model that runs here could take minutes to load, and has no key to be wrong.
+    if (!isLocal && settings.value?.model.provider !== "ollama")
+      await askHost("models.test", {}).catch(unlessKeyIsFine);
+    setChoosing(false);
+  });
+  const addIdea = (idea: string) => change({ text: [draft.value.text.trimEnd(), t(idea)].filter(Boolean).join("\n") });
   if (lack === undefined && !isLocal && !isChoosing) return <div class="welcome" />;
   const showsForm = isChoosing || Boolean(lack);
   return (
     <div class="welcome">
-      <img src="icons/icon.svg" alt="" />
+      {!needsModel && <img src="icons/icon.svg" alt="" />}
       <h2>{t(needsModel || showsForm ? "chooseModel" : "welcome")}</h2>
       {showsForm ? (
         <div class="choice">
           <ModelForm />
-          <Button name="model-done" kind="primary" onClick={finish}>
+          {finish.error && <Banner tone="danger">{finish.error}</Banner>}
+          <Button name="model-done" kind="primary" busy={finish.busy} onClick={() => finish.run()}>
             {t("done")}
           </Button>
         </div>
       ) : needsModel ? (
         <>
+          <div class="other-models">
+            {(
+              [
+                ["ollama", Server, "useOllama"],
+                ["openai", Cloud, "useHosted"],
+              ] as const
+            ).map(([provider, Icon, key]) => (
+              <button
+                key={provider}
+                type="button"
+                class="choice"
+                value={provider}
+                onClick={() => choose(provider).catch(toastError)}
+              >
+                <strong class="row">
+                  <Icon /> {t(key)}
+                </strong>
+                <span class="hint">{t(`${key}Hint`)}</span>
+              </button>
+            ))}
+          </div>
           <div class="choice">
             <strong class="row">
               <Cpu /> {t("provider_local")}
@@ -56,33 +83,19 @@ export function Welcome() {
             <p class="hint">{t("embeddedHint")}</p>
             <EmbeddedChooser />
           </div>
-          {(
-            [
-              ["ollama", Server, "useOllama"],
-              ["openai", Cloud, "useHosted"],
-            ] as const
-          ).map(([provider, Icon, key]) => (
-            <button
-              key={provider}
-              type="button"
-              class="choice"
-              value={provider}
-              onClick={() => choose(provider).catch(toastError)}
-            >
-              <strong class="row">
-                <Icon /> {t(key)}
-              </strong>
-              <span class="hint">{t(`${key}Hint`)}</span>
-            </button>
-          ))}
         </>
       ) : (
         IDEAS.map((idea) => (
-          <button key={idea} type="button" class="choice" onClick={() => change({ text: t(idea) })}>
+          <button key={idea} type="button" class="choice" onClick={() => addIdea(idea)}>
             {t(idea)}
           </button>
         ))
       )}
     </div>
   );
+}
+
+/** Any other trouble may pass, and the first message will name it if it doesn't. */
+function unlessKeyIsFine(error: unknown): void {
+  if (asKnown(error).code === "model_key") throw error;
 }

@@ -51,6 +51,11 @@ export function CopyButton({ text }: { text: string }) {
   return <IconButton icon={copied ? Check : Copy} label={label} onClick={() => copy().catch(toastError)} />;
 }
 
+/** For a button that removes its own row: the next row's slides under the second half of a double click. */
+export function onSingleClick(action: () => unknown): (event: MouseEvent) => void {
+  return (event) => void (event.detail < 2 && action());
+}
+
 export function Spinner() {
   return <LoaderCircle class="spinner" />;
 }

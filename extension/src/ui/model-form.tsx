@@ -37,7 +37,7 @@ export function useModelLack(): "key" | "address" | null | undefined {
   return value?.asked === asked ? value.lack : undefined;
 }
 
-export function ModelForm() {
+export function ModelForm({ focusesKey }: { focusesKey?: boolean }) {
   const { provider = "local" } = settings.value?.model ?? {};
   const providers = useLoad(() => askHost("models.providers", {})).value ?? [];
   const info = providers.find((one) => one.provider === provider);
@@ -50,12 +50,12 @@ export function ModelForm() {
         options={Object.fromEntries(providers.map((one) => [one.provider, label(one)]))}
         {...useChoice(provider, chooseProvider)}
       />
-      {info && <ProviderFields key={provider} info={info} />}
+      {info && <ProviderFields key={provider} info={info} focusesKey={focusesKey} />}
     </div>
   );
 }
 
-function ProviderFields({ info }: { info: ProviderInfo }) {
+function ProviderFields({ info, focusesKey }: { info: ProviderInfo; focusesKey?: boolean }) {
   const { provider, secret } = info;
   const lack = useModelLack();
   const listed = useLoad(
@@ -80,6 +80,7 @@ function ProviderFields({ info }: { info: ProviderInfo }) {
       {secret && (
         <SecretField
           name={secret}
+          takesFocus={focusesKey}
           label={t(info.needs_key ? "apiKey" : "apiKeyOptional")}
           receiver={settings.value?.model.base_url ?? ""}
         />

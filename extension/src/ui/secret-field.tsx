@@ -15,6 +15,7 @@ interface Props extends Labelled {
   name: string;
   /** Where the key is sent, if a change of that bears on it. */
   receiver?: string;
+  takesFocus?: boolean;
 }
 
 /** Takes a key to the host, and never shows it again. */
@@ -26,6 +27,7 @@ export function SecretField(props: Props) {
   const list = useLoad(listSecrets, [receiver]);
   // Not after a failure: closing the unlock prompt gives the page focus, which would raise the prompt again.
   useEffect(() => (list.error || list.busy ? undefined : onPossibleChange(list.reload)), [list.error, list.busy]);
+  useEffect(() => void (props.takesFocus && input.current?.focus()), []);
   const change = useAction(changeSecrets);
 
   async function save(value: string) {

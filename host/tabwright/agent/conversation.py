@@ -139,12 +139,12 @@ class Conversation:
                 with lock:
                     self._recover()
 
-    def send(self, message: UserInput, script: Script | None = None) -> None:
+    def send(self, message: UserInput, script: Script | None = None, *, steers: bool = False) -> None:
         """Starts a run or, during one, answers its open question or else steers it at its next step.
 
         A run begins with `script`, if there is one. The model is asked only if that gives no ending.
         """
-        if question := self.questions.first_question:
+        if (question := self.questions.first_question) and not (steers and self.running):
             if self.running and message.has_attachments:
                 self._steer(message.without_text())
             self.questions.answer(question.id, message.said.text.strip() or ONLY_ATTACHMENTS)
@@ -181,7 +181,7 @@ class Conversation:
                 raise TabwrightError("invalid_arguments", phrase("nothing_to_resume"))
             self.emit(Resumed())
             if not transcript.queue and isinstance(transcript.messages[-1], AssistantMessage):
-                transcript.note("go on from where you stopped.")
+                transcript.note("go on from where you stopped. If your reply was cut, go on from its last character.")
 
         if not self.running:
             self._start(nudge if script is None else lambda: self.emit(Resumed()), script)

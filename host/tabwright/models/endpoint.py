@@ -59,6 +59,7 @@ class Endpoint:
     model: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     stall_secs: float = field(default_factory=lambda: STALL_SECS)
+    _why_keyless: TabwrightError | None = None
 
     @property
     def address(self) -> str:
@@ -148,7 +149,8 @@ class Endpoint:
         except Reported as error:
             if key:
                 error.text = without_key(error.text, key)
-            raise explain(error, self.who, self.address, self.model, self.secret, bool(key)) from None
+            failure = explain(error, self.who, self.address, self.model, self.secret, bool(key))
+            raise (self._why_keyless if failure.code == "model_key" and self._why_keyless else failure) from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._unreachable(error) from None
         except httpx.HTTPError:
@@ -171,10 +173,11 @@ class Endpoint:
 
     async def _usable_key(self) -> str | None:
         try:
-            key = await self.key()
-        except TabwrightError:
+            key, self._why_keyless = await self.key(), None
+        except TabwrightError as error:
             if self.needs_key:
                 raise
+            self._why_keyless = error
             return None  # a locked keyring doesn't stop a server that may need no key
         if (self.needs_key and not key) or (key and not (key.isascii() and key.isprintable())):
             raise key_failure(self.who, self.secret, bool(key))

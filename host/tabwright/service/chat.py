@@ -65,7 +65,7 @@ async def send(call: chat.Send, app: App) -> None:
     )
     conversation = app.conversations.get(call.conversation)
     if call.replaces is None:
-        conversation.send(message)
+        conversation.send(message, steers=call.steers)
     else:
         conversation.send_instead(call.replaces, message)
 

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from tabwright.bridge.protocol.tables import MakeCsv, Preview, PreviewFile
+from tabwright.bridge.protocol.tables import MakeTableFile, Preview, PreviewFile
 from tabwright.bridge.protocol.workspace import ViewFile
 from tabwright.documents.jobs import may_be_document
 from tabwright.documents.reader import MAX_BYTES, is_mail, read_document
@@ -21,11 +21,11 @@ TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @handler
-async def make_csv(call: MakeCsv, app: App) -> str:
+async def make_table_file(call: MakeTableFile, app: App) -> bytes:
     header, *rows = call.rows or [[]]
-    links = [[cell.link if cell.link and cell.link != cell.text else "" for cell in row] for row in rows]
+    links = [[" ".join(cell.links) if cell.links != [cell.text] else "" for cell in row] for row in rows]
     table = with_links([cell.text for cell in header], [[cell.text for cell in row] for row in rows], links)
-    return table_file("table.csv", table.columns, table.rows).decode()
+    return table_file(call.name, table.columns, table.rows)
 
 
 @handler

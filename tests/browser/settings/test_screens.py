@@ -5,7 +5,10 @@ import threading
 from contextlib import closing
 
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
+
+from tabwright.store.database import Database
+from tabwright.store.grants import Grant, GrantStore
 
 from tests.support.mcp_site import McpSite
 from tests.support.screen import Panel
@@ -175,3 +178,40 @@ def test_the_hosts_usual_messages_are_in_the_pages_language(browser, home, model
         says(".field-error", "لا يحوي")
     finally:
         page.driver.execute_script("localStorage.removeItem('language')")
+
+
+@pytest.mark.full
+def test_a_double_click_revokes_one_grant(browser, home):
+    for site in ("a.example", "b.example", "c.example"):
+        GrantStore(Database(home.paths)).add(Grant("act", site), "")
+    page = SettingsScreen(browser, "permissions")
+    button = page.find("[name=revoke]")
+    page.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", button)
+    ActionChains(page.driver).click(button).pause(0.2).click().perform()
+    page.reload()
+    page.find(".grant")
+    assert len(page.all(".grant")) == 2
+
+
+@pytest.mark.full
+def test_the_keyboard_moves_a_fallback_and_runs_a_test(browser, home):
+    home.configure({"search.fallback": ["bing", "baidu", "brave"]})
+    page = SettingsScreen(browser, "settings")
+    page.find("[data-engine=brave] [name=move-up]").send_keys(Keys.ENTER)
+    page.sees("3. Brave")
+    wait(lambda: page.focused() == "move-up")
+    page.driver.switch_to.active_element.send_keys(Keys.ENTER)
+    wait(lambda: page.driver.switch_to.active_element.text == "2. Brave")
+    page = SettingsScreen(browser, "runtime")
+    page.type(named("command"), "echo $((6 * 7))")
+    page.sees("42", "pre")
+
+
+@pytest.mark.full
+def test_a_broken_skill_can_be_deleted(browser, home):
+    (folder := home.paths.data / "skills/broken").mkdir(parents=True)
+    (folder / "SKILL.md").write_text("No front matter")
+    page = SettingsScreen(browser, "skills")
+    page.use("delete-skill")
+    page.click("dialog .danger")
+    wait(lambda: not folder.exists())

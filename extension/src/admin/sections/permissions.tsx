@@ -1,7 +1,19 @@
 import { ShieldCheck } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
-import { Badge, Button, Card, formatTime, ListSetting, Loaded, SelectSetting, settings, t, toastError } from "../../ui";
+import {
+  Badge,
+  Button,
+  Card,
+  formatTime,
+  ListSetting,
+  Loaded,
+  onSingleClick,
+  SelectSetting,
+  settings,
+  t,
+  toastError,
+} from "../../ui";
 import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
@@ -66,7 +78,7 @@ function Grants() {
                 </div>
                 <Button
                   name="revoke"
-                  onClick={() => askHost("permissions.revoke", { id }).then(grants.reload, toastError)}
+                  onClick={onSingleClick(() => askHost("permissions.revoke", { id }).then(grants.reload, toastError))}
                 >
                   {t("revoke")}
                 </Button>

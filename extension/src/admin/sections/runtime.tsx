@@ -149,6 +149,7 @@ function TestRun() {
               dir="ltr"
               value={command}
               onInput={(event) => setCommand(event.currentTarget.value)}
+              onKeyDown={(event) => event.key === "Enter" && !event.isComposing && run.run()}
             />
             <TestButtons name="test-run" test={run}>
               {t("run")}

@@ -1,5 +1,5 @@
 import { ArrowUp, X } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { SearchSettings } from "../../protocol";
 import {
@@ -9,6 +9,7 @@ import {
   Field,
   hasText,
   IconButton,
+  onSingleClick,
   SecretField,
   SelectSetting,
   saveSettings,
@@ -42,6 +43,17 @@ function Search() {
   const others = order.slice(1);
   const save = (next: Engine[]) => saveSettings({ "search.fallback": next }).catch(toastError);
   const unused = Object.entries(ENGINES).filter(([name]) => !order.includes(name as Engine));
+  const moved = useRef<Engine | undefined>(undefined);
+  function moveUp(name: Engine, place: number) {
+    moved.current = name;
+    void save(others.toSpliced(place - 1, 1).toSpliced(place - 2, 0, name));
+  }
+  // A row loses the focus when it moves, and the first fallback has no arrow. Enter must not land on Remove.
+  useEffect(() => {
+    const row = document.querySelector(`[data-engine=${moved.current}]`);
+    (row?.querySelector<HTMLElement>("[name=move-up]") ?? row?.querySelector("h3"))?.focus();
+    moved.current = undefined;
+  }, [order.join()]);
   return (
     <Card title={t("webSearch")} description={t("webSearchDescription")}>
       <div class="columns">
@@ -51,21 +63,16 @@ function Search() {
       {order.map((name, place) => (
         <div key={name} class="stack part" data-engine={name}>
           <div class="row">
-            <h3 class="grow">{`${place + 1}. ${ENGINES[name]}`}</h3>
+            <h3 class="grow" tabIndex={-1}>{`${place + 1}. ${ENGINES[name]}`}</h3>
             {place > 1 && (
-              <IconButton
-                name="move-up"
-                icon={ArrowUp}
-                label={t("moveUp")}
-                onClick={() => save(others.toSpliced(place - 1, 1).toSpliced(place - 2, 0, name))}
-              />
+              <IconButton name="move-up" icon={ArrowUp} label={t("moveUp")} onClick={() => moveUp(name, place)} />
             )}
             {place > 0 && (
               <IconButton
                 name="remove-fallback"
                 icon={X}
                 label={t("remove")}
-                onClick={() => save(others.filter((one) => one !== name))}
+                onClick={onSingleClick(() => save(others.filter((other) => other !== name)))}
               />
             )}
           </div>

@@ -1,7 +1,7 @@
 import { Wrench } from "lucide-preact";
 import { askHost } from "../../bridge/client";
 import type { ToolSwitch } from "../../protocol";
-import { Banner, Card, Loaded, phraseText, SwitchSetting, t } from "../../ui";
+import { Banner, Card, hasText, Loaded, phraseText, SwitchSetting, t } from "../../ui";
 import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
@@ -48,7 +48,7 @@ function Switches({ effect, tools }: { effect: string; tools: ToolSwitch[] }) {
               path={`tools.${name}.enabled`}
               fallback={enabled}
               label={name}
-              hint={<bdi>{description}</bdi>}
+              hint={hasText(`about_${name}`) ? t(`about_${name}`) : <bdi>{description}</bdi>}
             />
           </li>
         ))}

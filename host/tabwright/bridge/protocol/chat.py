@@ -52,6 +52,7 @@ class Send(HostCall[None], tag="chat.send"):
     images: list[str] = []  # data: URLs
     replaces: str | None = None  # the id of the message that this is a new version of, after an edit or a retry
     chips: list[PageRef] = []  # those tabs as the panel showed them
+    steers: bool = False  # it was begun before any question that is open now, so it answers none
 
 
 class SwitchVersion(HostCall[None], tag="chat.switch_version"):

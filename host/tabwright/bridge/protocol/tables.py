@@ -9,7 +9,7 @@ from tabwright.phrases import Phrase
 
 class LinkedCell(Struct):
     text: str
-    link: str | None = None
+    links: list[str] = []
 
 
 class Pager(Struct):
@@ -49,9 +49,10 @@ class ReadTable(BrowserCall[PageTable], tag="page.table"):
     include_links: bool
 
 
-class MakeCsv(HostCall[str], tag="tables.csv"):
-    """The first row is the header."""
+class MakeTableFile(HostCall[bytes], tag="tables.file"):
+    """The name's ending gives the format. The first row is the header."""
 
+    name: str
     rows: list[list[LinkedCell]]
 
 
