@@ -67,7 +67,9 @@ def test_words_begun_before_a_question_steer_and_do_not_answer(browser, model):
 
 
 def test_a_cut_table_is_continued_as_one_and_saved_whole(browser, model):
-    start = "| Code | Price | Shops |\n|-|-|-|\n| 00123 | ~~20~~15 | [a](https://a.example/) [b](https://b.example/) |\n"
+    start = (
+        "| Code | Price | Shops |\n|-|-|-|\n| 00123 | ~~20~~15 | [a](https://a.example/) [b](https://b.example/) |\n"
+    )
     cut = {"choices": [{"delta": {"content": f"{start}| 00124 | 12"}, "finish_reason": "length"}]}
     model.will(Response(f"data: {json.dumps(cut)}\n\n", "text/event-stream"), ["| 00124 | ", "1250 | none |"])
     panel = Panel(browser)

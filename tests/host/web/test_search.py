@@ -157,6 +157,12 @@ async def test_a_fallback_does_not_hide_a_rejected_key(app, model, engine):
     assert found == EXPECTED and "tavily: it rejected the API key" in notice and KEY not in notice
 
 
+async def test_bings_word_that_there_is_nothing_is_not_believed(use, engine, site):
+    engine("bing", json_response({}, 410))
+    site.add("/search", '<li class="b_no">')
+    assert "also tells scripts" in (await use("web_search", query="x"))["error"]
+
+
 async def test_tavily_gets_no_more_than_it_takes(use, engine):
     too_long = json_response({"detail": {"error": "Query is too long. Max query length is 400 characters."}}, 400)
     engine("tavily", lambda request: too_long if len(request.json()["query"]) > 400 else ANSWERS["tavily"][1])

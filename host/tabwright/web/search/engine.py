@@ -80,7 +80,7 @@ class Request:
                 raise
             except TabwrightError:
                 raise error from None
-        if not found and page.feigns_nothing and self.browser:
+        if not found and page.feigns_nothing:
             raise Blocked(phrase("engine_feigns_nothing"))
         return found
 
