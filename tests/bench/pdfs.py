@@ -24,7 +24,7 @@ def print_all(folder, pages):
     for kind in BROWSERS:
         (folder / kind).mkdir(exist_ok=True)
         if missing := [page for page in pages if not (folder / kind / f"{page.stem}.pdf").exists()]:
-            with scratch_home() as home, closing(Browser(kind, home)) as browser:
+            with scratch_home() as home, closing(Browser(kind, home, registered=False)) as browser:
                 for page in missing:
                     browser.driver.get(page.as_uri())
                     (folder / kind / f"{page.stem}.pdf").write_bytes(base64.b64decode(browser.driver.print_page()))

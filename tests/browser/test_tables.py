@@ -1,7 +1,9 @@
 import base64
+import io
 import json
 
 import pytest
+import xlsxwriter
 
 from tabwright.documents.writing import table_file
 from tests.support.pages import annotation, sample
@@ -217,3 +219,25 @@ def test_a_header_of_its_own_and_cards_without_names(show):
     ]
     page = show("".join(f"<section><h2>Group</h2><ul>{''.join(cards)}</ul></section>" for _ in range(2)))
     assert page.read_table()["rows"] == [["A", "$1", ""], ["B", "$2", "Sale"]] * 2
+
+
+def test_the_files_view_shows_every_sheet(browser):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        for month in ("Januar", "Februar"):
+            book.add_worksheet(month).write_column(0, 0, ["Name", f"Gast im {month}"])
+    store(browser, "months.xlsx", file.getvalue())
+    files = Screen(browser, "admin.html#files")
+    files.click("[data-path='months.xlsx'] button")
+    files.sees("Gast im Januar", "dialog")
+    files.choose("dialog select", "Februar")
+    files.sees("Gast im Februar", "dialog")
+    browser.call("opfs_delete", path="months.xlsx")
+
+
+def test_only_the_named_columns_are_read_and_saved(show, browser):
+    page = show(
+        "<table lang=de><tr><th>Ware<th>Tag<th>Stück<tr><td>Tee<td>2026-04-03<td>1.200<tr><td>Öl<td><td>3</table>"
+    )
+    result = browser.call("read_table", columns=["stück", "Tag"], save_to="chosen.xlsx", tab_id=page.id)
+    assert (result["columns"], result["rows"][0]) == (["Stück", "Tag"], ["1.200", "2026-04-03"])
+    assert browser.call("read_table", path="chosen.xlsx")["rows"] == [["1200", "2026-04-03"], ["3", ""]]

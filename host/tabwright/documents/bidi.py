@@ -49,7 +49,9 @@ def in_reading_order(glyphs: Sequence[str], *, is_page_right_to_left: bool) -> s
         ending = re.match(r"[.!?:،؛؟](?=\w)", shown) if is_page_right_to_left else None
         return _plain(shown[1:] + ending[0] if ending else shown)
     classes = "".join(CLASSES.get(unicodedata.bidirectional(glyph[0]), " ") for glyph in glyphs)
-    if is_page_right_to_left or (right_to_left_share(shown) or 0) > 0.5:
+    ends = re.sub("[^LRA]", "", classes)
+    is_quoted = ends.startswith("L") and ends.endswith("L")  # within a line that begins and ends in Latin letters
+    if (is_page_right_to_left and not is_quoted) or (right_to_left_share(shown) or 0) > 0.5:
         return _plain(_read_leftwards(glyphs, classes))
     ordered = list(glyphs)
     for run in reversed(list(RIGHT_TO_LEFT_RUN.finditer(classes))):

@@ -28,6 +28,7 @@ FIGURES = {
     )
     for mark, other in ((".", ","), (",", "."))
 }
+EXPONENT = re.compile(r"(?<![^\0])-?\d([.,])\d+[Ee][+-]\d\d?(?![^\0])")
 _NONZERO = bytes.maketrans(b"23456789", b"11111111")
 _TO_PLAIN = {mark: str.maketrans(f"{mark}٫", "..", GROUPING + other) for mark, other in ((".", ","), (",", "."))}
 
@@ -83,9 +84,22 @@ def plain_texts(texts: Sequence[str]) -> tuple[Sequence[str], list[str]]:
         whole = "\0".join(text.replace("\0", "?") for text in texts)
     if not whole.isascii() and (plain := whole.translate(_plain_characters())) != whole:
         whole, texts = plain, plain.split("\0")
+    if ("+" in whole or "-" in whole) and any(sign in whole for sign in ("E+", "E-", "e+", "e-")):
+        texts = (whole := EXPONENT.sub(_written_out, whole)).split("\0")
     shapes = whole.encode(errors="replace").translate(_NONZERO).decode().split("\0")
     shared = {shape: shape if len(shape) <= MAX_CHARS else "?" for shape in set(shapes)}
     return texts, list(map(shared.__getitem__, shapes))
+
+
+def _written_out(found: re.Match[str]) -> str:
+    """Unless digits are missing, as when a spreadsheet has made 1.23457E+11 of a long code."""
+    number = Decimal(found[0].replace(",", "."))
+    return found[0] if int(number.as_tuple().exponent) > 0 else unmistakable(number, found[1])
+
+
+def unmistakable(number: Decimal, mark: str) -> str:
+    """Three decimals could be taken for thousands, so they get a fourth."""
+    return written(number, mark) + "0" * (number.as_tuple().exponent == -3)
 
 
 def has_digit(shape: str) -> bool:
@@ -132,4 +146,4 @@ def _plain_characters() -> dict[int, int | None]:
     """Arabic, Persian, Indian, Thai and full-width digits."""
     zeros = (0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xFF10)
     digits: dict[int, int | None] = {zero + digit: ord("0") + digit for zero in zeros for digit in range(10)}
-    return digits | str.maketrans("−٪％", "-%%", "\u200e\u200f\u061c\u202a\u202b\u202c")
+    return digits | str.maketrans("−－＋．，٪％", "--+.,%%", "\u200e\u200f\u061c\u202a\u202b\u202c")

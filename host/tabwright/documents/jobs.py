@@ -71,6 +71,7 @@ class Sheet(Struct):
     all_names: list[str] = []
     other_tables: list[str] = []  # the visible sheets that might as well have been meant
     warnings: list[Phrase] = []
+    was_open: bool = False  # when its workbook was saved
     places: dict[int, list[int]] = {}  # by column: the decimals that each stored number shows
     merged: list[Area] = []
     hidden_rows: list[int] = []

@@ -79,6 +79,13 @@ def currency_signs() -> frozenset[str]:
     return frozenset(signs | {"CHF", "CAD", "AUD", "NZD", "MXN", "ZAR", "AED", "SAR", "SGD", "HKD", "ر.س", "د.إ"})
 
 
+def signs_of(currency: str) -> set[str]:
+    """Such as € for EUR."""
+    from babel.numbers import get_currency_symbol
+
+    return {get_currency_symbol(currency, tag) for tag in ("en", "de")}
+
+
 @cache
 def _locale(tag: str) -> "Locale | None":
     if not tag:

@@ -40,6 +40,16 @@ class NumberFormat:
             text = f"{whole}.{decimals.ljust(self.least_places, '0')}"
         return text + "%" if self.is_percent else text, self.places
 
+    def plain_texts(self, values: list[float]) -> list[str] | None:
+        """The same texts, many times faster. None unless they are plain figures that need no rounding."""
+        if self.is_date or self.is_percent or self.mask or not -1e12 < min(values) <= max(values) < 1e12:
+            return None
+        if not self.least_places:
+            texts = list(map("%.15g".__mod__, values))
+            return None if "e" in "".join(texts) else texts
+        texts = list(map(f"%.{self.least_places}f".__mod__, values))
+        return texts if self.least_places < 4 and list(map(float, texts)) == values else None
+
     def _masked(self, digits: str) -> str:
         left, parts = list(digits), []
         first = next(at for at, token in enumerate(self.mask) if token in PLACEHOLDERS)

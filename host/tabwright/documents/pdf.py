@@ -119,13 +119,15 @@ def _pages(data: bytes) -> list[_Page]:
 
 
 def _tables(pages: list[_Page]) -> list[Cells]:
-    return [block for page in pages for block in page.blocks if isinstance(block, Cells)]
+    return [block for page in pages for block in page.blocks if isinstance(block, Cells) and len(block.rows) > 1]
 
 
 def _lines(block: Band | Cells | str) -> list[str]:
     if not isinstance(block, Cells):
         return [block] if isinstance(block, str) else block.lines
     rows = block.rows
+    if len(rows) == 1:  # texts side by side, such as two addresses
+        return rows[0]
     if block.merged and (header := header_of(rows, block.merged)).first_row == 0:
         rows = [header.names, *rows[header.last_row + 1 :]]
     return ["", *markdown_table(rows), ""]

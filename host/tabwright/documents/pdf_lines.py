@@ -16,6 +16,7 @@ SAME_LINE = 0.48
 WIDEST_SPACE = 0.75
 WIDEST_JUSTIFIED_SPACE = 5
 ASCENT, DESCENT = 0.7, 0.1
+RULE_GAP = 0.5  # in points
 LIST_MARKER = re.compile(r"[^\w\s]|o|\(?\w{1,2}[.)]|\[\d+\]")
 
 
@@ -85,7 +86,7 @@ def page_of(marks: Marks, number: int, *, was_right_to_left: bool) -> Page:
         for line, groups in enumerate(_Gaps(marks, lines).groups())
         for words in groups
     ]
-    across, down = marks.across, marks.down
+    across, down = marks.across, _unbroken(marks.down)
     if is_mirrored:
         across = [rule._replace(start=-rule.end, end=-rule.start) for rule in across]
         down = [rule._replace(at=-rule.at) for rule in down]
@@ -113,6 +114,20 @@ def merged_spans(spans: Iterable[tuple[float, float]]) -> list[tuple[float, floa
         else:
             merged.append((start, end))
     return merged
+
+
+def _unbroken(rules: list[Rule]) -> list[Rule]:
+    """A browser draws a table's lines cell by cell."""
+    by_place = itertools.groupby(sorted(rules, key=_place_of), _place_of)
+    return [
+        Rule(at, start + RULE_GAP, end - RULE_GAP, is_line)
+        for (at, is_line), own in by_place
+        for start, end in merged_spans((rule.start - RULE_GAP, rule.end + RULE_GAP) for rule in own)
+    ]
+
+
+def _place_of(rule: Rule) -> tuple[float, bool]:
+    return round(rule.at * 2) / 2, rule.is_line
 
 
 def _lines(words: Sequence[Word]) -> list[list[Word]]:
@@ -174,6 +189,8 @@ class _Gaps:
         # Firefox draws no spaces between words whose font is a stand-in.
         if not self._draws_spaces or _are_right_to_left(left, right):
             return gap < WIDEST_SPACE * size or (is_justified and gap < 1.5 * size)
+        if _is_right_to_left(left) or _is_right_to_left(right):
+            return gap < 0.4 * size and all(self._edges[edge] == 1 for edge in _edges(left, right))
         # Chinese and Japanese are set a little apart from Latin letters, and so are formulas and raised figures.
         is_set_apart = max(left.glyphs[-1].text, right.glyphs[0].text) > "\u2000" or left.size != right.size
         return gap < 0.3 * size and is_set_apart
@@ -189,7 +206,11 @@ def _edges(left: Word, right: Word) -> list[tuple[str, int]]:
 
 
 def _are_right_to_left(left: Word, right: Word) -> bool:
-    return all(any(is_right_to_left(glyph.parts[0][1]) for glyph in word.glyphs[:2]) for word in (left, right))
+    return _is_right_to_left(left) and _is_right_to_left(right)
+
+
+def _is_right_to_left(word: Word) -> bool:
+    return any(is_right_to_left(glyph.parts[0][1]) for glyph in word.glyphs[:2])
 
 
 def _on_line(places: list[tuple[float, float]], line: list[Word]) -> list[float]:

@@ -76,6 +76,12 @@ class Grid:
             above = [*taken[-12:], *bands[:at]]
             if above and not _is_near(page, above, band):
                 return 0
+            if (
+                taken
+                and (band.size > 1.1 * taken[0].size or _is_boxed(page, taken[-1]))
+                and _is_past(page, above, band)
+            ):
+                return 0
             is_row = len(band.spans) > 1
             if not self.stacks.fits(band):
                 if is_row and not at and self._has_a_cell_in_line(band) and len(taken) > 1:
@@ -155,6 +161,13 @@ def _is_near(page: Page, above: list[Band], band: Band) -> bool:
     if pitch < (max(pitches) + 1.3 * band.size if len(pitches) > 1 else MAX_PITCH * band.size):
         return True
     return _has_wall(page, above[-1].last_baseline, band.first_baseline)
+
+
+def _is_past(page: Page, above: list[Band], band: Band) -> bool:
+    """Whether it stands outside any frame, and further down than a row would."""
+    pitches = [lower.first_baseline - upper.last_baseline for upper, lower in itertools.pairwise([*above, band])]
+    is_framed = any(rule.start < band.first_baseline < rule.end for rule in page.down if rule.is_line)
+    return not is_framed and pitches[-1] > max(pitches[:-1], default=0) + 2
 
 
 def _is_boxed(page: Page, band: Band) -> bool:

@@ -41,6 +41,7 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # if there are several
     other_sheets: list[str] = field(default_factory=list)  # that might have been meant, where none was named
+    was_open: bool = False  # its sheet, when the workbook was saved
     numbers: list[int] = field(default_factory=list)  # of each row in its file, as a spreadsheet shows it
     hidden_rows: list[int] = field(default_factory=list)
     summing_rows: list[int] = field(default_factory=list)  # by their formulas
@@ -108,6 +109,7 @@ async def read_table_file(
         table.sheets += [other for other in attached.all_names if other != attached.name]
         table.sheet = f"{attached.name}/{table.sheet}" if len(table.sheets) > len(attached.all_names) else attached.name
         table.other_sheets = [] if sheet else [other for other in table.sheets if other != table.sheet]
+        table.was_open &= len(attached.all_names) == 1
         return table
     if may_be_document(data):
         return await asyncio.to_thread(table_of, await read_sheet(data, sheet), name, Clues(locale=locale))
@@ -134,7 +136,7 @@ def table_of(sheet: Sheet, name: str, clues: Clues) -> Table:
         for at, column in enumerate(kept)
         if column in sheet.places
     }
-    table.sheet, table.other_sheets = sheet.name, sheet.other_tables
+    table.sheet, table.other_sheets, table.was_open = sheet.name, sheet.other_tables, sheet.was_open
     table.sheets = sheet.all_names if len(sheet.all_names) > 1 else []
     if title := " / ".join(" ".join(filter(None, row)) for row in rows[: header.first_row] if any(row)):
         table.warnings.append(phrase("table_title_left_out", title=title[:SHOWN_CHARS]))

@@ -10,6 +10,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from tabwright.documents.headers import header_of
 from tabwright.documents.jobs import (
     NO_NUMBER,
     DocumentText,
@@ -38,7 +39,7 @@ def read(data: bytes) -> DocumentText:
         notes = sheet.warnings + _hidden_parts(sheet)
         warnings += [phrase("sheet_note", sheet=name, note=note) for note in notes]
         lines += ["", f"## {name}{' (hidden)' if name in book.hidden else ''}", ""]
-        lines += markdown_table([row for row in sheet.rows if any(row)])
+        lines += markdown_table([row for row in _with_one_header_row(sheet) if any(row)])
         check_length(sum(map(len, lines)))
     return DocumentText("\n".join(lines).strip(), MEDIA_TYPE, warnings=warnings)
 
@@ -46,7 +47,7 @@ def read(data: bytes) -> DocumentText:
 def read_sheet(data: bytes, name: str | None) -> Sheet:
     book = _Book(data)
     sheet = book.sheet(sheet_named(name, book.names) if name else book.likeliest())
-    sheet.all_names = book.names
+    sheet.all_names, sheet.was_open = book.names, sheet.name == book.open_sheet
     sheet.warnings += book.warnings()
     if not name:
         sheet.other_tables = [other for other in book.names if other != sheet.name and other not in book.hidden]
@@ -63,6 +64,7 @@ class _Book:
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.names = [sheet.name for sheet in sheets]
         self.hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
+        self.open_sheet = "".join(self._book.sheet_names[self._package.active_sheet :][:1])
         self._loaded: dict[str, list[list[Any]]] = {}
         is_1904 = self._package.counts_from_1904
         self._epoch = datetime.datetime(1904, 1, 1) if is_1904 else datetime.datetime(1899, 12, 30)
@@ -72,8 +74,7 @@ class _Book:
 
     def likeliest(self) -> str:
         """The sheet that was open when the file was saved, unless that is only notes and another holds a table."""
-        active = self._book.sheet_names[self._package.active_sheet :][:1]
-        names = sorted(self.names, key=lambda name: (name in self.hidden, name not in active))
+        names = sorted(self.names, key=lambda name: (name in self.hidden, name != self.open_sheet))
         for least_width, candidates in ((2, [name for name in names if name not in self.hidden]), (1, names)):
             for name in candidates:
                 wide = (row for row in self._values(name) if len(row) - row.count("") >= least_width)
@@ -122,12 +123,24 @@ class _Book:
 
     def _texts(self, cells: list[Any], formats: list[NumberFormat] | None) -> tuple[list[str], list[int]]:
         """A column's texts, and the decimals that its numbers show."""
-        epoch = self._epoch
-        pairs = [
-            found.text(cell, epoch) if type(cell) is float else (_text(cell), NO_NUMBER)
-            for cell, found in zip(cells, formats or itertools.repeat(GENERAL), strict=False)
-        ]
-        return list(map(operator.itemgetter(0), pairs)), list(map(operator.itemgetter(1), pairs))
+        texts: list[str] = []
+        places: list[int] = []
+        # Most of a column is one run of one type and format, in which each value is worked out once.
+        kinds = zip(map(type, cells), map(id, formats or [GENERAL] * len(cells)), strict=True)
+        for (kind, _), run in itertools.groupby(kinds):
+            start = len(texts)
+            values, found = cells[start : start + len(list(run))], formats[start] if formats else GENERAL
+            if kind is float and (plain := found.plain_texts(values)):
+                texts += plain
+                places += [found.places] * len(values)
+            elif kind is float:
+                pairs = {value: found.text(value, self._epoch) for value in set(values)}
+                texts += (pairs[value][0] for value in values)
+                places += (pairs[value][1] for value in values)
+            else:
+                texts += values if kind is str else map(_text, values)
+                places += [NO_NUMBER] * len(values)
+        return texts, places
 
     def _computed(self, name: str, place: Place) -> object:
         """None where it can't be worked out."""
@@ -173,6 +186,13 @@ def _put(values: list[list[Any]], cells: dict[Place, object]) -> None:
         cells_of_row += [""] * (width - len(cells_of_row))
     for (row, column), value in cells.items():
         values[row][column] = value
+
+
+def _with_one_header_row(sheet: Sheet) -> list[list[str]]:
+    if not sheet.merged or not any(map(any, sheet.rows)):
+        return sheet.rows
+    header = header_of(sheet.rows, sheet.merged)
+    return [*sheet.rows[: header.first_row], header.names, *sheet.rows[header.last_row + 1 :]]
 
 
 def _hidden_parts(sheet: Sheet) -> list[Phrase]:

@@ -3,6 +3,7 @@
 import gc
 import importlib.util
 import io
+import os
 import sys
 import zipfile
 from contextlib import suppress
@@ -95,12 +96,15 @@ def _main() -> None:
     gc.set_threshold(200_000)  # by default, it walks a large table's rows again and again
     try:
         job = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
-        outcome = Outcome(msgspec.Raw(msgspec.msgpack.encode(_do(job))))
+        value = _do(job)
+        outcome = Outcome(msgspec.Raw(msgspec.msgpack.encode(value)))
     except TabwrightError as error:
         outcome = Outcome(code=error.code, said=error.phrase)
     except MemoryError:
         outcome = Outcome(code="too_large", said=phrase("document_needs_memory"))
     sys.stdout.buffer.write(msgspec.msgpack.encode(outcome))
+    sys.stdout.buffer.flush()
+    os._exit(0)  # without the time that it takes to free a million cells
 
 
 if __name__ == "__main__":

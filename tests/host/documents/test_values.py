@@ -101,6 +101,11 @@ def test_what_is_ambiguous_stays_text_until_a_clue_settles_it(cells, clue, value
     assert ("is taken as" in said(settled)) == ("locale" not in clue)
 
 
+def test_exponents_and_full_width_digits_are_numbers_unless_digits_were_lost():
+    assert saved(column_of(["1.2345E+03", "1.225E+00", "１２．５"])) == [[1234.5, 1.225, 12.5]]
+    assert saved(column_of(["1.23457E+11"])) == [["1.23457E+11"]]
+
+
 def test_evidence_that_disagrees_settles_nothing():
     for cells in (["1,200", "12,5", "1.5"], ["03/04/2026", "25/04/2026", "04/25/2026"]):
         assert saved(column_of(cells)) == [cells] and "stays text" in said(column_of(cells))
