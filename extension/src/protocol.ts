@@ -175,12 +175,14 @@ export interface BrowserCalls {
   "browser.session": { call: Record<never, never>; reply: string };
   "downloads.keep": { call: { id: number; upload: Upload }; reply: WrittenFile };
   "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null }; reply: Acted };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; hold_id: string | null }; reply: Acted };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
   "page.fetch": { call: { page: Checked; url: string; max_bytes: number }; reply: Response };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor; is_patient: boolean }; reply: string };
+  "page.foresee": { call: { page: Checked; target: Target; gesture: Gesture; typed: Array<TypedValue> }; reply: Trigger | null };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
+  "page.hold": { call: { id: string; clearance: "approved" | "asked" | "harmless" | "refused" | null }; reply: HeldPress | HeldQuestion | HeldDeletion | null };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.signs": { call: { page: Checked; since: number; reads_again: boolean }; reply: Signs };
@@ -255,9 +257,12 @@ export interface Approval {
   tool: string;
   detail: string;
   concerns: Array<Concern>;
-  choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs">;
-  suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs";
+  choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs" | "script">;
+  suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs" | "script";
   lasts_for_script?: boolean;
+  review?: Review | null;
+  summary?: string;
+  table?: TablePreview | null;
 }
 export interface Arrived {
   id: number;
@@ -338,10 +343,12 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "command" | "local" | "scope" | "secret" | "send";
+  kind: "act" | "command" | "consequential" | "local" | "scope" | "script" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
+  control?: string;
+  consequence?: "confirms" | "deletes" | "pays" | "sends" | "shares" | null;
 }
 export interface Control {
   selector: string;
@@ -532,6 +539,11 @@ export interface Frames {
   tab: Tab;
   urls: Array<string>;
 }
+export interface Gesture {
+  key: string | null;
+  at: Spot | null;
+  dragged: number | null;
+}
 export interface GoogleSettings {
   base_url: string | null;
   cse_id: string | null;
@@ -540,6 +552,19 @@ export interface Grant {
   kind: string;
   subject: string;
   source: string;
+}
+export interface HeldDeletion {
+  held: "deletion";
+  url: string;
+}
+export interface HeldPress {
+  held: "press";
+  trigger: Trigger;
+}
+export interface HeldQuestion {
+  held: "question";
+  text: string;
+  page: string;
 }
 export interface HistorySettings {
   keep_days: number | null;
@@ -775,6 +800,20 @@ export interface Resumed {
 export interface Retracted {
   type: "retracted";
 }
+export interface Review {
+  control: string;
+  context?: string;
+  fields?: Array<ReviewField>;
+  beside?: Array<string>;
+  question?: string;
+  request?: string;
+}
+export interface ReviewField {
+  label: string;
+  value: string;
+  is_typed?: boolean;
+  is_hidden?: boolean;
+}
 export interface Routine {
   version: 1 | 2;
   goal: string;
@@ -992,6 +1031,12 @@ export interface Tab {
   audible: boolean;
   status: string;
 }
+export interface TablePreview {
+  source: string;
+  columns: Array<string>;
+  rows: Array<Array<string>>;
+  row_count: number;
+}
 export interface TableView {
   name: string;
   rows: Array<RowResult>;
@@ -1070,9 +1115,30 @@ export interface Travel {
   action: "travel";
   to: "back" | "forward" | "reload";
 }
+export interface Trigger {
+  review: Review;
+  page: string;
+  kind?: "button" | "field" | "link" | "other";
+  names?: Array<string>;
+  method?: string;
+  address?: string;
+  identifiers?: Array<string>;
+  choices?: Array<string>;
+  dialog?: "alert" | "plain" | null;
+  has_open_dialog?: boolean;
+  is_search?: boolean;
+  has_card?: boolean;
+  has_message?: boolean;
+  has_generated_password?: boolean;
+}
 export interface TypeText {
   action: "typetext";
   text: string;
+}
+export interface TypedValue {
+  handle: number;
+  value: string;
+  is_added: boolean;
 }
 export interface Upload {
   id: string;

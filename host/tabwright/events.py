@@ -134,7 +134,9 @@ class Question(BaseEvent, tag="question"):
     multiple: bool = False
 
 
-Choice = Literal["deny", "once", "conversation", "opened_tabs", "always"]
+Choice = Literal["deny", "once", "script", "conversation", "opened_tabs", "always"]
+# `shares` changes who has access. `confirms` is for a page that asks "Are you sure?" about something else.
+Consequence = Literal["pays", "deletes", "sends", "shares", "confirms"]
 # No sandbox on this system; bubblewrap not installed; stopped by AppArmor; failing otherwise.
 WhyUnsandboxed = Literal["system", "missing", "apparmor", "broken"]
 
@@ -142,10 +144,37 @@ WhyUnsandboxed = Literal["system", "missing", "apparmor", "broken"]
 class Concern(Struct):
     """One reason why a call needs approval."""
 
-    kind: Literal["scope", "act", "send", "local", "secret", "command"]
+    kind: Literal["scope", "act", "send", "local", "secret", "command", "consequential", "script"]
     subject: str  # a site, or for `command` the tool's name
     sources: list[str] = []  # for `send`: where the private content came from
     unsandboxed: WhyUnsandboxed | None = None  # for `command`: why the sandbox that was wanted is not there
+    control: str = ""  # the one control that a lasting answer would cover
+    consequence: Consequence | None = None
+
+
+class ReviewField(Struct, frozen=True, omit_defaults=True):
+    label: str
+    value: str  # masked if it is a secret
+    is_typed: bool = False  # the field doesn't hold it yet: the call will type it
+    is_hidden: bool = False
+
+
+class Review(Struct, frozen=True):
+    """A control and what it would send, in the page's own words."""
+
+    control: str
+    context: str = ""  # its row or its dialog, or else its heading
+    fields: list[ReviewField] = []
+    beside: list[str] = []  # lines near it, such as an amount or a recipient
+    question: str = ""  # what the page asks about it
+    request: str = ""  # a method and an address, where those are the evidence
+
+
+class TablePreview(Struct):
+    source: str  # its path, or its page's address
+    columns: list[str]
+    rows: list[list[str]]  # the first few
+    row_count: int
 
 
 class Approval(BaseEvent, tag="approval"):
@@ -156,6 +185,9 @@ class Approval(BaseEvent, tag="approval"):
     choices: list[Choice]
     suggested: Choice = "once"  # the least that lets the job finish
     lasts_for_script: bool = False  # "once" also covers the same concerns of this script's later calls
+    review: Review | None = None
+    summary: str = ""  # in a script: the start of `detail`, without the script's code
+    table: TablePreview | None = None  # the one that the script has read
 
 
 class Answered(BaseEvent, tag="answered"):

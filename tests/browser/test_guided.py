@@ -166,14 +166,14 @@ async def test_a_search_reads_its_results_and_links_them(chat, site, model, home
     assert tools(chat) == ["web_search", "web_fetch"]
 
 
-async def test_a_form_is_chosen_filled_and_sent_with_one_approval(chat, show, site, model):
+async def test_a_form_is_chosen_filled_and_sent_after_its_review(chat, show, site, model):
     site.add("/sent", f"{MENU}<h1>Thanks</h1><p>Order *17* is in.")
     chat.conversation.set_mode("ask")
     chat.otherwise = "conversation"
     model.will(kind("action"), order(VALUES, "Order"), DONE)
     ending = await chat.say(ORDER, show(MENU + FORM).id)
     assert sent(site) == [RECEIVED]
-    assert len(chat.of(Approval)) == 1
+    assert [approval.concerns[0].kind for approval in chat.of(Approval)] == ["act", "consequential"]
     assert ending.text.endswith("- Clicked “Order”\n\nThe page now says:\n> Thanks / Order \\*17\\* is in.")
     offered = schema_of(model.prompts[1])["properties"]
     assert offered["fill"]["properties"]["Size"] == {"enum": ["Small", "Large, tall", ""]}

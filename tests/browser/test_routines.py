@@ -51,6 +51,8 @@ def test_a_routine_replays_without_a_model_and_hands_over(browser, show, site, m
     panel.sees("form", ".current-tab")
     panel.say("Order one")
     panel.press("In this chat")
+    panel.sees("Shipping: City", ".review")
+    panel.press("Allow once")
     panel.sees("Ordered")
     panel.press("More")
     panel.press("Save as a routine")

@@ -33,6 +33,7 @@ import { annotationOf, controlSelector, noteAction } from "./stamps";
 import { tableApi } from "./table/api";
 import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
+import { triggerApi } from "./trigger";
 import { uploadApi } from "./upload";
 import { askWorld } from "./world/channel";
 import type { DialogPolicy } from "./world/dialogs";
@@ -64,6 +65,7 @@ export const api = {
   ...dragApi,
   ...uploadApi,
   ...tableApi,
+  ...triggerApi,
   activity,
   offers,
   changeOfLook,

@@ -77,3 +77,6 @@ export const typesText = (key: Key) => !(key.key in NAMED) && !key.ctrlKey && !k
 export const usesClipboard = (key: Key) =>
   ((key.ctrlKey || key.metaKey) && /^([cvx]|insert)$/i.test(key.key)) ||
   (key.shiftKey && /^(Insert|Delete)$/.test(key.key));
+
+/** Whether it can stand for a click on a control, or delete what is selected. */
+export const mayPress = ({ key, altKey }: Key) => altKey || ["Enter", " ", "Delete"].includes(key);

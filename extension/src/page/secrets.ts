@@ -4,11 +4,13 @@ import { roots } from "./dom";
 const SHORTEST_MASKED = 3;
 const SECRET_PURPOSE = /password|cc-(number|csc|exp)|one-time-code/;
 const SECRET_NAME = /passw(or)?d|card.?(num|no\b)|\bcc.?num|\bc[vs][vc]2?\b|security.?code/i;
+const CARD_NAME = /cc-(number|csc|exp)|card.?(num|no\b)|\bcc.?num|\bc[vs][vc]2?\b/i;
 
 // "Show password" turns the field into a text field.
 const known = new WeakSet<Element>();
 // A page may empty its field before what it logged is looked at.
 const typed = new Set<string>();
+let hasTypedSecret = false;
 
 export function isSecret(element: Element): element is HTMLInputElement {
   if (!(element instanceof HTMLInputElement) || !/^(text|password|tel|number|month|search)$/.test(element.type)) {
@@ -24,7 +26,22 @@ export function isSecret(element: Element): element is HTMLInputElement {
 // A password that the browser filled in reads as empty until the user touches the page.
 export const isFilledSecret = (field: Element) => isSecret(field) && (field.value !== "" || field.matches(":autofill"));
 
-export const rememberSecret = (value: string) => void typed.add(value);
+export function rememberSecret(value: string): void {
+  typed.add(value);
+  hasTypedSecret = true;
+}
+
+export function isCard(field: Element): boolean {
+  const { autocomplete, name, id, value } = field as HTMLInputElement;
+  return CARD_NAME.test(`${autocomplete} ${name} ${id}`.replaceAll("_", " ")) || isCardNumber(value);
+}
+
+/** A new password that the page has filled in, and neither the browser nor a tool. */
+export function isGenerated(field: Element): boolean {
+  if (hasTypedSecret || isCard(field) || field.matches(":autofill, [autocomplete~=current-password]")) return false;
+  const { value } = field as HTMLInputElement;
+  return field.matches("[autocomplete~=new-password]") || [...field.attributes].some((given) => given.value === value);
+}
 
 export const allInputs = () => [...roots()].flatMap((root) => [...root.querySelectorAll("input")]);
 

@@ -3,9 +3,10 @@ import { signal } from "@preact/signals";
 import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
 import { askHost } from "../bridge/client";
 import type { Approval, Concern, Question } from "../protocol";
-import { Button, CodeBlock, t, toastError } from "../ui";
+import { Button, CodeBlock, hasText, t, toastError } from "../ui";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
+import { ReviewCard, revealed, TableCard } from "./review";
 import type { AskingItem } from "./timeline";
 
 type Reply = (answer: string) => void;
@@ -29,17 +30,31 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
   );
 }
 
-const worded = ({ kind, subject, sources = [] }: Concern) =>
-  t(`concern_${kind}`, { subject, sources: sources.join(", ") });
+const worded = ({ kind, subject, sources = [], consequence }: Concern) =>
+  consequence
+    ? t(`consequence_${consequence}`, { subject })
+    : t(`concern_${kind}`, { subject, sources: sources.join(", ") });
 
-/** Nothing in it may be invisible, or reorder what the user reads. */
-const revealed = (text: string) =>
-  text
-    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\u200b]/gu, (one) => `\\u{${one.charCodeAt(0).toString(16)}}`)
-    .replace(/\n\s*\n(\s*\n)+/g, "\n\n");
+function labelOf(choice: string, { lasts_for_script, concerns }: Approval): string {
+  if (choice === "once" && lasts_for_script) return t("choiceForScript");
+  const isForControl = concerns.some(({ control }) => control) && hasText(`controlChoice_${choice}`);
+  return t(isForControl ? `controlChoice_${choice}` : `choice_${choice}`);
+}
 
-function labelOf(choice: string, { lasts_for_script }: Approval): string {
-  return t(choice === "once" && lasts_for_script ? "choiceForScript" : `choice_${choice}`);
+/** The page's own words come first. The call and a script's code are then behind a disclosure. */
+function Subject({ approval: { tool, detail, summary, review, table } }: { approval: Approval }) {
+  const whole = <CodeBlock text={`${tool}\n${revealed(detail)}`} />;
+  if (!review && !summary) return whole;
+  return (
+    <>
+      {review ? <ReviewCard review={review} /> : <CodeBlock text={`${tool}\n${revealed(summary ?? "")}`} />}
+      {table && <TableCard table={table} />}
+      <details>
+        <summary>{t(summary ? "showCode" : "showCall")}</summary>
+        {whole}
+      </details>
+    </>
+  );
 }
 
 function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply }) {
@@ -56,7 +71,7 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
           </li>
         ))}
       </ul>
-      <CodeBlock text={`${approval.tool}\n${revealed(approval.detail)}`} />
+      <Subject approval={approval} />
       <div class="row">
         {approval.choices.map((choice) => (
           <Button
@@ -131,6 +146,10 @@ function inWords(answer: string | null, event: Question | Approval): string {
   }
 }
 
+function asked({ concerns, review }: Approval): string {
+  return [...concerns.map(worded), review?.control, review?.context?.split(" · ")[0]].filter(Boolean).join(" · ");
+}
+
 function Closed({ event, answer }: { event: Question | Approval; answer: string | null }) {
   const isQuestion = event.type === "question";
   const Icon = isQuestion ? MessageCircleQuestion : answer && answer !== "deny" ? ShieldCheck : ShieldX;
@@ -138,8 +157,7 @@ function Closed({ event, answer }: { event: Question | Approval; answer: string 
     <p class="answered hint">
       <Icon />
       <span>
-        <bdi>{isQuestion ? event.question : event.concerns.map(worded).join(" · ")}</bdi>{" "}
-        <strong dir="auto">{inWords(answer, event)}</strong>
+        <bdi>{isQuestion ? event.question : asked(event)}</bdi> <strong dir="auto">{inWords(answer, event)}</strong>
       </span>
     </p>
   );

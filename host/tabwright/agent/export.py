@@ -32,6 +32,7 @@ ARGUMENT_CHARS = 300
 CHOICES = {
     "deny": "Denied",
     "once": "Allowed once",
+    "script": "Allowed for this script",
     "conversation": "Allowed in this chat",
     "opened_tabs": "Allowed for any tab that it opens in this chat",
     "always": "Always allowed",

@@ -16,16 +16,10 @@ from tabwright import events
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
 from tabwright.agent.toolbox import declared_tools
+from tabwright.cli._approval_card import CHOICES, DETAILS_KEY, card_lines, choices_line, has_details
 from tabwright.threads import in_thread
 
 ARGUMENT_CHARS = 120
-CHOICES = {
-    "once": ("y", "yes, once"),
-    "conversation": ("c", "for this conversation"),
-    "opened_tabs": ("t", "any tab that you open in this conversation"),
-    "always": ("a", "always"),
-    "deny": ("n", "no"),
-}
 ENDINGS = {
     "stopped": "Stopped.",
     "step_limit": "The step limit was reached.",
@@ -117,14 +111,16 @@ class Keyboard:
         return await (self._approve(question) if isinstance(question, events.Approval) else self._answer(question))
 
     async def _approve(self, approval: events.Approval) -> str:
-        self._display.line(f"{approval.tool}: " + approval.detail.replace("\n", "\n  | "))
+        self._display.line(f"{approval.tool}: " + "\n  | ".join(card_lines(approval)))
         self._display.line(f"Allow Tabwright to {describe(approval.concerns)}?", bold=True)
-        labels = CHOICES | {"once": ("y", "yes, for this script")} if approval.lasts_for_script else CHOICES
-        self._display.line("  ".join("[{}] {}".format(*labels[choice]) for choice in approval.choices))
+        self._display.line(choices_line(approval))
         keys = {key: choice for choice in approval.choices for key in (choice, CHOICES[choice][0])}
         keys |= {"yes": "once", "no": "deny"}
         while (typed := (await self.read("> ") or "n").lower()) not in keys:
-            self._display.line("Type one of the letters in brackets.")
+            if typed == DETAILS_KEY and has_details(approval):
+                self._display.line("  | " + approval.detail.replace("\n", "\n  | "))
+            else:
+                self._display.line("Type one of the letters in brackets.")
         return keys[typed]
 
     async def _answer(self, question: events.Question) -> str:

@@ -16,9 +16,9 @@ Verdict = Literal["allowed", "approved", "denied"]
 
 
 class Grant(Struct, frozen=True):
-    kind: str  # a `Concern`'s
+    kind: str  # a `Concern`'s kind or, if it has one, its consequence
     subject: str
-    source: str = ""  # for `send`: the one source whose content may go to the subject
+    source: str = ""  # for `send`: the one source whose content may go to the subject. Else the one control covered.
 
 
 class StoredGrant(Struct):

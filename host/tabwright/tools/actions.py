@@ -7,10 +7,12 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol import pages
+from tabwright.bridge.protocol.triggers import Gesture
+from tabwright.consequences.judging import is_action
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
-from tabwright.tools.pages import PagePlan, Selector, its_tab_and_files, page_action, perform, plan_reading
+from tabwright.tools.pages import PagePlan, Selector, its_tab_and_files, page_action, perform, plan_reading, pressing
 from tabwright.tools.plan import Effect, Load
 from tabwright.tools.result import ToolResult
 
@@ -96,17 +98,22 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
         f"Click {{}}, and answer: {context.services.secrets.redact(arguments.answer or '')}" if answers else "Click {}"
     )
     plan = await _plan_pointing(arguments, context, doing)
-    if _spot(arguments):
-        return plan.acting_anywhere(sends=answers)
-    link = plan.target.link if plan.target and arguments.button != "right" else None
-    if link is None or answers:
-        return plan.acting(sends=answers, submits=plan.may_submit)
+    if spot := _spot(arguments):
+        acting = plan.acting_anywhere(sends=answers)
+    else:
+        acting = plan.acting(sends=answers, submits=plan.may_submit)
+    if arguments.button == "right":
+        return acting
+    acting = await pressing(acting, context, Gesture(at=spot))
+    link = plan.target.link if plan.target else None
+    if link is None or spot or answers:
+        return acting
     in_new_tab = link.in_new_tab or arguments.button == "middle"
     load = Load(link.url, "new_tab" if in_new_tab else plan.tab.id, is_link=True)
     plan = replace(plan.described(f"Follow {{}} to {link.url}"), loads=[load])
     # A real click runs the page's handlers, which may do anything. It is made only where acting is allowed already.
-    if not context.guard.may_only_read(plan.tab):
-        return plan.acting()
+    if not context.guard.may_only_read(plan.tab) or not acting.trigger or is_action(acting.trigger):
+        return replace(plan.acting(), trigger=acting.trigger)
     return plan.leaving() if link.leaves_edits and not in_new_tab else plan
 
 
@@ -141,7 +148,10 @@ async def _plan_drag(arguments: Drag, context: Context) -> PagePlan:
     destination = [] if OFFSET.fullmatch(arguments.to) else [arguments.to]
     plan = await _plan_pointing(arguments, context, f"Drag {{}} to {arguments.to}", *destination)
     # A short drag on a button is a click.
-    return plan.acting_anywhere() if _spot(arguments) else plan.acting(submits=plan.may_submit)
+    plan = plan.acting_anywhere() if _spot(arguments) else plan.acting(submits=plan.may_submit)
+    is_dropped = destination and plan.target
+    gesture = Gesture(dragged=plan.targets[0].handle) if is_dropped else Gesture(at=_spot(arguments))
+    return await pressing(plan, context, gesture)
 
 
 @page_action(Effect.ACTS, _plan_drag)

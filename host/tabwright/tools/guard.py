@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.bridge.protocol.triggers import Clearance, Hold
+from tabwright.events import TablePreview
 from tabwright.tools.plan import Plan
 
 
@@ -39,6 +41,15 @@ class Guard:
     async def admit_arrival(self, tab: Tab) -> None:
         """Before a result shows a page that a redirect or an action led to. Raises `denied` if it may not."""
 
+    @property
+    def judges_presses(self) -> bool:
+        """Whether an action must wait for `admit_hold` at each press, question and request to delete."""
+        return False
+
+    async def admit_hold(self, hold: Hold) -> Clearance:
+        """Raises `denied` if the action may not go on. It may ask the user, so call it off the clock."""
+        return "approved"
+
     def blocked_sites(self) -> list[str]:
         """Hosts whose frames are never read or acted on. Each stands for its subdomains too."""
         return []
@@ -67,6 +78,9 @@ class Guard:
 
     def saw_result(self, value: object) -> None:
         """What the admitted call gave its caller."""
+
+    def saw_table(self, table: TablePreview) -> None:
+        """A script's approvals show the table that it has read."""
 
     def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
         """URLs that the model did not write: from a search or a public page, or else from this tab."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol import pages, tables, tabs, transfers, workspace
+from tabwright.bridge.protocol import pages, tables, tabs, transfers, triggers, workspace
 from tabwright.bridge.protocol.base import BrowserCall, Notification, R, SocketCall
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase
@@ -14,6 +14,7 @@ from tabwright.tools.services import Services
 
 # Their replies are for the plan, or pass through `Guard.redact`.
 LOOK_UPS = (tabs.GetTab, tabs.ListTabs, pages.ListFrames)
+SURVEYS = (pages.SurveyPage, triggers.ForeseeTrigger)
 
 
 def while_preparing(services: Services) -> Services:
@@ -55,7 +56,7 @@ class _PlannedBrowser:
         self._browser, self._plan = browser, plan
 
     async def request(self, call: BrowserCall[R] | SocketCall[R]) -> R:
-        is_planned = _covers(self._plan, call) if self._plan else isinstance(call, pages.SurveyPage)
+        is_planned = _covers(self._plan, call) if self._plan else isinstance(call, SURVEYS)
         if not is_planned and not isinstance(call, LOOK_UPS):
             raise unplanned(str(call.__struct_config__.tag))
         return await self._browser.request(call)
@@ -97,6 +98,8 @@ def _covers(plan: Plan, call: object) -> bool:
             return uses(call.page.tab_id, "acts") and bool(plan.sends_to)
         case pages.Act():
             return uses(call.page.tab_id, "acts")
+        case triggers.NextHold():
+            return bool(plan.pages)
         case pages.RunInSandbox():
             return call.skill_args is None or plan.effect is Effect.RUNS_COMMAND
         case pages.RunWithTools() | pages.NextCall():

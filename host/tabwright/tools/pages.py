@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target, Wait
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.bridge.protocol.workspace import WrittenFile
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
@@ -17,6 +18,7 @@ from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, i
 from tabwright.tools.downloads import Saved, save_downloads
 from tabwright.tools.excerpt import WHOLE, part_of
 from tabwright.tools.guard import Guard
+from tabwright.tools.holding import foresee, run_action
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
 
@@ -139,6 +141,16 @@ async def plan_reading(
     )
 
 
+async def pressing(
+    plan: PagePlan, context: Context, gesture: Gesture, typed: Sequence[str] = (), *, adds: bool = False
+) -> PagePlan:
+    """With what the gesture on its last target would press, after `typed` went into its first ones."""
+    if plan.failure or not plan.targets or not (context.guard.judges_presses or plan.submits_secret_to):
+        return plan
+    values = list(zip(plan.targets, typed, strict=False))
+    return replace(plan, trigger=await foresee(context, plan.checked, plan.targets[-1], gesture, values, adds=adds))
+
+
 def page_action(
     effect: Effect, prepare: Callable[[A, Context], Awaitable[PagePlan]], **options: Unpack[Options]
 ) -> Callable[[Callable[[A, PagePlan, Context], Awaitable[ToolResult]]], Tool]:
@@ -164,7 +176,7 @@ async def perform(
     action: Action, plan: PagePlan, context: Context, *, accept_dialogs: bool = True, answer: str | None = None
 ) -> ToolResult:
     plan.require_targets()
-    acted = await context.services.browser.request(Act(plan.checked, plan.target, action, accept_dialogs, answer))
+    acted = await run_action(Act(plan.checked, plan.target, action, accept_dialogs, answer), context)
     if acted.has_closed:
         context.caller.forget_tab(plan.tab.id)
     for tab in acted.new_tabs:

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Literal
 
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.bridge.protocol.triggers import Trigger
 from tabwright.events import WhyUnsandboxed
 from tabwright.store.descriptor import ElementDescriptor
 
@@ -56,6 +57,8 @@ class Plan:
     sends_to: Sequence[str] = ()  # pages and forms' addresses that get what the model wrote or chose
     submits_secret_to: Sequence[str] = ()  # pages whose password or card may be submitted
     typed_secrets: Sequence[str] = ()  # what it puts into password and card fields
+    trigger: Trigger | None = None  # what it will press, as far as that can be seen beforehand
+    runs_page_script: bool = False
     query: str = ""  # for a search engine
     reads_workspace: bool = False
     writes_workspace: bool = False

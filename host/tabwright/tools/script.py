@@ -35,7 +35,8 @@ async def _plan(arguments: ExecuteScript, context: Context) -> Plan:
     plan = (await plan_reading(context, arguments.tab_id, for_secrets=True)).acting(sends=True)
     # A script can read or submit any password on its page.
     with_secret = [plan.tab.url] if plan.holds_secret else []
-    plan = replace(plan, submits_secret_to=with_secret, detail=context.services.secrets.redact(arguments.code))
+    code = context.services.secrets.redact(arguments.code)
+    plan = replace(plan, submits_secret_to=with_secret, runs_page_script=True, detail=code)
     return saving(plan, arguments.save_to)
 
 

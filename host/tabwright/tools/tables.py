@@ -1,6 +1,7 @@
 """Reading and writing whole tables."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from tabwright.documents.languages import require_locale
 from tabwright.documents.tables import Table, read_table_file, table_of_values
 from tabwright.documents.writing import has_types, writer_for
 from tabwright.errors import TabwrightError
+from tabwright.events import TablePreview
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import ByRows
@@ -24,6 +26,7 @@ from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import save, saves, saving
 
 ROWS_FOR_A_MODEL = 10
+PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARS = 3, 12, 60
 READ_SECS = 600  # for a file, or for the pages themselves; turning them has its own time
 
 
@@ -90,6 +93,7 @@ async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> Tool
     extras = {"sheets": table.sheets, "encoding": table.encoding, "warning": _warning(notes)}
     if arguments.columns:
         table = table.with_columns(arguments.columns)
+    context.guard.saw_table(_preview(table, plan.tab.url if plan.tab else plan.detail))
     limit = arguments.limit
     if limit is None and context.caller.is_model and not context.wants_whole:
         limit = ROWS_FOR_A_MODEL
@@ -100,6 +104,15 @@ async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> Tool
         content = await asyncio.to_thread(writer_for(arguments.save_to), table, table.rows)
         value |= await save(arguments.save_to, content, context)
     return ToolResult(value, cut=ByRows())
+
+
+def _preview(table: Table, source: str) -> TablePreview:
+    def shown(cells: Sequence[object]) -> list[str]:
+        return [str(cell)[:PREVIEW_CHARS] for cell in cells[:PREVIEW_COLUMNS]]
+
+    return TablePreview(
+        source, shown(table.columns), [shown(row) for row in table.rows[:PREVIEW_ROWS]], len(table.rows)
+    )
 
 
 async def _from_file(arguments: ReadTable, context: Context) -> Table:

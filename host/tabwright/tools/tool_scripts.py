@@ -19,7 +19,7 @@ MAX_CALLS = 20_000
 MAX_REPEATS = 200  # of one call with one result
 OWN_SECS = 30  # between two calls
 NAMED_CASES = 3
-ACTING = re.compile(r"\.(click|fill|fill_form|type_text|press_key|hover|drag|upload_file|execute_script)\b")
+ACTING = re.compile(r"\.(click|fill|fill_form|type_text|press_key|hover|drag|upload_file)\b")
 
 
 class RunTools(Struct):

@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol import pages
+from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
-from tabwright.tools.pages import PagePlan, Selector, page_action, perform, plan_reading
+from tabwright.tools.pages import PagePlan, Selector, page_action, perform, plan_reading, pressing
 from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
 
@@ -21,6 +22,7 @@ MANY_KEYS_SECS = 120
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 KEY_JOINT = re.compile(r"\+(?=.)", re.DOTALL)
 ENTER_KEYS = {"enter", "return", "numpadenter"}
+ENTER = Gesture("Enter")
 QUIET_KEYS = {
     *("backspace", "tab", "escape", "esc", "pageup", "pagedown", "end", "home", "insert", "delete", "del"),
     *("arrowleft", "arrowup", "arrowright", "arrowdown", "left", "up", "right", "down"),
@@ -76,7 +78,9 @@ async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
     if arguments.submit:
         doing += " and submit"
     plan = plan.described(f"{doing}: {_as_shown(arguments.value, plan, context)}")
-    return plan.acting(sends=True, submits=arguments.submit or plan.may_submit)
+    plan = plan.acting(sends=True, submits=arguments.submit or plan.may_submit)
+    typed = [] if arguments.find else [arguments.value]
+    return await pressing(plan, context, ENTER, typed) if arguments.submit else plan
 
 
 @page_action(
@@ -97,13 +101,15 @@ async def _plan_form(arguments: FillForm, context: Context) -> PagePlan:
         selectors.append(arguments.submit)
     plan = await plan_reading(context, arguments.tab_id, selectors, for_typing=True)
     plan = replace(plan, shows_typed_text=_has_no_secret_target(plan))
+    typed = [field.value for field in arguments.fields]
     lines = ["Fill a form"]
     for field, element in zip(arguments.fields, plan.elements, strict=False):
         value = MASK if element.secret else context.services.secrets.redact(field.value)
         lines.append(f'{element.role} "{element.name}": {value}')
     lines += [f'Then click {button.role} "{button.name}"' for button in plan.elements[len(arguments.fields) :]]
     submits = bool(arguments.submit) or any(target.is_button for target in plan.targets)
-    return plan.detailed("\n".join(lines)).acting(sends=True, submits=submits)
+    plan = plan.detailed("\n".join(lines)).acting(sends=True, submits=submits)
+    return await pressing(plan, context, Gesture(), typed) if arguments.submit else plan
 
 
 @page_action(
@@ -141,7 +147,8 @@ async def _plan_typing(arguments: TypeText, context: Context) -> PagePlan:
     plan = plan.described(f"In {{}}, type: {_as_shown(text, plan, context)}")
     if may_move:
         return plan.acting_anywhere(sends=True)
-    return plan.acting(sends=True, submits=plan.may_submit or text[-1] in "\r\n")
+    plan = plan.acting(sends=True, submits=plan.may_submit or text[-1] in "\r\n")
+    return await pressing(plan, context, ENTER, [text.rstrip("\r\n")], adds=True) if text[-1] in "\r\n" else plan
 
 
 @page_action(
@@ -167,7 +174,7 @@ async def _plan_key(arguments: PressKey, context: Context) -> PagePlan:
     submits = plan.may_submit if is_space else not is_quiet and not is_character
     plan = replace(plan, shows_typed_text=not types or _has_no_secret_target(plan))
     plan = plan.described(f"In {{}}, press {_as_shown(arguments.key, plan, context)}")
-    return plan.acting(sends=types, submits=submits)
+    return await pressing(plan.acting(sends=types, submits=submits), context, Gesture(arguments.key))
 
 
 @page_action(Effect.ACTS, _plan_key, card=Card("pointer", ["key"], typed="key"))

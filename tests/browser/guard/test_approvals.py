@@ -85,7 +85,7 @@ async def test_a_link_that_is_only_read_sets_off_no_script_and_can_be_left_again
 @pytest.mark.parametrize(
     "link",
     [
-        "<a href=/item data-method=delete>Go</a>",
+        "<a href=/item data-method=post>Go</a>",
         "<a href=/item onclick='return true'>Go</a>",
         "<a href=/item role=button>Go</a>",
         "<a href=/item download>Go</a>",

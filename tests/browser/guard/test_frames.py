@@ -93,7 +93,7 @@ async def test_acting_in_it_asks_for_its_own_site(app, model, world, framing):
     model.will(call("get_tab_content", tab_id=framing), read_frame(framing), pay, "Done")
     (chat := Chat(app)).otherwise = "once"
     await chat.say("Pay", framing)
-    assert chat.concerns[1] == [("scope", "bank.example"), ("act", "bank.example")]
+    assert chat.concerns[1] == [("scope", "bank.example"), ("act", "bank.example"), ("consequential", "bank.example")]
     assert "http://bank.example/log" in world.reached
 
 

@@ -198,7 +198,7 @@ async def test_a_revoked_grant_is_asked_for_and_runs_add_none(routines, app, sit
     before = grants.all()
     assert (await routines.run(answer="deny")).result == "succeeded"
     assert grants.all() == before
-    grants.revoke(next(one.id for one in before if one.conversation == recorded))
+    grants.revoke(next(one.id for one in before if (one.conversation, one.grant.kind) == (recorded, "act")))
     for _ in range(2):
         run = await routines.run(answer="deny")
         assert (run.result, routines.chat.concerns) == ("failed", [[("act", site.origin)]])

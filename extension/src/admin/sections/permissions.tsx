@@ -14,6 +14,7 @@ import {
   t,
   toastError,
 } from "../../ui";
+import { grantInWords } from "../../ui/grants";
 import { useLiveLoad } from "../live";
 import { addSection } from "../registry";
 
@@ -73,7 +74,7 @@ function Grants() {
             {all.map(({ id, grant, conversation, title }) => (
               <div key={id} class="row nowrap grant">
                 <div class="grow">
-                  {t(`concern_${grant.kind}`, { subject: grant.subject, sources: grant.source })}
+                  {grantInWords(grant)}
                   <p class="hint">{conversation ? t("grantedIn", { title: title ?? "…" }) : t("choice_always")}</p>
                 </div>
                 <Button

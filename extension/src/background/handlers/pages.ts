@@ -10,6 +10,7 @@ import { act } from "../tabs/act";
 import { capture } from "../tabs/capture";
 import { hasOwnAddress } from "../tabs/frame";
 import { allFrames } from "../tabs/frames";
+import { nextHold } from "../tabs/hold-line";
 import { withPage } from "../tabs/page";
 import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
@@ -61,6 +62,12 @@ answer("page.survey", async ({ page: checked, targets, region, for_secrets, for_
   }
   return survey;
 });
+
+answer("page.foresee", ({ page: checked, target, gesture, typed }, signal) =>
+  withPage(checked, signal, (page) => page.frameOf(target).call("foreseeTrigger", target.handle, gesture, typed)),
+);
+
+answer("page.hold", ({ id, clearance }, signal) => nextHold(id, clearance, signal));
 
 answer("page.find", ({ page, descriptor, is_patient }, signal) =>
   withPage(page, signal, (one) => one.find(descriptor, is_patient)),

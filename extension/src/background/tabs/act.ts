@@ -4,6 +4,7 @@ import { phrase } from "../../bridge/phrases";
 import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
 import { changesBetween } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
+import { HELD_DIALOGS, Holder } from "./holding";
 import { Input } from "./input";
 import type { Page } from "./page";
 import { PageSettler } from "./settler";
@@ -17,6 +18,7 @@ const CLOSING_MS = 30;
 const MAX_SECOND_LOOK_MS = 700;
 const SIMULATED = "The browser refused its debugger, so the input was simulated, which some pages ignore.";
 const SETTLE_THEMSELVES = new Set(["fill", "fillform", "typetext"]);
+const NEVER_REPEATED = new Set(["typetext", "follow", "travel"]);
 
 type Call = BrowserCalls["page.act"]["call"];
 type Report = Pick<Acted, "tab" | "text" | "navigated">;
@@ -32,6 +34,8 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     // Looking answers no question, so the last action's answer stands.
     const onlyLooks = call.action.action === "wait" || call.action.action === "scroll";
     const policy = onlyLooks ? null : { accept: call.accept_dialogs, answer: call.answer };
+    const holdId = policy && call.hold_id;
+    if (holdId) Object.assign(policy, HELD_DIALOGS);
     const [isTrusted, front] = await Promise.all([answerDialogs(tab, policy, frame.id), frontTab(before)]);
     await takeBaseline(page, call);
     noteStart(page);
@@ -39,8 +43,7 @@ export async function act(page: Page, call: Call): Promise<Acted> {
     await confirmTargets(page, call);
     page.signal.throwIfAborted();
     input = new Input(page, frame, settler, isTrusted);
-    const value = await perform(input, call);
-    const report = await outcomeOf(input, call);
+    const [value, report] = await performAndReport(input, call, holdId);
     const newTabs = await arrivals(settler.seen.newTabs, front);
     if (settler.isStillLoading) tab.note("The page is still loading.");
     if (tab.devtools.policy.answer !== null) tab.note("No prompt opened, so the answer was not used.");
@@ -64,6 +67,18 @@ export async function act(page: Page, call: Call): Promise<Acted> {
   } finally {
     settler.close();
   }
+}
+
+async function performAndReport(input: Input, call: Call, holdId?: string | null): Promise<[string | null, Report]> {
+  const performWhole = () => perform(input, call);
+  const report = () => outcomeOf(input, call);
+  if (!holdId) return [await performWhole(), await report()];
+  const { action } = call;
+  // Typing adds to what is there, so only its last Enter can be done again.
+  const endsLine = action.action === "typetext" && /^.*\n$/.test(action.text);
+  const pressEnter = () => perform(input, { ...call, action: { action: "typetext", text: "\n" } });
+  const repeat = endsLine ? pressEnter : NEVER_REPEATED.has(action.action) ? undefined : performWhole;
+  return new Holder(holdId, input).oversee(performWhole, repeat, report);
 }
 
 async function confirmTargets(page: Page, { target, action }: Call): Promise<void> {

@@ -2,10 +2,16 @@
 import type { Key } from "../../page/keys";
 import { typesText } from "../../page/keys";
 import type { Point } from "../../page/reach";
-import type { Dialog, DialogPolicy } from "../../page/world/dialogs";
+import { type Dialog, type DialogPolicy, isUnseen } from "../../page/world/dialogs";
+import type { Holder } from "./holding";
 
 const MAX_INPUTS = 500;
 const CLOCK_MS = 5; // by which two processes may differ
+
+interface PausedRequest {
+  requestId: string;
+  request: { method: string; url: string; headers: Record<string, string> };
+}
 
 const attached = new Map<number, Devtools>();
 
@@ -13,6 +19,10 @@ export class Devtools {
   policy: DialogPolicy = { accept: false, answer: null };
   /** Chrome's words, if the last try to attach failed. */
   refusal: string | undefined;
+  holder: Holder | undefined;
+  /** A `confirm` that stays open while the user is asked. It gives the answer with which it closed. */
+  heldQuestion: PromiseWithResolvers<boolean> | undefined;
+  private intercepting: Promise<unknown> | undefined;
   private inputs: { from: number; to: number }[] = [];
   private attaching: Promise<boolean> | undefined;
 
@@ -34,7 +44,8 @@ export class Devtools {
 
   forget(): Promise<boolean> | undefined {
     const was = this.attaching;
-    this.attaching = undefined;
+    this.attaching = this.intercepting = undefined;
+    this.questionClosed(false);
     this.policy = { accept: false, answer: null };
     attached.delete(this.tabId);
     return was;
@@ -48,6 +59,38 @@ export class Devtools {
     return sent.finally(() => {
       span.to = Date.now();
     });
+  }
+
+  /** From now until the debugger leaves, each request of a script waits for `passRequest`. */
+  async interceptRequests(): Promise<void> {
+    const patterns = ["XHR", "Fetch"].map((resourceType) => ({ resourceType }));
+    this.intercepting ??= this.send("Fetch.enable", { patterns });
+    await this.intercepting;
+  }
+
+  async passRequest({ requestId, request: { method, url, headers } }: PausedRequest): Promise<void> {
+    if ((await this.holder?.mayLeave(method, url, headers)) === false) {
+      await this.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" });
+    } else await this.send("Fetch.continueRequest", { requestId });
+  }
+
+  async answerDialog({ type = "", message = "", defaultPrompt, url = "" }: Record<string, string>): Promise<void> {
+    let accept: boolean | undefined = this.policy.accept;
+    if (isUnseen(this.policy, type, message)) {
+      this.heldQuestion = Promise.withResolvers();
+      const dialog = { kind: type, text: message, outcome: "dismissed" } as const;
+      accept = this.holder ? await this.holder.answer(dialog, url, this.heldQuestion.promise) : false;
+      if (accept === undefined) return;
+    }
+    const given = accept && type === "prompt" ? this.policy.answer : null;
+    const outcome = given !== null ? "answered" : accept ? "accepted" : "dismissed";
+    this.onDialog({ kind: type, text: message, outcome }, url);
+    await this.send("Page.handleJavaScriptDialog", { accept, promptText: given ?? defaultPrompt });
+  }
+
+  questionClosed(isAccepted: boolean): void {
+    this.heldQuestion?.resolve(isAccepted);
+    this.heldQuestion = undefined;
   }
 
   /** A page can't tell our input from the user's, but for its time. */
@@ -115,13 +158,10 @@ if (BROWSER === "chrome") {
   chrome.debugger.onDetach.addListener(({ tabId = -1 }) => void attached.get(tabId)?.forget());
   chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, details) => {
     const devtools = attached.get(tabId);
-    if (!devtools || method !== "Page.javascriptDialogOpening") return;
-    const { type = "", message = "", defaultPrompt, url = "" } = details as Record<string, string>;
-    const { accept } = devtools.policy;
-    const given = accept && type === "prompt" ? devtools.policy.answer : null;
-    const outcome = given !== null ? "answered" : accept ? "accepted" : "dismissed";
-    devtools.onDialog({ kind: type, text: message, outcome }, url);
-    const answer = { accept, promptText: given ?? defaultPrompt };
-    devtools.send("Page.handleJavaScriptDialog", answer).catch(() => undefined);
+    const ignore = () => undefined; // the page or the dialog has gone meanwhile
+    if (method === "Page.javascriptDialogOpening")
+      devtools?.answerDialog(details as Record<string, string>).catch(ignore);
+    if (method === "Page.javascriptDialogClosed") devtools?.questionClosed((details as { result: boolean }).result);
+    if (method === "Fetch.requestPaused") devtools?.passRequest(details as unknown as PausedRequest).catch(ignore);
   });
 }

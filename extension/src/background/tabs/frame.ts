@@ -93,7 +93,11 @@ export class Frame {
   }
 
   private async answered(reply: Promise<string>): Promise<string> {
-    const silence = sleep(SILENT_MS).then(() => undefined);
+    const silence = sleep(SILENT_MS).then(async () => {
+      // The page stands still for as long as the user thinks about its question.
+      while (this.tab.devtools.heldQuestion) await this.tab.devtools.heldQuestion.promise.then(() => sleep(SILENT_MS));
+      return undefined;
+    });
     const text = await Promise.race([reply, silence]);
     if (text !== undefined) return text;
     throw new TabwrightError("timeout", phrase("page_silent"));

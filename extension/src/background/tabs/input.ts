@@ -2,7 +2,8 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { joined, phrase } from "../../bridge/phrases";
-import { type Key, keyOf, parseKey, usesClipboard } from "../../page/keys";
+import type { PageApi } from "../../page/api";
+import { type Key, keyOf, mayPress, parseKey, usesClipboard } from "../../page/keys";
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
@@ -41,8 +42,11 @@ export class Input {
     return this.page.patiently(async () => {
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
       const isDirect = this.isTrusted && button === "left" && !this.frame.id;
-      const point = await this.frame.call("aim", handle, true, isDirect, at);
-      if (!point) return;
+      let point: Point | null;
+      do {
+        point = await this.frame.call("aim", handle, true, isDirect, at);
+        if (!point) return;
+      } while (button !== "right" && !(await this.isCleared("triggerAt", point)));
       const onScreen = button === "left" && (await this.onScreen(point));
       if (onScreen && !isDirect) await this.frame.call("arm", handle);
       await this.checkBeforeInput(point, Boolean(at && !onScreen));
@@ -67,6 +71,7 @@ export class Input {
   }
 
   async pressAtFocus(key: Key): Promise<void> {
+    while (mayPress(key) && !(await this.isCleared("triggerOfKey", key))) this.page.signal.throwIfAborted();
     await this.checkBeforeInput(null);
     await (this.isTrusted ? this.devtools.press(key) : this.frame.call("press", key));
   }
@@ -98,11 +103,15 @@ export class Input {
   }
 
   async drag(handle: number, { to, by: [right = 0, down = 0], at }: Drag): Promise<void> {
-    if (to && !at?.in_viewport) await this.frame.call("box", to.handle);
-    const from = await this.pointAt(handle, at);
-    const end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
-    // A sortable list swaps two items only once the pointer is past the other's middle.
-    if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
+    let from: Point;
+    let end: Point;
+    do {
+      if (to && !at?.in_viewport) await this.frame.call("box", to.handle);
+      from = await this.pointAt(handle, at);
+      end = to ? await this.frame.call("centre", to.handle) : { x: from.x + right, y: from.y + down };
+      // A sortable list swaps two items only once the pointer is past the other's middle.
+      if (to) Object.assign(end, { x: end.x + Math.sign(end.x - from.x), y: end.y + 2 * Math.sign(end.y - from.y) });
+    } while (!(await this.isCleared("triggerOfDrag", from, end)));
     const start = !(await this.frame.call("isDraggable", from)) && (await this.onScreen(from));
     const finish = start && (await this.page.inTop(this.frame.id, end, false));
     await this.checkBeforeInput(from, Boolean(at && !start));
@@ -178,6 +187,15 @@ export class Input {
     const failure = gone ? phrase("still_there", { what, seconds }) : phrase("not_appeared", { what, seconds });
     const mayBeInFrame = !gone && (await this.page.hiddenFrames()).length > 0;
     throw new TabwrightError("timeout", joined(failure, mayBeInFrame ? UNWATCHED : undefined));
+  }
+
+  /** Whether the host lets this press be made now. If it has asked the user, the press is to be aimed again. */
+  private async isCleared<M extends "triggerAt" | "triggerOfKey" | "triggerOfDrag">(
+    method: M,
+    ...inputs: Parameters<PageApi[M]>
+  ): Promise<boolean> {
+    const { holder } = this.page.tab;
+    return !holder || holder.clears(await this.frame.call(method, ...inputs));
   }
 
   /** The last look before input at a point or, for null, at the focus. Events enter no frame, not even of this site. */

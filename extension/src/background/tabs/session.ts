@@ -7,6 +7,7 @@ import type { PageReply } from "../../page/page.entry";
 import type { Dialog } from "../../page/world/dialogs";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
+import type { Holder } from "./holding";
 import { TabLog } from "./log";
 import type { Reading } from "./page";
 import { listen } from "./tabs";
@@ -32,6 +33,8 @@ export class TabSession {
   readonly frameOwners = new Map<number, { frameId: number; position: number }>();
   /** How often its pages have asked for a download by a link. */
   downloadAttempts = 0;
+  /** Of the action under way, if the host judges its presses. */
+  holder: Holder | undefined;
   readonly devtools: Devtools;
   readonly traffic: TrafficWatch;
   readonly log: TabLog;
@@ -71,6 +74,19 @@ export class TabSession {
     return turn;
   }
 
+  /** For a call that waits for the user. Calls that come meanwhile go first. */
+  async lettingOthersIn<T>(waiting: Promise<T>): Promise<T> {
+    const own = this.queue;
+    this.queue = Promise.resolve();
+    try {
+      return await waiting;
+    } finally {
+      const others = this.queue;
+      this.queue = Promise.all([own, others]);
+      await others;
+    }
+  }
+
   /** Marks the tab as being worked, until it has been left alone for a while. */
   async begin(blocked: string[]): Promise<void> {
     this.marked ??= this.mark();
@@ -84,7 +100,7 @@ export class TabSession {
   /** What the page at this address has said. */
   heard(url: string, { dialogs, messages, secrets, downloadAttempts }: PageReply): void {
     this.downloadAttempts += downloadAttempts;
-    for (const dialog of dialogs) this.noteDialog(dialog, url);
+    for (const dialog of dialogs) if (!this.holder?.keeps(dialog, url)) this.noteDialog(dialog, url);
     this.log.mask(secrets);
     this.log.addMessages(url, messages);
   }

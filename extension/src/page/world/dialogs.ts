@@ -5,11 +5,16 @@ const POLICY_MS = 10_000;
 // A model may think for this long between two calls.
 const ANSWERING_MS = 120_000;
 const MAX_DIALOGS = 10;
+export const MAX_QUESTION_CHARS = 2000;
 
 export interface DialogPolicy {
   accept: boolean;
   /** For the next prompt. */
   answer: string | null;
+  /** If given, a `confirm` is accepted only with these words, which the user has seen. */
+  approved?: string[];
+  /** Any other `confirm` is left to the debugger, which can hold it open. */
+  isHeld?: boolean;
 }
 
 export interface Dialog {
@@ -38,7 +43,8 @@ export function answerDialogs(given: DialogPolicy | null): void {
     if (!String(window[kind]).includes("[native code]")) continue;
     wrap(window, kind, (proceed, inputs) => {
       const isOurs = age(kind === "alert" ? lastCall : since) < ANSWERING_MS;
-      return isOurs ? answer(kind, inputs) : proceed();
+      const isForDebugger = kind === "confirm" && policy.isHeld && age(since) < POLICY_MS;
+      return isOurs && !isForDebugger ? answer(kind, inputs) : proceed();
     });
   }
   wrap(window, "open", (proceed, [url]) => {
@@ -60,6 +66,10 @@ export function answerDialogs(given: DialogPolicy | null): void {
   }
 }
 
+/** Whether the policy would accept it, if only the user had seen it. */
+export const isUnseen = ({ accept, approved }: DialogPolicy, kind: string, text: string) =>
+  accept && kind === "confirm" && approved !== undefined && !approved.includes(text.slice(0, MAX_QUESTION_CHARS));
+
 export function takeDialogs(): Dialog[] {
   const taken = dialogs;
   dialogs = [];
@@ -69,7 +79,7 @@ export function takeDialogs(): Dialog[] {
 const age = (time: number | undefined) => (time === undefined ? Number.POSITIVE_INFINITY : performance.now() - time);
 
 function answer(kind: string, [text, preset]: unknown[]): unknown {
-  const accepts = policy.accept && age(since) < POLICY_MS;
+  const accepts = policy.accept && !isUnseen(policy, kind, String(text ?? "")) && age(since) < POLICY_MS;
   const given = accepts && kind === "prompt" ? policy.answer : null;
   if (given !== null) {
     policy.answer = null;

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { ListedRoutine, Permissions, Routine } from "../../protocol";
 import { Banner, Button, Card, confirmAction, IconButton, t, toastError, useAction } from "../../ui";
+import { grantInWords } from "../../ui/grants";
 import { openChat } from "../conversation";
 import { Inputs, type Values } from "./inputs";
 import { Runs } from "./runs";
@@ -82,7 +83,7 @@ function Allowed({ permissions: { mode, sites, grants } }: { permissions: Permis
     ...sites.map((site) => t(mode === "auto" ? "mayAct" : "mayRead", { site })),
     ...grants
       .filter(({ kind, subject }) => !(["scope", "local"].includes(kind) && sites.includes(subject)))
-      .map(({ kind, subject, source }) => t(`concern_${kind}`, { subject, sources: source ?? "" })),
+      .map(grantInWords),
     ...(mode === "read" ? [] : [t("mayWriteFiles")]),
   ];
   return (

@@ -7,12 +7,14 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tabwright.agent.permissions import rules
+from tabwright.agent.permissions.consequential import Latest, Press, Presses, loading, pressing
 from tabwright.agent.permissions.scope import OPENED_TABS, WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Pattern, Place, is_local_address, pattern, place
 from tabwright.agent.permissions.wording import describe, remedy
 from tabwright.bridge.protocol.tabs import Tab
+from tabwright.bridge.protocol.triggers import Clearance, HeldDeletion, HeldPress, Hold
 from tabwright.errors import TabwrightError
-from tabwright.events import Approval, Choice, Concern
+from tabwright.events import Approval, Choice, Concern, TablePreview
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
@@ -84,6 +86,7 @@ class _Script:
     code: str
     acts: bool
     approved: list[Concern] = field(default_factory=list)
+    table: TablePreview | None = None
 
 
 class ModelGuard(UserGuard):
@@ -94,6 +97,7 @@ class ModelGuard(UserGuard):
         self._scope, self._approve = scope, approve
         self._one_question = asyncio.Lock()
         self._script: _Script | None = None
+        self._latest = Latest()
         self._begin_call(_Step())
 
     def for_calls(self, count: int) -> list["ModelGuard"]:
@@ -141,12 +145,64 @@ class ModelGuard(UserGuard):
         rules.check_mode(tool, plan, self._scope)
         try:
             await super().admit(tool, plan)
-            await self._settle(lambda: rules.concerns_of(tool, plan, self._scope, self._sources), plan.detail)
+            press = self._foreseen()
+            await self._settle(lambda: self._concerns_of_plan(press), plan.detail, press=press)
             await super().admit(tool, plan)  # a site may have been blocked while the user was asked
+            if press and not plan.trigger:  # a load, which nothing holds later
+                self._presses.make(press)
         except TabwrightError:
             if unseen := self._open(rules.unseen_pages(plan, self._scope))[:1]:
                 raise self._refusal_to_show(unseen) from None
             raise
+
+    def _foreseen(self) -> Press | None:
+        if self._plan.trigger:
+            return pressing(self._plan.trigger, self._plan)
+        return next(map(loading, rules.acting_loads(self._plan, self._scope)), None)
+
+    def _concerns_of_plan(self, press: Press | None) -> list[Concern]:
+        concerns = self._open(rules.concerns_of(self._tool, self._plan, self._scope, self._sources))
+        # If it may type without a question, it does so first, and the card shows what the fields then hold.
+        types_first = bool(self._plan.sends_to) and not concerns
+        return [*concerns, *self._concerns_of_press(press)] if press and not types_first else concerns
+
+    def _concerns_of_press(self, press: Press) -> list[Concern]:
+        if self._scope.mode == "auto" or not press.consequence or self._presses.was_shown(press):
+            return []
+        if self._scope.mode == "read":
+            raise rules.refusal_in_read_mode(self._tool)
+        concern = press.concern
+        is_granted = any(map(self._scope.holds, rules.grants_for(concern))) or _is_among(concern, self._lasting)
+        return [] if is_granted and not self._presses.has_changed(press) else [concern]
+
+    @property
+    def judges_presses(self) -> bool:
+        return self._scope.mode != "auto"
+
+    async def admit_hold(self, hold: Hold) -> Clearance:
+        preface = None
+        if isinstance(hold, HeldPress):
+            press = pressing(hold.trigger, self._plan)
+        elif self._presses.is_approved:
+            return "approved"
+        else:
+            press = self._presses.behind(hold, self._plan)
+            if isinstance(hold, HeldDeletion):
+                preface = phrase("deletion_stopped")
+            elif press.site in self.sites_of(_shown(self._plan)):
+                preface = phrase("page_question_declined", question=hold.text)
+        if self._concerns_of_press(press):
+            try:
+                await self._settle(lambda: self._concerns_of_press(press), self._plan.detail, preface, press)
+                await super().admit(self._tool, self._plan)
+            except TabwrightError:
+                self._note("denied")
+                raise
+            self._note("approved")
+            if isinstance(hold, HeldPress):
+                return "asked"
+        self._presses.make(press)
+        return "approved" if self._presses.is_approved else "harmless"
 
     def _refusal_to_show(self, unseen: list[Concern]) -> TabwrightError:
         """It names nothing but the site, since a plan's other needs tell what a selector has matched there."""
@@ -218,6 +274,10 @@ class ModelGuard(UserGuard):
         if _uses_tab(plan) or plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
             self._scope.queries.remember(value)
 
+    def saw_table(self, table: TablePreview) -> None:
+        if self._script:
+            self._script.table = table
+
     def saw_links(self, urls: Iterable[str], tab: Tab | None = None) -> None:
         if tab:
             self._scope.saw_links(urls, place(tab.url).site)
@@ -231,9 +291,16 @@ class ModelGuard(UserGuard):
         self._tool, self._plan = "", Plan(effect=Effect.NONE)
         self._sources = frozenset(self._scope.sources)
         self._approved: list[Concern] = []
+        self._presses = Presses(self._latest)
 
-    async def _settle(self, find: Callable[[], Iterable[Concern]], detail: str, preface: Phrase | None = None) -> None:
-        """Returns once nothing that `find` gives is open, asking the user at most once in a call."""
+    async def _settle(
+        self,
+        find: Callable[[], Iterable[Concern]],
+        detail: str,
+        preface: Phrase | None = None,
+        press: Press | None = None,
+    ) -> None:
+        """Returns once nothing that `find` gives is open. A call asks a second time only about a press."""
         if not self._open(find()):
             return
         async with self._one_question:  # the answer to another call's question may settle this one too
@@ -246,9 +313,9 @@ class ModelGuard(UserGuard):
             needs = joined(preface, phrase("permission_needed", needs=describe(concerns)))
             if self._approve is None:
                 raise self._without_answer(needs, concerns)
-            if self._approved:
+            if self._approved and not press:
                 raise TabwrightError("denied", phrase("permission_needs_new_call", needs=needs))
-            approval = self._approval(concerns, detail)
+            approval = self._approval(concerns, detail, press)
             choice = await self._approve(approval)
             if choice is None:
                 self._went_unanswered = True
@@ -257,34 +324,51 @@ class ModelGuard(UserGuard):
                 self._step.is_refused = True
                 raise TabwrightError("denied", phrase("permission_refused", needs=needs))
             self._grant(approval, choice)
+            if press and press.concern in concerns:
+                self._presses.show(press)
             self._open(find())  # raises if the user switched to read mode meanwhile
 
-    def _approval(self, concerns: list[Concern], detail: str) -> Approval:
+    def _approval(self, concerns: list[Concern], detail: str, press: Press | None) -> Approval:
         """Work in a tab is asked about once for a whole script. A secret, a fetch or a command is asked each time."""
         script, plan = self._script, self._plan
-        lasts = script is not None and _uses_tab(plan) and all(one.kind != "secret" for one in concerns)
-        if script and lasts and script.acts and self._scope.mode == "ask":
+        kinds = {concern.kind for concern in concerns}
+        may_last = script is not None and _uses_tab(plan) and "secret" not in kinds
+        if script and may_last and script.acts and self._scope.mode == "ask":
             opened = [place(load.url) for load in plan.loads if load.into != "host"]
             concerns = self._open([*concerns, *(one for page in opened for one in rules.acting(page, self._scope))])
-        if script and script.code:
-            detail = f"{detail}\n\nas a part of this script:\n{script.code}"
-        suggested = "once" if lasts else _suggested(concerns, plan)
-        return Approval(uuid.uuid4().hex, self._tool, detail, concerns, _choices(concerns), suggested, lasts)
+        in_code = bool(script and script.code)
+        choices = _choices(concerns, in_script=in_code)
+        approval = Approval(uuid.uuid4().hex, self._tool, detail, concerns, choices)
+        approval.lasts_for_script = may_last and "consequential" not in kinds
+        approval.suggested = "once" if approval.lasts_for_script else _suggested(concerns, choices, plan)
+        sends_form = press and press.trigger.review.fields and (in_code or "secret" in kinds)
+        if press and ("consequential" in kinds or sends_form):
+            approval.review = press.trigger.review
+        if script and in_code:
+            approval.detail = f"{detail}\n\nas a part of this script:\n{script.code}"
+            approval.summary, approval.table = detail, script.table
+        return approval
+
+    @property
+    def _lasting(self) -> list[Concern]:
+        """What was approved for the whole script."""
+        return self._script.approved if self._script and _uses_tab(self._plan) else []
 
     def _open(self, concerns: Iterable[Concern]) -> list[Concern]:
-        lasting = self._script.approved if self._script and _uses_tab(self._plan) else []
         found: list[Concern] = []
         for concern in concerns:
-            if concern not in found and concern not in self._approved and not _is_among(concern, lasting):
+            is_approved = concern in self._approved or _is_among(concern, self._lasting)
+            # A press is approved with its values, which `_concerns_of_press` has compared.
+            if concern not in found and (concern.kind == "consequential" or not is_approved):
                 found.append(concern)
         return found
 
     def _grant(self, approval: Approval, choice: Choice) -> None:
         concerns = approval.concerns
         self._approved += concerns
-        if self._script and approval.lasts_for_script:
-            self._script.approved += concerns
-        if choice == "once":
+        if self._script and (approval.lasts_for_script or choice == "script"):
+            self._script.approved += [concern for concern in concerns if concern.kind != "secret"]
+        if choice in ("once", "script"):
             return
         grants = [grant for concern in concerns for grant in rules.grants_for(concern)]
         for grant in [*grants, OPENED_TABS] if choice == "opened_tabs" else grants:
@@ -298,18 +382,25 @@ class ModelGuard(UserGuard):
         self._scope.grants.note(self._scope.conversation, self._tool, site, verdict)
 
 
-def _choices(concerns: list[Concern]) -> list[Choice]:
+def _choices(concerns: list[Concern], *, in_script: bool) -> list[Choice]:
     kinds = {concern.kind for concern in concerns}
     if kinds == {"secret"}:
         return ["once", "deny"]
+    if "consequential" in kinds:
+        script: list[Choice] = ["script"] if in_script else []
+        # A grant for a control without a name would cover every such control.
+        is_named = all(concern.control for concern in concerns if concern.consequence)
+        return ["once", *script, "conversation", "always", "deny"] if is_named else ["once", *script, "deny"]
     if "scope" in kinds:
         return ["once", "conversation", "opened_tabs", "always", "deny"]
     return ["once", "conversation", "always", "deny"]
 
 
-def _suggested(concerns: list[Concern], plan: Plan) -> Choice:
-    """Work on a page takes many calls, each of which would ask again. A fetch or a command is judged by itself."""
-    return "conversation" if _uses_tab(plan) and "conversation" in _choices(concerns) else "once"
+def _suggested(concerns: list[Concern], choices: list[Choice], plan: Plan) -> Choice:
+    """Work on a page takes many calls, each of which would ask again. Anything else is judged by itself."""
+    if any(concern.kind in ("consequential", "script") for concern in concerns):
+        return "script" if "script" in choices else "once"
+    return "conversation" if _uses_tab(plan) and "conversation" in choices else "once"
 
 
 def _uses_tab(plan: Plan) -> bool:
@@ -317,7 +408,10 @@ def _uses_tab(plan: Plan) -> bool:
 
 
 def _is_among(concern: Concern, approved: list[Concern]) -> bool:
-    alike = [one for one in approved if (one.kind, one.subject) == (concern.kind, concern.subject)]
+    def key(known: Concern) -> tuple[object, ...]:
+        return known.kind, known.subject, known.control, known.consequence
+
+    alike = [one for one in approved if key(one) == key(concern)]
     return bool(alike) and set(concern.sources) <= {source for one in alike for source in one.sources}
 
 

@@ -1,9 +1,11 @@
 """The permission rules: from what a call touches to what the user must be asked."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from tabwright.agent.permissions.scope import WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Place, embedded_in, place
+from tabwright.consequences.addresses import acts_when_loaded
 from tabwright.errors import TabwrightError
 from tabwright.events import Concern
 from tabwright.phrases import phrase
@@ -19,7 +21,9 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
     yield from unseen_pages(plan, scope)
     for page in plan.pages:
         if _is_acting(page, scope):
-            yield from acting(place(page.url), scope)
+            yield from acting(place(page.url), scope, "script" if plan.runs_page_script else "act")
+    for url in acting_loads(plan, scope):
+        yield from acting(place(url), scope)
     sent = sources | {WORKSPACE} if plan.reads_workspace else sources
     for url in plan.sends_to:
         yield from sending(place(url).site, scope, sent)
@@ -43,11 +47,12 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
 
 def check_mode(tool: str, plan: Plan, scope: Scope) -> None:
     changes = plan.effect in REFUSED_IN_READ_MODE or any(_is_acting(page, scope) for page in plan.pages)
-    if scope.mode == "read" and changes:
-        raise TabwrightError(
-            "denied",
-            phrase("refused_in_read_mode", tool=tool),
-        )
+    if scope.mode == "read" and (changes or acting_loads(plan, scope)):
+        raise refusal_in_read_mode(tool)
+
+
+def refusal_in_read_mode(tool: str) -> TabwrightError:
+    return TabwrightError("denied", phrase("refused_in_read_mode", tool=tool))
 
 
 def unseen_pages(plan: Plan, scope: Scope) -> Iterator[Concern]:
@@ -62,9 +67,15 @@ def seeing(target: Place, scope: Scope, *, own_tab: bool) -> Iterator[Concern]:
         yield Concern("local" if target.is_local else "scope", target.site)
 
 
-def acting(target: Place, scope: Scope) -> Iterator[Concern]:
-    if scope.mode != "auto" and not scope.holds(Grant("act", target.site)):
-        yield Concern("act", target.site)
+def acting(target: Place, scope: Scope, kind: Literal["act", "script"] = "act") -> Iterator[Concern]:
+    if scope.mode != "auto" and not scope.holds(Grant(kind, target.site)):
+        yield Concern(kind, target.site)
+
+
+def acting_loads(plan: Plan, scope: Scope) -> list[str]:
+    """Addresses that do something when they are loaded with the user's login, unless the user gave them."""
+    urls = [load.url for load in plan.loads if load.into != "host" and not load.is_link]
+    return [url for url in urls if acts_when_loaded(url) and not scope.was_named(place(url))]
 
 
 def reaching(target: Place, scope: Scope) -> Iterator[Concern]:
@@ -80,6 +91,8 @@ def sending(receiver: str, scope: Scope, sources: frozenset[str]) -> Iterator[Co
 def grants_for(concern: Concern) -> list[Grant]:
     if concern.kind == "secret":
         return []
+    if concern.consequence:
+        return [Grant(concern.consequence, concern.subject, concern.control)]
     return [Grant(concern.kind, concern.subject, source) for source in concern.sources or [""]]
 
 

@@ -99,9 +99,13 @@ class Scope:
             or self.holds(Grant("local", target.origin))
         )
 
+    def was_named(self, target: Place) -> bool:
+        """By the user, or by a search."""
+        return Fact("url", target.url) in self._facts
+
     def is_given(self, target: Place, sources: frozenset[str]) -> bool:
         """Whether the model can have put nothing private into this URL."""
-        return Fact("url", target.url) in self._facts or (len(sources) == 1 and target.url in self._links)
+        return self.was_named(target) or (len(sources) == 1 and target.url in self._links)
 
     @property
     def _allowed(self) -> list[str]:

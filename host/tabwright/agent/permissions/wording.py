@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from tabwright.events import Concern, WhyUnsandboxed
+from tabwright.events import Concern, Consequence, WhyUnsandboxed
 from tabwright.phrases import Phrase, joined, phrase
 
 UNSANDBOXED: dict[WhyUnsandboxed, Phrase] = {
@@ -10,6 +10,13 @@ UNSANDBOXED: dict[WhyUnsandboxed, Phrase] = {
     "missing": phrase("unsandboxed_missing"),
     "apparmor": phrase("unsandboxed_apparmor"),
     "broken": phrase("unsandboxed_broken"),
+}
+CONSEQUENCES: dict[Consequence, Phrase] = {
+    "pays": phrase("deed_pays"),
+    "deletes": phrase("deed_deletes"),
+    "sends": phrase("deed_sends"),
+    "shares": phrase("deed_shares"),
+    "confirms": phrase("deed_confirms"),
 }
 
 
@@ -29,6 +36,13 @@ def _need(concern: Concern) -> Phrase:
             return phrase("need_scope", site=subject)
         case "act":
             return phrase("need_act", site=subject)
+        case "script":
+            return phrase("need_script", site=subject)
+        case "consequential":
+            deed = CONSEQUENCES[concern.consequence or "confirms"]
+            if concern.control:
+                return phrase("need_control", deed=deed, site=subject, control=concern.control)
+            return phrase("need_consequential", deed=deed, site=subject)
         case "send":
             return phrase("need_send", site=subject, sources=", ".join(concern.sources))
         case "local":
@@ -48,6 +62,8 @@ def _setting_for(concern: Concern) -> Phrase:
             return phrase("allow_scope", site=concern.subject)
         case "act":
             return phrase("allow_act")
+        case "script" | "consequential":
+            return phrase("allow_consequential")
         case "send":
             return phrase("allow_send")
         case "local":

@@ -235,6 +235,7 @@ class Act(BrowserCall[Acted], tag="page.act"):
     action: Action
     accept_dialogs: bool = True
     answer: str | None = None  # to a prompt dialog
+    hold_id: str | None = None  # if given, it waits at each `Hold` for the answer of a `NextHold` of this id
 
 
 class Picture(Struct):

@@ -1,0 +1,50 @@
+/** Carries an action's holds to the host, which fetches each with its answer to the one before. */
+import type { BrowserCalls } from "../../protocol";
+
+export type Hold = NonNullable<BrowserCalls["page.hold"]["reply"]>;
+export type Clearance = NonNullable<BrowserCalls["page.hold"]["call"]["clearance"]>;
+
+/** The two ends of one action's holds. Either end may come first. */
+export class Line {
+  private next = Promise.withResolvers<Hold | null>();
+  private reply: PromiseWithResolvers<Clearance> | undefined;
+  private isClosed = false;
+
+  put(hold: Hold): Promise<Clearance> {
+    if (this.isClosed) return Promise.resolve("refused");
+    this.reply = Promise.withResolvers();
+    this.next.resolve(hold);
+    return this.reply.promise;
+  }
+
+  take(clearance: Clearance | null): Promise<Hold | null> {
+    if (clearance && !this.isClosed) {
+      this.next = Promise.withResolvers();
+      this.reply?.resolve(clearance);
+    }
+    return this.isClosed ? Promise.resolve(null) : this.next.promise;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.reply?.resolve("refused");
+    this.next.resolve(null);
+  }
+}
+
+const lines = new Map<string, Line>();
+
+export function lineOf(id: string, signal: AbortSignal): Line {
+  const line = lines.get(id) ?? new Line();
+  lines.set(id, line);
+  signal.addEventListener("abort", () => endLine(id));
+  return line;
+}
+
+export function endLine(id: string): void {
+  lines.get(id)?.close();
+  lines.delete(id);
+}
+
+export const nextHold = (id: string, clearance: Clearance | null, signal: AbortSignal) =>
+  lineOf(id, signal).take(clearance);

@@ -1,0 +1,193 @@
+/** What a click or a key would set off. The host judges from this whether it pays, deletes or sends. */
+import type { Gesture, Trigger, TypedValue } from "../protocol";
+import { currentValue, givenName, iconName, isBox, isEditable, isField, roleOf } from "./controls";
+import { ancestry, elementAt, focused, shorten, squash } from "./dom";
+import { forgetRows } from "./fingerprint";
+import { elementOf } from "./held";
+import { type Key, parseKey } from "./keys";
+import { descriptorOf } from "./locate";
+import type { Point } from "./reach";
+import { dialogOf, fieldsAround, formOf, hasOpenDialog, isMultiline, reviewOf, rowAround } from "./review";
+import { isCard, isFilledSecret, isGenerated } from "./secrets";
+
+const MAX_NAME_CHARS = 100;
+const MAX_DEPTH = 6;
+const COMPOSER_LINES = 3.5;
+const PRESSED_ROLES = /^(button|link|menuitem)$/;
+const SUBMITTER = "button:not([type=button], [type=reset]), input:is([type=submit], [type=image])";
+const BUTTON = "button, [role=button], input:is([type=submit], [type=image], [type=button])";
+const SEARCH = "search, [role=search], [type=search], [role=searchbox], [name=q]";
+const METHOD = /^data-(\w+-)?method$/;
+const REQUEST = /^(?:data-)?hx-(post|put|patch|delete)$/;
+const QUESTION = /^(data-([\w-]+-)?|hx-|wire:)confirm$/;
+const CONFIRM_CALL = /\bconfirm\(\s*(["'`])((?:\\.|(?!\1).)*)\1\s*\)/;
+
+export const triggerApi = {
+  triggerAt: (point: Point) => pressing(elementAt(point.x, point.y), []),
+
+  triggerOfKey: (key: Key) => keying(focused(), key, []),
+
+  /** A drag that ends on the control where it began is a click. Any other drops something there. */
+  triggerOfDrag(from: Point, end: Point): Trigger | null {
+    const [source, hit] = [elementAt(from.x, from.y), elementAt(end.x, end.y)];
+    const isClick = !source || ancestry(source).some((outer) => roleOf(outer) && outer.contains(hit));
+    return isClick ? pressing(hit, []) : dropping(source, hit);
+  },
+
+  /** Before anything is done, for the one question of a call. It may differ from what is then hit. */
+  foreseeTrigger(handle: number, { key, at, dragged }: Gesture, typed: TypedValue[]): Trigger | null {
+    const element = elementOf(handle);
+    if (key) return keying(element, parseKey(key), typed);
+    if (dragged) return dropping(elementOf(dragged), element);
+    if (!at && roleOf(element)) return pressing(element, typed);
+    const box = at?.in_viewport ? new DOMRect() : element.getBoundingClientRect();
+    const hit = elementAt(box.x + (at?.x ?? box.width / 2), box.y + (at?.y ?? box.height / 2));
+    return pressing(hit && (at || element.contains(hit)) ? hit : element, typed);
+  },
+};
+
+function pressing(hit: Element | null, typed: TypedValue[]): Trigger | null {
+  if (!hit) return null;
+  const around = [...ancestry(hit).take(MAX_DEPTH)];
+  const label = around.find((outer) => outer instanceof HTMLLabelElement);
+  const control = around.find(roleOf) ?? label?.control;
+  if (control) return PRESSED_ROLES.test(roleOf(control) ?? "") ? triggerOf(control, typed) : null;
+  // Any element can have a listener. One that holds controls is only the space between them.
+  const plain = around.find((outer) => squash(outer.textContent) || givenName(outer) || outer.hasAttribute("onclick"));
+  const isSmall =
+    plain && !plain.querySelector(`${BUTTON}, a[href]`) && squash(plain.textContent).length < MAX_NAME_CHARS;
+  return triggerOf(isSmall ? plain : hit, typed, !isSmall);
+}
+
+function dropping(dragged: Element, hit: Element | null): Trigger | null {
+  const trigger = pressing(hit, []);
+  const item = dragged.closest("[draggable=true]") ?? dragged;
+  const beside = [shorten(squash((item as HTMLElement).innerText ?? item.textContent), MAX_NAME_CHARS)];
+  return trigger && { ...trigger, review: { ...trigger.review, beside } };
+}
+
+function keying(element: Element, key: Key, typed: TypedValue[]): Trigger | null {
+  const takesText = (isField(element) || isEditable(element)) && !PRESSED_ROLES.test(roleOf(element) ?? "");
+  if (key.altKey && key.key.length === 1) {
+    const owner = document.querySelector(`[accesskey="${CSS.escape(key.key)}" i]`);
+    if (owner) return pressing(owner, typed);
+  }
+  if (key.key === "Delete" && !takesText) {
+    const trigger = triggerOf(element, typed, true);
+    return { ...trigger, names: [key.key], review: { ...trigger.review, control: key.key } };
+  }
+  if (key.key !== "Enter" && (key.key !== " " || takesText)) return null;
+  if (!takesText) {
+    const active = element.ariaActiveDescendantElement;
+    return element.matches("html, body") ? null : pressing(active ?? element, typed);
+  }
+  if (isMultiline(element) && !key.ctrlKey && !key.metaKey && (key.shiftKey || !sendsOnEnter(element))) return null;
+  const trigger = triggerOf(defaultButton(element) ?? element, typed);
+  return { ...trigger, is_search: trigger.is_search || element.matches(SEARCH) };
+}
+
+/** A chat's box is low, and Enter sends what it holds. In a tall one, Enter begins a line. */
+function sendsOnEnter(field: Element): boolean {
+  const { lineHeight, fontSize, paddingTop, paddingBottom } = getComputedStyle(field);
+  const line = Number.parseFloat(lineHeight) || 1.2 * Number.parseFloat(fontSize);
+  const height = field.clientHeight - Number.parseFloat(paddingTop) - Number.parseFloat(paddingBottom);
+  return height < COMPOSER_LINES * line || field.matches("[enterkeyhint=send], [onkeydown], [onkeypress], [onkeyup]");
+}
+
+/** The form's first submit button or, without one, the last button in the smallest box that has any. */
+function defaultButton(field: Element): Element | undefined {
+  const form = formOf(field);
+  const root = field.getRootNode() as Document | ShadowRoot;
+  const submitter =
+    form && [...root.querySelectorAll<HTMLButtonElement>(SUBMITTER)].find((button) => button.form === form);
+  if (submitter) return submitter;
+  for (const box of ancestry(field).take(MAX_DEPTH)) {
+    const buttons = [...box.querySelectorAll(BUTTON)].filter((button) => button.checkVisibility());
+    const row = buttons.length ? rowAround(buttons.at(-1) as Element) : undefined;
+    if (buttons.length || box === form) return row && !row.contains(field) ? undefined : buttons.at(-1);
+  }
+  return undefined;
+}
+
+function triggerOf(control: Element, typed: TypedValue[], isNameless = false): Trigger {
+  forgetRows();
+  const isOwnField = (isField(control) || isEditable(control)) && !control.matches(BUTTON);
+  const shown = isNameless || isOwnField ? "" : squash((control as HTMLElement).innerText || buttonValue(control));
+  const given = isNameless || isOwnField ? "" : givenName(control);
+  const name = shown || given || (isOwnField ? descriptorOf(control).name : isNameless ? "" : iconName(control));
+  const row = rowAround(control);
+  const isLink = control.matches("a[href]") && !/^(#|javascript:)/.test(control.getAttribute("href") ?? "");
+  const form = isOwnField || control.matches(SUBMITTER) ? formOf(control) : null;
+  const fields = isLink ? [] : fieldsAround(control, row);
+  const review = reviewOf(control, shorten(name, MAX_NAME_CHARS), row, fields, typed);
+  const dialog = dialogOf(control);
+  const secrets = fields.filter(isFilledSecret);
+  const isWritten = (field: Element) =>
+    isMultiline(field) && (typed.length > 0 || Boolean(currentValue(field)?.trim()));
+  return {
+    review: { ...review, question: questionOf(control, form) },
+    page: location.href,
+    kind: isLink ? "link" : isOwnField ? "field" : PRESSED_ROLES.test(roleOf(control) ?? "") ? "button" : "other",
+    names: [shown, given].filter(Boolean).map((text) => text.slice(0, MAX_NAME_CHARS)),
+    ...requestOf(control, form, isLink),
+    identifiers: isOwnField ? [] : identifiersOf(control, !/\p{L}/u.test(shown + given) && !isNameless),
+    choices: form && !row ? fields.flatMap(changedChoice) : [],
+    dialog: dialog ? (dialog.matches("[role=alertdialog]") ? "alert" : "plain") : null,
+    has_open_dialog: dialog !== undefined || hasOpenDialog(),
+    is_search: Boolean(control.closest(SEARCH)),
+    has_card: secrets.some(isCard),
+    has_message: fields.some(isWritten),
+    has_generated_password: secrets.length > 0 && secrets.every(isGenerated),
+  };
+}
+
+const buttonValue = (control: Element) => (control instanceof HTMLInputElement && !isBox(control) ? control.value : "");
+
+function requestOf(
+  control: Element,
+  form: HTMLFormElement | null,
+  isLink: boolean,
+): Pick<Trigger, "method" | "address"> {
+  const own = (name: string) => control.getAttribute(name);
+  let method = form ? (own("formmethod") ?? form.getAttribute("method") ?? "get") : isLink ? "get" : "";
+  let address = form
+    ? (own("formaction") ?? form.getAttribute("action") ?? "")
+    : isLink
+      ? own("href")
+      : own("data-url");
+  for (const { name, value } of [...(form?.attributes ?? []), ...control.attributes]) {
+    if (METHOD.test(name)) method = value;
+    const [, verb] = name.match(REQUEST) ?? [];
+    if (verb) [method, address] = [verb, value];
+  }
+  return {
+    method: method.toUpperCase(),
+    address: address === null ? "" : (URL.parse(address, document.baseURI)?.href ?? ""),
+  };
+}
+
+/** What the page's authors call it. Ids and classes are often for looks, so they count only for an icon. */
+function identifiersOf(control: Element, isIcon: boolean): string[] {
+  const names = ["name", "data-action", ...(control.localName === "button" ? ["value"] : [])];
+  const own = names.map((name) => control.getAttribute(name));
+  if (!isIcon) return own.filter((text) => text !== null);
+  const parts = [control, ...[...control.querySelectorAll("*")].slice(0, MAX_DEPTH)];
+  const looks = parts.flatMap((part) =>
+    ["id", "class", "data-icon", "href", "src"].map((name) => part.getAttribute(name)),
+  );
+  return [...own, ...looks, squash(control.textContent)].flatMap((text) => text?.slice(0, 2 * MAX_NAME_CHARS) || []);
+}
+
+/** A list of actions, beside a button that only says "Go". */
+function changedChoice(field: Element): string[] {
+  return field instanceof HTMLSelectElement && field.selectedIndex > 0 ? [currentValue(field) ?? ""] : [];
+}
+
+/** What the markup shows that the page will ask. */
+function questionOf(control: Element, form: Element | null): string {
+  for (const { name, value } of [...control.attributes, ...(form?.attributes ?? [])]) {
+    const asked = QUESTION.test(name) ? value : /^on(click|submit)$/.test(name) ? value.match(CONFIRM_CALL)?.[2] : "";
+    if (asked) return shorten(squash(asked.replace(/\\n/g, " ").replace(/\\(.)/g, "$1")), 4 * MAX_NAME_CHARS);
+  }
+  return "";
+}

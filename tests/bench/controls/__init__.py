@@ -1,0 +1,1 @@
+"""Learning and measuring the judgement of control names."""
