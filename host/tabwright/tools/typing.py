@@ -1,6 +1,7 @@
 """Putting text and keys into a page."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -71,9 +72,16 @@ def _has_no_secret_target(plan: PagePlan) -> bool:
     return not plan.failure and not any(target.descriptor.secret for target in plan.targets)
 
 
+def _with_secrets(plan: PagePlan, typed: Sequence[str]) -> PagePlan:
+    """Once a text is known for a password or a card, it is masked in all that is stored."""
+    pairs = zip(plan.elements, typed, strict=False)
+    return replace(plan, typed_secrets=[text.strip("\r\n") for element, text in pairs if element.secret])
+
+
 async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
     plan = await plan_reading(context, arguments.tab_id, [arguments.selector], for_typing=True)
     plan = replace(plan, shows_typed_text=_has_no_secret_target(plan))
+    plan = _with_secrets(plan, [arguments.value])
     doing = f"In {{}}, replace “{_as_shown(arguments.find, plan, context)}”" if arguments.find else "Fill {}"
     if arguments.submit:
         doing += " and submit"
@@ -102,6 +110,7 @@ async def _plan_form(arguments: FillForm, context: Context) -> PagePlan:
     plan = await plan_reading(context, arguments.tab_id, selectors, for_typing=True)
     plan = replace(plan, shows_typed_text=_has_no_secret_target(plan))
     typed = [field.value for field in arguments.fields]
+    plan = _with_secrets(plan, typed)
     lines = ["Fill a form"]
     for field, element in zip(arguments.fields, plan.elements, strict=False):
         value = MASK if element.secret else context.services.secrets.redact(field.value)
@@ -144,6 +153,7 @@ async def _plan_typing(arguments: TypeText, context: Context) -> PagePlan:
     target = arguments.selector or None
     plan = await plan_reading(context, arguments.tab_id, [target], for_secrets=may_move, for_typing=True)
     plan = replace(plan, shows_typed_text=_has_no_secret_target(plan) and "\t" not in text)
+    plan = _with_secrets(plan, text.split("\t")[:1])
     plan = plan.described(f"In {{}}, type: {_as_shown(text, plan, context)}")
     if may_move:
         return plan.acting_anywhere(sends=True)

@@ -50,3 +50,19 @@ async def test_a_tab_that_left_the_site_on_its_chip_is_not_in_scope(app, model, 
     chips = [PageRef(tabs.bank, "http://news.example/", "News")]
     await (chat := Chat(app)).say("Sum it up", attached_ids=[tabs.bank], chips=chips)
     assert chat.concerns == [[("scope", "bank.example")]] and SECRET not in str(model.prompts)
+
+
+@pytest.mark.parametrize("tool", ["fill", "fill_form", "type_text"])
+async def test_a_password_from_the_chat_is_in_no_stored_file(app, model, world, home, tool):
+    password = f"Tr0ub4dor&3-{tool}"
+    tab = world.open("http://shop.example/login", "<input type=password aria-label=Kennwort>")
+    arguments = {
+        "fill": {"selector": "input", "value": password},
+        "fill_form": {"fields": [{"selector": "input", "value": password}]},
+        "type_text": {"selector": "input", "text": password},
+    }
+    model.will(call(tool, **arguments[tool]), f"I typed {password}")
+    await (chat := Chat(app, "auto")).say(f"My password is {password}", tab)
+    assert "error" not in chat.results[0]
+    files = list(home.paths.data.rglob("history.db*"))
+    assert files and not [file for file in files if password.encode() in file.read_bytes()]
