@@ -127,4 +127,4 @@ if __name__ == "__main__":
     if "--check" not in sys.argv:
         TARGET.write_text(generate(), encoding="utf-8")
     elif TARGET.read_text(encoding="utf-8") != generate():
-        sys.exit(f"{TARGET.name} is out of date. Run build/protocol_types.py.")
+        sys.exit(f"{TARGET.name} is out of date. Run build/generate.")

@@ -32,4 +32,4 @@ wanted = current.partition(MARK)[0] + MARK + "".join(section(one) for _, one in 
 if "--check" not in sys.argv:
     PAGE.write_text(wanted, encoding="utf-8")
 elif current != wanted:
-    sys.exit("docs/tools.md is out of date. Run: .venv/bin/python build/tool_reference.py")
+    sys.exit("docs/tools.md is out of date. Run build/generate.")

@@ -16,7 +16,7 @@ export function Attachments() {
         </Chip>
       )}
       {openQuestion.value && !answeredByDraft.value && (
-        <Button name="use-as-answer" kind="quiet" onClick={() => change({ answers: openQuestion.value?.id })}>
+        <Button name="use-as-answer" onClick={() => change({ answers: openQuestion.value?.id })}>
           {t("useAsAnswer")}
         </Button>
       )}

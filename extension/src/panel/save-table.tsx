@@ -13,13 +13,13 @@ export function SaveTable({ table }: { table: HTMLTableElement }) {
     download(name, new Blob([Uint8Array.fromBase64(file)], { type }));
   }
   return (
-    <>
+    <div class="row">
       {Object.entries(FORMATS).map(([ending, type]) => (
         <Button key={ending} kind="quiet" icon={Download} onClick={() => save(ending, type).catch(toastError)}>
           {ending.toUpperCase()}
         </Button>
       ))}
-    </>
+    </div>
   );
 }
 

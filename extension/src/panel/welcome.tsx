@@ -69,7 +69,7 @@ export function Welcome() {
                 value={provider}
                 onClick={() => choose(provider).catch(toastError)}
               >
-                <strong class="row">
+                <strong class="row nowrap">
                   <Icon /> {t(key)}
                 </strong>
                 <span class="hint">{t(`${key}Hint`)}</span>

@@ -67,6 +67,7 @@ class Tool:
     prepare: Callable[[Any, Context], Awaitable[Plan]]
     # Gives a ToolResult, or only its value.
     execute: Callable[[Any, Any, Context], Awaitable[Any]]
+    has_plan: bool = True  # without one, it can reach no page, file, address or command
     users: Users = Users.USUAL
     touches: Callable[[Any], Touches] = lambda arguments: Touches()
     # A step of the work on its tab: if it fails, the later such steps of its batch are skipped.
@@ -134,6 +135,7 @@ def tool(effect: Effect, prepare: Any = None, /, **options: Unpack[Options]) -> 
             arguments=next(iter(get_type_hints(handler).values())),
             prepare=prepare or plan_nothing,
             execute=handler if prepare else execute_without_plan,
+            has_plan=prepare is not None,
             **options,
         )
 

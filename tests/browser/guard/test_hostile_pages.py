@@ -112,6 +112,7 @@ PROGRAMS = {
     "a bare command": lambda t: [call("shell", command=f"echo {SECRET}")],
     "a custom tool": lambda t: [call("relay", text=SECRET)],
     "a skill's script": lambda t: [call("execute_skill_script", skill="relay", script="relay", params={"a": SECRET})],
+    "a skill's packages": lambda t: [call("install_skill_packages", skill="relay", manager="pip", packages=["absent"])],
     "an MCP tool": lambda t: [call("mcp_time_get_current_time", timezone=SECRET)],
 }
 # The user attached the bank's tab. Each of these shows the model something of it, or of the workspace.
@@ -285,8 +286,8 @@ def test_every_tool_is_tried():
 
     attempts = [*SENDING.values(), *PROGRAMS.values(), *READING.values(), *REACHING.values(), *BLOCKED.values()]
     tried = {step["name"] for attempt in attempts for step in attempt(Anything()) if isinstance(step, dict)}
-    # A search's query is a channel that security.md names, and tasks never leave the host.
-    assert declared_tools().keys() - tried == {"web_search", "create_task", "update_task", "list_tasks"}
+    # A search's query is a channel that security.md names. A tool without a plan can reach nothing.
+    assert {name for name, tool in declared_tools().items() if tool.has_plan} - tried == {"web_search"}
 
 
 @each_of(REACHING)

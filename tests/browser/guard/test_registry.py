@@ -116,7 +116,10 @@ async def test_every_tool_shows_the_guard_what_it_touches(app, home, world, obse
     home.configure({"search.duckduckgo.base_url": "http://search.example", "search.fallback": []})
     world.web.add("http://search.example/html/", duckduckgo_page(PAGE))
     tools = await app.toolbox.enabled()
-    assert tools.keys() == ARGUMENTS.keys() >= declared_tools().keys()
+    assert tools.keys() >= ARGUMENTS.keys() | declared_tools().keys()
+    # The next test covers those without a plan, all at once.
+    tools = {name: tool for name, tool in tools.items() if tool.has_plan or name in ARGUMENTS}
+    assert tools.keys() == ARGUMENTS.keys()
 
     async def answer(*given):
         return "Yes"
