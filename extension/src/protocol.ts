@@ -75,6 +75,8 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["wait_for",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["shell",{"icon":"terminal","subject":["command"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["agent",{"icon":"agent","subject":["description","prompt"],"typed":null,"file":null,"urls":null,"has_steps":true}],
+  ["remember",{"icon":"memory","subject":["name"],"typed":"value","file":null,"urls":null,"has_steps":false}],
+  ["recall",{"icon":"memory","subject":["query"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["web_fetch",{"icon":"globe","subject":["url"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
   ["opfs_read",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
@@ -168,6 +170,9 @@ export interface HostCalls {
   "skills.list": { call: Record<never, never>; reply: SkillsView };
   "skills.remove": { call: { name: string }; reply: null };
   "tables.file": { call: { name: string; rows: Array<Array<LinkedCell>> }; reply: string };
+  "texts.delete": { call: { kind: "details" | "prompts"; name: string }; reply: null };
+  "texts.list": { call: { kind: "details" | "prompts" }; reply: Array<SavedText> };
+  "texts.put": { call: { kind: "details" | "prompts"; name: string; value: string; replaces?: string | null }; reply: null };
   "workspace.catch_up": { call: { wait: boolean }; reply: null };
 }
 export interface BrowserCalls {
@@ -263,6 +268,7 @@ export interface Approval {
   review?: Review | null;
   summary?: string;
   table?: TablePreview | null;
+  proposal?: Proposal | null;
 }
 export interface Arrived {
   id: number;
@@ -292,7 +298,7 @@ export interface Captured {
   note: string;
 }
 export interface Card {
-  icon: "agent" | "code" | "file" | "globe" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
+  icon: "agent" | "code" | "file" | "globe" | "memory" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
   subject: Array<string>;
   typed: string | null;
   file: "download" | "image" | null;
@@ -343,7 +349,7 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "command" | "consequential" | "local" | "scope" | "script" | "secret" | "send";
+  kind: "act" | "command" | "consequential" | "local" | "remember" | "scope" | "script" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
@@ -743,6 +749,12 @@ export interface Preview {
   sheets: Array<string>;
   notes: Array<Phrase>;
 }
+export interface Proposal {
+  kind: "remember";
+  name: string;
+  value?: string;
+  earlier?: string;
+}
 export interface ProviderInfo {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
   base_url: string | null;
@@ -875,6 +887,10 @@ export interface SandboxSettings {
   backend: "auto" | "bubblewrap" | "none";
   allow_network: boolean;
   writable_paths: Array<string>;
+}
+export interface SavedText {
+  name: string;
+  value: string;
 }
 export interface ScriptCall {
   name: string;

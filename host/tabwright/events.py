@@ -144,7 +144,7 @@ WhyUnsandboxed = Literal["system", "missing", "apparmor", "broken"]
 class Concern(Struct):
     """One reason why a call needs approval."""
 
-    kind: Literal["scope", "act", "send", "local", "secret", "command", "consequential", "script"]
+    kind: Literal["scope", "act", "send", "local", "secret", "command", "consequential", "script", "remember"]
     subject: str  # a site, or for `command` the tool's name
     sources: list[str] = []  # for `send`: where the private content came from
     unsandboxed: WhyUnsandboxed | None = None  # for `command`: why the sandbox that was wanted is not there
@@ -177,6 +177,15 @@ class TablePreview(Struct):
     row_count: int
 
 
+class Proposal(Struct, omit_defaults=True):
+    """What a model would have Tabwright keep. The user confirms it each time, in every mode."""
+
+    kind: Literal["remember"]
+    name: str
+    value: str = ""
+    earlier: str = ""  # the value that it replaces
+
+
 class Approval(BaseEvent, tag="approval"):
     id: str
     tool: str
@@ -188,6 +197,7 @@ class Approval(BaseEvent, tag="approval"):
     review: Review | None = None
     summary: str = ""  # in a script: the start of `detail`, without the script's code
     table: TablePreview | None = None  # the one that the script has read
+    proposal: Proposal | None = None
 
 
 class Answered(BaseEvent, tag="answered"):

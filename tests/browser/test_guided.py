@@ -103,6 +103,22 @@ def shown(chat):
     return text
 
 
+async def test_a_form_takes_remembered_details_and_offers_those_of_a_like_name(chat, show, model, site, use, home):
+    for name, value in {"E-mail": "ada@example.org", "Full name": "Ada King", "Shoe": "38"}.items():
+        await use("remember", name=name, value=value)
+    site.add("/sent", "Thanks")
+    blank = dict.fromkeys(VALUES, "")
+    guessed, known = {"Name": "Jo", "Email": "jo@example.com"}, {"Name": "Ada King", "Email": "ada@example.org"}
+    model.will(plan(blank | guessed, "Order", tick=[]), plan(blank | known, "Order", tick=[]), DONE)
+    chat.reply, chat.otherwise = "Ada King", "conversation"
+    await chat.say("Fill in this form", show(url=site.add("/form", FORM)).id)
+    (home.paths.data / "details.json").unlink()
+    assert sent(site) == [{"name": "Ada King", "email": "ada@example.org"}]
+    assert [question.options for question in chat.of(Question)] == [["Ada King"]]
+    assert [approval.concerns[0].sources for approval in chat.of(Approval)] == [["remembered details"]]
+    assert "Shoe" not in json.dumps(model.prompts)
+
+
 async def test_talk_calls_no_tool_and_remembers(chat, show, model):
     page = show(ARTICLE)
     model.will(kind("chat"), "Hello!", kind("chat"), "Bonjour !")

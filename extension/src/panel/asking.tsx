@@ -4,8 +4,10 @@ import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "luc
 import { askHost } from "../bridge/client";
 import type { Approval, Concern, Question } from "../protocol";
 import { Button, CodeBlock, hasText, t, toastError } from "../ui";
+import { sourceInWords } from "../ui/grants";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
+import { ProposalCard } from "./proposal";
 import { ReviewCard, revealed, TableCard } from "./review";
 import type { AskingItem } from "./timeline";
 
@@ -23,6 +25,8 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
     askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
   }
   if (closed.value) return <Closed event={event} answer={closed.value.answer} />;
+  if (event.type === "approval" && event.proposal)
+    return <ProposalCard proposal={event.proposal} isPaused={isPaused.value} reply={reply} />;
   return event.type === "approval" ? (
     <ApprovalCard approval={event} reply={reply} />
   ) : (
@@ -33,7 +37,7 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
 const worded = ({ kind, subject, sources = [], consequence }: Concern) =>
   consequence
     ? t(`consequence_${consequence}`, { subject })
-    : t(`concern_${kind}`, { subject, sources: sources.join(", ") });
+    : t(`concern_${kind}`, { subject, sources: sources.map(sourceInWords).join(", ") });
 
 function labelOf(choice: string, { lasts_for_script, concerns }: Approval): string {
   if (choice === "once" && lasts_for_script) return t("choiceForScript");
@@ -138,6 +142,7 @@ function QuestionCard({ question: asked, reply }: { question: Question; reply: R
 
 function inWords(answer: string | null, event: Question | Approval): string {
   if (answer === null) return t("unanswered");
+  if (event.type === "approval" && event.proposal) return t(answer === "deny" ? "proposalDeclined" : "saved");
   if (event.type === "approval") return labelOf(answer, event);
   try {
     return event.multiple ? JSON.parse(answer).join(", ") : answer;

@@ -1,4 +1,5 @@
 import {
+  BookUser,
   Bot,
   Check,
   ChevronRight,
@@ -35,6 +36,7 @@ const ICONS: Record<Card["icon"], LucideIcon> = {
   code: Code,
   file: FileText,
   globe: Globe,
+  memory: BookUser,
   pointer: MousePointerClick,
   puzzle: Puzzle,
   question: MessageCircleQuestion,

@@ -48,7 +48,18 @@ class Card(Struct, frozen=True):
     """How a call reads in the panel. Its title is the message `tool_NAME`."""
 
     icon: Literal[
-        "agent", "code", "file", "globe", "pointer", "puzzle", "question", "search", "tab", "tasks", "terminal"
+        "agent",
+        "code",
+        "file",
+        "globe",
+        "memory",
+        "pointer",
+        "puzzle",
+        "question",
+        "search",
+        "tab",
+        "tasks",
+        "terminal",
     ]
     subject: list[str] = []  # arguments, of which the first that is given stands beside the title
     typed: str | None = None  # the argument that may be a password, and is masked unless it is known not to be

@@ -73,6 +73,10 @@ class Guard:
         """All that a model may know of a tab outside its scope. None if it may know everything."""
         return None
 
+    def has_typed_secret(self, text: str) -> bool:
+        """Whether it holds what an earlier call put into a password or card field."""
+        return False
+
     def opened(self, tab_id: int) -> None:
         """The conversation opened this tab, so it is its own."""
 

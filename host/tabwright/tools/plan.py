@@ -7,7 +7,7 @@ from typing import Literal
 
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.bridge.protocol.triggers import Trigger
-from tabwright.events import WhyUnsandboxed
+from tabwright.events import Proposal, WhyUnsandboxed
 from tabwright.store.descriptor import ElementDescriptor
 
 
@@ -62,6 +62,8 @@ class Plan:
     query: str = ""  # for a search engine
     reads_workspace: bool = False
     writes_workspace: bool = False
+    reads_details: bool = False  # those that are remembered
+    proposal: Proposal | None = None
     isolation: Isolation = Isolation()
     # For the record, and for routines.
     tab: Tab | None = None

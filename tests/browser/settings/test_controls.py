@@ -20,7 +20,7 @@ from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.timeout(400), pytest.mark.xdist_group("controls")]
 
-SECTIONS = ["settings", "tools", "permissions", "runtime", "skills", "mcp"]
+SECTIONS = ["settings", "details", "tools", "permissions", "runtime", "skills", "mcp"]
 # These change no setting. A control that is neither here nor used by a test below fails that test.
 NO_SETTINGS = {
     "test-model",
@@ -181,6 +181,28 @@ def check_appearance(page):
         with page.in_panel() as panel:
             panel.find(sign)
         page.enter(name, "")
+
+
+def test_details(open_section, home):
+    page = open_section("details")
+    for name, value in (("Card", "4111 1111 1111 1111"), ("العنوان", "١٢ شارع النيل\n<b>القاهرة</b>")):
+        page.enter("text-name", name)
+        page.enter("text-value", value)
+        page.use("save-text")
+        page.sees("never remembered" if name == "Card" else value)
+    page.use("edit-text")
+    page.find("dialog textarea").send_keys("!")
+    page.click("dialog [name=save-text]")
+    page.sees("</b>!", ".saved-texts")
+    assert page.chat(call("recall", query="عنوان"))[0]["details"] == [{"name": name, "value": f"{value}!"}]
+    assert page.chat(call("remember", name="Town", value="Leeds"), answer="once")[0]["value"] == "Leeds"
+    page.sees("Leeds", ".saved-texts")
+    for left in (1, 0):
+        page.use("delete-text")
+        page.click("dialog .danger")
+        wait(lambda left=left: len(page.all(".saved-texts li")) == left)
+    assert "Leeds" not in (home.paths.data / "details.json").read_text()
+    assert_all_used(page)
 
 
 def test_tools(open_section, home, model):

@@ -12,6 +12,7 @@ from tabwright.agent.guided.overlaps import is_borrowed, without_overlaps
 from tabwright.agent.guided.page import ANNOTATION, Line, Page, Widget, page_of
 from tabwright.agent.guided.planning import Plan, Planner
 from tabwright.agent.guided.progress import Progress
+from tabwright.agent.guided.remembered import has_own_detail, recalled
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import OutOfSteps, Session, Steered, shorten
 from tabwright.agent.guided.showing import show
@@ -203,9 +204,12 @@ class Job:
     async def _has_all_values(self, plan: Plan, offered: Sequence[Widget], made_up: dict[Widget, str]) -> bool:
         """Asks the user for those that are lacking."""
         sent_forms = {one.control.form for one in plan.clicks if one.submits}
+        # A request such as "fill this in" gives no value of its own, and so means the remembered ones.
+        gives_nothing = not self._progress.has_steps and not self._asked and all(one.submits for one in plan.clicks)
         lacking = []
         for widget in (one for one in offered if one.is_field and not self._progress.has_filled(one)):
             is_needed = widget.is_required and widget.is_empty and widget.control.form in sent_forms
+            is_needed |= gives_nothing and widget.is_empty and has_own_detail(widget, self._session)
             # Left alone, such a field would be sent with a value that the user may have asked to change.
             may_be_wrong = widget.kind == "text" and (not widget.is_empty or widget.control.type == "date")
             if is_needed or (
@@ -228,7 +232,8 @@ class Job:
             options = [wording.yes, wording.no] if widget.kind == "box" else widget.options[:MAX_ASKED_OPTIONS]
             if guess and widget.control.type == "date":  # such as for "next Friday"
                 options = [guess]
-            answer = await self._ask_user(question, options)
+            answer, remembered = await recalled(widget, self._session)
+            answer = answer or await self._ask_user(question, options or remembered[:MAX_ASKED_OPTIONS])
         if not answer:
             self._progress.lacks(widget)
             raise Stopped

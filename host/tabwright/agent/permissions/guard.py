@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tabwright.agent.permissions import rules
 from tabwright.agent.permissions.consequential import Latest, Press, Presses, loading, pressing
-from tabwright.agent.permissions.scope import OPENED_TABS, WORKSPACE, Scope
+from tabwright.agent.permissions.scope import DETAILS, OPENED_TABS, WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Pattern, Place, is_local_address, pattern, place
 from tabwright.agent.permissions.wording import describe, remedy
 from tabwright.bridge.protocol.tabs import Tab
@@ -19,6 +19,7 @@ from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
 from tabwright.store.grants import ALWAYS, Verdict
+from tabwright.store.masking import is_strong
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect, Plan
 
@@ -122,6 +123,7 @@ class ModelGuard(UserGuard):
         self._tool, self._plan = tool, plan
         for secret in plan.typed_secrets:
             self._scope.hide(secret)
+            self._scope.typed_secrets.add(secret)
         try:
             await self._judge(tool, plan)
         except TabwrightError:
@@ -136,6 +138,8 @@ class ModelGuard(UserGuard):
             self._scope.learn(Fact("source", place(url).site))
         if plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
             self._scope.learn(Fact("source", WORKSPACE))
+        if plan.reads_details:
+            self._scope.learn(Fact("source", DETAILS))
 
     async def _judge(self, tool: str, plan: Plan) -> None:
         if self._step.is_refused:
@@ -266,12 +270,15 @@ class ModelGuard(UserGuard):
         unseen = self._open(rules.seeing(place(tab.url), self._scope, own_tab=tab.id in self._scope.own_tabs))
         return _outline(tab) if unseen else super().redact(tab)
 
+    def has_typed_secret(self, text: str) -> bool:
+        return any(secret == text or (is_strong(secret) and secret in text) for secret in self._scope.typed_secrets)
+
     def opened(self, tab_id: int) -> None:
         self._scope.own_tabs.add(tab_id)
 
     def saw_result(self, value: object) -> None:
         plan = self._plan
-        if _uses_tab(plan) or plan.reads_workspace or plan.effect is Effect.RUNS_COMMAND:
+        if _uses_tab(plan) or plan.reads_workspace or plan.reads_details or plan.effect is Effect.RUNS_COMMAND:
             self._scope.queries.remember(value)
 
     def saw_table(self, table: TablePreview) -> None:
@@ -338,7 +345,7 @@ class ModelGuard(UserGuard):
             concerns = self._open([*concerns, *(one for page in opened for one in rules.acting(page, self._scope))])
         in_code = bool(script and script.code)
         choices = _choices(concerns, in_script=in_code)
-        approval = Approval(uuid.uuid4().hex, self._tool, detail, concerns, choices)
+        approval = Approval(uuid.uuid4().hex, self._tool, detail, concerns, choices, proposal=plan.proposal)
         approval.lasts_for_script = may_last and "consequential" not in kinds
         approval.suggested = "once" if approval.lasts_for_script else _suggested(concerns, choices, plan)
         sends_form = press and press.trigger.review.fields and (in_code or "secret" in kinds)
@@ -384,7 +391,7 @@ class ModelGuard(UserGuard):
 
 def _choices(concerns: list[Concern], *, in_script: bool) -> list[Choice]:
     kinds = {concern.kind for concern in concerns}
-    if kinds == {"secret"}:
+    if kinds <= rules.ASKED_EACH_TIME:
         return ["once", "deny"]
     if "consequential" in kinds:
         script: list[Choice] = ["script"] if in_script else []

@@ -13,6 +13,7 @@ from tabwright.store.grants import Grant
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 
 REFUSED_IN_READ_MODE = (Effect.WRITES_FILES, Effect.ACTS, Effect.RUNS_COMMAND)
+ASKED_EACH_TIME = {"secret", "remember"}
 
 
 def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
@@ -29,6 +30,8 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
         yield from sending(place(url).site, scope, sent)
     if plan.query and sources and scope.queries.needs_approval(plan.query):
         yield from sending(tool, scope, sources)
+    if plan.proposal:
+        yield Concern(plan.proposal.kind, plan.proposal.name)
     for url in plan.submits_secret_to:
         yield Concern("secret", place(url).site)
     for load in plan.loads:

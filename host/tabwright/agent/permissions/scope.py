@@ -10,6 +10,7 @@ from tabwright.store.grants import Grant, GrantStore
 from tabwright.store.settings import Mode
 
 WORKSPACE = "workspace"
+DETAILS = "remembered details"
 OPENED_TABS = Grant("scope", "any tab that the conversation opens")
 MAX_LINKS = 50_000
 
@@ -34,6 +35,7 @@ class Scope:
         # These are not stored: a tab's id means another tab after a restart, and the others are found again.
         self.own_tabs: set[int] = set()
         self.resolved_locally: set[str] = set()
+        self.typed_secrets: set[str] = set()
         self._links: set[str] = set()
         self.shares_grants_of: list[str] = []  # for a routine's run: the routine, and the earlier rows of its table
 

@@ -49,6 +49,8 @@ def _need(concern: Concern) -> Phrase:
             return phrase("need_local", address=subject)
         case "secret":
             return phrase("need_secret", site=subject)
+        case "remember":
+            return phrase("need_remember", name=subject)
         case "command":
             need = phrase("need_command", tool=subject)
             if concern.unsandboxed:
@@ -72,3 +74,5 @@ def _setting_for(concern: Concern) -> Phrase:
             return phrase("allow_secret")
         case "command":
             return phrase("allow_command")
+        case "remember":
+            return phrase("allow_proposal")
