@@ -175,3 +175,13 @@ def test_a_wrong_key_is_told_at_done_and_its_error_leads_to_its_field(browser, h
     panel.click(".model-switch")
     panel.click("[name=delete-key]")
     panel.click("dialog .danger")
+
+
+def test_a_commands_approval_says_what_it_can_reach(browser, home, model):
+    home.configure({"security.sandbox.allow_network": True})
+    model.will(call("shell", command="true"), "Done")
+    panel = Panel(browser)
+    panel.say("Go")
+    panel.sees("Run shell with the network. It is kept from your own files", ".approval")
+    panel.press("Deny")
+    panel.find(".ending")

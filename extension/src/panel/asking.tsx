@@ -4,7 +4,7 @@ import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "luc
 import { askHost } from "../bridge/client";
 import type { Approval, Concern, Question } from "../protocol";
 import { Button, CodeBlock, hasText, t, toastError } from "../ui";
-import { sourceInWords } from "../ui/grants";
+import { concernInWords, sourceInWords } from "../ui/grants";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
 import { ProposalCard } from "./proposal";
@@ -37,7 +37,7 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
 const worded = ({ kind, subject, sources = [], consequence }: Concern) =>
   consequence
     ? t(`consequence_${consequence}`, { subject })
-    : t(`concern_${kind}`, { subject, sources: sources.map(sourceInWords).join(", ") });
+    : concernInWords(kind, subject, sources.map(sourceInWords).join(", "));
 
 function labelOf(choice: string, { lasts_for_script, concerns }: Approval): string {
   if (choice === "once" && lasts_for_script) return t("choiceForScript");

@@ -1,0 +1,103 @@
+"""Follows docs/guide.md. With PICTURES=docs/images in the environment, it also makes that page's pictures."""
+
+import io
+import os
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.support.browser import Browser
+from tests.support.pages import form
+from tests.support.routines import posted, posts
+from tests.support.screen import Panel
+from tests.support.scripted_model import call
+from tests.support.waiting import wait
+
+pytestmark = [pytest.mark.full, pytest.mark.timeout(400)]
+
+PICTURES = os.environ.get("PICTURES")
+SHOP = "http://shop.example"
+KETTLE = "<title>Alder kettle</title><h1>Alder kettle</h1><p>Price: €{}</p><p>Holds 1.7 litres. 3-year warranty.</p>"
+FORM = """<title>New customer</title><h1>New customer</h1><form method=post action=/customers>
+    <p><label>Name <input name=name></label><p><label>City <input name=city></label><p><button>Save</button></form>"""
+FIELDS = form({"[name=name]": "Ada Lovelace", "[name=city]": "London"})
+
+
+@pytest.fixture
+def chromium(home, site):
+    site.add(f"{SHOP}/kettle", KETTLE.format(49))
+    site.add(f"{SHOP}/new", FORM)
+    site.add(
+        f"{SHOP}/customers",
+        lambda sent: "Customer saved." if posted(sent)["name"] else "<p role=alert>A name is required",
+    )
+    with closing(Browser("chromium", home, proxy=site)) as browser:
+        yield browser
+
+
+def panel_beside(browser, path):
+    tab = browser.call("open_tab", url=SHOP + path, active=True)["id"]
+    panel = Panel(browser)
+    size = {"width": 400, "height": 500, "deviceScaleFactor": 1, "mobile": False}
+    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    panel.find(".current-tab")
+    return panel, tab
+
+
+def picture(panel, name, showing=None):
+    if not PICTURES:
+        return
+    if showing:
+        panel.driver.execute_script(
+            "arguments[0].closest('.card').scrollIntoView({block: 'center'})", panel.find(showing)
+        )
+    wait(lambda: not panel.all(".toast, .asking button:disabled"))
+    Image.open(io.BytesIO(panel.driver.get_screenshot_as_png())).convert("RGB").quantize(128).save(
+        Path(PICTURES, f"{name}.png")
+    )
+
+
+def save_routine(panel, name):
+    panel.press("More")
+    panel.press("Save as a routine")
+    panel.type("dialog input", name)
+    panel.find(".routine-steps")
+
+
+def test_asking_about_a_page_and_watching_its_price(chromium, model, site):
+    panel, tab = panel_beside(chromium, "/kettle")
+    model.will(call("get_tab_content", tab_id=tab), "The Alder kettle costs **€49**.")
+    panel.say("What does it cost?")
+    panel.find(".ending")
+    picture(panel, "ask")
+
+    save_routine(panel, "kettle price")
+    panel.type("[name=schedule]", "0 9 * * *")
+    panel.sees("Next run")
+    panel.click("[role=switch]")
+    panel.find("[role=switch][aria-checked=true]")
+    picture(panel, "watch", "[name=schedule]")
+    site.add(f"{SHOP}/kettle", KETTLE.format(42))
+    panel.press("Run")
+    panel.sees("€42")
+
+
+def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, site, tmp_path):
+    model.will(call("fill_form", fields=FIELDS, submit="button"), "Ada Lovelace is saved as a customer.")
+    panel, _ = panel_beside(chromium, "/new")
+    panel.say("Add Ada Lovelace from London as a customer")
+    panel.find(".approval")
+    picture(panel, "form")
+    panel.click(".approval .primary")
+    panel.find(".ending")
+
+    save_routine(panel, "add customer")
+    (file := tmp_path / "customers.csv").write_text("Name,City\nGrace Hopper,New York\n,Paris\nAlan Turing,Wilmslow\n")
+    panel.find("[name=rows]").send_keys(str(file))
+    panel.press("Run the rows (3)")
+    wait(lambda: panel.texts(".routine-rows .badge") == ["Succeeded", "Failed", "Succeeded"])
+    assert [body["city"] for _, body in posts(site) if "city" in body] == ["London", "New York", "Paris", "Wilmslow"]
+    panel.sees("Run all again")
+    picture(panel, "rows", ".routine-rows")
