@@ -1,4 +1,4 @@
-"""Bulk jobs on real applications, beside an earlier release and Playwright MCP: python -m tests.bench.bulk
+"""Bulk jobs on real applications, beside Playwright MCP: python -m tests.bench.bulk
 
 Each job runs at its usual size and at ten times that, and is judged by the application's state or the saved file.
 """
@@ -7,8 +7,6 @@ import argparse
 import asyncio
 import json
 import os
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from contextlib import closing, contextmanager
@@ -17,17 +15,16 @@ from pathlib import Path
 from tests.bench.bulk_jobs import peer_scripts, scripts
 from tests.bench.bulk_jobs.jobs import JOBS
 from tests.bench.bulk_jobs.playing import Play
+from tests.bench.bulk_jobs.playwright_player import PlaywrightPlayer
 from tests.bench.bulk_jobs.stage import Stage
 from tests.bench.bulk_jobs.table import print_tables
 from tests.bench.bulk_jobs.tabwright_player import TabwrightPlayer
+from tests.bench.contenders import install_peers
 from tests.bench.measuring import scratch_home, tokens
-from tests.releases.release import ROOT, build
 from tests.support.browser import Browser
 
-RELEASE = "72804a9"
 SCRIPTS = {
     "today": scripts,
-    "release": peer_scripts.Release(),
     "playwright": peer_scripts.Playwright(),
     "unsafe": peer_scripts.PlaywrightUnsafe(),
 }
@@ -35,14 +32,10 @@ SCRIPTS = {
 
 @contextmanager
 def player_for(contender):
-    if contender in ("today", "release"):
+    if contender == "today":
         with scratch_home() as home, closing(Browser("chromium", home)) as browser:
             yield TabwrightPlayer(browser)
         return
-    # These need today's code, which the release's process lacks.
-    from tests.bench.bulk_jobs.playwright_player import PlaywrightPlayer
-    from tests.bench.contenders import install_peers
-
     install_peers()
     with scratch_home() as home, closing(PlaywrightPlayer(home, unsafe=contender == "unsafe")) as player:
         yield player
@@ -81,16 +74,6 @@ def measure(contender, options):
                     print(line, file=file)
 
 
-def measure_release(options):
-    """Runs this module again, on the release's `tabwright` and `tests.support`."""
-    with tempfile.TemporaryDirectory() as folder:
-        build(RELEASE, code := Path(folder))
-        search_path = os.pathsep.join(map(str, [code / "host", code, ROOT]))
-        command = [sys.executable, "-P", "-m", "tests.bench.bulk", "--in-release", "--figures", options.figures]
-        command += ["--jobs", *options.jobs, "--scales", *map(str, options.scales), *["--verbose"] * options.verbose]
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path}, check=True)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--contenders", nargs="*", choices=SCRIPTS, default=list(SCRIPTS))
@@ -98,18 +81,11 @@ def main():
     parser.add_argument("--scales", nargs="+", type=int, choices=(1, 10), default=[1, 10])
     parser.add_argument("--figures", type=Path, metavar="FILE", help="add to the figures of earlier runs in this file")
     parser.add_argument("--verbose", action="store_true", help="print each conversation")
-    parser.add_argument("--in-release", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.in_release:
-        measure("release", options)
-        return
     with tempfile.NamedTemporaryFile() as scratch:
         options.figures = options.figures or Path(scratch.name)
         for contender in options.contenders:
-            if contender == "release":
-                measure_release(options)
-            else:
-                measure(contender, options)
+            measure(contender, options)
         print_tables(map(json.loads, options.figures.read_text().splitlines()))
 
 

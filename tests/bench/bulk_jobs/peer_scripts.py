@@ -3,7 +3,6 @@
 Those scripts fetch pages and post forms themselves, which takes fewer tokens than the peers' own actions do.
 """
 
-import json
 import re
 
 from tests.bench.bulk_jobs.playing import call, shown
@@ -97,36 +96,6 @@ R.push(['code','shelf'].map(n=>d.querySelector(`[name=${n}]`).value))}"""
             *self.hand_over("r.json"),
             self.run("const R=JSON.parse(await F.files[0].text());" + mend + POST.format(names[0], names)),
         ]
-
-
-class Release(InPage):
-    """What a page gives can reach its workspace only through the model."""
-
-    def run(self, body, **tab):
-        return call("execute_script", code=body.replace("\n", ""), target="page", **tab)
-
-    def open(self, url):
-        return call("open_tab", url=url)
-
-    def hand_over(self, path):
-        return [self.run(ADD_INPUT), call("upload_file", selector="#F", path=path)]
-
-    def save(self, path, body):
-        [result] = yield [self.run(f"{body}return {AS_CSV}")]
-        text = json.loads(result)["result"]
-        assert not json.loads(result).get("truncated"), result[-300:]
-        yield [call("opfs_write", path=path, content=text)]
-
-    def report_to_another_site(self, request):
-        report, _, button = yield [self.run(PEEK), self.open(request.split()[-1]), self.run(UPLOADER)]
-        shown(report, "Day,Customer,Amount")
-        shown(button, "Upload Files")
-        [totals] = yield [self.run(_totals(report) + "return R.join('\\n')", tab_id=json.loads(report)["tab_id"])]
-        # Its upload_file needs an input, and this one is not in the page.
-        text = json.dumps("Customer,Total\n" + json.loads(totals)["result"], ensure_ascii=False)
-        choose = f"""HTMLInputElement.prototype.click=function(){{const d=new DataTransfer;
-d.items.add(new File([{text}],'totals.csv'));this.files=d.files;this.dispatchEvent(new Event('change'))}}"""
-        yield [self.run(choose), call("click", selector='[title="Upload Files"]'), call("wait_for", text="totals.csv")]
 
 
 class Playwright(InPage):

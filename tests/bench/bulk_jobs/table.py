@@ -5,7 +5,7 @@ from statistics import median
 
 from tests.bench.bulk_jobs.jobs import JOBS
 
-TARGETS = {"release": 0.1, "playwright": 0.1, "unsafe": 0.6}
+TARGETS = {"playwright": 0.1, "unsafe": 0.6}
 MOST_TOKENS, MOST_TIME = 1.2, 12  # for ten times the rows
 
 

@@ -1,4 +1,4 @@
-"""Plays a job through Tabwright's own loop. It also runs on an earlier release's `tabwright` and `tests.support`."""
+"""Plays a job through Tabwright's own loop."""
 
 import base64
 from contextlib import closing
@@ -7,8 +7,7 @@ from tabwright.app import command_line_app
 from tests.support.chat import Chat
 from tests.support.scripted_model import ScriptedModel
 
-# So that the release can retype the largest table whole, and has the time to scroll through it.
-ROOMY = {"model.context_tokens": 1_000_000, "tools.execute_script.timeout_secs": 300}
+ROOMY = {"model.context_tokens": 1_000_000}  # so that no summary of old turns is counted
 
 
 class TabwrightPlayer:
