@@ -40,6 +40,7 @@ def build_extension(node: Path, *, for_tests: bool = False) -> None:
     everything = for_tests or (modules / ".test.stamp").exists()
     when_changed(modules / f".{'test' if everything else 'run'}.stamp", [lock], lambda: _npm_ci(node, everything))
     sources = [lock, ROOT / "build/bundle.mjs", ROOT / "host/tabwright/__init__.py"]
+    sources.append(ROOT / "host/tabwright/routines/volatile.json")
     folders = ("extension", "manifests", "host/tabwright/locales")
     sources += [file for folder in folders for file in sorted((ROOT / folder).rglob("*"))]
     bundle = [node_program(node), "build/bundle.mjs"]

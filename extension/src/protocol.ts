@@ -1,5 +1,5 @@
 // Generated from the host's message types by build/protocol_types.py.
-export const PROTOCOL_VERSION = 6;
+export const PROTOCOL_VERSION = 7;
 export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
@@ -144,6 +144,7 @@ export interface HostCalls {
   "permissions.activity": { call: { limit: number }; reply: Array<Activity> };
   "permissions.grants": { call: Record<never, never>; reply: Array<StoredGrant> };
   "permissions.revoke": { call: { id: number }; reply: null };
+  "routines.confirm": { call: { conversation: string }; reply: Phrase };
   "routines.delete": { call: { name: string }; reply: null };
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
   "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
@@ -151,8 +152,9 @@ export interface HostCalls {
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
   "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
   "routines.run_table": { call: { name: string; inputs: Record<string, string>; repeat_unknown?: boolean; again?: boolean }; reply: null };
-  "routines.save": { call: { conversation: string; name: string }; reply: boolean };
+  "routines.save": { call: { conversation: string; name: string }; reply: null };
   "routines.schedule": { call: { name: string; schedule: string | null; inputs?: Record<string, string> | null }; reply: null };
+  "routines.set_expect": { call: { name: string; index: number; step: RoutineStep; expect: Expect; call?: number | null }; reply: null };
   "routines.stop_table": { call: { name: string }; reply: null };
   "routines.table": { call: { name: string }; reply: TableView | null };
   "runtime.report": { call: Record<never, never>; reply: RuntimeReport };
@@ -180,7 +182,8 @@ export interface BrowserCalls {
   "browser.session": { call: Record<never, never>; reply: string };
   "downloads.keep": { call: { id: number; upload: Upload }; reply: WrittenFile };
   "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; hold_id: string | null }; reply: Acted };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null }; reply: Acted };
+  "page.begin": { call: { page: Checked }; reply: null };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
   "page.fetch": { call: { page: Checked; url: string; max_bytes: number }; reply: Response };
@@ -189,8 +192,8 @@ export interface BrowserCalls {
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
   "page.hold": { call: { id: string; clearance: "approved" | "asked" | "harmless" | "refused" | null }; reply: HeldPress | HeldQuestion | HeldDeletion | null };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
+  "page.outcome": { call: { page: Checked; since: number; reads_again: boolean }; reply: PageOutcome };
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
-  "page.signs": { call: { page: Checked; since: number; reads_again: boolean }; reply: Signs };
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "page.table": { call: { page: Checked; selector: string | null; position: number | null; list_path: string; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
   "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
@@ -225,11 +228,14 @@ export interface Notifications {
 }
 export interface Acted {
   tab: Tab;
-  notes: Array<string>;
+  notes: Notes;
   text: string;
+  gone: Array<string>;
+  gone_count: number;
   navigated: boolean;
   new_tabs: Array<Tab>;
   value?: string | null;
+  earlier_values?: Array<string | null>;
   has_closed?: boolean;
   has_downloads?: boolean;
 }
@@ -318,6 +324,17 @@ export interface Changes {
   revision: number;
   changes: Array<Change>;
 }
+export interface Check {
+  says?: Array<string>;
+  rows?: Array<string>;
+  removes?: Array<string>;
+  may_say?: Array<string>;
+  allows_other_words?: boolean;
+  sends?: Array<string>;
+  keywords?: Record<string, string>;
+  reaches?: string;
+  is_partial?: boolean;
+}
 export interface Checked {
   tab_id: number;
   url: string;
@@ -349,7 +366,7 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "command" | "consequential" | "local" | "remember" | "scope" | "script" | "secret" | "send";
+  kind: "act" | "amount" | "command" | "consequential" | "local" | "question" | "remember" | "scope" | "script" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
@@ -420,7 +437,8 @@ export interface Done {
 }
 export interface Downloads {
   arrived: Array<Arrived>;
-  notes: Array<string>;
+  notes: Array<Phrase>;
+  is_under_way: boolean;
 }
 export interface Drag {
   action: "drag";
@@ -438,6 +456,7 @@ export interface ElementDescriptor {
   markup?: string;
   page_id?: string;
   is_region?: boolean;
+  amounts?: Array<string>;
   options?: Array<string>;
   multiline?: boolean;
 }
@@ -465,14 +484,12 @@ export interface EngineSettings {
 }
 export interface Expect {
   commits?: boolean;
-  says?: Array<string>;
-  says_no_more?: boolean;
-  removes?: Array<string>;
-  changes_page?: boolean;
-  sends?: Array<string>;
-  despite?: Array<string>;
+  checks?: Array<Check>;
+  asks?: Array<string>;
+  amounts?: Array<string> | null;
+  ceiling?: number | null;
+  known_harmless?: Array<string>;
   shows_login?: boolean;
-  asks?: boolean;
   opens?: Array<number>;
   downloads?: Array<string>;
   columns?: Array<string>;
@@ -579,6 +596,15 @@ export interface Hover {
   action: "hover";
   at: Spot | null;
 }
+export interface InvalidField {
+  name: string;
+  cause: string;
+}
+export interface Line {
+  text: string;
+  kind?: "control" | "heading" | "item" | "record" | "text";
+  mark?: "error" | "message" | null;
+}
 export interface Link {
   url: string;
   in_new_tab: boolean;
@@ -597,11 +623,12 @@ export interface ListedRoutine {
   name: string;
   path: string;
   routine: Routine | null;
-  problem: string | null;
+  problem: Phrase | null;
   runs: Array<Run>;
   next_run: number | null;
   permissions: Permissions | null;
-  needs_model: boolean;
+  remarks: Array<Phrase>;
+  checks: Array<Array<Phrase>>;
   can_watch: boolean;
 }
 export interface Log {
@@ -660,6 +687,12 @@ export interface NativeSettings {
   shell: string | null;
   env: Record<string, string>;
 }
+export interface Notes {
+  dialogs: Array<PageDialog>;
+  invalid_fields: Array<InvalidField>;
+  troubles: Array<Phrase>;
+  remarks: Array<Phrase>;
+}
 export interface Notice {
   type: "notice";
   message: string;
@@ -673,6 +706,23 @@ export interface Opened {
   tab: Tab;
   has_downloads?: boolean;
   has_closed?: boolean;
+}
+export interface PageDialog {
+  kind: "alert" | "beforeunload" | "confirm" | "prompt";
+  text: string;
+  outcome: "accepted" | "answered" | "dismissed";
+}
+export interface PageOutcome {
+  url: string;
+  has_begun?: boolean;
+  status?: number;
+  language?: string;
+  is_loading?: boolean;
+  is_unreadable?: boolean;
+  requests?: Array<SentRequest>;
+  fresh?: Array<Line>;
+  gone?: Array<Line>;
+  wants_login?: boolean;
 }
 export interface PageRef {
   id: number;
@@ -701,6 +751,7 @@ export interface PageText {
   root: string;
   links: Array<string>;
   pdf?: string | null;
+  notes?: Notes | null;
   controls?: Array<Control>;
   has_downloads?: boolean;
 }
@@ -827,7 +878,7 @@ export interface ReviewField {
   is_hidden?: boolean;
 }
 export interface Routine {
-  version: 1 | 2;
+  version: 3;
   goal: string;
   schedule: string;
   notify: "always" | "changes";
@@ -848,6 +899,7 @@ export interface RoutineStep {
   watch?: Array<string>;
   calls?: Array<ExpectedCall>;
   tab_ids?: Record<string, number>;
+  unless_opened?: boolean;
 }
 export interface RowResult {
   number: number;
@@ -856,6 +908,7 @@ export interface RowResult {
   message: string;
   conversation: string;
   is_held: boolean;
+  phrase: Phrase | null;
 }
 export interface Run {
   time: number;
@@ -866,6 +919,7 @@ export interface Run {
   state: "ended" | "running" | "stopped" | "waiting";
   said: string;
   changes: Array<ChangedValue>;
+  phrase: Phrase | null;
 }
 export interface RuntimeReport {
   backends: Array<BackendState>;
@@ -934,6 +988,7 @@ export interface SentRequest {
   url: string;
   status: number;
   is_page: boolean;
+  keywords?: Record<string, string>;
 }
 export interface ServerState {
   problem: Phrase | null;
@@ -965,20 +1020,6 @@ export interface SettingsView {
   warnings: Array<Phrase>;
   problem: Phrase | null;
   mistakes: Record<string, Phrase>;
-}
-export interface Signs {
-  url: string;
-  has_begun?: boolean;
-  status?: number;
-  is_loading?: boolean;
-  is_unreadable?: boolean;
-  requests?: Array<SentRequest>;
-  fresh?: Array<string>;
-  gone?: Array<string>;
-  errors?: Array<string>;
-  messages?: Array<string>;
-  dialogs?: Array<string>;
-  wants_login?: boolean;
 }
 export interface SkillAdded {
   name: string;

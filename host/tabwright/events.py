@@ -144,7 +144,19 @@ WhyUnsandboxed = Literal["system", "missing", "apparmor", "broken"]
 class Concern(Struct):
     """One reason why a call needs approval."""
 
-    kind: Literal["scope", "act", "send", "local", "secret", "command", "consequential", "script", "remember"]
+    kind: Literal[
+        "scope",
+        "act",
+        "send",
+        "local",
+        "secret",
+        "command",
+        "consequential",
+        "script",
+        "remember",
+        "amount",
+        "question",
+    ]
     subject: str  # a site, or for `command` the tool's name
     sources: list[str] = []  # for `send`: where the private content came from
     unsandboxed: WhyUnsandboxed | None = None  # for `command`: why the sandbox that was wanted is not there

@@ -58,7 +58,7 @@ def test_a_routine_replays_without_a_model_and_hands_over(browser, show, site, m
     panel.press("Save as a routine")
     panel.type("dialog input", "order")
     assert "[w" not in (text := wait(lambda: panel.all(".card") and RoutineFiles(home.paths).path("order").read_text()))
-    assert text.startswith("version = 2")
+    assert text.startswith("version = 3")
     calls = len(model.prompts)
 
     panel.type("[name=city]", "Rome")
@@ -131,8 +131,6 @@ async def test_a_whole_form_and_a_typed_password_become_inputs(app, show, site, 
     routine = routine_of(chat.conversation)
     assert [step.tool for step in routine.steps] == ["open_tab", "type_text", "fill", "fill", "click"]
     assert "hunter2" not in str(routine) and list(routine.parameters) == ["pin", "city", "size"]
-    # As a release did that passed over what it didn't know.
-    routine.steps[-1].arguments["timeout"] = 5
     RoutineFiles(home.paths).create("order", routine)
     replay = Replay("order", app.services, app.conversations)
     Chat(app, conversation=replay.conversation).otherwise = "once"

@@ -118,7 +118,9 @@ def test_the_panel_shows_a_conversation_goes_on_with_it_and_replays_the_routine(
     assert panel.find("[name=name]").get_property("value") == "Zoë"
     panel.type("[name=name]", "Мария")
     panel.press("Run")
-    panel.sees("All 3 steps were done.", ".markdown")
+    panel.sees("doesn't know yet which answer means success")  # that release kept no check
+    panel.press("That was right")
+    panel.sees("You confirmed that this run was right.")
     assert [request.query for request in web.requests if request.path == "/sent"] == [{"name": "Мария"}]
     assert len(web.prompts) == prompts
 

@@ -83,13 +83,16 @@ def django_shop(folder):
 
 
 @contextmanager
-def gitea():
+def gitea(settings="", custom_files=None):
     """Gives a client of its API. Gitea refuses to run as root, and another user can't enter pytest's folders."""
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
         program = shutil.copy(APPS / "gitea/bin/gitea", folder)
-        (folder / "app.ini").write_text(GITEA_SETTINGS.format(port=port))
-        for path in (folder, folder / "app.ini"):
+        (folder / "app.ini").write_text(GITEA_SETTINGS.format(port=port) + settings)
+        for path, text in (custom_files or {}).items():
+            (folder / "custom" / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / "custom" / path).write_text(text, encoding="utf-8")
+        for path in (folder, *folder.rglob("*")):
             shutil.chown(path, "nobody")
         start = ["setpriv", "--reuid=nobody", program, "--work-path", name, "--config", f"{name}/app.ini"]
         environment = {"HOME": name, "USER": "nobody", "PATH": "/usr/bin:/bin"}
@@ -101,7 +104,7 @@ def gitea():
             serving([*start, "web"], origin, folder, environment),
             httpx.Client(base_url=f"{origin}/api/v1", auth=("ada", "open-sesame"), trust_env=False, timeout=30) as api,
         ):
-            api.origin = origin
+            api.origin, api.folder = origin, folder
             yield api
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qsl
 
-from tabwright.routines import recording
+from tabwright.routines import confirming, recording
 from tabwright.routines.replay import Replay
 from tabwright.store.routines import RoutineFiles
 from tests.support.chat import Chat
@@ -44,6 +44,16 @@ class Routines:
 
     def save(self, conversation, name="job"):
         return recording.save(name, conversation, self.files, self.app.conversations)
+
+    def store_as_version_1(self, routine, name="job"):
+        for step in routine.steps:
+            step.expect = None
+        self.files.create(name, routine, replaces=True)
+        self.files.path(name).write_text(self.files.path(name).read_text().replace("version = 3", "version = 1"))
+
+    def confirm(self, name="job"):
+        conversations = self.app.conversations
+        return confirming.confirm(confirming.latest_unknown(name, conversations), self.files, conversations)
 
     async def start(self, inputs=None, name="job", *, answer="once", **options):
         replay = Replay(name, self.app.services, self.app.conversations)

@@ -10,11 +10,11 @@ import { dragApi } from "./drag";
 import { fieldApi } from "./fields/api";
 import { editorFrameOf, fieldOf } from "./fields/field";
 import { choose } from "./fields/native";
-import { typingApi } from "./fields/typing";
-import { fingerprintOf, forgetRows } from "./fingerprint";
+import { heldValue, typingApi } from "./fields/typing";
+import { fingerprintOf } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
-import { candidateOf, hasMarkup, identityOf, plainName, regionOf } from "./identity";
+import { hasMarkup, identityOf, namesakesAmong, regionOf } from "./identity";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
 import { follow, plainLink } from "./links";
@@ -25,16 +25,17 @@ import { offers } from "./offers";
 import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, reachSpot, touches } from "./reach";
 import { type Extras, render } from "./render";
+import { forgetRows } from "./rows";
 import { scroll, scrollerOf } from "./scroll";
 import { allInputs, isFilledSecret, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
-import { signs } from "./signs";
 import { annotationOf, controlSelector, noteAction } from "./stamps";
 import { tableApi } from "./table/api";
 import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
 import { triggerApi } from "./trigger";
 import { uploadApi } from "./upload";
+import { keepTree, state, words } from "./words";
 import { askWorld } from "./world/channel";
 import type { DialogPolicy } from "./world/dialogs";
 
@@ -57,7 +58,13 @@ function indexAmong(parentWindow: Window, child: Window | null): number {
 }
 
 const whole = () => document.body ?? document.documentElement;
-const read = (root: Element, extras: Extras = {}) => render(normalise(buildTree(root)), extras);
+
+function read(root: Element, extras: Extras = {}) {
+  const tree = normalise(buildTree(root));
+  const rendered = render(tree, extras);
+  if (root === whole()) keepTree(tree);
+  return rendered;
+}
 
 export const api = {
   ...fieldApi,
@@ -69,7 +76,8 @@ export const api = {
   activity,
   offers,
   changeOfLook,
-  signs,
+  state,
+  words,
   withSecretsMasked,
 
   /** It begins each action, in the top frame too, whose scripts may be what works an editor's frame. False if it is too early. */
@@ -131,10 +139,11 @@ export const api = {
   },
 
   /** Begins an action, if its element is still what it was. The user may have taken minutes over an approval. */
-  confirm(handles: number[]) {
-    const [element] = handles.map(unchangedElementOf);
-    noteAction(element);
-    noteLook(element);
+  confirm(handles: number[], withValues: boolean) {
+    const elements = handles.map(unchangedElementOf);
+    noteAction(elements[0]);
+    noteLook(elements[0]);
+    return withValues ? elements.map(heldValue) : [];
   },
 
   follow(handle: number, url: string) {
@@ -178,15 +187,11 @@ export const api = {
 
   /** All of this role and name. */
   find(wanted: ElementDescriptor) {
-    const { role, name, is_region } = wanted;
+    const { role, is_region } = wanted;
     askWorld("markClickables", window);
     const { controls } = read(whole());
     const all = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
-    const candidates = [...all].flatMap((element) => {
-      const found = is_region ? regionOf(element) : descriptorOf(element);
-      if (found.role !== role || plainName(found.name) !== plainName(name)) return [];
-      return [candidateOf(element, is_region ? annotationOf(element) : controlSelector(element), wanted)];
-    });
+    const candidates = namesakesAmong([...all], wanted, is_region ? annotationOf : controlSelector);
     return { candidates, hasMarkup: hasMarkup(wanted) };
   },
 

@@ -1,5 +1,5 @@
 /** Elements that only a script makes usable. The page's own world marks those that have a handler. */
-import { CLICKABLE_EVENT } from "./world/channel";
+import { CLICKABLE_EVENT } from "./world/clickables";
 
 const marked = new WeakSet<EventTarget>();
 const GRABBING = /^(grab|move)$/;

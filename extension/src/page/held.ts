@@ -1,8 +1,9 @@
 /** Handles: the numbers by which the background names an element between a call's plan and its action. */
 import { phrase } from "../bridge/phrases";
 import { isWithin } from "./dom";
-import { type Fingerprint, fingerprintOf, forgetRows, isInSameRow, isSame } from "./fingerprint";
+import { type Fingerprint, fingerprintOf, isInSameRow, isSame } from "./fingerprint";
 import { stale } from "./locate";
+import { forgetRows } from "./rows";
 
 const MAX_HELD = 500;
 

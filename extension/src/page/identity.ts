@@ -1,11 +1,13 @@
 /** What tells an element from its namesakes on a later visit, when ids, classes and order may all have changed. */
 import type { ElementDescriptor } from "../protocol";
-import { isBox, isEditable, isField, roleOf } from "./controls";
+import { type Candidate, chosen, hasCells, withoutIds, withoutVolatileText } from "./choosing";
+import { isBox, isEditable, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
-import { fingerprintOf, ROW } from "./fingerprint";
 import { contextOf, descriptorOf } from "./locate";
 import { clean } from "./notation";
+import { cellsIn, ROW, rowsOf } from "./rows";
 import { isShown } from "./sight";
+import { pageLanguage, volatile } from "./volatile";
 
 const MAX_CELLS = 12;
 const MAX_CARD_CELLS = 5;
@@ -15,74 +17,100 @@ const MAX_OPTIONS = 100;
 const MAX_DEPTH = 6;
 const MAX_COMPARED_ROWS = 300;
 const MAX_COMPARED_CONTROLS = 50;
+const MAX_PRICED_ELEMENTS = 1500;
+const MAX_AMOUNTS = 20;
 const HEADING = "h1, h2, h3, h4, h5, h6";
-const NO_CELL = "button, [role=button], [role=menuitem], select, textarea, script, style, template, svg";
 const TYPED_INTO = "textarea, select, input:not([type=hidden], [type=submit], [type=button], [type=image])";
-const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?";
-const DATES = [
-  "\\d{4}[-/.年]\\d\\d?[-/.月]\\d\\d?日?|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}|\\d\\d?/\\d\\d?/\\d\\d",
-  `\\b\\d\\d?(?:st|nd|rd|th)? ${MONTH}(?:,? \\d{4})?|\\b${MONTH} \\d\\d?\\b(?:,? \\d{4})?`,
-  "\\d\\d?:\\d\\d(?::\\d\\d)?(?: ?[ap]\\.?m\\.?)?|\\b(?:\\d+|an?) \\w+ ago\\b|just now|yesterday|today",
-];
-const AMOUNTS = [
-  "\\p{Sc} ?\\d[\\d.,]*|\\d[\\d.,]* ?(?:\\p{Sc}|%|\\b(?:eur|usd|gbp)\\b)|^\\d[\\d,]*[.,]\\d\\d$|\\(\\d+\\)",
-];
-const PASSING = new RegExp([...DATES, ...AMOUNTS].join("|"), "giu");
-
-/** A control that may be the one, as its frame describes it. */
-export interface Candidate {
-  selector: string;
-  name: string;
-  /** The title of its group. */
-  title: string;
-  isPageTitle: boolean;
-  /** Its row's text, or else its title, which is all that older routines hold. */
-  context: string;
-  isInRow: boolean;
-  row: string[];
-  markup: string;
-  /** It is a field or a link, or it sends a form that has fields. */
-  isKnownByMarkup: boolean;
-  /** Shared by those that do the very same. */
-  deed: string;
-}
-
-/** Without dates, amounts and counts, which change while a record stays the same. */
-export const lasting = (text: string) => squash(text.replace(PASSING, " ")).toLowerCase();
 
 /** A label is the same with or without its colon, its star or a count. */
-export const plainName = (name: string) =>
+const plainName = (name: string) =>
   squash(name.replace(/\(\d+\)|[*:：]/g, " ").replace(/\((required|optional)\)/i, "")).toLowerCase();
 
-/** Whether a row has all the cells that were recorded. It may have more. */
-export function hasCells(row: string[], wanted: string[], isExact: boolean): boolean {
-  if (isExact) return wanted.every((cell) => row.includes(cell));
-  // Beside a name, a small number is a count.
-  const keys = wanted.map(lasting).filter((cell, at) => /[\p{L}\p{N}]/u.test(cell) && !(at && /^\d\d?$/.test(cell)));
-  const cells = row.map(lasting);
-  return keys.length ? keys.every((key) => cells.includes(key)) : hasCells(row, wanted, true);
-}
-
-export function identityOf(element: Element): ElementDescriptor {
-  const descriptor = descriptorOf(element);
+/** `had_twins` without a row says that the descriptor did not find this very element. */
+export function identityOf(target: Element): ElementDescriptor {
+  // Words or an icon inside a control stand for that control.
+  const element = roleOf(target) ? target : (ancestry(target).take(MAX_DEPTH).find(isPressable) ?? target);
   const options = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
   const row = recordOf(element);
   const isListed = rowOf(element) !== undefined;
   const all = row ? [...namesInButtons(row, element), ...cellsOf(row, element)] : [];
   // Of a large box, only the beginning says what it is about.
-  const cells = isListed || all.length <= MAX_CARD_CELLS ? all : all.slice(0, 1);
+  const shown = isListed || all.length <= MAX_CARD_CELLS ? all : all.slice(0, 1);
+  // Outside a list, a price or a date alone names no record.
+  const cells = isListed || shown.some((cell) => withoutVolatileText(cell, pageLanguage())) ? shown : [];
   const [context, id] = [titleOf(element).text, pageId(location.href)];
-  const repeatsId = id !== "" && [descriptor.name, context, ...cells].some((text) => withId(text, id, "") !== text);
-  return {
-    ...descriptor,
+  const own = descriptorOf(element);
+  const repeatsId = id !== "" && [own.name, context, ...cells].some((text) => withId(text, id, "") !== text);
+  const descriptor = {
+    ...own,
     context,
     page_id: repeatsId && !isListed ? id : "",
     row: cells,
-    had_twins: row ? hasTwins(element, row, cells) : hasDouble(element, descriptor.name, context),
+    had_twins: row !== undefined && cells.length > 0 && hasTwins(element, row, cells),
     markup: markupOf(element),
     options: options.length > MAX_OPTIONS ? [] : options.map(({ label }) => clean(squash(label))),
     multiline: element.localName === "textarea" || isEditable(element),
+    amounts: amountsBeside(element),
   };
+  return findsItself(element, descriptor) ? descriptor : { ...descriptor, had_twins: true, row: [] };
+}
+
+const isPressable = (element: Element) => /^(button|link|menuitem|tab|option)$/.test(roleOf(element) ?? "");
+
+/** Makes the choice that a replay would make, among the elements that look the same. */
+function findsItself(element: Element, descriptor: ElementDescriptor): boolean {
+  const [key = ""] = descriptor.row ?? [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const { textContent } = element;
+  const alike = [...root.querySelectorAll(CSS.escape(element.localName))].filter(
+    (other) => other !== element && other.textContent === textContent && markupOf(other) === descriptor.markup,
+  );
+  const rivals = alike.filter((other) => !key || (other.closest(ROW)?.textContent.includes(key) ?? true));
+  const elements = [element, ...rivals.slice(0, MAX_COMPARED_CONTROLS).filter(isShown)];
+  if (elements.length === 1) return true;
+  const candidates = namesakesAmong(elements, descriptor, (other) => String(elements.indexOf(other)));
+  try {
+    const { selector, actionKey } = chosen(descriptor, [{ candidates, hasMarkup: false }]);
+    return element.contains(elements[Number(selector)] ?? null) || actionKey === actionKeyOf(element);
+  } catch {
+    return false;
+  }
+}
+
+/** Those of this role and name. Of boxes that wrap one another, only the innermost counts. */
+export function namesakesAmong(
+  elements: Element[],
+  wanted: ElementDescriptor,
+  selectorOf: (element: Element) => string,
+) {
+  const named = elements.filter((element) => {
+    const { role, name } = wanted.is_region ? regionOf(element) : descriptorOf(element);
+    return role === wanted.role && plainName(name) === plainName(wanted.name);
+  });
+  const outer = new Set(named.flatMap((element) => [...ancestry(element).drop(1)]));
+  const innermost = named.filter((element) => wanted.is_region || !outer.has(element));
+  return innermost.map((element) => candidateOf(element, selectorOf(element), wanted));
+}
+
+/** The sums of money in its row, its form or its dialog, or else in the nearest box around it that has any. */
+function amountsBeside(element: Element): string[] {
+  const language = pageLanguage();
+  const amountsIn = (box: Element): string[] => {
+    if (box.getElementsByTagName("*").length > MAX_PRICED_ELEMENTS) return [];
+    // A price's sign may be in an element of its own, so lines are joined.
+    const text = clean(
+      squash(`${(box as HTMLElement).innerText ?? ""} ${box === element ? descriptorOf(box).name : ""}`),
+    );
+    return text.match(volatile("money", language)) ?? text.match(/(?<![\d.,])\d[\d.,]*[.,]\d\d(?![.,]?\d)/g) ?? [];
+  };
+  const own = rowOf(element) ?? element.closest("form, dialog, [role=dialog], [role=alertdialog]");
+  const around = rowOf(element) ? [] : ancestry(element).take(MAX_DEPTH);
+  for (const box of [...(own ? [own] : []), ...around]) {
+    const amounts = [...new Set([...amountsIn(element), ...amountsIn(box)])];
+    // Of very many, the longest are the highest.
+    if (amounts.length) return amounts.sort((first, second) => second.length - first.length).slice(0, MAX_AMOUNTS);
+  }
+  return [];
 }
 
 /** On the page of another record, that record's number stands where the recorded one stood. */
@@ -117,7 +145,7 @@ export function regionOf(element: Element): ElementDescriptor {
   };
 }
 
-export function candidateOf(element: Element, selector: string, wanted: ElementDescriptor): Candidate {
+function candidateOf(element: Element, selector: string, wanted: ElementDescriptor): Candidate {
   const descriptor = wanted.is_region ? regionOf(element) : descriptorOf(element);
   const title = titleOf(element);
   const form = (element as HTMLButtonElement).form;
@@ -130,6 +158,7 @@ export function candidateOf(element: Element, selector: string, wanted: ElementD
   return {
     selector,
     name: descriptor.name,
+    language: pageLanguage(),
     title: wanted.is_region ? (descriptor.context ?? "") : title.text,
     isPageTitle: title.isPageTitle,
     context: clean(contextOf(element)),
@@ -137,7 +166,7 @@ export function candidateOf(element: Element, selector: string, wanted: ElementD
     row: row ? [...cellsOf(row, element, 2 * MAX_CELLS), ...buttonTexts(row, element)] : [],
     markup,
     isKnownByMarkup: takesText(element) || element.localName === "a" || hasFields(form),
-    deed: deedOf(element) || selector,
+    actionKey: actionKeyOf(element) || selector,
   };
 }
 
@@ -156,7 +185,7 @@ export function markupOf(element: Element): string {
 }
 
 /** Many a page has its link or its Save button twice. */
-function deedOf(element: Element): string {
+function actionKeyOf(element: Element): string {
   if (element.hasAttribute("onclick") || !markupOf(element)) return "";
   if (element instanceof HTMLAnchorElement) return element.href;
   const { form, type } = element as HTMLButtonElement;
@@ -196,8 +225,7 @@ function titleOf(element: Element): { text: string; isPageTitle: boolean } {
 
 /** The innermost that says something, since a row's buttons may be a list of their own. */
 function rowOf(element: Element): Element | undefined {
-  const rows = fingerprintOf(element).levels.map(({ row }) => row);
-  return rows.find((row) => row !== element && cellsOf(row, element).length > 0);
+  return rowsOf(element).find((row) => row !== element && cellsOf(row, element).length > 0);
 }
 
 /** Its row or, for a button, the small box around it that says what it is for. */
@@ -220,10 +248,9 @@ const rowsBeside = (row: Element) =>
   [...(row.parentElement?.children ?? [])].filter((one) => one !== row).slice(0, MAX_COMPARED_ROWS);
 
 const buttonTexts = (row: Element, target: Element) =>
-  [...row.querySelectorAll("button, [role=button]")]
-    .filter((one) => !one.contains(target))
-    .map(({ textContent }) => clean(squash(textContent)).slice(0, MAX_CELL_CHARS))
-    .filter(Boolean);
+  cellsIn(row)
+    .filter(({ kind, element }) => kind === "button" && !target.contains(element))
+    .map(({ text }) => clean(text).slice(0, MAX_CELL_CHARS));
 
 /** A record's name may be a button that opens it. Such a one begins its row, and no other row has it. */
 function namesInButtons(row: Element, target: Element): string[] {
@@ -234,51 +261,21 @@ function namesInButtons(row: Element, target: Element): string[] {
 
 function hasTwins(element: Element, row: Element, cells: string[]): boolean {
   const others = rowsBeside(row);
-  const [key = ""] = lasting(cells[0] ?? "").split(" ");
+  const language = pageLanguage();
+  const [key = ""] = withoutVolatileText(cells[0] ?? "", language).split(" ");
   const mayBe = others.filter(({ textContent }) => textContent.toLowerCase().includes(key));
-  return mayBe.some((other) => hasCells(cellsOf(other, element, 2 * MAX_CELLS), cells, false));
+  return mayBe.some((other) => hasCells(cellsOf(other, element, 2 * MAX_CELLS), cells, language));
 }
 
-/** Whether another control differs from it only by its place, and does something else. */
-function hasDouble(element: Element, name: string, title: string): boolean {
-  if (!roleOf(element)) return false;
-  const [markup, deed] = [markupOf(element), deedOf(element)];
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const alike = [...root.querySelectorAll(CSS.escape(element.localName))].filter(
-    (other) => other !== element && other.textContent === element.textContent && markupOf(other) === markup,
-  );
-  return alike.slice(0, MAX_COMPARED_CONTROLS).some((other) => {
-    const isNamesake = isShown(other) && descriptorOf(other).name === name && titleOf(other).text === title;
-    return isNamesake && (!deed || deedOf(other) !== deed);
-  });
-}
-
-/** The text of each cell or block, without the target's own, buttons, and the labels of a field's neighbours. */
+/** What a row says, without the target's own words, buttons, and the labels of a field's neighbours. */
 function cellsOf(row: Element, target: Element, most = MAX_CELLS): string[] {
-  const cells: string[] = [];
-  const skipped = takesText(target) ? `${NO_CELL}, label` : NO_CELL;
-  let run = "";
-  const endCell = () => {
-    const cell = clean(squash(run)).slice(0, MAX_CELL_CHARS);
-    if (/[\p{L}\p{N}]/u.test(cell)) cells.push(cell);
-    run = "";
-  };
-  const collect = (parent: Element) => {
-    for (const child of parent.childNodes) {
-      if (cells.length >= most) return;
-      if (child instanceof Text) run += child.data;
-      if (!(child instanceof Element)) continue;
-      const { display } = getComputedStyle(child);
-      const isLeftOut = child === target || child.matches(skipped) || isField(child) || isEditable(child);
-      const isCell = isLeftOut || display !== "inline" || child.matches("a, br");
-      if (isCell) endCell();
-      if (!isLeftOut && display !== "none") collect(child);
-      if (isCell) endCell();
-    }
-  };
-  collect(row);
-  endCell();
-  return cells.slice(0, most);
+  const leftOut = takesText(target) ? /button|typed|label/ : /button|typed/;
+  const isDrawn = (element: Element) => element.checkVisibility() || getComputedStyle(element).display === "contents";
+  return cellsIn(row)
+    .filter(({ kind, element }) => !leftOut.test(kind) && !target.contains(element) && isDrawn(element))
+    .map(({ text }) => clean(text).slice(0, MAX_CELL_CHARS))
+    .filter((text) => /[\p{L}\p{N}]/u.test(text))
+    .slice(0, most);
 }
 
 export function hasMarkup({ markup, is_region }: ElementDescriptor): boolean {
@@ -286,5 +283,3 @@ export function hasMarkup({ markup, is_region }: ElementDescriptor): boolean {
   const all = [...roots()].flatMap((root) => [...root.querySelectorAll("a[href], button, input, select, textarea")]);
   return all.some((one) => withoutIds(markupOf(one)) === withoutIds(markup) && isShown(one));
 }
-
-export const withoutIds = (text: string) => text.replace(/\d+/g, "#");

@@ -1,4 +1,6 @@
 /** A page may answer an action by a class alone, as when it highlights a choice. No read shows that. */
+import { phrase } from "../bridge/phrases";
+import type { Phrase } from "../protocol";
 
 const MAX_NAMED = 4;
 // These follow the pointer and the focus, whatever the click did.
@@ -17,11 +19,12 @@ export function noteLook(element: Element | undefined): void {
   noted = element && { element, classes: classesOf(element) };
 }
 
-export function changeOfLook(): string {
-  if (!noted?.element.isConnected) return "";
+export function changeOfLook(): Phrase | null {
+  if (!noted?.element.isConnected) return null;
   const now = classesOf(noted.element);
-  const named = (verb: string, names: Set<string>) =>
-    names.size ? [`${verb} ${[...names].slice(0, MAX_NAMED).join(", ")}`] : [];
-  const changes = [...named("gained", now.difference(noted.classes)), ...named("lost", noted.classes.difference(now))];
-  return changes.length ? `No text changed. Its classes ${changes.join(", and ")}.` : "";
+  const named = (names: Set<string>) => [...names].slice(0, MAX_NAMED).join(", ");
+  const [gained, lost] = [named(now.difference(noted.classes)), named(noted.classes.difference(now))];
+  if (gained && lost) return phrase("classes_changed", { gained, lost });
+  if (gained) return phrase("classes_gained", { gained });
+  return lost ? phrase("classes_lost", { lost }) : null;
 }

@@ -18,6 +18,7 @@ const BARE_LINK = new RegExp(
 );
 const SHORT = `[^${OPEN}-${END}]{0,150}`;
 const SHORT_LINKS = new RegExp(`^( ?(${OPEN}${SHORT}${CLOSE}|button "${SHORT}) ${START}${SHORT}${END})+$`);
+const MAX_SAID_CHARS = 500;
 const MAX_JOINED_CHARS = 600;
 const MARKS: Record<string, string> = { [OPEN]: "[", [CLOSE]: "]", [START]: "{", [END]: "}" };
 const ANY_MARK = new RegExp(`[${OPEN}-${END}]`, "g");
@@ -53,6 +54,9 @@ export function finish(line: string): string {
   const bared = plain.replaceAll(END + OPEN, `${END} ${OPEN}`).replace(BARE_LINK, "$1$2");
   return bared.replace(ANY_MARK, (mark) => MARKS[mark] ?? "");
 }
+
+/** A page's own words outside a read, such as a dialog's. It can forge no annotation in them. */
+export const pageWords = (text: string) => finish(clean(text.slice(0, MAX_SAID_CHARS)));
 
 export const ANNOTATION = /\{(\[w[a-z]*\d+\]|#[\w-]+)\}/g;
 

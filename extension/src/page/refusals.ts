@@ -1,4 +1,5 @@
 /** The browser shows why it refused a form in a bubble, which is no part of the page. */
+import type { InvalidField } from "../protocol";
 import { nameOf } from "./controls";
 import { focused } from "./dom";
 import { isSecret } from "./secrets";
@@ -27,7 +28,7 @@ addEventListener(
  * A script's `checkValidity` sends the same event as a refusal does. A refusal leaves the form unsent, and puts the
  * focus in a field, unless all that are wrong are hidden.
  */
-export function takeRefusals(): string[] {
+export function takeRefusals(): InvalidField[] {
   const shown = invalid.filter(
     ({ field, event }) => !event.defaultPrevented && field.isConnected && !field.validity.valid,
   );
@@ -39,9 +40,9 @@ export function takeRefusals(): string[] {
   return isRefusal ? fields.slice(0, MAX_REFUSALS).map(causeOf) : [];
 }
 
-function causeOf(field: HTMLInputElement): string {
+function causeOf(field: HTMLInputElement): InvalidField {
   const { valueMissing, customError } = field.validity;
   // The browser's message may give the value's length, or quote it.
   const hidesValue = !valueMissing && !customError && isSecret(field as Element);
-  return `${nameOf(field)}: ${hidesValue ? "Its value doesn't have the form that the page asks for." : field.validationMessage}`;
+  return { name: nameOf(field), cause: hidesValue ? "" : field.validationMessage };
 }

@@ -1,4 +1,5 @@
-import type { Scroll } from "../protocol";
+import { phrase } from "../bridge/phrases";
+import type { Phrase, Scroll } from "../protocol";
 import { ancestry, roots } from "./dom";
 import { canScroll } from "./sight";
 
@@ -6,11 +7,11 @@ const SCREENFUL = 0.85;
 const MARGINS_PX = 50;
 const GRID = "[role=grid], [role=treegrid], [role=table]";
 
-/** Gives a line that says where it now stands. */
-export function scroll(element: Element | undefined, direction: Scroll["direction"]): string {
+/** Tells where it now stands. */
+export function scroll(element: Element | undefined, direction: Scroll["direction"]): Phrase {
   if (element && !direction && !canScroll(element) && !element.matches(GRID)) {
     element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    return "Scrolled it into view.";
+    return phrase("scrolled_into_view");
   }
   const isSideways = direction === "left" || direction === "right";
   const box = scrollerOf(element, isSideways ? "x" : "y");
@@ -19,8 +20,9 @@ export function scroll(element: Element | undefined, direction: Scroll["directio
   box.scrollBy({ [isSideways ? "left" : "top"]: moves[direction ?? "down"], behavior: "instant" });
   announceScroll(box);
   const room = isSideways ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight;
-  if (room < 1) return "There is nothing to scroll.";
-  return `Scrolled to ${Math.round((100 * Math.abs(isSideways ? box.scrollLeft : box.scrollTop)) / room)}%.`;
+  if (room < 1) return phrase("nothing_to_scroll");
+  const percent = Math.round((100 * Math.abs(isSideways ? box.scrollLeft : box.scrollTop)) / room);
+  return phrase("scrolled_to", { percent });
 }
 
 /** A tab that is not painted gets the real event late. */

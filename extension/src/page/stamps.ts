@@ -2,6 +2,7 @@
 
 import { type Fingerprint, fingerprintOf, isSame, keysBeside, showsAny } from "./fingerprint";
 import { numberOf, stampOf } from "./notation";
+import { rowsOf } from "./rows";
 
 // Longer ids, and those with digits, cost more tokens than a stamp.
 const SHORT_ID = /^[a-z][a-z_-]{0,11}$/i;
@@ -35,6 +36,12 @@ function isRecycled(element: Element, number: number): boolean {
   if (!action || (element !== action.target && (!row || row !== action.row))) return true;
   // An action may change its own target and row. But after a deletion, the next row's record moves in.
   return row !== undefined && showsAny(row, action.keysBeside);
+}
+
+/** As the last read found them. */
+export function rowsAround(control: Element): Element[] {
+  const known = fingerprints.get(control)?.get(numbers.get(control) ?? 0);
+  return (known?.levels.map(({ row }) => row) ?? rowsOf(control)).filter((row) => row !== control);
 }
 
 /** Undefined ends the action, once its changes have been read. */

@@ -2,12 +2,12 @@
 import type { Gesture, Trigger, TypedValue } from "../protocol";
 import { currentValue, givenName, iconName, isBox, isEditable, isField, roleOf } from "./controls";
 import { ancestry, elementAt, focused, shorten, squash } from "./dom";
-import { forgetRows } from "./fingerprint";
 import { elementOf } from "./held";
 import { type Key, parseKey } from "./keys";
 import { descriptorOf } from "./locate";
 import type { Point } from "./reach";
 import { dialogOf, fieldsAround, formOf, hasOpenDialog, isMultiline, reviewOf, rowAround } from "./review";
+import { forgetRows } from "./rows";
 import { isCard, isFilledSecret, isGenerated } from "./secrets";
 
 const MAX_NAME_CHARS = 100;

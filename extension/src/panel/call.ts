@@ -1,7 +1,6 @@
 /** One tool call as the chat shows it, with the calls that it made. */
 import { signal } from "@preact/signals";
-import { TOOL_CARDS, type ToolCalled, type ToolFinished } from "../protocol";
-import type { Timeline } from "./timeline";
+import { type Done, type Failed, TOOL_CARDS, type ToolCalled, type ToolFinished } from "../protocol";
 
 export type Fields = Record<string, unknown>;
 export type CallState = "running" | "done" | "failed" | "stopped" | "unfinished";
@@ -11,7 +10,13 @@ const MAX_LIVE_OUTPUT = 20_000;
 const SHOWN_ELSEWHERE = ["tasks", "question"];
 const CUT_OFF = ["aborted", "interrupted"];
 
-export class Call {
+/** What a call needs to know of its sub-agent. */
+interface SubAgent {
+  ending?: Done | Failed;
+  endWhatIsOpen(): void;
+}
+
+export class Call<Agent extends SubAgent = SubAgent> {
   readonly id: string;
   readonly name: string;
   readonly arguments: Fields;
@@ -20,18 +25,18 @@ export class Call {
   readonly state = signal<CallState>("running");
   readonly isOpen = signal(false);
   /** The calls that it made itself. Changed in place, after which `innerCount` changes. */
-  readonly inner: Call[] = [];
+  readonly inner: Call<Agent>[] = [];
   /** These four cover inner calls at any depth. */
   readonly innerCount = signal(0);
   readonly innerFailures = signal(0);
-  readonly current = signal<Call | undefined>(undefined);
+  readonly current = signal<Call<Agent> | undefined>(undefined);
   readonly files = new Set<string>();
   readonly fileCount = signal(0);
 
   constructor(
     { id, name, arguments: given }: ToolCalled,
-    private readonly parent?: Call,
-    readonly agent?: Timeline,
+    private readonly parent?: Call<Agent>,
+    readonly agent?: Agent,
   ) {
     this.id = id;
     this.name = name;
@@ -88,7 +93,7 @@ export class Call {
     return paths.filter((one) => typeof one === "string");
   }
 
-  private outerCalls(): Call[] {
+  private outerCalls(): Call<Agent>[] {
     return this.parent ? [this.parent, ...this.parent.outerCalls()] : [];
   }
 }

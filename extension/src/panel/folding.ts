@@ -1,7 +1,6 @@
 /** Which of a timeline's items are drawn: a long run's finished calls fold into one line. */
 import { computed, signal } from "@preact/signals";
 import type { Call } from "./call";
-import type { Item } from "./timeline";
 
 const MIN_FOLDED = 5;
 /** Their cards offer the remedy. */
@@ -18,21 +17,6 @@ export class Steps {
 
   add(call: Call): void {
     this.calls.value = [...this.calls.value, call];
-  }
-}
-
-export function isDrawn(item: Item): boolean {
-  switch (item.kind) {
-    case "steps":
-      return item.steps.folded.value.size > 0;
-    case "tool": {
-      const { call, steps } = item;
-      return call.needsCard && (steps.isOpen.value || !steps.folded.value.has(call) || call.isOpen.value);
-    }
-    case "thinking":
-      return !item.steps || item.steps.isOpen.value || item.steps.folded.value.size === 0;
-    default:
-      return true;
   }
 }
 

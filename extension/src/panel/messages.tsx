@@ -9,6 +9,7 @@ import type { Chat } from "./conversation";
 import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
 import { modelDialog } from "./model-switch";
+import { ConfirmRun } from "./routines/confirm";
 import type { Item } from "./timeline";
 
 const MENDED_IN_MODEL_FORM = ["model_key", "model_name", "model_address", "model_unreachable", "model_quota"];
@@ -136,6 +137,16 @@ export function Ending({
   );
   if (event.type === "error" && event.code === "model_absent") return isOpen ? <ModelOffer>{resume}</ModelOffer> : null;
   if (event.type === "error" || event.reason !== "finished") return <EndedEarly event={event}>{resume}</EndedEarly>;
+  if (event.outcome === "unknown" && isOpen) {
+    return (
+      <Banner tone="warning">
+        <p>{t("confirmHint")}</p>
+        <ConfirmRun conversation={chat.id} />
+      </Banner>
+    );
+  }
+  // Retry would give a routine's request to the model.
+  if (event.outcome) return null;
   return (
     <div class="ending">
       <CopyButton text={answer || event.text} />

@@ -17,7 +17,7 @@ import type {
 import { TOOL_CARDS } from "../protocol";
 import { Call } from "./call";
 import { continued } from "./continuing";
-import { isDrawn, Steps } from "./folding";
+import { Steps } from "./folding";
 
 export type Event = Notifications["chat.event"]["event"];
 
@@ -38,7 +38,7 @@ type Content =
   | { kind: "notice"; event: Notice }
   | { kind: "citation"; event: Citation }
   | { kind: "ending"; event: Done | Failed; sources: Source[]; answer: string }
-  | { kind: "tool"; call: Call; steps: Steps }
+  | { kind: "tool"; call: Call<Timeline>; steps: Steps }
   | { kind: "steps"; steps: Steps }
   | AskingItem;
 
@@ -65,7 +65,7 @@ export class Timeline {
   readonly givenUrls: Set<string>;
   ending?: Done | Failed;
   /** Those of the run under way, inner ones included. */
-  private readonly calls = new Map<string, Call>();
+  private readonly calls = new Map<string, Call<Timeline>>();
   private steps?: Steps;
   private streaming: Extract<Item, { text: unknown }>[] = [];
   /** An answer that was cut at the length limit, while the model's next turn adds to it. */
@@ -238,5 +238,20 @@ export class Timeline {
       // A script may read thousands of pages, which its own card lists.
       if (urls === "sources" && !parent) this.sources.set(url, { url, title: page.title ?? "" });
     }
+  }
+}
+
+function isDrawn(item: Item): boolean {
+  switch (item.kind) {
+    case "steps":
+      return item.steps.folded.value.size > 0;
+    case "tool": {
+      const { call, steps } = item;
+      return call.needsCard && (steps.isOpen.value || !steps.folded.value.has(call) || call.isOpen.value);
+    }
+    case "thinking":
+      return !item.steps || item.steps.isOpen.value || item.steps.folded.value.size === 0;
+    default:
+      return true;
   }
 }

@@ -23,10 +23,12 @@ import { askHost } from "../bridge/client";
 import { type Card, TOOL_CARDS } from "../protocol";
 import { Badge, Button, CodeBlock, hasText, IconButton, phraseText, Spinner, t, toastError } from "../ui";
 import { PageScripts } from "../ui/page-scripts";
-import type { Call, Fields } from "./call";
+import type { Call as AnyCall, Fields } from "./call";
 import { MadeFiles } from "./made-files";
 import { Tasks } from "./tasks";
 import type { Timeline } from "./timeline";
+
+type Call = AnyCall<Timeline>;
 
 const MAX_SHOWN_CHARS = 20_000;
 const PAGE_CALLS = 30;

@@ -9,14 +9,15 @@ import msgspec
 
 from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result
+from tabwright.agent.steps import traits_of
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
-from tabwright.agent.witness import Supervise, as_inner_call, as_object, witnessed
+from tabwright.agent.witness import Supervise, Witness, as_object, without_bulk
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
 from tabwright.phrases import Phrase
-from tabwright.store.entries import Entry, InnerCall, Step
+from tabwright.store.entries import Step
 from tabwright.store.messages import AssistantMessage, ToolCall, ToolMessage
 from tabwright.tools.context import Caller, RunInner
 from tabwright.tools.definition import Users
@@ -41,7 +42,7 @@ class Agent:
     over_budget: Callable[[], bool]
     role: Users = Users.MAIN_AGENT
     extra_prompt: str = ""
-    record: Callable[[Entry], None] = lambda entry: None
+    record: Callable[[Step], None] = lambda step: None
     save: Callable[[], None] = lambda: None  # raises if the history can't be written, so nothing acts unrecorded
     window: Window = field(default_factory=Window)
     missing_tools: list[Phrase] = field(default_factory=list)  # what the user was last told of them
@@ -83,7 +84,7 @@ class Agent:
 
         def finish(call: ToolCall, result: ToolResult) -> None:
             results[call.id] = result
-            if call.id in steps and not result.error:
+            if call.id in steps:
                 self.record(steps[call.id])
             self.answer(call, result, with_images=with_images)
 
@@ -95,34 +96,36 @@ class Agent:
     async def call(
         self, call: ToolCall, arguments: Any, guard: Guard, supervise: Supervise | None = None
     ) -> tuple[ToolResult, Step]:
-        """Gives the result, and the call as a routine would repeat it. `supervise` makes each call of its script."""
-        browser = self.services.browser
-        inner_calls: list[InnerCall] = []
+        """Gives the result, and the call as a step. `supervise` makes each call of its script."""
+        caller, witness = self.caller, Witness(self.services.browser, guard, self.caller)
+        inner = caller.inner_steps[call.id] = []
 
         async def run() -> ToolResult:
-            return await self.toolbox.call(call.name, arguments, self.caller, guard, call.id)
+            return await self.toolbox.call(call.name, arguments, caller, guard, call.id)
 
         async def around(tool: str, given: Any, run_inner: RunInner) -> ToolResult:
-            async def witness(aimed: dict[str, Any]) -> tuple[ToolResult, Step]:
-                result, step = await witnessed(tool, aimed, lambda: run_inner(aimed), browser, guard, self.caller)
-                if len(inner_calls) < MAX_INNER_CALLS:
-                    inner_calls.append(as_inner_call(step, result))
+            async def observed(aimed: dict[str, Any]) -> tuple[ToolResult, Step]:
+                result, step = await witness.observe(tool, aimed, lambda: run_inner(aimed))
+                # Past the limit, the last place keeps the latest call that may have taken effect.
+                if len(inner) < MAX_INNER_CALLS or step.outcome.took_effect != "no":
+                    inner[MAX_INNER_CALLS - 1 :] = [without_bulk(step)]
                 return result, step
 
             if not as_object(given) and given:  # the tool says what is wrong with it
                 return await run_inner(given)
-            return (
-                await supervise(tool, as_object(given), witness) if supervise else (await witness(as_object(given)))[0]
-            )
+            if supervise:
+                return await supervise(tool, as_object(given), observed)
+            return (await observed(as_object(given)))[0]
 
         self.save()
-        if call.name == "run_tools":
-            self.caller.around_inner[call.id] = around
+        caller.is_recorded = True
+        if traits_of(call.name).calls_tools == "script":
+            caller.around_inner[call.id] = around
         try:
-            result, step = await witnessed(call.name, arguments, run, browser, guard, self.caller)
+            return await witness.observe(call.name, arguments, run, inner)
         finally:
-            self.caller.around_inner.pop(call.id, None)
-        return result, msgspec.structs.replace(step, inner=inner_calls)
+            caller.around_inner.pop(call.id, None)
+            caller.inner_steps.pop(call.id, None)
 
     def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
         """Gives a call its result. This is the one place that cuts a result to fit a model."""

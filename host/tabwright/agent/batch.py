@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tabwright.agent.toolbox import declared_tools
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.messages import ToolCall
 from tabwright.tools.context import Caller
 from tabwright.tools.definition import Touches
@@ -14,7 +15,6 @@ from tabwright.tools.schema import parse_arguments, read_arguments
 
 MAX_CALLS = 64
 MAX_PARALLEL = 8
-UNKNOWN_OUTCOME = "so whether it took effect is unknown. Check before you repeat it."
 
 
 @dataclass
@@ -53,7 +53,7 @@ async def run_batch(
         finish(job.call, result)
 
     for call in calls[MAX_CALLS:]:
-        too_many = TabwrightError("too_large", f"Not run: one step may make at most {MAX_CALLS} calls.")
+        too_many = TabwrightError("too_large", phrase("step_too_many_calls", count=MAX_CALLS))
         finish(call, ToolResult.failure(too_many))
     try:
         async with asyncio.TaskGroup() as group:
@@ -101,8 +101,10 @@ def _tab_of(touches: Touches, caller: Caller) -> int | None:
 
 
 def _builds_on(job: _Job, failed: _Job) -> bool:
-    if not job.is_step or job.touches.tab in ("new", "all"):
+    if not job.is_step or job.touches.tab == "new":
         return False
+    if job.touches.tab == "all":  # a script may work in any tab, also in the one that was to be opened
+        return True
     if failed.touches.sets_default_tab and job.touches.tab == "default":
         return True
     if failed.touches.tab == "new":
@@ -111,15 +113,14 @@ def _builds_on(job: _Job, failed: _Job) -> bool:
 
 
 def _skipped(cause: _Job) -> ToolResult:
-    why = f"Not run, because {cause.call.name[:80]} failed before it in this step. Mend that, then call this again."
-    return ToolResult.failure(TabwrightError("skipped", why))
+    return ToolResult.failure(TabwrightError("skipped", phrase("call_skipped", tool=cause.call.name[:80])))
 
 
 def _stopped(job: _Job, caller: Caller) -> ToolResult:
     tool = declared_tools().get(job.call.name)
     if tool and tool.when_stopped:
         return ToolResult(tool.when_stopped)
-    cause = f"Stopped while it ran, {UNKNOWN_OUTCOME}" if job.has_started else "Stopped before it began."
+    cause = phrase("call_stopped_in_doubt") if job.has_started else phrase("call_stopped_unbegun")
     if progress := caller.progress.pop(job.call.id, None):
-        cause = f"Stopped. {progress()}"
+        cause = phrase("script_stopped", progress=progress())
     return ToolResult.failure(TabwrightError("aborted", cause))

@@ -34,7 +34,7 @@ from tabwright.events import (
     Usage,
     UserSaid,
 )
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.entries import Delivered, Entry, Fact, Rewound, Shown, Switched
 from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
@@ -42,6 +42,7 @@ from tabwright.store.locks import held_lock
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
+from tabwright.tools.nesting import ScriptProgress
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 from tabwright.tools.tasks import tasks_in
@@ -355,7 +356,7 @@ class Conversation:
         for call in self.agent.transcript.unanswered():
             if call.id not in shown:
                 self.emit(ToolCalled(call.id, call.name, call.arguments))
-            cut_off = TabwrightError("interrupted", phrase("call_interrupted"))
+            cut_off = TabwrightError("interrupted", joined(phrase("call_interrupted"), _progress_of(call.id, events)))
             self.agent.answer(call, ToolResult.failure(cut_off))
         self.emit(INTERRUPTED)
         self.runs_elsewhere = False
@@ -378,6 +379,14 @@ class Conversation:
 def _first_message(versions: Versions) -> UserSaid | None:
     events = (entry.event for entry in versions.entries() if isinstance(entry, Shown))
     return next((event for event in events if isinstance(event, UserSaid)), None)
+
+
+def _progress_of(call_id: str, events: Sequence[Event]) -> Phrase | None:
+    """Of a script. A model may have given an earlier call the same id."""
+    calls = [event for event in events if isinstance(event, ToolCalled | ToolFinished)]
+    since = max((at for at, event in enumerate(calls) if event.id == call_id), default=0)
+    inner = [event for event in calls[since:] if event.parent == call_id]
+    return ScriptProgress(inner).told() if inner else None
 
 
 def _unanswered(events: Sequence[Event]) -> list[str]:

@@ -37,6 +37,10 @@ class SubAgents:
         tab_id = context.caller.default_tab if job.tab_id is None else job.tab_id
         caller = Caller(emit, default_tab=tab_id, pinned=job.tab_id is not None, parent=context)
         caller.read_only = job.type == "researcher"
+        caller.accepted_questions, caller.before_execute = (
+            context.caller.accepted_questions,
+            context.caller.before_execute,
+        )
         agent = replace(
             self._parent,
             transcript=Transcript(),
@@ -44,6 +48,7 @@ class SubAgents:
             role=ROLES[job.type],
             extra_prompt=SUB_AGENT,
             window=Window(),
+            record=context.caller.inner_steps.get(context.call_id, []).append,
         )
         tab = None if job.tab_id is None else {"id": job.tab_id}
         agent.transcript.enqueue(UserMessage(with_surroundings(job.prompt, tab, [], [])))

@@ -1,5 +1,7 @@
 import asyncio
+import shlex
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +14,10 @@ from tabwright.cli._shared import browser_option, print_json
 from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, printable
 from tabwright.documents.tables import read_table_file
 from tabwright.errors import TabwrightError
-from tabwright.events import Done, Event, Failed, Outcome
-from tabwright.routines import recording
+from tabwright.events import Done, Event, Failed, Notice, Outcome, Text
+from tabwright.phrases import Phrase
+from tabwright.routines import confirming, recording
+from tabwright.routines.describing import check_in_words, step_checks
 from tabwright.routines.replay import Replay
 from tabwright.routines.rows import TableRun
 from tabwright.service.handler import App
@@ -41,10 +45,34 @@ def save_routine(name: str) -> None:
             files, conversation = RoutineFiles(app.services.paths), app.conversations.get(newest[0].id)
             routine = recording.save(name, conversation, files, app.conversations)
             click.echo(f"Saved {files.path(name)}")
-            if routine.needs_model:
-                click.echo(recording.NEEDS_MODEL)
+            for number, step in enumerate(routine.steps, 1):
+                if checks := step_checks(step):
+                    _print_lines(f"Step {number} is checked like this:", checks)
+            for remark in recording.remarks_on(routine):
+                click.echo(str(remark))
 
     asyncio.run(save())
+
+
+@command.command("confirm")
+@click.argument("name")
+def confirm_run(name: str) -> None:
+    """Say that the last run, whose outcome was unknown, was right. Its page's answer is accepted from now on."""
+
+    async def confirm() -> None:
+        async with command_line_app() as app:
+            files = RoutineFiles(app.services.paths)
+            files.read(name)
+            confirmed = confirming.confirm(confirming.latest_unknown(name, app.conversations), files, app.conversations)
+            click.echo(str(confirmed.message))
+            for check in confirmed.checks:
+                _print_lines("This answer is accepted from now on:", check_in_words(check))
+
+    asyncio.run(confirm())
+
+
+def _print_lines(title: str, lines: Iterable[Phrase]) -> None:
+    click.echo(printable("\n  ".join([title, *map(str, lines)])))
 
 
 @command.command("list")
@@ -106,7 +134,9 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
     show = print_json if as_json else display.show
 
     def show_all_but_done(event: Event) -> None:
-        if not isinstance(event, Done):
+        if isinstance(event, Notice) and event.phrase and event.phrase.code == "run_ending":
+            show(Text(event.message))  # it is the command's output
+        elif not isinstance(event, Done):
             show(event)
 
     replay.conversation.listeners.append(show_all_but_done)
@@ -120,6 +150,10 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
         print_json(replace(done, outcome=_outcome(run)))
     else:
         display.line("" if done.reason == "finished" else f"Outcome: {run.result}. {run.message}")
+        if run.result == "unknown":
+            display.line(
+                f"Look at the site. If it was right, say so with: tabwright routine confirm {shlex.quote(name)}"
+            )
     return run
 
 

@@ -1,18 +1,18 @@
 """Watching a tab until it is plain how a step went."""
 
 import asyncio
-import re
 import time
 
 from tabwright.agent.agent import Agent
-from tabwright.agent.witness import STAMP, signs_now, with_dialogs
+from tabwright.agent.steps import own_requests
+from tabwright.agent.witness import Witness
 from tabwright.bridge.protocol.pages import FindAgain
 from tabwright.bridge.protocol.tabs import ListTabs
 from tabwright.errors import TabwrightError
-from tabwright.routines.expectations import is_write, own_requests
-from tabwright.routines.judging import Standard, Verdict, is_busy, judge_page
+from tabwright.phrases import phrase
+from tabwright.routines.judging import StepExpectation, Verdict, is_busy, judge_page
 from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.signs import PENDING, Signs
+from tabwright.store.outcome import PENDING, PageOutcome
 from tabwright.tools.pages import checked_page
 
 POLL_SECS = 0.25
@@ -21,44 +21,41 @@ LATE_REFUSAL_SECS = 1.5  # where no words confirm a step
 OTHER_SERVER_SECS = 10  # for a write that may never end, as a live connection doesn't
 SLOW_SITE_SECS = 60
 SLOW_DATA_SECS = 20
-FOR_THE_MODEL = re.compile(
-    r"\bread (it|the page)\b|annotation|selector|tell the user|another way|choose one|your tools|a new call"
-    r"|^(call|pass|give|use) |\b(get_tab_content|press_key|opfs_\w+|tab_id)\b",
-    re.IGNORECASE,
-)
 
 
-async def look(agent: Agent, tab_id: int, since: float) -> Signs | None:
-    return await signs_now(tab_id, since, agent.services.browser, agent.guard)
+async def look(agent: Agent, tab_id: int, since: float) -> PageOutcome | None:
+    return await Witness(agent.services.browser, agent.guard, agent.caller).look(tab_id, since)
 
 
 async def verdict_on(
-    agent: Agent, tab_id: int, since: float, signs: Signs | None, standard: Standard
+    agent: Agent, tab_id: int, since: float, page: PageOutcome | None, expectation: StepExpectation
 ) -> Verdict | None:
-    """None if the step worked. `signs` are those that came with its result."""
+    """None if the step worked. `page` is what came with its result."""
     began = quiet_since = time.monotonic()
-    dialogs = signs.dialogs if signs else []
-    said = ""
+    earlier: Verdict | None = None
     while True:
-        if signs is None:
-            verdict: Verdict | None = Verdict("unknown", "The page can't be read afterwards.", may_change=True)
+        if page is None:
+            verdict: Verdict | None = Verdict("unknown", phrase("page_unreadable_afterwards"), may_change=True)
             if all(tab.id != tab_id for tab in await agent.services.browser.request(ListTabs())):
-                is_usual = not (standard.expect and standard.expect.says)
-                return None if is_usual else Verdict("unknown", "The tab closed.")
+                return (
+                    None if expectation.expect and expectation.is_wordless else Verdict("unknown", phrase("tab_closed"))
+                )
         else:
-            verdict = judge_page(signs, standard)
+            verdict = judge_page(page, expectation)
         now = time.monotonic()
-        if signs is None or is_busy(signs, standard) or _awaits_data(signs, now - began):
-            quiet_since = now
-        if verdict:
-            said = verdict.said = verdict.said or said  # a toast may have gone since
+        if page is None or is_busy(page, expectation) or _awaits_data(page, now - began):
+            quiet_since, earlier = now, None  # what it shows meanwhile is not its answer
+        elif earlier and earlier.said and not (verdict and verdict.said) and expectation.is_wordless:
+            return earlier  # a toast has come and gone
+        else:
+            earlier = verdict
+        if verdict and not verdict.is_unchecked:
             if not verdict.may_change or now > min(quiet_since + LATE_WORDS_SECS, began + SLOW_SITE_SECS):
                 return verdict
-        elif signs is None or not _may_yet_refuse(signs, standard, now - began, now - quiet_since):
-            return None
+        elif page is None or not _may_yet_refuse(page, expectation, now - began, now - quiet_since):
+            return verdict
         await asyncio.sleep(POLL_SECS)
-        if signs := await look(agent, tab_id, since):
-            signs = with_dialogs(signs, dialogs)
+        page = await look(agent, tab_id, since)
 
 
 async def selector_for(agent: Agent, tab_id: int | None, element: ElementDescriptor, since: float) -> str:
@@ -73,29 +70,25 @@ async def selector_for(agent: Agent, tab_id: int | None, element: ElementDescrip
         except TabwrightError as error:
             if error.code != "not_found" or time.monotonic() > began + SLOW_DATA_SECS:
                 raise
-            signs = await look(agent, page.tab.id, since)
-            if signs and not signs.is_loading and not _awaits_data(signs, 0):
+            outcome = await look(agent, page.tab.id, since)
+            if outcome and not outcome.is_loading and not _awaits_data(outcome, 0):
                 # Its data may have come just now.
                 return await browser.request(FindAgain(page.checked, element, is_patient=False))
 
 
-def in_plain_words(error: TabwrightError) -> str:
-    """A tool's error advises a model, which is of no use to a person."""
-    message = re.sub(r" ?\{[^{}]*\}", "", error.message)
-    sentences = re.split(r"(?<=[.!?]) (?=[A-Z])", STAMP.sub("The element", message))
-    return " ".join(one for one in sentences if not FOR_THE_MODEL.search(one)) or "The step could not be done."
-
-
-def _may_yet_refuse(signs: Signs, standard: Standard, waited_secs: float, quiet_secs: float) -> bool:
-    """Of a step that seems to have worked."""
-    expect, writes = standard.expect, list(filter(is_write, signs.requests))
-    if not (expect.commits if expect else standard.activates) or waited_secs > SLOW_SITE_SECS:
+def _may_yet_refuse(page: PageOutcome, expectation: StepExpectation, waited_secs: float, quiet_secs: float) -> bool:
+    """Of a step against which nothing speaks so far."""
+    writes = [sent for sent in page.requests if sent.is_write]
+    if (
+        not (expectation.expect.commits if expectation.expect else expectation.activates)
+        or waited_secs > SLOW_SITE_SECS
+    ):
         return False
-    if not (expect and expect.sends) and any(one.status == PENDING for one in writes):
+    if not expectation.sends and any(sent.status == PENDING for sent in writes):
         return waited_secs < OTHER_SERVER_SECS
-    is_wordless = not expect.says if expect else not signs.fresh
-    return is_wordless and bool(writes) and standard.activates and quiet_secs < LATE_REFUSAL_SECS
+    is_judged = bool(writes or expectation.checks or expectation.is_last)
+    return expectation.is_wordless and is_judged and expectation.activates and quiet_secs < LATE_REFUSAL_SECS
 
 
-def _awaits_data(signs: Signs, waited_secs: float) -> bool:
-    return waited_secs < SLOW_DATA_SECS and any(one.status == PENDING for one in own_requests(signs))
+def _awaits_data(page: PageOutcome, waited_secs: float) -> bool:
+    return waited_secs < SLOW_DATA_SECS and any(sent.status == PENDING for sent in own_requests(page))

@@ -11,6 +11,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Event, Notice, Status, Usage
 from tabwright.models.base import Prompt
 from tabwright.models.summary import BYTES_PER_TOKEN
+from tabwright.phrases import phrase
 from tabwright.routines.placeholders import holds
 from tabwright.routines.progress import Progress
 from tabwright.routines.provenance import text_of
@@ -43,27 +44,25 @@ async def compose(agent: Agent, progress: Progress, tool: str, argument: str, ab
         f"Write `{argument}` for {tool}: {about}\nExample, from other data:\n{text_of(example)[:MAX_EXAMPLE_CHARS]}"
     )
     if len(request.encode()) > info.context_tokens * 2 // 3 * BYTES_PER_TOKEN:
-        raise TabwrightError("too_large", "What was read is too long for the model to write this step's text from.")
-    agent.caller.emit(Status("Asking the model for this step's text"))
+        raise TabwrightError("too_large", phrase("composing_too_long"))
+    agent.caller.emit(Status.of(phrase("composing")))
     completion = await model.complete(Prompt(SYSTEM, [UserMessage(request)]), quietly)
     agent.caller.emit(completion.usage)
     if completion.stop_reason != "end":
-        raise TabwrightError("model_cut", "The model did not finish this step's text.")
+        raise TabwrightError("model_cut", phrase("composing_cut"))
     # Some models answer with the call itself.
     given = [as_object(one.arguments).get(argument) for one in completion.message.tool_calls if one.name == tool]
     text = text_of(given[0]) if given and given[0] is not None else _unfenced(completion.message.text, example)
     if not text.strip() or text.strip(" .*\n") == CANNOT:
-        raise TabwrightError(
-            "model_refused", "The model found nothing in what was read to write this step's text from."
-        )
+        raise TabwrightError("model_refused", phrase("composing_without_data"))
     if info.small and not holds(data, text):
-        raise TabwrightError("unavailable", "A small model can copy a value from a page, but not work one out.")
+        raise TabwrightError("unavailable", phrase("composing_beyond_model"))
     if isinstance(example, str):
         return text
     try:
         return msgspec.json.decode(text, type=type(example))
     except msgspec.DecodeError:
-        raise TabwrightError("model_format", "The model's text for this step is not in the recorded form.") from None
+        raise TabwrightError("model_format", phrase("composing_other_form")) from None
 
 
 def _unfenced(reply: str, example: Any) -> str:

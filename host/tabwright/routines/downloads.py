@@ -8,8 +8,10 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
+from tabwright.agent.steps import traits_of
 from tabwright.bridge.protocol.workspace import ListFolder
-from tabwright.routines.judging import Misfit
+from tabwright.phrases import phrase
+from tabwright.routines.judging import StepNoLongerMatches
 from tabwright.routines.placeholders import each_text
 from tabwright.routines.progress import Progress
 from tabwright.routines.provenance import text_of
@@ -31,8 +33,8 @@ def missing_downloads(progress: Progress, steps: Sequence[RoutineStep]) -> list[
 
 def note_downloads(progress: Progress, step: RoutineStep, arrived: Sequence[str]) -> None:
     """A file may come with an earlier or a later result than it did in the recording."""
-    if step.tool != "run_tools":
-        steps = [one for one in progress.routine.steps if one.tool != "run_tools"]
+    if not traits_of(step.tool).calls_tools:
+        steps = [other for other in progress.routine.steps if not traits_of(other.tool).calls_tools]
         progress.downloads |= zip(missing_downloads(progress, steps), arrived, strict=False)
     elif len(recorded := missing_downloads(progress, [step])) == len(arrived):
         progress.downloads |= zip(recorded, arrived, strict=True)
@@ -77,7 +79,7 @@ async def with_narrowed_patterns(
         kinds = {_kind(path) for path in [*own, *own.values()]}
         written = re.compile(rf"{re.escape(f'{folder}/{pattern}')}(?![\w.*?-])")
         if not written.search(text_of(arguments)) or any(_kind(name) not in kinds for name in others):
-            raise Misfit(f"Its pattern {pattern} also matches files that this run did not download.")
+            raise StepNoLongerMatches(phrase("pattern_matches_others", pattern=pattern))
         narrowed = await _gathered(own, folder, pattern, services.workspace)
         arguments = each_text(arguments, partial(written.sub, narrowed))
     return arguments

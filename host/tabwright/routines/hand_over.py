@@ -4,16 +4,21 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from tabwright.routines import lines
-from tabwright.routines.calls import Call, commits, effect_of
-from tabwright.routines.expectations import has_written
+from tabwright.agent.steps import effect_of, traits_of, writes_of
+from tabwright.phrases import phrase
+from tabwright.routines.calls import Call, commits, downloads_of, target_of, writes_file
+from tabwright.routines.checks import Particulars, keywords_of
+from tabwright.routines.fields import has_same_fields
 from tabwright.routines.inputs import input_of
-from tabwright.routines.judging import Standard, Verdict, judge_page, judge_result, said_by
-from tabwright.routines.placeholders import PLACEHOLDER, filled, filled_element, holds
+from tabwright.routines.judging import StepExpectation, Verdict, judge_page, judge_result, said_by
+from tabwright.routines.placeholders import PLACEHOLDER, filled, filled_element
 from tabwright.routines.progress import Progress
 from tabwright.routines.provenance import text_of
-from tabwright.routines.selecting import call_activates, changes_something, single_calls, target_of
-from tabwright.store.routines import RoutineStep
+from tabwright.routines.selecting import changes_something, innermost, sets_off, single_calls
+from tabwright.routines.words import is_same
+from tabwright.store.descriptor import ElementDescriptor
+from tabwright.store.entries import Step
+from tabwright.store.routines import Expect, RoutineStep
 from tabwright.tools.plan import Effect
 
 
@@ -21,10 +26,10 @@ def note_for_agent(progress: Progress, why: str) -> tuple[str, str]:
     """For a large model, and the job in words for a small one."""
     left = progress.routine.steps[progress.done :]
     steps = [
-        {"tool": one.tool, "arguments": one.arguments, "find": one.find, "tab": progress.tabs.get(one.tab or 0)}
-        | ({"write_anew": one.compose} if one.compose else {})
-        | ({"page_then_says": one.expect.says} if one.expect and one.expect.says else {})
-        for one in left
+        {"tool": step.tool, "arguments": step.arguments, "find": step.find, "tab": progress.tabs.get(step.tab or 0)}
+        | ({"write_anew": step.compose} if step.compose else {})
+        | ({"page_then_says": step.expect.checks[0].says[:3]} if step.expect and step.expect.checks else {})
+        for step in left
     ]
     doubt = " The next one may have taken effect, so never repeat it unasked." if progress.acting_since else ""
     files = (
@@ -42,106 +47,111 @@ def note_for_agent(progress: Progress, why: str) -> tuple[str, str]:
 
 
 def has_taken_effect(calls: Sequence[Call]) -> bool:
-    """Whether any of the agent's calls may have done a part of the job for good."""
-    return any(
-        call_activates(call) or has_written(call) or effect_of(call.step.tool) is Effect.RUNS_COMMAND
-        for call in _with_inner(calls)
-        if not call.invalid_fields
-    )
+    return any(call.step.outcome.took_effect != "no" for call in calls)
 
 
 def judge_agent(steps: Sequence[RoutineStep], made: Sequence[Call], progress: Progress) -> Verdict:
     """It has succeeded if, for each of `steps` that matters, one of its calls had the recorded effect."""
-    calls = [call for call in _with_inner(made) if changes_something(call) or has_written(call)]
-    wanted = [step for step in steps if commits(step) or _writes_file(step)]
-    if not calls and (wanted or any(input_of(step) for step in steps)):
-        return Verdict("failed", "The agent did not do the remaining steps.")
-    said = next((said_by(call.step.signs) for call in reversed(calls) if call.step.signs), "")
-    unchecked = Verdict("unknown", "What the agent did is not what the recording did, so it can't be checked.", said)
+    done = single_calls(innermost(made))
+    calls = [call for call in done if changes_something(call.step) or _has_words(call.step)]
+    wanted = [step for step in steps if commits(step) or writes_file(step)]
+    if not calls and (wanted or any(map(input_of, steps))) and not has_taken_effect(made):
+        return Verdict("failed", phrase("agent_did_nothing"))
+    pages = [call.step.outcome.page for call in calls if call.step.outcome.page]
+    said = said_by(pages[-1]) if pages else ""
+    unchecked = Verdict("unknown", phrase("agent_did_otherwise"), said)
+    fields = {target.markup for call in calls if traits_of(call.step.tool).typed for target in call.step.target or []}
+    fields |= {field.markup for step in progress.routine.steps if input_of(step) for field in step.find}
 
-    left = list(calls)
+    left, particulars = list(calls), Particulars(progress.values, fields)
     for step in wanted:
-        found = next((at for at, call in enumerate(left) if _does(call, step, progress)), None)
+        found = next((at for at, call in enumerate(left) if _does(call, step, progress, particulars)), None)
         if found is None:
-            return _trouble_with(calls[-1], progress) or unchecked
+            trouble = _trouble_with(calls[-1], progress) if calls else None
+            return trouble if trouble and not any(map(_has_stored, calls[:-1])) else unchecked
         left = left[found + 1 :]
     if trouble := next(filter(None, (_trouble_with(call, progress) for call in left)), None):
         return Verdict("unknown", trouble.reason, trouble.said)
-    if not calls or not _has_typed_inputs(steps, calls, progress):
-        return unchecked
-    writes = [
-        call for call in calls if has_written(call) and call_activates(call) and not _trouble_with(call, progress)
-    ]
-    if all(step.expect for step in wanted) and len(writes) > len(wanted) and steps[0].tool != "agent":
-        return Verdict("unknown", "The agent sent more than the recording did.", said)
-    return Verdict("succeeded", "The agent did the remaining steps.", said)
+    if traits_of(steps[0].tool).calls_tools != "agent":
+        if not calls or not has_same_fields(steps, [call.step for call in calls], progress):
+            return Verdict("unknown", phrase("agent_filled_otherwise"), said)
+        sending = [step for step in steps if step in wanted or (step.expect and step.expect.checks)]
+        if sum(_has_stored(call) and not _trouble_with(call, progress) for call in calls) > len(sending):
+            return Verdict("unknown", phrase("agent_sent_more"), said)
+    return Verdict("succeeded", phrase("agent_did_the_rest"), said)
 
 
-def _with_inner(calls: Sequence[Call]) -> list[Call]:
-    inner = [[Call(one.step, None) for one in call.step.inner if not one.error] or [call] for call in calls]
-    return single_calls([one for some in inner for one in some])
+def _has_words(step: Step) -> bool:
+    """A link may do a job too."""
+    return traits_of(step.tool).presses(step.arguments) and step.outcome.page is not None
 
 
-def _writes_file(step: RoutineStep) -> bool:
-    has_download = step.expect is not None and bool(step.expect.downloads)
-    return effect_of(step.tool) is Effect.WRITES_FILES or "save_to" in step.arguments or has_download
+def _has_stored(call: Call) -> bool:
+    return sets_off(call.step) and any(not sent.was_refused for sent in writes_of(call.step))
 
 
 def _trouble_with(call: Call, progress: Progress) -> Verdict | None:
-    standard = Standard(None, call_activates(call), progress.values, progress.recorded)
-    return judge_result(call, None) or (judge_page(call.step.signs, standard) if call.step.signs else None)
+    page = call.step.outcome.page
+    expectation = StepExpectation(Expect(), sets_off(call.step), progress.values, progress.recorded)
+    return judge_result(call, None) or (judge_page(page, expectation) if page else None)
 
 
-def _does(call: Call, step: RoutineStep, progress: Progress) -> bool:
-    expect, signs = step.expect, call.step.signs
+def _does(call: Call, step: RoutineStep, progress: Progress, particulars: Particulars) -> bool:
+    expect, made, page = step.expect, call.step, call.step.outcome.page
     if judge_result(call, expect):
         return False
     if expect and expect.downloads:
-        return bool(call.downloads)
-    if _writes_file(step):
+        return bool(downloads_of(made))
+    if writes_file(step):
         path = step.arguments.get("save_to") or step.arguments.get("path")
-        is_stale = any(call.step.arguments.get(name) == step.arguments.get(name) for name in step.compose)
-        return path in (call.step.arguments.get("save_to"), call.step.arguments.get("path")) and not is_stale
+        is_stale = any(made.arguments.get(name) == step.arguments.get(name) for name in step.compose)
+        return path in (made.arguments.get("save_to"), made.arguments.get("path")) and not is_stale
     if effect_of(step.tool) is Effect.RUNS_COMMAND:
-        return call.step.tool == step.tool and (bool(step.compose) or call.step.arguments == _as_run(step, progress))
-    if signs is None or judge_page(signs, Standard(expect, True, progress.values, progress.recorded)):
+        is_as_recorded = bool(step.compose) or made.arguments == filled(step.arguments, progress.values)
+        return made.tool == step.tool and is_as_recorded
+    if expect is None or page is None or not expect.checks:
         return False
-    has_proof = expect is not None and bool(expect.says or expect.sends or expect.removes)
+    if judge_page(page, StepExpectation(expect, True, progress.values, progress.recorded)):
+        return False
     if not step.find:
-        return has_proof
-    target = target_of(call)
+        return True
+    keywords = keywords_of(page, particulars).items()
+    recorded = [
+        {name: word for name, word in check.keywords.items() if name not in particulars.fields}
+        for check in expect.checks
+    ]
+    has_request = any(check.sends for check in expect.checks)
     wanted = filled_element(step.find[0], progress.values, progress.recorded)
-    if target is None or not call_activates(call) or not (has_proof or target.name == wanted.name):
+    return any(keywords == known.items() for known in recorded) and _is_alike(target_of(made), wanted, has_request)
+
+
+def _is_alike(target: ElementDescriptor | None, wanted: ElementDescriptor, has_request: bool) -> bool:
+    """Another control may stand for the recorded one only if it is in its row, and sends the same."""
+    if target is None:
+        return has_request and not wanted.row
+    if wanted.row and not any(is_same(wanted.row[0], cell) for cell in target.row):
         return False
-    if wanted.row:
-        return wanted.row[0] in target.row
-    # Version 1 has the row's text as its context.
-    return has_proof or not target.row or lines.shape(target.row[0]) in lines.shape(wanted.context)
-
-
-def _as_run(step: RoutineStep, progress: Progress) -> object:
-    return filled(step.arguments, progress.values)
-
-
-def _has_typed_inputs(steps: Sequence[RoutineStep], calls: Sequence[Call], progress: Progress) -> bool:
-    """A value may also have been chosen by a click."""
-    typed = [text_of(call.step.arguments.get(name, "")) for call in calls for name in ("value", "text")]
-    typed += [target.name for call in calls if (target := target_of(call))]
-    values = [progress.values.get(input_of(step) or "", "") for step in steps]
-    return all(any(holds(one, value) for one in typed) for value in values if value.strip() and value != "false")
+    # A button's markup is its form's path, and then the name and value that it adds.
+    if target.role == wanted.role == "button" and target.markup.split()[1:] != wanted.markup.split()[1:]:
+        return False
+    return has_request or target.name == wanted.name or bool(wanted.markup and target.markup == wanted.markup)
 
 
 def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:
     """Empty unless all are plain clicks and fills, since a job with a step left out is another job."""
     sentences = []
     for step in steps:
-        if step.tool not in ("click", "fill") or not step.find or step.arguments.keys() - {"value"}:
+        traits = traits_of(step.tool)
+        is_plain = traits.sets_value or (traits.presses({}) and not step.arguments and len(step.find) == 1)
+        if not is_plain or not step.find or step.arguments.keys() - {traits.typed}:
             return ""
         element = step.find[0]
-        if element.row and step.tool == "click":
+        if element.row and not traits.sets_value:
             return ""  # a small model would take the next best row
         where = element.row[0] if element.row else element.context
         target = f'"{element.name}" ({where})' if where else f'"{element.name}"'
-        sentences.append(f'Set {target} to "{step.arguments["value"]}".' if step.tool == "fill" else f"Click {target}.")
+        sentences.append(
+            f'Set {target} to "{step.arguments[traits.typed]}".' if traits.sets_value else f"Click {target}."
+        )
     text: str = filled("\n".join(sentences), values)
     return "" if PLACEHOLDER.search(text) else text  # a secret, which the user must type

@@ -5,16 +5,9 @@ from collections.abc import Mapping
 from urllib.parse import quote, quote_plus
 
 from tabwright.routines.placeholders import whole
+from tabwright.store.masking import is_strong
 
-STRONG_CHARS = 6
 SECRET_NAME = r"(?i:pass\w*|pwd|pin|secret|token|cv[cv]|card\w*)"
-
-
-def is_strong(secret: str) -> bool:
-    """Whether its letters anywhere are surely the secret. `123` and `admin` are in many an address."""
-    if secret.isdigit() or secret.isalpha():
-        return len(secret) >= 2 * STRONG_CHARS
-    return len(secret) >= STRONG_CHARS
 
 
 def hidden_in_words(text: str, secrets: Mapping[str, str]) -> str:

@@ -5,14 +5,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from tabwright.routines.calls import step_activates
-from tabwright.routines.hiding import is_strong
+from tabwright.agent.steps import traits_of
 from tabwright.routines.placeholders import PLACEHOLDER, is_distinctive
 from tabwright.store.descriptor import ElementDescriptor
+from tabwright.store.masking import is_strong
 from tabwright.store.routines import Parameter, RoutineStep
 
 MAX_NAME_CHARS = 40
-GOING_BACK = re.compile(r"\b(back|previous|edit|change|correct)\b|返回|上一步|رجوع|السابق", re.IGNORECASE)
 
 
 class Inputs:
@@ -30,12 +29,20 @@ class Inputs:
 
     def adopt(self, step: RoutineStep) -> None:
         """A step of a routine that is being mended, whose field the agent may fill again."""
-        if step.tool == "fill" and step.find and (name := input_of(step)):
+        if traits_of(step.tool).sets_value and step.find and (name := input_of(step)):
             self._fields[name] = _key(step.find[0])
 
-    def placeholder(self, field: ElementDescriptor, value: str, steps: list[RoutineStep], *, is_composed: bool) -> str:
-        """Takes a fill that this one corrects out of `steps`."""
-        name = self._corrected(field, value, steps) or self._left_over(field, value) or self._new_name(field)
+    def placeholder(
+        self,
+        field: ElementDescriptor,
+        value: str,
+        steps: list[RoutineStep],
+        *,
+        earlier: str | None = None,
+        is_composed: bool = False,
+    ) -> str:
+        """Takes a fill that this one corrects out of `steps`. `earlier` is what the field held."""
+        name = self._corrected(field, value, earlier, steps) or self._left_over(field, value) or self._new_name(field)
         self._fields[name] = _key(field)
         label = re.sub(r"^[\s*]+|[\s*:：]+$", "", field.name)
         if field.secret or (value in self.secrets and is_strong(value)):
@@ -43,7 +50,7 @@ class Inputs:
             if value:
                 self.secrets.setdefault(value, name)
         else:
-            options = [one for one in field.options if one] if value in field.options else []
+            options = list(filter(None, field.options)) if value in field.options else []
             control = "choice" if options else _control(field, value)
             self.parameters[name] = Parameter(value, False, label, control, options, is_composed)
             self.values[name] = value
@@ -51,24 +58,27 @@ class Inputs:
 
     def labelled(self) -> dict[str, Parameter]:
         """Namesakes are told apart by their group or row."""
-        labels = [one.label for one in self.parameters.values()]
+        labels = [parameter.label for parameter in self.parameters.values()]
         parameters = dict(self.parameters)
-        for name, one in self.parameters.items():
-            if labels.count(one.label) > 1 and (group := self._groups.get(name)):
-                parameters[name] = replace(one, label=f"{one.label} ({group})")
+        for name, parameter in self.parameters.items():
+            if labels.count(parameter.label) > 1 and (group := self._groups.get(name)):
+                parameters[name] = replace(parameter, label=f"{parameter.label} ({group})")
         return parameters
 
-    def _corrected(self, field: ElementDescriptor, value: str, steps: list[RoutineStep]) -> str | None:
+    def _corrected(
+        self, field: ElementDescriptor, value: str, earlier: str | None, steps: list[RoutineStep]
+    ) -> str | None:
         for at in reversed(range(len(steps))):
             name = input_of(steps[at])
             if name is None or self._fields.get(name) != _key(field):
                 continue
-            between = steps[at:]
-            if not any(step_activates(one) or one.tool in ("click", "open_tab", "navigate") for one in between):
-                if steps[at].tool == "fill" and "find" not in steps[at].arguments:
-                    del steps[at]
-                    return name
-            elif any(map(_goes_back, between)) and not any(one.expect and one.expect.says for one in between):
+            moves = [step for step in steps[at:] if _moves_on(step)]
+            if not moves and traits_of(steps[at].tool).sets_value and "find" not in steps[at].arguments:
+                del steps[at]
+                return name
+            # It went on and came back to a field that still held its value, and nothing was sent for good.
+            has_returned = len(moves) > 1 and not any(step.expect and step.expect.commits for step in moves)
+            if has_returned and earlier == self.values.get(name):
                 return name
             return name if self.values.get(name) == value or self.secrets.get(value) == name else None
         return None
@@ -82,15 +92,15 @@ class Inputs:
     def _new_name(self, field: ElementDescriptor) -> str:
         base, taken = _base_name(field), self.parameters.keys() | self.left_over.keys()
         names = [base, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
-        name = next(one for one in names if one not in taken)
+        name = next(name for name in names if name not in taken)
         self._groups[name] = field.row[0] if field.row else field.context
         return name
 
 
 def input_of(step: RoutineStep) -> str | None:
     """The one that it types."""
-    typed = step.arguments.get("value" if step.tool == "fill" else "text")
-    if step.tool not in ("fill", "type_text") or not isinstance(typed, str):
+    typed = step.arguments.get(traits_of(step.tool).typed)
+    if not isinstance(typed, str):
         return None
     found = PLACEHOLDER.fullmatch(typed.rstrip("\r\n"))
     return found[2] if found and not found[1] else None
@@ -105,10 +115,9 @@ def _base_name(field: ElementDescriptor) -> str:
     return re.sub(r"\W+", "_", field.name.lower()).strip("_")[:MAX_NAME_CHARS] or "value"
 
 
-def _goes_back(step: RoutineStep) -> bool:
-    if step.tool == "navigate":
-        return step.arguments.get("to") == "back"
-    return step.tool == "click" and bool(step.find) and GOING_BACK.search(step.find[0].name) is not None
+def _moves_on(step: RoutineStep) -> bool:
+    traits = traits_of(step.tool)
+    return traits.presses(step.arguments) or (traits.only_moves and traits.shows_outcome)
 
 
 def _control(field: ElementDescriptor, value: str) -> Literal["text", "lines", "box", "number", "date"]:

@@ -1,36 +1,29 @@
 """Whether a replayed step did what it did when it was recorded."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
+from tabwright.agent.steps import own_requests
 from tabwright.events import Outcome
-from tabwright.routines import lines
+from tabwright.phrases import Phrase, phrase
 from tabwright.routines.calls import Call
-from tabwright.routines.expectations import (
-    complaints,
-    has_failed,
-    is_write,
-    own_requests,
-    own_words,
-    remarks,
-    request_name,
-)
-from tabwright.routines.placeholders import holds, is_distinctive
-from tabwright.store.routines import Expect
-from tabwright.store.signs import BROKEN_OFF, LED_TO_LOGIN, PENDING, SentRequest, Signs
+from tabwright.routines.checks import FEW_LINES, fresh_lines, is_at, is_named, is_remark, request_name
+from tabwright.routines.figures import Pair, relate_alike
+from tabwright.routines.volatile import base_language
+from tabwright.routines.words import Reader, lasting_words
+from tabwright.store.outcome import BROKEN_OFF, LED_TO_LOGIN, PENDING, Line, PageOutcome, SentRequest
+from tabwright.store.routines import Check, Expect
 
 MAX_SAID_CHARS = 300
-SHORT_PAGE_LINES = 3
-# A call that ends with one of these has done nothing.
-NOT_DONE = ("not_found", "ambiguous", "stale", "hidden", "covered", "disabled", "mismatch", "invalid_arguments")
 RETRIED = (401, 403, 419, 429, LED_TO_LOGIN)  # after these, a page may renew its token or wait, and send again
-OTHER_WORDS = "The page doesn't say what it said in the recording."
-GATEWAY_ERRORS = (502, 504)  # the server behind it may have done the work
 
 
-class Misfit(Exception):
+@dataclass
+class StepNoLongerMatches(Exception):
     """The step was not done, and the agent may find another way."""
+
+    reason: Phrase
 
 
 @dataclass
@@ -38,67 +31,81 @@ class Verdict(Exception):
     """Raised, it ends the run."""
 
     outcome: Outcome
-    reason: str
+    reason: Phrase
     said: str = ""  # by the page or the command
     may_change: bool = False  # the page may only be slow
+    page: PageOutcome | None = None  # an answer that the user can accept
+    is_unchecked: bool = False  # nothing speaks against the step, and nothing is known to confirm it
 
 
 @dataclass(frozen=True)
-class Standard:
+class StepExpectation:
     """What a step is held to."""
 
-    expect: Expect | None  # None in a routine of version 1
+    expect: Expect | None  # None if nothing is known of its effect
     activates: bool
     values: Mapping[str, str]
     recorded: Mapping[str, str]
     logs_in_next: bool = False
     is_last: bool = False  # no later step takes effect
 
-    def is_said(self, expected: str, said: list[str]) -> bool:
-        return lines.is_said(expected, said, self.values, self.recorded)
+    @property
+    def checks(self) -> list[Check]:
+        return self.expect.checks if self.expect else []
+
+    @property
+    def sends(self) -> list[str]:
+        return [name for check in self.checks for name in check.sends]
+
+    @property
+    def is_wordless(self) -> bool:
+        return not any(check.says or check.rows for check in self.checks)
 
 
-def is_busy(signs: Signs, standard: Standard) -> bool:
+def is_busy(page: PageOutcome, expectation: StepExpectation) -> bool:
     """Whether an answer that bears on the verdict is still on its way."""
-    awaited = standard.expect.sends if standard.expect else None
-    for request in own_requests(signs):
-        is_awaited = is_write(request) and (standard.activates if awaited is None else request_name(request) in awaited)
+    for request in own_requests(page):
+        is_awaited = (
+            is_named(request, expectation.sends) if expectation.checks else request.is_write and expectation.activates
+        )
         if request.status == PENDING and (request.is_page or is_awaited):
             return True
-    return signs.is_loading
+    return page.is_loading
 
 
-def judge_page(signs: Signs, standard: Standard) -> Verdict | None:
+def judge_page(page: PageOutcome, expectation: StepExpectation) -> Verdict | None:
     """None if the step worked."""
-    if verdict := _judge_requests(signs, standard):
+    if verdict := _judge_requests(page, expectation):
         return verdict
-    if is_busy(signs, standard):
-        return Verdict("unknown", "The site did not answer in time.", said_by(signs), may_change=True)
-    expect = standard.expect
-    if not standard.activates and not (expect and expect.sends):
+    if is_busy(page, expectation):
+        return Verdict("unknown", phrase("site_too_slow"), said_by(page), may_change=True)
+    if not expectation.activates and not expectation.checks:
         return None
-    if signs.is_unreadable:
-        is_odd = expect is not None and bool(expect.says)
-        return Verdict("unknown", "The page can't be read afterwards.", may_change=True) if is_odd else None
-    return _judge_login(signs, standard) or _judge_words(signs, standard)
+    if page.is_unreadable and not expectation.is_wordless:
+        return Verdict("unknown", phrase("page_unreadable_afterwards"), may_change=True)
+    answer = _Answer(page, expectation)
+    verdict = answer.judge_login() or answer.judge_errors() or answer.judge_checks()
+    return replace(verdict, page=page) if verdict and verdict.outcome == "unknown" else verdict
 
 
 def judge_result(call: Call, expect: Expect | None) -> Verdict | None:
-    """By the result's own fields."""
-    if causes := call.invalid_fields:
-        return Verdict("failed", "The form was not sent.", _short(" ".join(causes)))
-    if call.field("timed_out"):
-        return Verdict("unknown", "The command ran out of time.", _output(call))
-    if (code := call.field("exit_code", 0)) not in (0, expect.exit_code if expect else 0):
-        return Verdict("failed", f"The command exited with {code}.", _output(call))
+    """By what its tool reported."""
+    outcome = call.step.outcome
+    output = " ".join(str(call.field("stderr") or call.field("stdout") or "").split())[-MAX_SAID_CHARS:]
+    if outcome.invalid_fields:
+        return Verdict(
+            "failed", phrase("form_not_sent"), _short([str(field.phrase) for field in outcome.invalid_fields])
+        )
+    if outcome.timed_out:
+        return Verdict("unknown", phrase("command_out_of_time"), output)
+    if outcome.exit_code not in (0, expect.exit_code if expect else 0):
+        return Verdict("failed", phrase("command_exited", code=outcome.exit_code), output)
     if expect and not expect.partial and is_partial(call):
-        return Verdict("failed", "Only a part of the data could be read.", _short(str(call.field("warning", ""))))
-    columns = {lines.shape(str(one)) for one in call.field("columns", [])}
-    if expect and (missing := [one for one in expect.columns if lines.shape(one) not in columns]):
-        return Verdict("failed", f"The table has no column {missing[0]!r}, so it may be another one.")
-    if "holds a web page" in str(call.field("warning", "")):
-        return Verdict("failed", "A web page came in place of the file. The login may have expired.")
-    return None
+        return Verdict("failed", phrase("data_partly_read"), _short([str(call.field("warning", ""))]))
+    columns = [lasting_words(str(column)) for column in call.field("columns", [])]
+    if expect and (missing := [column for column in expect.columns if lasting_words(column) not in columns]):
+        return Verdict("failed", phrase("table_lacks_column", column=missing[0]))
+    return Verdict("failed", phrase("page_came_for_file")) if outcome.is_page_for_file else None
 
 
 def is_partial(call: Call) -> bool:
@@ -106,143 +113,142 @@ def is_partial(call: Call) -> bool:
     return call.field("complete") is False or bool(is_cut)
 
 
-def said_by(signs: Signs) -> str:
-    return _short(" ".join(signs.errors or signs.messages or lines.prose(signs.fresh)[:SHORT_PAGE_LINES]))
+def said_by(page: PageOutcome) -> str:
+    sentences = [line.text for line in page.fresh if line.kind in ("text", "heading")]
+    return _short(page.marked("error") or page.marked("message") or sentences[:FEW_LINES])
 
 
-def _judge_requests(signs: Signs, standard: Standard) -> Verdict | None:
-    expect = standard.expect
-    own = own_requests(signs)
-    worked = [one for one in own if one.status != PENDING and not has_failed(one)]
-    names = {request_name(one) for one in worked}
-    has_sent_all = expect is not None and bool(expect.sends) and names.issuperset(expect.sends)
-    for request in filter(has_failed, signs.requests):
-        name = request_name(request)
-        if expect and (name in expect.despite or request.status == expect.status):
+def _judge_requests(page: PageOutcome, expectation: StepExpectation) -> Verdict | None:
+    expect, own = expectation.expect or Expect(), own_requests(page)
+    worked = [sent for sent in own if sent.status != PENDING and not sent.has_failed]
+    names = [request_name(sent, expectation.values) for sent in worked]
+    has_sent_all = any(check.sends and _has_sent(check, worked) for check in expectation.checks)
+    for request in (sent for sent in page.requests if sent.has_failed):
+        if is_named(request, expect.known_harmless) or request.status == expect.status:
             continue  # it has always failed
         # Of two writes to one address, each may have had its own record.
-        if name in names and (not is_write(request) or request.status in RETRIED):
+        if is_named(request, names) and (not request.is_write or request.status in RETRIED):
             continue  # it worked at another try
-        if request.is_page and request.status == BROKEN_OFF and not signs.is_unreadable:
+        if request.is_page and request.status == BROKEN_OFF and not page.is_unreadable:
             continue  # it turned into a download, or another page took its place
-        is_recorded = expect is not None and name in expect.sends
-        may_send = standard.activates or (expect is not None and expect.commits)  # a field may save itself
-        is_own_doing = may_send and not has_sent_all and (is_write(request) or not names)
-        if request.is_page or is_recorded or (is_own_doing and request in own):
-            has_taken = any(is_write(one) or one.is_page for one in worked) and standard.activates
-            return _refusal(request, has_taken, said_by(signs))
-        if is_own_doing and is_write(request) and request.status != BROKEN_OFF:
-            return _refusal(request, True, said_by(signs))
-    is_usual = expect is not None and signs.status == expect.status
-    if signs.status >= 400 and not (is_usual or signs.has_begun or standard.activates):
-        return Verdict("failed", f"The server answered {signs.status}.", said_by(signs))
+        may_send = expectation.activates or expect.commits  # a field may save itself
+        is_own_doing = may_send and not has_sent_all and (request.is_write or not worked)
+        if request.is_page or is_named(request, expectation.sends) or (is_own_doing and request in own):
+            has_taken = any(sent.is_write or sent.is_page for sent in worked) and expectation.activates
+            return _refusal(request, has_taken, said_by(page))
+        if is_own_doing and request.is_write and request.status != BROKEN_OFF:
+            return _refusal(request, True, said_by(page))
+    if page.status >= 400 and not (page.status == expect.status or page.has_begun or expectation.activates):
+        return Verdict("failed", phrase("server_answered", status=page.status), said_by(page))
     return None
 
 
 def _refusal(request: SentRequest, has_taken: bool, said: str) -> Verdict:
     """`has_taken` is whether the site took another request of the same step."""
+    outcome: Outcome = "failed" if request.was_refused and not has_taken else "unknown"
     if request.status == BROKEN_OFF:
-        return Verdict("unknown", "The connection broke off.", said)
+        return Verdict(outcome, phrase("connection_broke_off"), said)
     if request.status == LED_TO_LOGIN:
-        return Verdict("unknown" if has_taken else "failed", "The site asks for a login.")
-    is_open = has_taken or request.status in GATEWAY_ERRORS
-    return Verdict("unknown" if is_open else "failed", f"The server answered {request.status}.", said)
+        return Verdict(outcome, phrase("site_wants_login"))
+    return Verdict(outcome, phrase("server_answered", status=request.status), said)
 
 
-def _judge_login(signs: Signs, standard: Standard) -> Verdict | None:
-    pages = [one for one in signs.requests if one.is_page]
-    is_usual = standard.expect.shows_login if standard.expect else standard.logs_in_next or not pages
-    if not signs.wants_login or is_usual or (standard.expect and _has_confirmed(signs, standard)):
-        return None
-    # Led there by way of a third page, the site may have taken the step first.
-    is_certain = len(pages) <= 2 and standard.expect is not None and not any(map(lines.confirms, _new_words(signs)))
-    return Verdict("failed" if is_certain else "unknown", "The site asks for a login.", said_by(signs))
+def _has_sent(check: Check, requests: Sequence[SentRequest]) -> bool:
+    return all(any(is_named(sent, [name]) for sent in requests) for name in check.sends)
 
 
-def _judge_words(signs: Signs, standard: Standard) -> Verdict | None:
-    expect, prose = standard.expect, lines.prose(signs.fresh)
-    complained = complaints(signs, standard.values)
-    if expect:
-        complained = [line for line in complained if not any(standard.is_said(one, [line]) for one in expect.despite)]
-    # Where nothing is known to appear, a long page is data, and may have any word in it.
-    if not (expect and expect.says) and len(prose) > SHORT_PAGE_LINES:
-        complained = [line for line in complained if line in signs.errors or line in signs.messages]
-    if complained:
-        if _has_confirmed(signs, standard) or any(map(lines.confirms, _new_words(signs))):
-            return Verdict("unknown", "The page tells of a success and of a failure.", _short(" ".join(complained)))
-        return Verdict("failed", "The page refused it.", _short(" ".join(complained)))
-    return _judge_effect(signs, standard, expect) if expect else _judge_unrecorded(signs, standard)
+class _Answer:
+    """What a page showed after a step."""
+
+    def __init__(self, page: PageOutcome, expectation: StepExpectation) -> None:
+        self._page, self._expectation, self._expect = page, expectation, expectation.expect or Expect()
+        self._language = base_language(page.language)
+        self._lines = fresh_lines(page, expectation.values)
+        self._reader = Reader(expectation.values, expectation.recorded, self._language)
+        self._has_written = any(sent.is_write for sent in own_requests(page))
+
+    def judge_login(self) -> Verdict | None:
+        expectation, pages = self._expectation, [sent for sent in self._page.requests if sent.is_page]
+        is_usual = expectation.expect.shows_login if expectation.expect else expectation.logs_in_next or not pages
+        if not self._page.wants_login or is_usual or self._shows_success():
+            return None
+        # Led there by way of a third page, or with a message, the site may have taken the step first.
+        is_certain = len(pages) <= 2 and bool(expectation.checks or not self._has_written)
+        outcome: Outcome = "failed" if is_certain and not self._page.marked("message") else "unknown"
+        return Verdict(outcome, phrase("site_wants_login"), said_by(self._page))
+
+    def judge_errors(self) -> Verdict | None:
+        known = [*self._expect.known_harmless, *(text for check in self._expectation.checks for text in check.says)]
+        errors = [line.text for line in self._lines if line.mark == "error" and not self._is_among(line, known)]
+        if not errors:
+            return None
+        is_taken = not self._expectation.checks and any(
+            sent.is_write and sent.was_redirected for sent in self._page.requests
+        )
+        if is_taken or self._shows_success():
+            return Verdict("unknown", phrase("page_says_both"), _short(errors))
+        return Verdict("failed", phrase("page_refused"), _short(errors))
+
+    def judge_checks(self) -> Verdict | None:
+        expectation, expect = self._expectation, self._expectation.expect
+        if not expectation.checks:
+            needs_check = (
+                expect.commits and not expect.downloads if expect else self._has_written or expectation.is_last
+            )
+            return self._unchecked(said_by(self._page)) if needs_check else None
+        verdicts = [self._judge(check) for check in expectation.checks]
+        return None if None in verdicts else next((one for one in verdicts if one and one.is_unchecked), verdicts[-1])
+
+    def _judge(self, check: Check) -> Verdict | None:
+        def doubt(reason: Phrase, said: str = "") -> Verdict:
+            return Verdict("unknown", reason, said or said_by(self._page), may_change=True)
+
+        figures, known = [], [*check.may_say, *self._expect.known_harmless]
+        others = [line for line in self._lines if is_remark(line, self._language)]
+        required = [*check.says, *check.rows]
+        for number, expected in enumerate(required):
+            if (found := self._find(expected, self._lines)) is None:
+                new = [line.text for line in others if not self._is_among(line, [*required, *known])]
+                return doubt(phrase("page_says_otherwise"), _short(new[:FEW_LINES]))
+            if expected not in check.rows:  # a row's figures are its record's own
+                figures += [replace(pair, line=number) for pair in found]
+        if not relate_alike(figures):
+            return doubt(phrase("figures_relate_otherwise"))
+        if any(self._find(expected, self._page.gone) is None for expected in check.removes):
+            return doubt(phrase("page_changed_otherwise"))
+        if not _has_sent(check, [sent for sent in own_requests(self._page) if not sent.has_failed]):
+            return doubt(phrase("page_sent_otherwise"))
+        if check.reaches and not is_at(check.reaches, urlsplit(self._page.url).path):
+            return doubt(phrase("page_is_elsewhere", path=urlsplit(self._page.url).path))
+        new = [line.text for line in others if not self._is_among(line, [*required, *known])]
+        if not new or check.allows_other_words:
+            return None
+        return self._unchecked(_short(new)) if check.is_partial else doubt(phrase("page_says_more"), _short(new))
+
+    def _unchecked(self, said: str) -> Verdict:
+        return Verdict("unknown", phrase("step_unchecked"), said, is_unchecked=True)
+
+    def _shows_success(self) -> bool:
+        """Whether all the words of some check are there. A page's title alone is on its refusals too."""
+        sentences = [line for line in self._lines if line.kind != "heading"]
+        for check in self._expectation.checks:
+            required = [*check.says, *check.rows]
+            is_all_there = all(self._find(expected, self._lines) is not None for expected in required)
+            if is_all_there and any(self._find(expected, sentences) is not None for expected in required):
+                return True
+        return False
+
+    def _find(self, expected: str, lines: Sequence[Line]) -> tuple[Pair, ...] | None:
+        found = [pairs for line in lines if (pairs := self._reader.figures_of(expected, line.text)) is not None]
+        return next(filter(relate_alike, found), found[0] if found else None)
+
+    def _is_among(self, line: Line, known: Sequence[str]) -> bool:
+        """A line that is not required may have quoted an input by chance, so it may also keep the recorded value."""
+        readers = (self._reader, replace(self._reader, values=self._expectation.recorded))
+        found = (reader.figures_of(expected, line.text) for expected in known for reader in readers)
+        return any(pairs is not None and (line.kind == "item" or relate_alike(pairs)) for pairs in found)
 
 
-def _judge_unrecorded(signs: Signs, standard: Standard) -> Verdict | None:
-    """Version 1 has no words to expect, so only a few that read as a remark on the form raise a doubt."""
-    words = own_words(list(dict.fromkeys(_new_words(signs))), standard.values)
-    if not standard.is_last or len(words) > SHORT_PAGE_LINES or any(map(_plainly_confirms, words)):
-        return None
-    has_written = any(map(is_write, signs.requests))
-    if signs.requests and not has_written:
-        return None  # it searched, and this is what it found
-    typed = list(filter(is_distinctive, standard.values.values()))
-    for line in words:
-        is_beside_form = has_written and not signs.gone and lines.is_sentence(line)
-        is_about_record = re.search(r"\d", line) or any(holds(line, value) for value in typed)
-        if lines.hedges(line) or (is_beside_form and not is_about_record):
-            return Verdict("unknown", "The page's answer may be a refusal.", _short(line))
-    return None
-
-
-def _judge_effect(signs: Signs, standard: Standard, expect: Expect) -> Verdict | None:
-    said = said_by(signs)
-    if expect.says and not _has_confirmed(signs, standard):
-        return Verdict("unknown", OTHER_WORDS, said, may_change=True)
-    gone = [lines.plain(line) for line in signs.gone]
-    if expect.removes and not all(standard.is_said(line, gone) for line in expect.removes):
-        return Verdict("unknown", "The page didn't change as it did in the recording.", said, may_change=True)
-    if expect.sends and not _has_sent(signs, standard, expect):
-        return Verdict("unknown", "The page didn't send what it sent in the recording.", said, may_change=True)
-    if expect.changes_page and not (signs.fresh or signs.gone):
-        return Verdict("unknown", "The page didn't change as it did in the recording.", said, may_change=True)
-    words = own_words(_new_words(signs), standard.values)
-    if expect.commits and not expect.says and words and not any(map(_plainly_confirms, words)):
-        return Verdict("unknown", OTHER_WORDS, said)
-    for line in own_words(remarks(signs), standard.values) if expect.says_no_more else ():
-        is_known = any(standard.is_said(one, [line]) for one in [*expect.says, *expect.despite])
-        if not is_known and not _plainly_confirms(line):
-            return Verdict("unknown", OTHER_WORDS, _short(line))
-    return None
-
-
-def _has_sent(signs: Signs, standard: Standard, expect: Expect) -> bool:
-    """Where words confirm it, the address may have changed. Without them, it must be the recorded one."""
-    sent = [request_name(one) for one in own_requests(signs) if is_write(one)]
-    if expect.says:
-        return bool(sent)
-    known = {_without_inputs(name, standard.values) for name in sent} | set(sent)
-    return all(name in known or _without_inputs(name, standard.recorded) in known for name in expect.sends)
-
-
-def _without_inputs(name: str, values: Mapping[str, str]) -> str:
-    shapes = set(map(lines.shape, values.values()))
-    return "/".join("*" if lines.shape(part) in shapes else part for part in name.split("/"))
-
-
-def _plainly_confirms(line: str) -> bool:
-    return lines.confirms(line) and not lines.hedges(line)
-
-
-def _has_confirmed(signs: Signs, standard: Standard) -> bool:
-    says = standard.expect.says if standard.expect else []
-    versions = (signs.messages, lines.prose(signs.fresh), [lines.plain(line) for line in signs.fresh])
-    return bool(says) and all(any(standard.is_said(line, said) for said in versions) for line in says)
-
-
-def _new_words(signs: Signs) -> list[str]:
-    return [*signs.messages, *lines.prose(signs.fresh)]
-
-
-def _output(call: Call) -> str:
-    return " ".join(str(call.field("stderr") or call.field("stdout") or "").split())[-MAX_SAID_CHARS:]
-
-
-def _short(text: str) -> str:
+def _short(texts: Sequence[str]) -> str:
+    text = " ".join(texts)
     return text if len(text) <= MAX_SAID_CHARS else text[:MAX_SAID_CHARS] + "…"

@@ -9,8 +9,10 @@ from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.permissions.sites import place
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval
+from tabwright.routines.calls import calls_in
 from tabwright.routines.progress import Progress
-from tabwright.store.entries import Entry, Fact, Shown, Step
+from tabwright.routines.selecting import innermost
+from tabwright.store.entries import Entry, Fact, Shown
 from tabwright.store.grants import ROUTINE, Grant, GrantStore
 from tabwright.store.routines import Permissions, Routine, RoutineFiles
 
@@ -26,8 +28,8 @@ def recorded(conversation: Conversation, entries: Sequence[Entry], progress: Pro
     concerns = [
         concern for one in events if isinstance(one, Approval) and one.id in allowed for concern in one.concerns
     ]
-    steps = [entry for entry in entries if isinstance(entry, Step)]
-    steps += [inner.step for step in steps for inner in step.inner if not inner.error]
+    calls = calls_in(entries)
+    steps = [call.step for call in [*calls, *innermost(calls)] if not call.step.outcome.error]
     sites = [entry.value for entry in entries if isinstance(entry, Fact) and entry.kind == "scope"]
     sites += [place(step.url).site for step in steps if step.url]
     grants = [one for concern in concerns for one in grants_for(concern)]

@@ -9,7 +9,8 @@ import msgspec
 
 from tabwright.store.descriptor import ElementDescriptor
 
-PLACEHOLDER = re.compile(r"\{\{(!?)(!*\w+(?:\|url)?)\}\}")
+PLACEHOLDER = re.compile(r"\{\{(!?)(!*(?:\w+(?:\|url)?|\*))\}\}")
+ANY = "{{*}}"  # in a check, any words
 # Of scripts that set words apart.
 LETTER = r"[0-9A-Za-z\u00c0-\u052f\u0600-\u06ff]"
 
@@ -63,7 +64,7 @@ def holds(text: str, words: str) -> bool:
     return re.search(whole(" ".join(words.split())), " ".join(text.split()), re.IGNORECASE) is not None
 
 
-def with_placeholders(text: str, values: Mapping[str, str], *, in_any_case: bool = False) -> str:
+def with_placeholders(text: str, values: Mapping[str, str]) -> str:
     """The reverse of `filled`. Of two values that overlap, the longer counts."""
     names = sorted((name for name in values if values[name].strip()), key=lambda name: -len(values[name]))
     patterns = [r"\{\{[!\w|]+\}\}", *(f"({whole(values[name].strip())})" for name in names)]
@@ -71,7 +72,7 @@ def with_placeholders(text: str, values: Mapping[str, str], *, in_any_case: bool
     def replace(found: re.Match[str]) -> str:
         return f"{{{{{names[found.lastindex - 1]}}}}}" if found.lastindex else found[0]
 
-    return re.sub("|".join(patterns), replace, text, flags=re.IGNORECASE if in_any_case else 0)
+    return re.sub("|".join(patterns), replace, text)
 
 
 def filled_element(

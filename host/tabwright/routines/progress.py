@@ -6,8 +6,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from tabwright.phrases import Phrase
 from tabwright.store.entries import Entry, Replayed
-from tabwright.store.routines import Routine
+from tabwright.store.outcome import PageOutcome
+from tabwright.store.routines import Expect, ExpectedCall, Routine
 
 
 class Reading(Struct):
@@ -19,6 +21,18 @@ class Reading(Struct):
 class Row(Struct):
     table: str
     key: str
+
+
+class Doubt(Struct):
+    """A step whose outcome is unknown, with what the user accepts by confirming it."""
+
+    step: int
+    reason: Phrase
+    said: str
+    is_unchecked: bool = False  # the run went on after it
+    page: PageOutcome | None = None
+    expect: Expect | None = None  # by that page's answer
+    call: ExpectedCall | None = None  # the kind, if it was a call of the step's script
 
 
 class Progress(Struct):
@@ -36,18 +50,19 @@ class Progress(Struct):
     spare_tabs: dict[int, str] = {}  # the addresses, by id, of those that opened and have no number
     downloads: dict[str, str] = {}  # this run's file for each recorded one; empty if it is not known which
     readings: list[Reading] = []
-    misfit: str = ""  # why the agent took over
-    own_calls: int = 0  # this many of the conversation's recorded calls are those of the routine's sub-agents
+    doubts: list[Doubt] = []
+    mismatch: Phrase | None = None  # why the agent took over
+    own_steps: int = 0  # this many of the conversation's first steps are the replay's, and the rest the agent's
     is_over: bool = False
 
-    def start_again(self, own_calls: int) -> None:
-        self.done, self.acting_since, self.misfit, self.own_calls = 0, 0, "", own_calls
-        self.tabs, self.spare_tabs, self.downloads, self.readings = {}, {}, {}, []
+    def start_again(self, own_steps: int) -> None:
+        self.done, self.acting_since, self.mismatch, self.own_steps = 0, 0, None, own_steps
+        self.tabs, self.spare_tabs, self.downloads, self.readings, self.doubts = {}, {}, {}, [], []
 
     @property
     def recorded(self) -> dict[str, str]:
         """The inputs' values in the recording."""
-        return {name: one.default for name, one in self.routine.parameters.items() if one.default is not None}
+        return {name: given.default for name, given in self.routine.parameters.items() if given.default is not None}
 
 
 def progress_in(entries: Sequence[Entry]) -> Progress | None:

@@ -5,23 +5,19 @@ from typing import Any
 
 import msgspec
 
+from tabwright.agent.steps import effect_of, traits_of
 from tabwright.agent.witness import STAMP
-from tabwright.routines.calls import READING, Call, effect_of
+from tabwright.routines.calls import Call, reads
 from tabwright.routines.placeholders import holds, is_distinctive
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.tools.plan import Effect
 
-LONG_TEXT_WORDS = 8
-PARTLY_SHOWN = "Rows in all:"
+LONG_TEXT_BYTES = 48
+SPELT_OUT = 12  # up to here, the user may have written a number as a word
 NUMBER = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*(?!\w)")
 DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T]\d\d:\d\d)?")
 WORD = re.compile(r"[^\W\d_]{4,}")
 CODE_FILE = re.compile(r"\.(py|js|mjs|ts|sh|awk|rb|pl|sql|r|jq)$", re.IGNORECASE)
-WORKING_OUT = re.compile(
-    r"\b(total|sum|add up|count|average|mean|how (many|much)|calculate|difference|summar\w+|translate\w*|reply)\b"
-    r"|合计|总和|总计|总结|翻译|مجموع|إجمالي|لخص|ترجم",
-    re.IGNORECASE,
-)
 # What a command or a script writes out as it stands.
 WRITTEN_OUT = re.compile(
     r"\b(?:echo|printf)\b([^|;&>]*)>|\b(?:cat|tee)\b[^\n]*<<-?\s*['\"]?(\w+)[^\n]*\n(.*?)\n\2", re.DOTALL
@@ -40,15 +36,16 @@ class Sources:
         self._has_data = False  # from a file, a table or a command
 
     def add(self, call: Call) -> None:
-        if call.step.tool == "ask_user":
+        traits = traits_of(call.step.tool)
+        if traits.is_users_answer:
             self._said += f"\n{text_of(call.result)}"
-        elif call.step.tool in READING or effect_of(call.step.tool) is Effect.RUNS_COMMAND:
+        elif reads(call.step.tool):
             if text := CONTROLS.sub("", STAMP.sub("", reading_of(call))):
                 self._read += f"\n{text}"
-                self._has_data |= call.step.tool != "get_tab_content"
-        elif call.step.tool == "screenshot":
+                self._has_data |= not traits.reads_page
+        elif traits.is_picture:
             self._read += "\n(a picture)"
-        elif call.changes and call.step.tool not in ("fill", "type_text"):
+        elif call.changes and not traits.typed:
             self._shown += f"\n{CONTROLS.sub('', STAMP.sub('', call.changes))}"
 
     def is_composed(self, value: str, field: ElementDescriptor) -> bool:
@@ -61,48 +58,43 @@ class Sources:
             return True
         if DATE.fullmatch(value):
             return False  # the user's, in the field's own notation
-        is_worked_out = WORKING_OUT.search(f"{self._said} {field.name}") is not None
-        if NUMBER.fullmatch(value.strip(" $€£¥%-")):
-            if any(holds(self._said, number) for number in NUMBER.findall(value)):
+        if figure := NUMBER.fullmatch(value.strip(" $€£¥%-")):
+            if holds(self._said, figure[0]):
                 return False
-            is_copied = len(value) > 1 and holds(seen, value)
-            return is_copied or self._has_data or (is_worked_out and NUMBER.search(seen) is not None)
-        is_long = len(value.split()) >= LONG_TEXT_WORDS
-        copied = self._copied(value, WORD)
-        return bool(self._copied_figures(value)) or (is_long and (is_worked_out or len(copied) > 1))
+            is_large = not figure[0].isdigit() or int(figure[0]) > SPELT_OUT
+            return self._has_data or (is_large and NUMBER.search(seen) is not None)
+        words = set(WORD.findall(value))
+        is_own_text = 2 * len(words & set(WORD.findall(self._said))) < len(words)
+        is_long = len(value.encode()) >= LONG_TEXT_BYTES
+        return bool(self._copied_figures(value)) or (is_long and is_own_text and bool(self._read))
 
     def composed_arguments(self, tool: str, arguments: dict[str, Any]) -> list[str]:
-        """Those of a call that is no `fill`."""
+        """Those of a call that sets no field's value."""
+        traits, field = traits_of(tool), ElementDescriptor("textbox", "")
+        name = traits.code or traits.address or traits.text
         if not self._read and not self._shown:
             return []
-        match tool:
-            case "opfs_write" if CODE_FILE.search(str(arguments.get("path"))):
-                return ["content"] if self._copied_figures(str(arguments.get("content"))) else []
-            case "opfs_write":
-                return ["content"] if self._is_own_text(str(arguments.get("content"))) else []
-            case "write_table":
-                return ["rows"] if self._is_own_text(text_of(arguments.get("rows"))) else []
-            case "open_tab" | "web_fetch":
-                ids = re.findall(r"(?<=[/=-])\w*\d\w*(?=[/&?#.]|$)", re.sub(r"^\w+://[^/]*", "", arguments["url"]))
-                seen = self._read + self._shown
-                is_found = any(holds(seen, one) and not holds(self._said, one) for one in ids)
-                return ["url"] if is_found and arguments["url"] not in self._said else []
-            case "shell":
-                command = str(arguments.get("command"))
-                written = " ".join(found[1] or found[3] or "" for found in WRITTEN_OUT.finditer(command))
-                is_literal = bool(written.strip()) and not re.search(r"[$`]|\bimport\b", written)
-                is_data = is_literal and (self._own_figures(written) or self._copied(written, WORD))
-                return ["command"] if is_data or self._copied_figures(command) else []
-            case "execute_script" | "run_tools":
-                code = re.sub(r"\btab(_id)?\W+\d+", "", STAMP.sub("", str(arguments.get("code"))), flags=re.I)
-                return ["code"] if self._copied_figures(re.sub(r"https?://[^/\s]*", "", code)) else []
-            case "type_text":
-                is_composed = self.is_composed(str(arguments.get("text")), ElementDescriptor("textbox", ""))
-                return ["text"] if is_composed else []
-        if effect_of(tool) is Effect.RUNS_COMMAND:
-            field = ElementDescriptor("textbox", "")
+        if not name and effect_of(tool) is Effect.RUNS_COMMAND:
             return [name for name, value in arguments.items() if self.is_composed(text_of(value), field)]
-        return []
+        text = text_of(arguments.get(name, ""))
+        if traits.address:
+            ids = re.findall(r"(?<=[/=-])\w*\d\w*(?=[/&?#.]|$)", re.sub(r"^\w+://[^/]*", "", text))
+            is_found = any(holds(self._read + self._shown, id) and not holds(self._said, id) for id in ids)
+            is_composed = is_found and text not in self._said
+        elif is_code(tool, arguments):
+            is_composed = self._has_data_in_code(text)
+        elif effect_of(tool) is Effect.WRITES_FILES:
+            is_composed = self._is_own_text(text)
+        else:
+            is_composed = bool(traits.typed) and self.is_composed(text, field)
+        return [name] if is_composed else []
+
+    def _has_data_in_code(self, code: str) -> bool:
+        written = " ".join(found[1] or found[3] or "" for found in WRITTEN_OUT.finditer(code))
+        is_literal = bool(written.strip()) and not re.search(r"[$`]|\bimport\b", written)
+        if is_literal and (self._own_figures(written) or self._copied(written, WORD)):
+            return True
+        return bool(self._copied_figures(re.sub(r"(?i)\btab(_id)?\W+\d+|https?://[^/\s]*", "", STAMP.sub("", code))))
 
     def _is_own_text(self, text: str) -> bool:
         """Whether it has words or figures that the user didn't give."""
@@ -117,12 +109,22 @@ class Sources:
     def _copied_figures(self, text: str) -> set[str]:
         """Code has small and round numbers of its own."""
         figures = self._copied(text, NUMBER)
-        plain = {one for one in figures if not re.fullmatch(r"\d|10+|1[0-2]|60", one)}
-        return plain if len(plain) > 1 or any(len(one) > 2 for one in plain) else set()
+        plain = {figure for figure in figures if not re.fullmatch(r"\d|10+|1[0-2]|60", figure)}
+        return plain if len(plain) > 1 or any(len(figure) > 2 for figure in plain) else set()
 
     def _copied(self, text: str, pattern: re.Pattern[str]) -> set[str]:
         seen = set(pattern.findall(self._read + self._shown)) - set(pattern.findall(self._said))
         return set(pattern.findall(text)) & seen
+
+
+def is_code(tool: str, arguments: dict[str, Any]) -> bool:
+    if effect_of(tool) is Effect.WRITES_FILES:
+        return CODE_FILE.search(str(arguments.get("path"))) is not None
+    return bool(traits_of(tool).code) or effect_of(tool) is Effect.RUNS_COMMAND
+
+
+def is_partly_shown(call: Call) -> bool:
+    return isinstance(call.field("rows"), list) and call.field("row_count", 0) > len(call.field("rows"))
 
 
 def reading_of(call: Call) -> str:
@@ -132,10 +134,10 @@ def reading_of(call: Call) -> str:
         return "" if result is None else text_of(result)
     if isinstance(result.get("rows"), list):
         rows = [result.get("columns", []), *result["rows"]]
-        if result.get("row_count", 0) > len(result["rows"]):
-            rows.append([f"{PARTLY_SHOWN} {result['row_count']}"])
+        if is_partly_shown(call):
+            rows.append([f"Rows in all: {result['row_count']}"])
         return "\n".join(" | ".join(map(str, row)) for row in rows)
-    for name in (READING.get(call.step.tool), "stdout"):
+    for name in (traits_of(call.step.tool).reading, "stdout"):
         if name in result:
             return "" if result[name] is None else text_of(result[name])
     return "" if "path" in result else text_of(result)

@@ -2,37 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
+from tabwright.agent.steps import traits_of
 from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
-from tabwright.routines import lines
-from tabwright.routines.calls import SELECTORS, Call, commits, effect_of
-from tabwright.routines.expectations import Position, expect_of, has_written, reads_as_refusal, was_refused
+from tabwright.phrases import phrase
+from tabwright.routines.calls import SELECTORS, Call, commits, downloads_of, presses, target_of
+from tabwright.routines.checks import Particulars
+from tabwright.routines.expecting import Position, expect_of
 from tabwright.routines.inputs import Inputs
-from tabwright.routines.judging import is_partial
 from tabwright.routines.placeholders import each_text, escaped, holds, whole, with_placeholders
-from tabwright.routines.provenance import CODE_FILE, text_of
-from tabwright.routines.selecting import WATCHABLE, Chosen, call_activates, changes_something, single_calls
+from tabwright.routines.provenance import is_code, text_of
+from tabwright.routines.scripts import expected_calls
+from tabwright.routines.selecting import Chosen, changes_something, innermost, sets_off, single_calls
 from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.routines import Expect, ExpectedCall, RoutineStep
-from tabwright.tools.plan import Effect
+from tabwright.store.entries import Step
+from tabwright.store.routines import Expect, RoutineStep
 
-MAX_SHOWN_ROWS = 1000
-# Arguments that are plain text, where an input that was typed earlier may stand again.
-TEXT_ARGUMENTS = {
-    "wait_for": "text",
-    "click": "answer",
-    "type_text": "text",
-    "opfs_write": "content",
-    "write_table": "rows",
-    "get_tab_content": "find",
-    "web_search": "query",
-    "agent": "prompt",
-}
+LOGIN_FIELDS = 2
 
 
 class Recorder:
@@ -41,56 +31,53 @@ class Recorder:
         self.inputs = Inputs()
         self.tabs: dict[int, int] = {}  # their numbers by their ids
         self._openers: dict[int, RoutineStep] = {}  # by the id of a tab that no step has used yet
-        self._has_typed_password = False
+        self._filled: list[ElementDescriptor] = []
+        self._unsent: list[ElementDescriptor] = []  # filled since the last press
 
-    def add_all(self, chosen: Sequence[Chosen]) -> None:
-        for at, one in enumerate(chosen):
-            later = chosen[at + 1 :]
-            is_last = not any(changes_something(other.call) or other.delegated for other in later)
-            is_read_afterwards = any(other.call.step.tool in WATCHABLE for other in later)
-            activates = call_activates(one.call) or (one.call.step.tool == "click" and has_written(one.call))
-            self._add(one, Position(activates, is_last, is_read_afterwards))
+    def add_all(self, all_chosen: Sequence[Chosen]) -> None:
+        for at, chosen in enumerate(all_chosen):
+            later = [other.step for other in all_chosen[at + 1 :]]
+            acting = (step for step in later if step.target or traits_of(step.tool).shows_outcome)
+            position = Position(
+                is_last=not any(map(changes_something, later)),
+                is_read_afterwards=any(traits_of(step.tool).is_watchable for step in later),
+                next_target=next(map(target_of, acting), None),
+            )
+            self._add(chosen, position)
 
     def _add(self, chosen: Chosen, position: Position) -> None:
-        call = chosen.call
-        tool = call.step.tool
-        arguments = escaped({name: value for name, value in call.step.arguments.items() if name != "tab_id"})
-        if tool == "wait_for" and STAMP.search(str(arguments.get("selector", ""))):
+        made, traits = chosen.step, traits_of(chosen.step.tool)
+        arguments = escaped({name: value for name, value in made.arguments.items() if name != "tab_id"})
+        if traits.waits and STAMP.search(str(arguments.get("selector", ""))):
             return
-        step = RoutineStep(tool, arguments, tab=self._tab(chosen), watch=escaped(chosen.watch))
-        self._aim(step, call)
+        step = RoutineStep(made.tool, traits.for_routine(arguments), tab=self._tab(made), watch=escaped(chosen.watch))
+        self._aim(step, made)
         self._reuse_inputs(step, chosen)
         self._take_inputs(step, chosen)
-        if tool == "run_tools":
-            self._note_script(step, call)
-        if tool in WATCHABLE and not chosen.is_source:
+        if traits.calls_tools == "script":
+            self._note_script(step, made)
+        if traits.is_watchable and not chosen.is_source:
             step.arguments.pop("prompt", None)  # its summary was for the model
-        if tool == "read_table":
-            # A limit that showed all rows then may not now. Those that are saved need not be shown.
-            step.arguments.pop("limit", None)
-            if "save_to" in arguments:
-                step.arguments["limit"] = MAX_SHOWN_ROWS
         step.expect = self._expect(chosen, position)
         self.steps.append(step)
-        self._openers |= dict.fromkeys(call.new_tabs, step)
+        self._openers |= dict.fromkeys(made.outcome.new_tabs, step)
 
-    def _tab(self, chosen: Chosen) -> int | None:
-        step = chosen.call.step
-        if step.tool == "agent":
-            tab_id = step.arguments.get("tab_id") or next((one.step.tab_id for one in chosen.delegated), None)
-            url = next((one.step.url for one in chosen.delegated if one.step.tab_id == tab_id), None)
-            return self._number(tab_id, url) if tab_id in self.tabs or (url and "tab_id" in step.arguments) else None
-        if step.tool == "run_tools":
-            first = next((one.step for one in step.inner if one.step.tab_id is not None), None)
-            uses_default = first is not None and first.tool != "open_tab" and "tab_id" not in first.arguments
-            return self._number(first.tab_id, first.url) if first and uses_default else None
-        return self._number(step.tab_id, step.url, opens_it=step.tool == "open_tab")
+    def _tab(self, made: Step) -> int | None:
+        traits = traits_of(made.tool)
+        if not traits.calls_tools:
+            return self._number(made.tab_id, made.url, opens_it=traits.opens_tab)
+        first = next((inner for inner in made.inner if inner.tab_id is not None), None)
+        if first is None or traits_of(first.tool).opens_tab:
+            return self.tabs.get(made.arguments.get("tab_id"))
+        if traits.calls_tools == "script" and "tab_id" in first.arguments:
+            return None
+        return self._number(first.tab_id, first.url)
 
     def _number(self, tab_id: int | None, url: str | None, *, opens_it: bool = False) -> int | None:
         """A tab that a step opened is the one that it opens in the replay. The user's own is opened anew."""
         if tab_id is None or tab_id in self.tabs:
             return self.tabs.get(tab_id) if tab_id is not None else None
-        number = self.tabs[tab_id] = max([*self.tabs.values(), *(one.tab or 0 for one in self.steps), 0]) + 1
+        number = self.tabs[tab_id] = max([*self.tabs.values(), *(step.tab or 0 for step in self.steps), 0]) + 1
         opener = self._openers.pop(tab_id, None)
         if opener and opener.expect:
             opener.expect.opens.append(number)
@@ -98,21 +85,21 @@ class Recorder:
             self.steps.append(RoutineStep("open_tab", {"url": escaped(url or "about:blank")}, tab=number))
         return number
 
-    def _aim(self, step: RoutineStep, call: Call) -> None:
-        arguments, targets = step.arguments, call.step.target or []
+    def _aim(self, step: RoutineStep, made: Step) -> None:
+        arguments, targets, traits = step.arguments, made.target or [], traits_of(step.tool)
         selector = arguments.get("selector")
-        if step.tool in WATCHABLE:
-            step.elements = {stamp: self._element(one) for stamp, one in call.step.regions.items()}
-            if step.tool == "get_tab_content" and STAMP.search(selector or "") and not step.elements:
+        if traits.is_watchable:
+            step.elements = {stamp: self._element(region) for stamp, region in made.regions.items()}
+            if traits.reads_page and STAMP.search(selector or "") and not step.elements:
                 del arguments["selector"]
             return
         if not selector:  # at the focus, or at a point of the viewport
             if STAMP.search(str(arguments.get("to", ""))):
-                raise TabwrightError("invalid_arguments", "A drag from a point to an element can't be saved.")
+                raise TabwrightError("invalid_arguments", phrase("drag_from_point_unsaved"))
             return
-        # For an element with no name of its own and no row, the model's selector is all that there is to go by.
-        if STAMP.search(selector) or all(one.row or (one.name and not one.had_twins) for one in targets):
-            step.find = [self._element(one) for one in targets]
+        # Where a description did not find its own element, the model's selector is all that there is to go by.
+        if STAMP.search(selector) or all(target.row or (target.name and not target.had_twins) for target in targets):
+            step.find = list(map(self._element, targets))
             for name in SELECTORS[: len(step.find)]:
                 arguments.pop(name, None)
 
@@ -124,139 +111,97 @@ class Recorder:
             return with_placeholders(escaped(text), values)
 
         name = general(element.name) if element.role in ("link", "option") else escaped(element.name)
-        row = each_text(element.row, general)
-        return replace(element, name=name, context=general(element.context), row=row, options=[], multiline=False)
+        row, context = each_text(element.row, general), general(element.context)
+        return replace(element, name=name, context=context, row=row, options=[], multiline=False, amounts=[])
 
     def _reuse_inputs(self, step: RoutineStep, chosen: Chosen) -> None:
         """So that no later step goes on with the recorded value of an input."""
-        values, arguments = self.inputs.distinctive, step.arguments
-        if step.tool != "fill":
+        values, arguments, traits = self.inputs.distinctive, step.arguments, traits_of(step.tool)
+        if not traits.sets_value:
             step.compose = chosen.composed
-        is_code = step.tool in ("execute_script", "run_tools") or effect_of(step.tool) is Effect.RUNS_COMMAND
         if step.compose:
             return
-        if is_code or (step.tool == "opfs_write" and CODE_FILE.search(arguments["path"])):
+        if is_code(step.tool, arguments):
             code = " ".join(map(text_of, arguments.values()))
             step.written_for = {name: value for name, value in values.items() if holds(code, value)}
-        elif (name := TEXT_ARGUMENTS.get(step.tool)) in arguments:
-            arguments[name] = each_text(arguments[name], lambda text: with_placeholders(text, values))
-        elif address := re.fullmatch(r"(\w+://[^/]*)(.*)", str(arguments.get("url", ""))):
+        elif traits.text in arguments:
+            arguments[traits.text] = each_text(arguments[traits.text], lambda text: with_placeholders(text, values))
+        elif address := re.fullmatch(r"(\w+://[^/]*)(.*)", str(arguments.get(traits.address, ""))):
             rest = address[2]
             for name, value in values.items():
-                spellings = "|".join(whole(one) for one in {quote(value, safe=""), quote_plus(value)})
+                spellings = "|".join(map(whole, {quote(value, safe=""), quote_plus(value)}))
                 rest = re.sub(rf"(?<=[/=])(?:{spellings})(?=[/&?#]|$)", f"{{{{{name}|url}}}}", rest)
-            arguments["url"] = address[1] + rest
+            arguments[traits.address] = address[1] + rest
 
     def _take_inputs(self, step: RoutineStep, chosen: Chosen) -> None:
-        field, given = chosen.target, chosen.call.step.arguments
-        if field is None:
+        field, given, traits = target_of(chosen.step), chosen.step.arguments, traits_of(step.tool)
+        if field and field.secret and len(given.get(traits.key, "")) == 1:
+            raise TabwrightError("denied", phrase("password_by_keys_unsaved"))
+        if field is None or not traits.typed:
             return
-        if step.tool == "fill":
-            is_composed = bool(chosen.composed)
-            step.arguments["value"] = self.inputs.placeholder(
-                field, given["value"], self.steps, is_composed=is_composed
+        text = given[traits.typed]
+        if traits.sets_value:
+            earlier = next(iter(chosen.step.outcome.earlier_values), None)
+            step.arguments[traits.typed] = self.inputs.placeholder(
+                field, text, self.steps, earlier=earlier, is_composed=bool(chosen.composed)
             )
-        elif step.tool == "press_key" and field.secret and len(given["key"]) == 1:
-            raise TabwrightError("denied", "A password was typed key by key, so this can't be saved.")
-        elif step.tool == "type_text" and "\t" in given["text"]:
-            raise TabwrightError(
-                "denied", "A text with a tab may have gone into a password field, so this can't be saved."
+        elif "\t" in text:
+            raise TabwrightError("denied", phrase("text_with_tab_unsaved"))
+        elif field.secret:
+            secret = text.rstrip("\r\n")
+            step.arguments[traits.typed] = self.inputs.placeholder(field, secret, self.steps) + text.removeprefix(
+                secret
             )
-        elif step.tool == "type_text" and field.secret:
-            secret = given["text"].rstrip("\r\n")
-            placeholder = self.inputs.placeholder(field, secret, self.steps, is_composed=False)
-            step.arguments["text"] = placeholder + given["text"].removeprefix(secret)
-        self._has_typed_password |= field.role == "password"
+        self._filled.append(field)
+        self._unsent.append(field)
 
     def _expect(self, chosen: Chosen, position: Position) -> Expect | None:
-        call = chosen.call
-        if chosen.delegated:
-            last = next((one for one in reversed(chosen.delegated) if call_activates(one)), chosen.delegated[-1])
-            expect = self._page_expect(last, Position(call_activates(last), True, False)) or Expect()
-            return replace(expect, commits=True)
-        expect = self._page_expect(call, position) or Expect()
-        expect.downloads, expect.asks = call.downloads, bool(call.questions)
-        if call.step.signs is None:
-            _expect_of_result(expect, chosen, position)
-            if call.step.tool == "get_tab_content" and not chosen.is_source and any(map(commits, self.steps)):
-                expect.partial |= "save_to" not in call.step.arguments  # it is only a look at the result
-            is_on_page = bool(call.changes) or call.step.tool in ("fill", "open_tab")
-            if is_on_page and not (call.downloads or call.new_tabs):
-                return None  # nothing is known of its effect, as in a conversation of an earlier release
-        if position.activates and self._has_typed_password:
-            self._has_typed_password = False
-            if not position.is_last and not any(map(lines.confirms, expect.says)):
-                expect.commits, expect.says = False, []  # it only logs in
-        return expect
+        call, made, traits = chosen.call, chosen.step, traits_of(chosen.step.tool)
+        if traits.calls_tools == "agent" and changes_something(made):
+            changes = [inner for inner in single_calls(innermost([call])) if changes_something(inner.step)]
+            call = next(
+                (inner for inner in reversed(changes) if sets_off(inner.step)), changes[-1] if changes else call
+            )
+            expect = expect_of(call, Position(), self._particulars(call.step)) or Expect()
+            return replace(expect, commits=True, downloads=downloads_of(made))
+        if presses(made) and any(field.role == "password" for field in self._unsent):
+            typed = {(field.name, field.markup) for field in self._unsent if field.role not in ("checkbox", "switch")}
+            position = Position(
+                position.is_last, position.is_read_afterwards, position.next_target, len(typed) <= LOGIN_FIELDS
+            )
+        if sets_off(made):
+            self._unsent = []
+        expected = expect_of(call, position, self._particulars(made))
+        if expected and traits.is_watchable and not chosen.is_source:
+            is_look_at_result = traits.reads_page and "save_to" not in made.arguments and any(map(commits, self.steps))
+            expected.partial |= is_look_at_result or "prompt" in made.arguments
+        return None if traits.typed and expected == Expect() and not presses(made) else expected
 
-    def _page_expect(self, call: Call, position: Position) -> Expect | None:
-        if call.step.signs is None:
-            return None
-        if call.step.signs.status >= 400 and not position.activates:
-            # The agent may have tried an address in vain, and then found the right one.
-            is_on_the_way = not position.is_last or position.is_read_afterwards
-            return Expect(status=call.step.signs.status if is_on_the_way else 0)
-        if was_refused(call) or (position.is_last and position.activates and reads_as_refusal(call.step.signs)):
-            return Expect(commits=position.activates)  # a refusal is nothing to hold a later run to
-        return expect_of(call.step.signs, position, self.inputs.values)
+    def _particulars(self, made: Step) -> Particulars:
+        target = target_of(made)
+        values = self.inputs.values | {name: secret for secret, name in self.inputs.secrets.items()}
+        return Particulars(
+            values, {field.markup for field in self._filled}, target.row[0] if target and target.row else ""
+        )
 
-    def _note_script(self, step: RoutineStep, call: Call) -> None:
+    def _note_script(self, step: RoutineStep, made: Step) -> None:
         """Its tab ids and stamps mean something else in a replay, and its own calls are judged one by one."""
-        code = step.arguments["code"]
+        code = step.arguments[traits_of(step.tool).code]
         opened: set[int | None] = set()
-        typed: list[str] = []
         targets: dict[str, list[ElementDescriptor]] = {}
-        kinds: dict[tuple[str, str, str], ExpectedCall] = {}
-        for inner in call.step.inner:
-            made, tab_id = inner.step, inner.step.arguments.get("tab_id")
+        for inner in made.inner:
+            tab_id = inner.arguments.get("tab_id")
             if tab_id not in opened and isinstance(tab_id, int) and holds(code, str(tab_id)):
-                step.tab_ids[str(tab_id)] = self._number(tab_id, made.url) or 0
-            if made.tool == "open_tab" and tab_id is None:
-                opened.add(made.tab_id)
-            singles = [Call(made, None)] if inner.error else single_calls([Call(made, None)])
-            for single in singles:
+                step.tab_ids[str(tab_id)] = self._number(tab_id, inner.url) or 0
+            if traits_of(inner.tool).opens_tab and tab_id is None:
+                opened.add(inner.tab_id)
+            for single in single_calls([Call(inner)]) or [Call(inner)]:
                 for name, target in zip(SELECTORS, single.step.target or [], strict=False):
                     targets.setdefault(str(single.step.arguments.get(name)), []).append(target)
-            for stamp, region in made.regions.items():
+            for stamp, region in inner.regions.items():
                 targets.setdefault(stamp, []).append(region)
-            kind = (made.tool, selector_in(made.arguments, code), inner.error)
-            position = Position(call_activates(singles[-1]), True, False)
-            expect = self._page_expect(singles[-1], position) if position.activates else None
-            typed += [str(one.step.arguments.get("value", "")) for one in singles if one.step.tool == "fill"]
-            if expect:
-                # What the script typed is its own data, which a later run doesn't have.
-                expect.says = [line for line in expect.says if not any(one and holds(line, one) for one in typed)]
-            kinds[kind] = _in_common(kinds.get(kind), ExpectedCall(*kind[:2], expect, inner.error))
         for selector, found in targets.items():
-            is_one_record = bool(found[0].row) and all(one == found[0] for one in found)
+            is_one_record = bool(found[0].row) and all(target == found[0] for target in found)
             if selector in code and (STAMP.fullmatch(selector) or is_one_record):
                 step.elements[selector] = self._element(found[0])
-        step.calls = [one for one in kinds.values() if one.expect or one.error]
-
-
-def _expect_of_result(expect: Expect, chosen: Chosen, position: Position) -> None:
-    call, step = chosen.call, chosen.call.step
-    is_command = effect_of(step.tool) is Effect.RUNS_COMMAND
-    is_acting_script = any(one.step.signs and call_activates(Call(one.step, None)) for one in step.inner)
-    expect.commits = position.activates or is_command or is_acting_script
-    # A command that failed on the way, as a search without a match does, may fail in the same way again.
-    expect.exit_code = 0 if position.is_last else call.field("exit_code", 0)
-    expect.partial = is_partial(call) or ("prompt" in step.arguments and not chosen.is_source)
-    if step.tool == "read_table":
-        expect.columns = call.field("columns", [])
-
-
-def selector_in(arguments: dict[str, Any], code: str) -> str:
-    """What a script's call is known by: the selector of what it sets off, if the script spells that out."""
-    selector = arguments.get("submit") if isinstance(arguments.get("submit"), str) else arguments.get("selector")
-    return selector if isinstance(selector, str) and selector in code else ""
-
-
-def _in_common(known: ExpectedCall | None, new: ExpectedCall) -> ExpectedCall:
-    """Each turn of a loop has its own data, so only what all of them showed is expected."""
-    if known and known.expect and new.expect:
-        shapes = set(map(lines.shape, known.expect.says))
-        new.expect.says = [line for line in new.expect.says if lines.shape(line) in shapes]
-        new.expect.removes = []
-        new.expect.commits |= known.expect.commits
-    return new
+        step.calls = expected_calls(made.inner, code)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -12,29 +12,28 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.drivers import run_agent
 from tabwright.agent.markdown import literal
+from tabwright.agent.steps import traits_of
 from tabwright.agent.user_input import UserInput
 from tabwright.bridge.protocol.pages import BrowserSession
 from tabwright.bridge.protocol.tabs import CloseTab, ListTabs
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Approval, Done, Event, Failed, Notice, Question, Text, ToolFinished, UserSaid
+from tabwright.events import Answered, Approval, Done, Event, Failed, Notice, Question, UserSaid
+from tabwright.phrases import Phrase, joined, phrase, verbatim
 from tabwright.routines import permissions, watching
-from tabwright.routines.calls import calls_in, commits, reads, step_activates
-from tabwright.routines.checking import in_plain_words
+from tabwright.routines.calls import Call, calls_in, commits, reads, step_activates
 from tabwright.routines.hand_over import has_taken_effect, judge_agent, note_for_agent
-from tabwright.routines.judging import Misfit, Verdict
+from tabwright.routines.judging import StepNoLongerMatches, Verdict
 from tabwright.routines.performer import Performer
 from tabwright.routines.progress import Progress, Row, changes_of, progress_in
-from tabwright.routines.recording import RUN_OPENING
 from tabwright.routines.run_log import RunLog
 from tabwright.routines.values import plain_values, secret_values
-from tabwright.store.entries import Replayed, Shown
+from tabwright.store.entries import Shown
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.routines import Routine, RoutineFiles, RoutineStep
 from tabwright.store.runs import ChangedValue, RowState, Run
 from tabwright.tools.services import Services
 
 MAX_READ_SHOWN = 300
-CUT_OFF = ("aborted", "interrupted", "timeout")
 
 # For Continue. They are never stored.
 _secrets_of: WeakKeyDictionary[Conversation, dict[str, str]] = WeakKeyDictionary()
@@ -56,12 +55,12 @@ class Replay:
         self.progress = Progress(name, routine, {}, time.time())
         self.earlier_runs: Sequence[str] = ()  # conversations whose grants hold here too
         self.on_note: Callable[[Run], None] = lambda run: None
+        self.before_effect: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
         self._secrets: dict[str, str] = {}
         self._stored: dict[str, Any] = {}
         self._log: RunLog | None = None
         self._verdict: Verdict | None = None
         self._changes: list[ChangedValue] = []
-        self._is_agent_at_work = False
 
     @classmethod
     def unfinished(
@@ -72,7 +71,7 @@ class Replay:
         progress = progress_in(entries)
         if progress is None or progress.is_over or conversation.running:
             return None
-        if sum(isinstance(one, Shown) and isinstance(one.event, UserSaid) for one in entries) > 1:
+        if sum(isinstance(entry, Shown) and isinstance(entry.event, UserSaid) for entry in entries) > 1:
             return None
         replay = cls(progress.name, services, conversations, routine=progress.routine, conversation=conversation)
         replay.progress = progress
@@ -87,7 +86,7 @@ class Replay:
         progress.in_background, progress.row = in_background, row
         self._secrets = await secret_values(progress.name, progress.routine, inputs, self._services.secrets)
         given = "".join(f"\n> {name}: {value!r}" for name, value in progress.values.items())
-        said = UserSaid(uuid.uuid4().hex, f"{RUN_OPENING}{progress.name}”.{given}")
+        said = UserSaid(uuid.uuid4().hex, f"Run the routine “{progress.name}”.{given}")
         self.conversation.send(UserInput(said), self._play)
         return self._follow()
 
@@ -96,7 +95,7 @@ class Replay:
         if row := progress.row:
             state = self._conversations.runs.row(progress.name, row.table, row.key)
             if state is None or state.conversation != self.conversation.id:
-                raise TabwrightError("invalid_arguments", "This row has been run again since.")
+                raise TabwrightError("invalid_arguments", phrase("row_run_again"))
         given = _secrets_of.get(self.conversation, {})
         self._secrets = await secret_values(progress.name, progress.routine, given, self._services.secrets)
         self.conversation.resume(self._play)
@@ -120,9 +119,9 @@ class Replay:
             ending = await self.conversation.ended()
             is_stopped = isinstance(ending, Done) and ending.reason == "stopped"
             if isinstance(ending, Failed) and not self._verdict:
-                self._verdict = self._cut_off(in_plain_words(TabwrightError(ending.code, ending.message)))
+                self._verdict = self._cut_off(ending.phrase or verbatim(ending.message))
             elif is_stopped and not self._verdict:
-                self._verdict = self._cut_off("It was stopped.")
+                self._verdict = self._cut_off(phrase("run_stopped_by_user"))
             run = self._note("stopped" if is_stopped else "ended")
         finally:
             self.conversation.listeners.remove(self._listen)
@@ -138,38 +137,46 @@ class Replay:
                 await self._services.browser.request(CloseTab(tab_id))
 
     async def _play(self) -> Done:
+        caller = self.conversation.agent.caller
+        performer = Performer(self.conversation, self.progress, self._secrets, self._save, self.before_effect)
+        caller.before_execute = performer.before_execute
+        try:
+            return await self._replay(performer) or await self._hand_over(performer)
+        finally:
+            caller.before_execute = caller.accepted_questions = None
+
+    async def _replay(self, performer: Performer) -> Done | None:
+        """None if the agent is to do the rest."""
         agent, progress = self.conversation.agent, self.progress
-        if not progress.misfit:
+        if not progress.mismatch:
             agent.transcript.deliver()
         permissions.apply(progress.name, progress.routine, self.conversation.scope, self.earlier_runs)
         self._save()
         agent.caller.tool_names = await agent.toolbox.enabled()
         try:
             await self._require_tabs()
-            if not progress.misfit:
+            if not progress.mismatch:
                 agent.transcript.deliver()
-                await self._replay_steps()
+                await self._replay_steps(performer)
+                return self._end(self._in_doubt() or self._success())
         except Verdict as verdict:
             progress.acting_since = progress.acting_since if verdict.outcome == "unknown" else 0
-            earlier = " What it did before that has taken effect." if progress.has_committed else ""
-            return self._end(Verdict(verdict.outcome, f"{self._where}: {verdict.reason}{earlier}", verdict.said))
-        except Misfit as misfit:
-            progress.misfit = f"{self._where} no longer fits. {misfit}"
-            self.conversation.emit(Notice(f"{progress.misfit} The agent takes over."))
-            agent.transcript.note(*note_for_agent(progress, progress.misfit))
+            earlier = phrase("earlier_steps_took_effect") if progress.has_committed else None
+            return self._end(Verdict(verdict.outcome, self._at_step(joined(verdict.reason, earlier)), verdict.said))
+        except StepNoLongerMatches as mismatch:
+            progress.mismatch = phrase("step_no_longer_matches", number=self._number, reason=mismatch.reason)
+            self.conversation.emit(Notice.of(joined(progress.mismatch, phrase("agent_takes_over"))))
+            agent.transcript.note(*note_for_agent(progress, str(progress.mismatch)))
         except (asyncio.CancelledError, TabwrightError):
             self._note_break()
             raise
-        if progress.misfit:
-            return await self._hand_over()
-        return self._end(self._success())
+        return None
 
-    async def _replay_steps(self) -> None:
+    async def _replay_steps(self, performer: Performer) -> None:
         progress, steps = self.progress, self.progress.routine.steps
-        performer = Performer(self.conversation, progress, self._secrets, self._save)
         while progress.done < len(steps):
             step = steps[progress.done]
-            at_first_field = progress.done > 0 and steps[progress.done - 1].tool not in ("fill", "type_text")
+            at_first_field = progress.done > 0 and not traits_of(steps[progress.done - 1].tool).typed
             count = _login_steps(steps[progress.done :]) if at_first_field else 0
             if count and await performer.is_logged_in(step):
                 progress.done += count
@@ -190,33 +197,42 @@ class Replay:
         session = await browser.request(BrowserSession())
         needed = {progress.tabs.get(step.tab or 0) for step in progress.routine.steps[progress.done :]} - {None}
         if progress.tabs and (
-            session != progress.session or needed - {one.id for one in await browser.request(ListTabs())}
+            session != progress.session or needed - {tab.id for tab in await browser.request(ListTabs())}
         ):
             if self.may_have_acted():
-                raise Verdict("unknown", "Its tabs are gone, and what it has done is not repeated.")
+                raise Verdict("unknown", phrase("tabs_gone"))
             progress.start_again(len(calls_in(self.conversation.journal.entries())))
         progress.session = session
         self.conversation.scope.own_tabs.update(progress.tabs.values())
 
-    async def _hand_over(self) -> Done:
+    async def _hand_over(self, performer: Performer) -> Done:
         progress, agent = self.progress, self.conversation.agent
         if not agent.transcript.queue:
             agent.transcript.note("go on from where you stopped.")
-        self._is_agent_at_work = True
+        was_cut_off = bool(progress.acting_since)  # a call of an earlier try, which may have left no step
+        performer.hand_over()
         self._save()
-        try:
-            ending = await run_agent(agent)
-        finally:
-            self._is_agent_at_work = False
-        calls = calls_in(self.conversation.journal.entries())[progress.own_calls :]
-        verdict = judge_agent(progress.routine.steps[progress.done :], calls, progress)
-        if ending.reason != "finished" or (self._was_cut_off() and verdict.outcome == "failed"):
-            verdict = self._cut_off("The agent did not finish.")
-        self._verdict = verdict
+        ending = await run_agent(agent)
+        if not was_cut_off and not has_taken_effect(self._agents_calls()):
+            progress.acting_since = 0
+        verdict = judge_agent(progress.routine.steps[progress.done :], self._agents_calls(), progress)
+        if ending.reason != "finished" or (was_cut_off and verdict.outcome == "failed"):
+            verdict = self._cut_off(phrase("agent_unfinished"))
+        self._verdict = verdict = (verdict.outcome == "succeeded" and self._in_doubt()) or verdict
         progress.is_over = ending.reason == "finished"
         self._save()
-        self.conversation.emit(Notice(_in_full(verdict)))
+        self.conversation.emit(Notice.of(_in_full(verdict)))
         return Done(ending.text, ending.reason, verdict.outcome)
+
+    def _agents_calls(self) -> list[Call]:
+        return calls_in(self.conversation.journal.entries())[self.progress.own_steps :]
+
+    def _in_doubt(self) -> Verdict | None:
+        """About a step that the run went on after."""
+        for doubt in self.progress.doubts:
+            if doubt.is_unchecked:
+                return Verdict("unknown", phrase("at_step", number=doubt.step + 1, reason=doubt.reason), doubt.said)
+        return None
 
     def _success(self) -> Verdict:
         progress, steps = self.progress, self.progress.routine.steps
@@ -225,87 +241,74 @@ class Replay:
             self._changes = watching.changes_in(
                 progress.name, progress.routine, progress.values, progress.readings, runs
             )
-        last = progress.readings[-1] if progress.readings and reads(steps[-1]) else None
+        last = progress.readings[-1] if progress.readings and reads(steps[-1].tool) else None
         value = watching.value_of(steps[-1], last.text) if last else ""
-        return Verdict("succeeded", f"All {len(steps)} steps were done.", value if len(value) <= MAX_READ_SHOWN else "")
+        return Verdict(
+            "succeeded", phrase("all_steps_done", count=len(steps)), value if len(value) <= MAX_READ_SHOWN else ""
+        )
 
     def _end(self, verdict: Verdict) -> Done:
         self._verdict, self.progress.is_over = verdict, True
         self._save()
-        changed = [f"Changed: {one.old or '(nothing)'} → {one.new or '(nothing)'}" for one in self._changes]
-        text = "\n\n".join([_in_full(verdict), *changed])
-        self.conversation.agent.transcript.add(AssistantMessage(literal(text)))
-        self.conversation.emit(Text(literal(text)))
-        return Done(text, outcome=verdict.outcome)
+        changed = [phrase("value_changed", old=change.old or "–", new=change.new or "–") for change in self._changes]
+        ending = phrase("run_ending", parts=[_in_full(verdict), *changed]).with_texts(self._services.secrets.redact)
+        self.conversation.agent.transcript.add(AssistantMessage(literal(str(ending))))
+        self.conversation.emit(Notice.of(ending))
+        return Done(str(ending), outcome=verdict.outcome)
 
     def _note_break(self) -> None:
         """Continue goes on with the steps. If the user writes instead, the agent knows what is left."""
         progress, transcript = self.progress, self.conversation.agent.transcript
-        if self._was_never_allowed():
-            progress.acting_since = 0
         if not transcript.queue:
             transcript.note(note_for_agent(progress, "The run broke off. Only if the user asks you to go on:")[0])
             transcript.deliver()
         with suppress(TabwrightError):
             self._save()
 
-    def _was_never_allowed(self) -> bool:
-        """Whether the step was stopped while it waited for its first approval."""
-        events = self.conversation.journal.events()[-3:]
-        kinds = [type(event) for event in events]
-        is_unanswered = kinds == [Approval, Answered, ToolFinished] and getattr(events[1], "answer", "") is None
-        is_before_call = is_unanswered and getattr(events[0], "tool", "") == self._step.tool
-        return is_before_call and not step_activates(self._step)  # a page tells by itself whether a click began
-
-    def _was_cut_off(self) -> bool:
-        """Whether a call ended without telling what it had done."""
-        results = [one.result for one in self.conversation.journal.events() if isinstance(one, ToolFinished)]
-        return any(isinstance(one, dict) and one.get("code") in CUT_OFF for one in results)
-
-    def _is_in_doubt(self) -> bool:
+    def _may_be_acting(self) -> bool:
         progress = self.progress
-        if not progress.misfit:
-            return bool(progress.acting_since) and commits(self._step)
-        calls = calls_in(self.conversation.journal.entries())[progress.own_calls :]
-        return self._is_agent_at_work or has_taken_effect(calls) or self._was_cut_off()
+        return bool(progress.acting_since) and (progress.mismatch is not None or commits(self._step))
 
     def may_have_acted(self) -> bool:
-        return self.progress.has_committed or self._is_in_doubt()
+        return self.progress.has_committed or self._may_be_acting()
 
-    def _cut_off(self, cause: str) -> Verdict:
+    def _cut_off(self, cause: Phrase) -> Verdict:
         """The verdict on a run that ends now."""
-        if self.progress.misfit:
-            return Verdict("unknown" if self._is_in_doubt() else "failed", cause)
-        if self._is_in_doubt():
-            return Verdict("unknown", f"{self._where}: {cause} Whether it took effect is unknown.")
-        if self.progress.done == len(self.progress.routine.steps):
-            return Verdict("unknown" if self.progress.has_committed else "failed", f"After its last step: {cause}")
-        return Verdict("failed", f"{self._where}: {cause}")
+        progress = self.progress
+        if progress.mismatch:
+            return Verdict("unknown" if self._may_be_acting() else "failed", cause)
+        if self._may_be_acting():
+            return Verdict("unknown", self._at_step(joined(cause, phrase("effect_unknown"))))
+        if progress.done == len(progress.routine.steps):
+            return Verdict("unknown" if progress.has_committed else "failed", phrase("after_last_step", reason=cause))
+        return Verdict("failed", self._at_step(cause))
 
     def _save(self) -> None:
         """Raises if it can't, so that nothing takes effect unrecorded."""
-        entry: Replayed = changes_of(self.progress, self._stored)
-        self.conversation.journal.record(entry)
+        self.conversation.journal.record(changes_of(self.progress, self._stored))
         self.conversation.journal.save()
         self._note()
 
     def _note(self, state: Literal["stopped", "ended"] | None = None) -> Run:
-        progress, runs = self.progress, self._conversations.runs
-        verdict = self._verdict or self._cut_off("Tabwright or its browser stopped.")
+        progress, runs, redact = self.progress, self._conversations.runs, self._services.secrets.redact
+        verdict = self._verdict or self._cut_off(phrase("process_stopped"))
         how: Literal["replayed", "handed_over", "failed"] = "replayed" if verdict.outcome == "succeeded" else "failed"
+        reason = joined(progress.mismatch, verdict.reason).with_texts(redact)
         run = Run(
             progress.began,
             self.conversation.id,
-            "handed_over" if progress.misfit else how,
-            self._services.secrets.redact(f"{progress.misfit} {verdict.reason}".strip()),
+            "handed_over" if progress.mismatch else how,
+            str(reason),
             verdict.outcome,
             state or ("waiting" if self.conversation.questions.open else "running"),
-            self._services.secrets.redact(verdict.said),
+            redact(verdict.said),
             self._changes,
+            reason,
         )
         if progress.row:
             may_repeat = verdict.outcome == "failed" and not self.may_have_acted()
-            row = RowState(verdict.outcome, f"{run.message} {run.said}".strip(), may_repeat, run.conversation)
+            whole = joined(reason, verbatim(run.said) if run.said else None)
+            row = RowState(verdict.outcome, str(whole), may_repeat, run.conversation, whole)
             runs.set_row(progress.name, progress.row.table, progress.row.key, row)
         elif self._log:
             self._log.note(run)
@@ -314,17 +317,20 @@ class Replay:
 
     @property
     def _step(self) -> RoutineStep:
-        steps = self.progress.routine.steps
-        return steps[min(self.progress.done, len(steps) - 1)]
+        return self.progress.routine.steps[self._number - 1]
 
     @property
-    def _where(self) -> str:
-        return f"Step {min(self.progress.done + 1, len(self.progress.routine.steps))}"
+    def _number(self) -> int:
+        return min(self.progress.done + 1, len(self.progress.routine.steps))
+
+    def _at_step(self, reason: Phrase) -> Phrase:
+        return phrase("at_step", number=self._number, reason=reason)
 
 
-def _in_full(verdict: Verdict) -> str:
-    opening = {"succeeded": "", "failed": "The run failed. ", "unknown": "The outcome is unknown. "}[verdict.outcome]
-    return f"{opening}{verdict.reason} “{verdict.said}”" if verdict.said else opening + verdict.reason
+def _in_full(verdict: Verdict) -> Phrase:
+    openings = {"failed": phrase("run_failed"), "unknown": phrase("run_unknown")}
+    said = phrase("quoted", text=verdict.said) if verdict.said else None
+    return joined(openings.get(verdict.outcome), verdict.reason, said)
 
 
 def _login_steps(steps: Sequence[RoutineStep]) -> int:
@@ -334,6 +340,6 @@ def _login_steps(steps: Sequence[RoutineStep]) -> int:
         has_password |= bool(step.find) and step.find[0].role == "password"
         if step_activates(step):
             return count if has_password and step.expect and not step.expect.commits else 0
-        if step.tool not in ("fill", "type_text"):
+        if not traits_of(step.tool).typed:
             break
     return 0

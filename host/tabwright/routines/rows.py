@@ -17,6 +17,7 @@ from tabwright.documents.tables import Table
 from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Failed, Outcome
+from tabwright.phrases import joined, phrase
 from tabwright.routines.columns import matched_columns, require_records
 from tabwright.routines.progress import Row
 from tabwright.routines.replay import Replay
@@ -29,11 +30,11 @@ from tabwright.tools.services import Services
 
 MAX_ROWS = 10_000
 MAX_UNKNOWN_IN_A_ROW = 3
-SAVE_SECS = 10
 LABEL_CHARS = 80
 # The next row would end in the same way.
 FINAL = ("denied", "no_browser", "invalid_config", "disk_full", "history_failed", "interrupted")
 RESULT_COLUMNS = ("outcome", "message")
+HELD = phrase("row_held")
 
 
 class TableRun:
@@ -105,11 +106,19 @@ class TableRun:
         if replay and (is_forced or replay.conversation.questions.open or not replay.may_have_acted()):
             await replay.conversation.stop()
 
+    async def catch_up(self) -> None:
+        """Makes the view and the results file say what is stored of each row."""
+        states = self._conversations.runs.states(self._name, self._source)
+        for index, key in enumerate(self._keys):
+            if self._current is None or self.view.rows[index].conversation != self._current.conversation.id:
+                self._show(index, states.get(key))
+        await self._save_results()
+
     async def _run(self, repeat_unknown: bool) -> Run:
         began, runs = time.time(), self._conversations.runs
         log = RunLog(self._name, began, self._services.paths, runs)
         approved: list[str] = []  # conversations in which the user answered a question
-        unknown_in_a_row, saved_at = 0, time.monotonic()
+        unknown_in_a_row = 0
         try:
             for index, key in enumerate(self._keys):
                 if self._is_stopping or self._cause:
@@ -119,15 +128,13 @@ class TableRun:
                     log.note(self._summary(began, "running"))
                     await self._run_row(index, approved, lambda run: log.note(self._summary(began, run.state)))
                     state = runs.row(self._name, self._source, key)
+                    await self.catch_up()
                     is_unknown = state is not None and state.outcome == "unknown"
                     unknown_in_a_row = unknown_in_a_row + 1 if is_unknown else 0
                 self._show(index, state)
                 self.on_row(self.view.rows[index])
                 if unknown_in_a_row == MAX_UNKNOWN_IN_A_ROW:
                     self._cause = f"It ended early, after {MAX_UNKNOWN_IN_A_ROW} unknown outcomes in a row."
-                if time.monotonic() > saved_at + SAVE_SECS:
-                    saved_at = time.monotonic()
-                    await self._save_results()
             trouble = await self._save_results()
             run = self._summary(began, "ended")
             run.message += f" The results could not be saved: {trouble}" if trouble else f" See {self.view.path}."
@@ -156,7 +163,10 @@ class TableRun:
             elif isinstance(event, Failed) and event.code in FINAL:
                 self._cause = f"It ended early, at row {index + 1}."
 
-        replay.on_note = note
+        async def before_effect() -> None:
+            await self._save_results()
+
+        replay.on_note, replay.before_effect = note, before_effect
         conversation.listeners.append(listen)
         self.on_conversation(conversation)
         try:
@@ -164,7 +174,9 @@ class TableRun:
         except TabwrightError as error:
             if error.code != "invalid_arguments":
                 raise
-            self._conversations.runs.set_row(name, row.table, row.key, RowState("failed", error.message, True, ""))
+            self._conversations.runs.set_row(
+                name, row.table, row.key, RowState("failed", str(error.phrase), True, "", error.phrase)
+            )
             return
         self._current = replay
         try:
@@ -198,7 +210,8 @@ class TableRun:
         row.conversation = state.conversation if state else ""
         row.is_held = state is not None and state.outcome != "succeeded" and not state.may_repeat
         if row.is_held:
-            row.message += " It is not repeated unasked."
+            row.message += f" {HELD}"
+        row.phrase = joined(state.phrase, HELD if row.is_held else None) if state and state.phrase else None
 
     def _summary(self, began: float, state: RunState) -> Run:
         counts: Counter[str] = Counter(row.state for row in self.view.rows)
@@ -227,10 +240,12 @@ class TableRun:
         ]
         columns = [self._table.columns[at] for at in kept]
         columns += [f"run {one}" if one in columns else one for one in RESULT_COLUMNS]
-        rows = [
-            [*(cells[at] for at in kept), result.state.replace("_", " "), result.message]
-            for cells, result in zip(self._table.rows, self.view.rows, strict=True)
+        # A row that is under way has the state that holds if this process dies now.
+        states = self._conversations.runs.states(self._name, self._source)
+        results = [
+            (state.outcome, state.message) if state else ("not run", "") for state in map(states.get, self._keys)
         ]
+        rows = [[*(cells[at] for at in kept), *result] for cells, result in zip(self._table.rows, results, strict=True)]
         try:
             await self._services.workspace.write(self.view.path, table_file(self.view.path, columns, rows))
         except TabwrightError as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tabwright.errors import TabwrightError
-from tabwright.routines.hiding import is_strong
+from tabwright.store.masking import is_strong
 from tabwright.store.routines import Routine
 from tabwright.store.secrets import Secrets
 

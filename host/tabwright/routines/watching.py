@@ -8,45 +8,45 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from tabwright.agent.witness import STAMP
-from tabwright.routines import lines
-from tabwright.routines.calls import reads
+from tabwright.routines.calls import Call, reads
 from tabwright.routines.progress import Reading
-from tabwright.routines.provenance import PARTLY_SHOWN
+from tabwright.routines.provenance import is_partly_shown, reading_of
+from tabwright.routines.volatile import volatile
+from tabwright.routines.words import lasting_words
 from tabwright.store.routines import Routine, RoutineStep
 from tabwright.store.runs import ChangedValue, Runs
 
 MAX_QUOTED_LINES = 3
 MAX_CHANGES = 10
 MAX_SHOWN_CHARS = 300
-FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+NOTATION = re.compile(r"^(?:#+|-|>) |\s*\{(?:#[\w-]+)?\}|\*\*|(?<!\\)[\[\]]|\\(?=\W)")  # of a read
 
 
 def lines_quoted(text: str, answer: str) -> list[str]:
     """The few lines whose figures the answer gave. They are the value, and a clock beside them is not."""
-    figures = set(FIGURE.findall(answer))
-    quoted = [line for line in _lines(text) if figures & set(FIGURE.findall(line))]
+    figures = set(volatile("number").findall(answer))
+    quoted = [line for line in _lines(text) if figures & set(volatile("number").findall(line))]
     return quoted if len(quoted) <= MAX_QUOTED_LINES else []
 
 
 def value_of(step: RoutineStep, text: str) -> str:
     """All that was read, if a watched line is no longer there."""
     read = _lines(text)
-    found = [[line for line in read if _label(line) == _label(watched)] for watched in step.watch]
+    found = [[line for line in read if lasting_words(line) == lasting_words(watched)] for watched in step.watch]
     return "\n".join(dict.fromkeys(line for same in found for line in same) if found and all(found) else read)
 
 
-def begin(name: str, routine: Routine, read: Sequence[tuple[str, str]], runs: Runs) -> None:
-    """The first run is compared with the recording. `read` has the tool and the result of each recorded call."""
-    left = list(read)
+def begin(name: str, routine: Routine, calls: Sequence[Call], runs: Runs) -> None:
+    """The first run is compared with the recording."""
+    left = list(calls)
     readings = []
     for index, step in reversed(list(enumerate(routine.steps))):
-        while left and reads(step):
-            tool, text = left.pop()
-            if tool == step.tool:
-                if PARTLY_SHOWN not in text:
-                    readings.append(Reading(index, tool, text))
+        while left and reads(step.tool):
+            if (call := left.pop()).step.tool == step.tool:
+                if not is_partly_shown(call):
+                    readings.append(Reading(index, step.tool, reading_of(call)))
                 break
-    values = {key: one.default for key, one in routine.parameters.items() if one.default and not one.composed}
+    values = {key: given.default for key, given in routine.parameters.items() if given.default and not given.composed}
     changes_in(name, routine, values, readings, runs)
 
 
@@ -57,8 +57,8 @@ def changes_in(
     given = {key: value for key, value in values.items() if value and not routine.parameters[key].composed}
     changes = []
     for reading in readings:
-        if reads(step := routine.steps[reading.step]):
-            same_before = sum(one.tool == step.tool for one in routine.steps[: reading.step])
+        if reads((step := routine.steps[reading.step]).tool):
+            same_before = sum(earlier.tool == step.tool for earlier in routine.steps[: reading.step])
             key = hashlib.sha256(msgspec.json.encode([step.tool, same_before, given], order="sorted")).hexdigest()
             new = value_of(step, reading.text)
             if (old := runs.swap_value(name, key, new)) is not None:
@@ -81,9 +81,5 @@ def _shown(changed: list[str]) -> str:
 
 def _lines(text: str) -> list[str]:
     """Without selectors, which differ from visit to visit."""
-    bare = re.sub(r"\{#[\w-]+\}", "{}", STAMP.sub("", text))
-    return [line for line in map(lines.plain, bare.splitlines()) if line]
-
-
-def _label(line: str) -> str:
-    return FIGURE.sub("#", line)
+    lines = (NOTATION.sub("", line).strip() for line in STAMP.sub("", text).splitlines())
+    return [line for line in lines if any(map(str.isalnum, line))]

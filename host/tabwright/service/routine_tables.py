@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from tabwright.bridge.protocol import routines
 from tabwright.documents.tables import Table, read_table_file
 from tabwright.errors import TabwrightError
+from tabwright.phrases import Phrase
+from tabwright.routines.confirming import confirm
 from tabwright.routines.rows import TableRun
 from tabwright.service.handler import App, handler
 from tabwright.service.routines import keep
+from tabwright.store.routines import RoutineFiles
 
 
 @dataclass
@@ -43,6 +46,14 @@ async def run_table(call: routines.RunTable, app: App) -> None:
 @handler
 async def view_table(call: routines.ViewTable, app: App) -> routines.TableView | None:
     return _loaded[call.name].run.view if call.name in _loaded else None
+
+
+@handler
+async def confirm_run(call: routines.ConfirmRun, app: App) -> Phrase:
+    confirmed = confirm(call.conversation, RoutineFiles(app.services.paths), app.conversations)
+    if loaded := _loaded.get(confirmed.name):
+        await loaded.run.catch_up()
+    return confirmed.message
 
 
 @handler

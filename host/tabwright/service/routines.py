@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from tabwright.bridge.protocol import routines
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.routines import editing, permissions, recording
 from tabwright.routines.calls import reads
+from tabwright.routines.describing import step_checks
 from tabwright.routines.replay import Replay
 from tabwright.routines.run_log import runs_of
 from tabwright.routines.schedule import next_after
@@ -24,24 +26,30 @@ _under_way: dict[asyncio.Task[Run], str] = {}
 async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.ListedRoutine]:
     files, listed = RoutineFiles(app.services.paths), []
     for name in files.names():
-        one = routines.ListedRoutine(name, "", None, None, runs_of(name, app.services.paths, app.conversations.runs))
+        entry = routines.ListedRoutine(name, "", None, None, runs_of(name, app.services.paths, app.conversations.runs))
         try:
-            one.path = str(files.path(name))
+            entry.path = str(files.path(name))
             if (routine := files.read(name)).schedule:
-                one.next_run = next_after(routine.schedule, time.time())
-            one.routine, one.needs_model = routine, routine.needs_model
-            one.can_watch = any(map(reads, routine.steps))
-            one.permissions = permissions.held(name, routine, app.conversations.grants)
+                entry.next_run = next_after(routine.schedule, time.time())
+            entry.routine, entry.remarks = routine, list(recording.remarks_on(routine))
+            entry.checks = list(map(step_checks, routine.steps))
+            entry.can_watch = any(reads(step.tool) for step in routine.steps)
+            entry.permissions = permissions.held(name, routine, app.conversations.grants)
         except TabwrightError as error:
-            one.problem = error.message
-        listed.append(one)
+            entry.problem = error.phrase
+        listed.append(entry)
     return listed
 
 
 @handler
-async def save_routine(call: routines.SaveRoutine, app: App) -> bool:
+async def save_routine(call: routines.SaveRoutine, app: App) -> None:
     conversation, files = app.conversations.get(call.conversation), RoutineFiles(app.services.paths)
-    return recording.save(call.name, conversation, files, app.conversations).needs_model
+    recording.save(call.name, conversation, files, app.conversations)
+
+
+@handler
+async def set_expect(call: routines.SetExpect, app: App) -> None:
+    editing.set_expect(call.name, call.index, call.step, call.expect, call.call, RoutineFiles(app.services.paths))
 
 
 @handler
@@ -108,7 +116,7 @@ def note_missed(app: App, now: float) -> None:
             if not (schedule := files.read(name).schedule) or (last := runs.last_due(name)) is None:
                 continue
             if (due := next_after(schedule, last)) < until and runs.claim(name, until):
-                runs.add(name, Run(due, "", "failed", "No browser was open.", "skipped"))
+                runs.add(name, Run.not_begun(due, phrase("no_browser_was_open"), "skipped"))
 
 
 async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run]]:
@@ -121,7 +129,7 @@ async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run
                 continue
             states = {run.state for run in runs_of(name, app.services.paths, runs)}
             if name in _under_way.values() or states & {"running", "waiting"}:
-                runs.add(name, Run(time.time(), "", "failed", "The run before it had not ended.", "skipped"))
+                runs.add(name, Run.not_begun(time.time(), phrase("earlier_run_not_ended"), "skipped"))
             else:
                 started.append(keep(asyncio.create_task(_scheduled(name, app)), name))
     return started
@@ -135,7 +143,7 @@ async def _scheduled(name: str, app: App) -> Run:
         only_changes = routine.notify == "changes"
         run = await (await replay.start(routine.scheduled_inputs, in_background=True))
     except TabwrightError as error:
-        app.conversations.runs.add(name, run := Run(time.time(), "", "failed", error.message, "failed"))
+        app.conversations.runs.add(name, run := Run.not_begun(time.time(), error.phrase, "failed"))
     # A run that couldn't look says nothing of a change, so the user hears of it.
     if run.changes or run.result != "succeeded" or run.outcome == "handed_over" or not only_changes:
         app.services.browser.notify(routines.ScheduledRunEnded(name, run))

@@ -52,7 +52,7 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             owner TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, source TEXT NOT NULL,
             PRIMARY KEY (owner, kind, subject, source))""",
     ],
-    [migrations.index_titles],
+    [migrations.index_titles, migrations.give_steps_outcomes, migrations.upgrade_replayed_routines],
 ]
 
 

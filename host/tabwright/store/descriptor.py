@@ -8,13 +8,14 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     role: str
     name: str
-    context: str = ""  # the title of its group, or the text of its row
+    context: str = ""  # the title of its group, or the whole text of its row
     secret: bool = False  # a password or card field
     row: list[str] = []  # the cells of its row or card
     had_twins: bool = False  # only the figures and dates in `row` told it from another; without a row, nothing did
     markup: str = ""  # what a server knows it by: a field's name, or the path of a link or a form
     page_id: str = ""  # a number of its page's address that its words repeat, as on the page of one invoice
     is_region: bool = False  # a table or the like, whose `name` is its caption or its columns
+    amounts: list[str] = []  # the sums of money beside it
     # Of a field, for the control that its input gets.
     options: list[str] = []
     multiline: bool = False

@@ -2,12 +2,12 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from tabwright.events import Event
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
-from tabwright.store.signs import Signs
+from tabwright.store.outcome import StepOutcome
 
 
 class BaseEntry(Struct, tag_field="entry", tag=str.lower, frozen=True):
@@ -48,23 +48,16 @@ class Fact(BaseEntry, frozen=True):
 
 
 class Step(BaseEntry, frozen=True):
-    """A tool call that succeeded, as a routine would repeat it."""
+    """A tool call, what it was aimed at, and what it did."""
 
     tool: str
     arguments: Any
     target: list[ElementDescriptor] | None = None
     tab_id: int | None = None
     url: str | None = None  # where that tab was before
-    signs: Signs | None = None  # what the page showed afterwards
+    outcome: StepOutcome = field(default_factory=StepOutcome)
     regions: dict[str, ElementDescriptor] = {}  # by the stamps that it named, other than those of `target`
-    is_delegated: bool = False  # a sub-agent made it
-    inner: list["InnerCall"] = []  # those that its script made
-
-
-class InnerCall(Struct, frozen=True):
-    step: Step
-    error: str = ""  # its code
-    downloads: list[str] = []
+    inner: list["Step"] = []  # those that its script or its sub-agent made
 
 
 class Replayed(BaseEntry, frozen=True):

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
@@ -11,13 +11,15 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.grants import Grant
 from tabwright.store.paths import Paths, write_atomically
+from tabwright.store.routine_upgrade import upgrade
 from tabwright.store.settings import Mode
 from tabwright.store.text_files import read_text_file
 
-VERSION: Final = 2
+VERSION: Final = 3
 MAX_BYTES = 5_000_000
 NAME = re.compile(r"\w[\w .-]{0,58}\w|\w")
 
@@ -33,18 +35,33 @@ class Parameter(Struct, omit_defaults=True, forbid_unknown_fields=True):
     composed: bool = False  # unless it is given, the model works it out from what the run has read
 
 
+class Check(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """An answer that shows that a step did its job. All of its parts must hold.
+
+    Lines are compared apart from their inputs, ids, dates and figures, and `{{*}}` stands for any words.
+    """
+
+    says: list[str] = []  # lines that must appear
+    rows: list[str] = []  # rows that must appear, with " | " between their cells
+    removes: list[str] = []  # lines that must go
+    may_say: list[str] = []  # the only other lines that may appear
+    allows_other_words: bool = False
+    sends: list[str] = []  # requests that must be answered well, such as "POST /orders/*"
+    keywords: dict[str, str] = {}  # what those held besides inputs, and so must hold if the agent sends them
+    reaches: str = ""  # the path of the page that it leads to
+    is_partial: bool = False  # `may_say` was not recorded, so further words ask for a confirmation
+
+
 class Expect(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """What a step did when it was recorded. Lines are compared apart from their figures, ids and dates."""
+    """What a step did when it was recorded."""
 
     commits: bool = False  # doing it twice may do its job twice
-    says: list[str] = []  # lines that appeared
-    says_no_more: bool = False  # `says` tells of no success, so a further sentence may be a refusal
-    removes: list[str] = []  # lines that went, where none appeared
-    changes_page: bool = False  # in some other way
-    sends: list[str] = []  # requests that write, such as "POST /orders"
-    despite: list[str] = []  # lines and requests that look like failures, and were none
+    checks: list[Check] = []  # one of them must hold
+    asks: list[str] = []  # the browser's dialogs that are accepted
+    amounts: list[str] | None = None  # the sums of money beside its control; None if they were not recorded
+    ceiling: float | None = None  # a higher sum than those is paid unasked up to this
+    known_harmless: list[str] = []  # lines and requests that look like failures, and were none
     shows_login: bool = False
-    asks: bool = False  # in a dialog of the browser
     opens: list[int] = []  # tabs
     downloads: list[str] = []
     columns: list[str] = []  # of the table that it read
@@ -76,6 +93,7 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     watch: list[str] = []  # of a read: the lines that the answer was about
     calls: list[ExpectedCall] = []
     tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
+    unless_opened: bool = False  # it opens its tab only if the step before has not
 
 
 class Permissions(Struct, forbid_unknown_fields=True):
@@ -85,7 +103,7 @@ class Permissions(Struct, forbid_unknown_fields=True):
 
 
 class Routine(Struct, kw_only=True, forbid_unknown_fields=True):
-    version: Literal[1, 2]
+    version: Literal[3]
     goal: str = ""
     schedule: str = ""
     notify: Notify = "always"
@@ -109,26 +127,27 @@ class RoutineFiles:
 
     def path(self, name: str) -> Path:
         if not NAME.fullmatch(name):
-            raise TabwrightError(
-                "invalid_arguments", "A routine's name is up to 60 letters, digits, spaces and dashes."
-            )
+            raise TabwrightError("invalid_arguments", phrase("routine_name_invalid"))
         return self._paths.private("routines") / f"{name}.toml"
 
     def read(self, name: str) -> Routine:
+        """A file of an earlier version is brought up to date, once."""
+        path = str(self.path(name))
         try:
             document = tomllib.loads(self._text(name))
-            if isinstance(version := document.get("version"), int) and version > VERSION:
-                raise TabwrightError("invalid_config", f"A newer Tabwright wrote {self.path(name)}. Update to run it.")
-            return msgspec.convert(_with_inputs_as_text(document), Routine, strict=False)
+            version = document.get("version")
+            if isinstance(version, int) and version > VERSION:
+                raise TabwrightError("invalid_config", phrase("routine_newer", path=path))
+            return self._upgraded(name) if version in (1, 2) else _routine_in(document)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError, OSError) as error:
-            raise TabwrightError("invalid_config", f"{self.path(name)} can't be used: {error}.") from None
+            raise TabwrightError("invalid_config", phrase("routine_unusable", path=path, cause=str(error))) from None
 
     def create(self, name: str, routine: Routine, *, replaces: bool = False) -> None:
         """One that it replaces is kept beside it."""
         import tomlkit
 
         if self.path(name).exists() and not replaces:
-            raise TabwrightError("invalid_arguments", f"There is already a routine named {name}.")
+            raise TabwrightError("invalid_arguments", phrase("routine_exists", name=name))
         document = _without_nulls(msgspec.to_builtins(routine))
         if routine.notify == "always":
             del document["notify"]
@@ -145,12 +164,10 @@ class RoutineFiles:
                 document.pop("scheduled_inputs", None)
             if inputs:
                 document["scheduled_inputs"] = inputs
-                document["version"] = VERSION
 
     def set_notify(self, name: str, notify: Notify) -> None:
         with self._edited(name) as document:
             document["notify"] = notify
-            document["version"] = VERSION
 
     def remove_step(self, name: str, index: int, unused_inputs: list[str]) -> None:
         with self._edited(name) as document:
@@ -158,6 +175,20 @@ class RoutineFiles:
             for unused in unused_inputs:
                 del document["parameters"][unused]
                 document.get("scheduled_inputs", {}).pop(unused, None)
+
+    def set_expect(self, name: str, index: int, expect: Expect, call: int | None = None) -> None:
+        """Of a step, or of one kind of call that its script makes."""
+        with self._edited(name) as document:
+            step = document["steps"][index]
+            holder = step if call is None else step["calls"][call]
+            holder.pop("expect", None)
+            holder["expect"] = _without_nulls(msgspec.to_builtins(expect))
+
+    def add_call(self, name: str, index: int, call: ExpectedCall) -> None:
+        with self._edited(name) as document:
+            step = document["steps"][index]
+            known = step.pop("calls").unwrap() if "calls" in step else []
+            step["calls"] = [*known, _without_nulls(msgspec.to_builtins(call))]
 
     def delete(self, name: str) -> None:
         self._existing(name).unlink()
@@ -173,13 +204,30 @@ class RoutineFiles:
         yield document
         write_atomically(self.path(name), tomlkit.dumps(document).encode())
 
+    def _upgraded(self, name: str) -> Routine:
+        import tomlkit
+
+        document = tomlkit.parse(self._text(name))
+        with suppress(AttributeError, KeyError, TypeError):  # reading it says what is wrong
+            upgrade(document)
+        document["version"] = VERSION
+        text = tomlkit.dumps(document)
+        routine = _routine_in(tomllib.loads(text))
+        with suppress(OSError):  # a file that is read-only can still be run
+            write_atomically(self.path(name), text.encode())
+        return routine
+
     def _existing(self, name: str) -> Path:
         if not self.path(name).exists():
-            raise TabwrightError("not_found", f"There is no routine named {name}. See `tabwright routine list`.")
+            raise TabwrightError("not_found", phrase("routine_missing", name=name))
         return self.path(name)
 
     def _text(self, name: str) -> str:
         return read_text_file(self._existing(name), "invalid_config", MAX_BYTES)
+
+
+def _routine_in(document: dict[str, Any]) -> Routine:
+    return msgspec.convert(_with_inputs_as_text(document), Routine, strict=False)
 
 
 def _with_inputs_as_text(document: dict[str, Any]) -> dict[str, Any]:

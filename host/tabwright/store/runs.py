@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from tabwright.events import Outcome
+from tabwright.phrases import Phrase
 from tabwright.store.database import Database
 
 KEPT_RUNS = 50
@@ -29,6 +30,11 @@ class Run(Struct):
     state: RunState = "ended"
     said: str = ""  # by the page or the command
     changes: list[ChangedValue] = []  # of the values that it read, since the run before
+    phrase: Phrase | None = None  # `message`, for a page to word
+
+    @classmethod
+    def not_begun(cls, time: float, cause: Phrase, result: Literal["failed", "skipped"]) -> "Run":
+        return cls(time, "", "failed", str(cause), result, phrase=cause)
 
 
 class RowState(Struct):
@@ -36,6 +42,7 @@ class RowState(Struct):
     message: str
     may_repeat: bool  # nothing of it has taken effect
     conversation: str
+    phrase: Phrase | None = None
 
 
 class Runs:
@@ -85,10 +92,20 @@ class Runs:
         found = self._database.rows(query, routine, table, key)
         return msgspec.json.decode(found[0][0], type=RowState) if found else None
 
+    def states(self, routine: str, table: str) -> dict[str, RowState]:
+        found = self._database.rows(
+            "SELECT key, state FROM routine_rows WHERE routine = ? AND source = ?", routine, table
+        )
+        return {key: msgspec.json.decode(state, type=RowState) for key, state in found}
+
+    def rows(self, routine: str) -> list[RowState]:
+        """Of all its tables, in the order in which they last changed."""
+        found = self._database.rows("SELECT state FROM routine_rows WHERE routine = ? ORDER BY rowid", routine)
+        return [msgspec.json.decode(state, type=RowState) for (state,) in found]
+
     def has_lasting_rows(self, routine: str, table: str) -> bool:
         """Whether any has, or may have, taken effect."""
-        found = self._database.rows("SELECT state FROM routine_rows WHERE routine = ? AND source = ?", routine, table)
-        return any(not msgspec.json.decode(state, type=RowState).may_repeat for (state,) in found)
+        return any(not state.may_repeat for state in self.states(routine, table).values())
 
     def set_row(self, routine: str, table: str, key: str, state: RowState) -> None:
         upsert = "INSERT OR REPLACE INTO routine_rows VALUES (?, ?, ?, ?)"

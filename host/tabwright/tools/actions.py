@@ -10,11 +10,13 @@ from tabwright.bridge.protocol import pages
 from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.consequences.judging import is_action
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
 from tabwright.tools.pages import PagePlan, Selector, its_tab_and_files, page_action, perform, plan_reading, pressing
 from tabwright.tools.plan import Effect, Load
 from tabwright.tools.result import ToolResult
+from tabwright.tools.traits import Traits, always
 
 WAIT_SECS = 10
 MAX_WAIT_SECS = 300
@@ -80,7 +82,7 @@ def _spot(arguments: Click | Hover | Drag) -> pages.Spot | None:
     if arguments.x is not None and arguments.y is not None:
         return pages.Spot(arguments.x, arguments.y, in_viewport=arguments.selector is None)
     if arguments.selector is None or arguments.x is not None or arguments.y is not None:
-        raise TabwrightError("invalid_arguments", "Give a selector, or both x and y, or all three.")
+        raise TabwrightError("invalid_arguments", phrase("selector_or_point_needed"))
     return None
 
 
@@ -122,6 +124,7 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
     _plan_click,
     advice="In a page's text, {selector} follows each thing that you can use: pass it without the braces. An action's "
     "result shows what changed, so you seldom need to read the page again.",
+    traits=Traits(presses=always, shows_outcome=True, text="answer"),
 )
 async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResult:
     """Click an element, and get what changed. A selector is an annotation, CSS, text=Visible words or label=Words."""
@@ -138,7 +141,7 @@ async def _plan_hover(arguments: Hover, context: Context) -> PagePlan:
     return (await _plan_pointing(arguments, context, "Hover over {}")).acting()
 
 
-@page_action(Effect.ACTS, _plan_hover, changes="adds")
+@page_action(Effect.ACTS, _plan_hover, changes="adds", traits=Traits(only_moves=True))
 async def hover(arguments: Hover, plan: PagePlan, context: Context) -> ToolResult:
     """Move the pointer over an element."""
     return await perform(pages.Hover(_spot(arguments)), plan, context)
@@ -154,7 +157,7 @@ async def _plan_drag(arguments: Drag, context: Context) -> PagePlan:
     return await pressing(plan, context, gesture)
 
 
-@page_action(Effect.ACTS, _plan_drag)
+@page_action(Effect.ACTS, _plan_drag, traits=Traits(presses=always, shows_outcome=True))
 async def drag(arguments: Drag, plan: PagePlan, context: Context) -> ToolResult:
     """Drag an element."""
     plan.require_targets()
@@ -163,7 +166,7 @@ async def drag(arguments: Drag, plan: PagePlan, context: Context) -> ToolResult:
         return await perform(pages.Drag(None, by, _spot(arguments)), plan, context)
     source, destination = plan.targets
     if source.document != destination.document:
-        raise TabwrightError("unavailable", "Nothing can be dragged from one frame to another.")
+        raise TabwrightError("unavailable", phrase("drag_across_frames"))
     return await perform(pages.Drag(destination, [], _spot(arguments)), plan, context)
 
 
@@ -172,7 +175,7 @@ async def _plan_scroll(arguments: Scroll, context: Context) -> PagePlan:
     return plan.described("Look at {}")
 
 
-@page_action(Effect.READS, _plan_scroll)
+@page_action(Effect.READS, _plan_scroll, traits=Traits(only_moves=True))
 async def scroll(arguments: Scroll, plan: PagePlan, context: Context) -> ToolResult:
     """Scroll the page or a region, or bring an element into view."""
     return await perform(pages.Scroll(arguments.direction), plan, context)
@@ -185,7 +188,13 @@ async def _plan_upload(arguments: UploadFile, context: Context) -> PagePlan:
     return replace(plan, reads_workspace=True)
 
 
-@page_action(Effect.ACTS, _plan_upload, touches=its_tab_and_files, card=Card("pointer", ["path"]))
+@page_action(
+    Effect.ACTS,
+    _plan_upload,
+    touches=its_tab_and_files,
+    card=Card("pointer", ["path"]),
+    traits=Traits(presses=always, shows_outcome=True),
+)
 async def upload_file(arguments: UploadFile, plan: PagePlan, context: Context) -> ToolResult:
     """Give a workspace file to a file input, a button that opens a chooser, or a drop zone."""
     await context.services.workspace.flush_mirror()
@@ -197,7 +206,7 @@ async def _plan_navigation(arguments: Navigate, context: Context) -> PagePlan:
     return plan.described(f"Navigate: {arguments.to}").leaving()
 
 
-@page_action(Effect.READS, _plan_navigation, changes="adds")
+@page_action(Effect.READS, _plan_navigation, changes="adds", traits=Traits(only_moves=True, shows_outcome=True))
 async def navigate(arguments: Navigate, plan: PagePlan, context: Context) -> ToolResult:
     """Go back, go forward, or reload."""
     return await perform(pages.Travel(arguments.to), plan, context)
@@ -207,11 +216,13 @@ async def _plan_wait(arguments: WaitFor, context: Context) -> PagePlan:
     return await plan_reading(context, arguments.tab_id, region=arguments.selector)
 
 
-@page_action(Effect.READS, _plan_wait, timeout_secs=MAX_WAIT_SECS + 30)
+@page_action(
+    Effect.READS, _plan_wait, timeout_secs=MAX_WAIT_SECS + 30, traits=Traits(only_moves=True, waits=True, text="text")
+)
 async def wait_for(arguments: WaitFor, plan: PagePlan, context: Context) -> ToolResult:
     """Wait until text or an element appears, or is gone. With neither, wait timeout_secs."""
     if not (arguments.text or arguments.selector or arguments.timeout_secs):
-        raise TabwrightError("invalid_arguments", "Give text, selector or timeout_secs.")
+        raise TabwrightError("invalid_arguments", phrase("nothing_to_wait_for"))
     seconds = arguments.timeout_secs or WAIT_SECS
     wait = pages.Wait(arguments.text or None, arguments.selector or None, arguments.gone, seconds)
     return await perform(wait, plan, context)

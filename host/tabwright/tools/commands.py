@@ -19,6 +19,7 @@ from tabwright.tools.cutting import BothEnds
 from tabwright.tools.definition import Card, the_workspace, tool
 from tabwright.tools.plan import Effect, Isolation, Plan
 from tabwright.tools.result import ToolResult
+from tabwright.tools.traits import Traits
 
 LIVE_INTERVAL_SECS = 0.05
 MAX_WARNINGS = 5
@@ -116,6 +117,7 @@ async def _describe(context: Context) -> str:
     card=Card("terminal", ["command"]),
     describe=_describe,
     timeout_secs=None,
+    traits=Traits(code="command"),
 )
 async def shell(arguments: Shell, plan: CommandPlan, context: Context) -> ToolResult:
     """Run a shell command in the workspace, which holds the same files as the opfs tools."""

@@ -9,8 +9,10 @@ from typing import Any
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Question, Task
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, phrase
+from tabwright.store.entries import Step
 from tabwright.tools.guard import Guard
+from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
 
@@ -35,7 +37,12 @@ class Caller:
     lists_controls: bool = False  # it wants a page's controls as data, beside the text
     parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
-    progress: dict[str, Callable[[], str]] = field(default_factory=dict)  # by id: what a running script has done
+    progress: dict[str, Callable[[], Phrase]] = field(default_factory=dict)  # by id: what a running script has done
+    is_recorded: bool = False  # its calls become steps
+    inner_steps: dict[str, list[Step]] = field(default_factory=dict)  # by the id of a running script or sub-agent
+    accepted_questions: list[str] | None = None  # if given, a page's dialog that asks anything else is dismissed
+    # Given the tool, its arguments and its plan, once the guard has admitted a call. It may still refuse it.
+    before_execute: Callable[[str, dict[str, Any], Plan], Awaitable[None]] | None = None
     # None where nobody can be asked, or no sub-agent can be started.
     ask: Callable[[Question], Awaitable[str]] | None = None
     delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None

@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from tabwright.tools.context import Context
 from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.traits import Traits
 
 A = TypeVar("A", bound=Struct)
 P = TypeVar("P", bound=Plan)
+NO_TRAITS = Traits()
 
 
 class Users(Flag):
@@ -85,6 +87,7 @@ class Tool:
     is_step: bool = False
     # Whether a routine repeats it. It needn't, where the result is only for a model to read.
     replayed: bool | Callable[[Any], bool] = True
+    traits: Traits = NO_TRAITS
     # The most that one of its calls does, for MCP's hints. By default it follows from `effect`.
     changes: Literal["nothing", "adds", "destroys"] | None = None
     card: Card | None = None
@@ -108,6 +111,7 @@ class Options(TypedDict, total=False):
     touches: Callable[[Any], Touches]
     is_step: bool
     replayed: bool | Callable[[Any], bool]
+    traits: Traits
     changes: Literal["nothing", "adds", "destroys"]
     card: Card
     advice: str

@@ -10,6 +10,7 @@ from tabwright.phrases import phrase
 from tabwright.tools.context import Context, Delegation
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.plan import Effect
+from tabwright.tools.traits import Traits
 
 
 class StartAgent(Struct):
@@ -27,6 +28,7 @@ class StartAgent(Struct):
     card=Card("agent", ["description", "prompt"], has_steps=True),
     advice="Hand independent parts of a large job to sub-agents, which see only the prompt that you give them.",
     timeout_secs=None,
+    traits=Traits(calls_tools="agent", reading="result", text="prompt"),
 )
 async def agent(arguments: StartAgent, context: Context) -> dict[str, str]:
     """Give a job to a sub-agent and get its answer. Several can run at once. A researcher only searches and reads;

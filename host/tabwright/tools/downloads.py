@@ -9,7 +9,8 @@ from pathlib import Path
 from tabwright.bridge.protocol.transfers import Arrived, KeepDownload, TakeDownloads
 from tabwright.bridge.protocol.workspace import WrittenFile
 from tabwright.errors import TabwrightError
-from tabwright.phrases import phrase
+from tabwright.phrases import Phrase, phrase
+from tabwright.store.outcome import StepOutcome
 from tabwright.tools.context import Context
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.web.media import SNIFFED_BYTES, identify
@@ -23,13 +24,23 @@ PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".xml", ".svg", ".md", ".txt")
 @dataclass
 class Saved:
     files: list[WrittenFile] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # of the others
+    notes: list[Phrase] = field(default_factory=list)  # of the others
     missing: int = 0
+    is_under_way: bool = False
+    is_page_for_file: bool = False
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note.for_model() for note in self.notes]
 
     def fields(self) -> dict[str, object]:
         """Those that go into a result."""
-        fields = {"downloads": self.files, "downloads_missing": self.missing, "warning": " ".join(self.notes)}
+        fields = {"downloads": self.files, "downloads_missing": self.missing, "warning": " ".join(self.warnings)}
         return {name: value for name, value in fields.items() if value}
+
+    def outcome(self) -> StepOutcome:
+        paths = [file.path for file in self.files]
+        return StepOutcome(downloads=paths, awaits_download=self.is_under_way, is_page_for_file=self.is_page_for_file)
 
 
 async def save_downloads(tab_id: int, context: Context, *, waits_for_all: bool = False) -> Saved:
@@ -37,17 +48,18 @@ async def save_downloads(tab_id: int, context: Context, *, waits_for_all: bool =
     with context.off_the_clock():
         since = 0 if waits_for_all else context.began
         found = await context.services.browser.request(TakeDownloads(tab_id, since, WAIT_SECS))
-        saved = Saved(notes=found.notes, missing=len(found.notes))
+        saved = Saved(notes=found.notes, missing=len(found.notes), is_under_way=found.is_under_way)
         for download in found.arrived:
             try:
                 file, start = await _save(download, tab_id, context)
             except TabwrightError as error:
-                saved.notes.append(f"A download was left in the browser's own folder. {error.message}")
+                saved.notes.append(phrase("download_left", cause=error.phrase))
                 saved.missing += 1
                 continue
             saved.files.append(file)
             if identify(start, None)[0] == "html" and not file.path.lower().endswith(PAGE_ENDINGS):
-                saved.notes.append(f"{file.path} holds a web page, and not what its name says. It may be a login page.")
+                saved.notes.append(phrase("download_is_page", path=file.path))
+                saved.is_page_for_file = True
     return saved
 
 
@@ -68,7 +80,7 @@ async def _save(download: Arrived, tab_id: int, context: Context) -> tuple[Writt
     except OSError as error:
         if isinstance(error, PermissionError) and platform.system() == "Darwin":
             raise TabwrightError("unreadable", phrase("download_needs_rights")) from None
-        raise TabwrightError("unreadable", f"It can't be read there: {error.strerror}.") from None
+        raise TabwrightError("unreadable", phrase("download_unreadable", cause=str(error.strerror))) from None
     await context.services.workspace.flush_mirror()
     return await browser.request(KeepDownload(download.id, staged)), start
 

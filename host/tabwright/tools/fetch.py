@@ -19,6 +19,7 @@ from tabwright.tools.plan import Effect, Load, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import SaveTo, save, saves, saving
 from tabwright.tools.scans import Scans
+from tabwright.tools.traits import Traits
 from tabwright.web import urls
 from tabwright.web.recent import Hop, Kept
 from tabwright.web.secret_fields import without_secret_values
@@ -63,6 +64,7 @@ async def _plan(arguments: WebFetch, context: Context) -> Plan:
     changes="adds",
     card=Card("globe", ["url"], file="download", urls="sources"),
     advice="web_fetch is quicker than a tab, but runs no scripts, and has a login only with tab_id.",
+    traits=Traits(reading="content", is_watchable=True, address="url"),
 )
 async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolResult:
     """Fetch a URL. Gives a page's main text, or a PDF or Office document, as Markdown, and other text as it is."""
@@ -103,6 +105,7 @@ async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolRe
         how = "The login may have expired." if arguments.tab_id else "With tab_id, a fetch has that tab's login."
         is_page = f"{saved['path']} holds a web page, and not the file that was named. It may be a login page. {how}"
         result.value["warning"] = joined(is_page, result.value.get("warning"))
+        result.outcome.is_page_for_file = True
     return result
 
 

@@ -24,6 +24,7 @@ from tabwright.tools.opfs import CARD, TIMEOUT_SECS, plan_reading_files
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.scans import CANNOT_SEE, NO_SCANS, Scans
+from tabwright.tools.traits import Traits
 
 PAGE_LINES = 200
 MAX_IMAGE_BYTES = 20_000_000
@@ -54,7 +55,15 @@ class _Text:
         return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, "replace", newline="\n")
 
 
-@tool(Effect.READS, plan_reading_files, touches=the_workspace, replayed=False, card=CARD, timeout_secs=TIMEOUT_SECS)
+@tool(
+    Effect.READS,
+    plan_reading_files,
+    touches=the_workspace,
+    replayed=False,
+    card=CARD,
+    timeout_secs=TIMEOUT_SECS,
+    traits=Traits(reading="content", is_watchable=True),
+)
 async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> ToolResult:
     """Read a workspace file: text, PDF or Office documents as lines (over 200 need find, offset or limit), or an
     image. Anything else gives a blob URL."""

@@ -96,7 +96,7 @@ def _covers(plan: Plan, call: object) -> bool:
             | pages.RunInPage()
         ):
             return uses(call.page.tab_id, "acts") and bool(plan.sends_to)
-        case pages.Act():
+        case pages.Act() | pages.BeginAction():
             return uses(call.page.tab_id, "acts")
         case triggers.NextHold():
             return bool(plan.pages)

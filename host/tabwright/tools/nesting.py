@@ -1,13 +1,15 @@
 """Calls that a call makes. Each takes the same path as a model's own, and its events name its parent."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from tabwright.errors import TabwrightError
 from tabwright.events import ToolCalled, ToolFinished
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
@@ -16,15 +18,15 @@ MAX_DEPTH = 3
 MAX_SHOWN_CHARS = 1000  # of each text in an event. A script may make thousands of calls, with whole pages in them.
 MAX_SHOWN_ITEMS = 20
 MAX_NAMED_CHARS = 200
+MAX_NAMED_CALLS = 6
+TYPED_ARGUMENTS = {"value", "text", "fields", "key", "answer", "code"}  # they may hold a password
 
 
 class InnerCalls:
     def __init__(self, context: Context, code: str = "", *, acts: bool = False) -> None:
         self._context = context
         self._guard = context.guard.for_script(code, acts=acts)
-        self._done: Counter[str] = Counter()
-        self._last = ""
-        self._under_way = ""
+        self._progress = ScriptProgress()
         self.count = 0
         self.failures: list[str] = []
         self.troubles: list[str] = []
@@ -38,12 +40,12 @@ class InnerCalls:
             return await context.run(name, given, context.caller, self._guard.for_inner_call(), call_id, context)
 
         if _depth(context) > MAX_DEPTH:
-            raise TabwrightError("too_large", f"Calls may be nested at most {MAX_DEPTH} deep.")
+            raise TabwrightError("too_large", phrase("calls_too_deep", depth=MAX_DEPTH))
         self.count += 1
         call_id, parent = f"{context.call_id}.{self.count}", context.call_id
-        context.caller.emit(ToolCalled(call_id, name, _shortened(arguments), parent))
-        self._under_way = name
-        result = ToolResult.failure(TabwrightError("aborted", "Stopped while it ran."))
+        context.caller.emit(called := ToolCalled(call_id, name, _shortened(arguments), parent))
+        self._progress.add(called)
+        result = ToolResult.failure(TabwrightError("aborted", phrase("call_stopped_running")))
         try:
             await asyncio.sleep(0)  # so that Stop is heard between calls that never wait
             with context.off_the_clock():
@@ -52,36 +54,55 @@ class InnerCalls:
         finally:
             is_shown = result.plan is not None and result.plan.shows_typed_text
             said = result.error.phrase.shortened(MAX_SHOWN_CHARS) if result.error else msgspec.UNSET
-            context.caller.emit(
-                ToolFinished(call_id, name, _shortened(result.value), bool(result.error), is_shown, parent, said)
-            )
-        self._under_way = ""
+            finished = ToolFinished(call_id, name, _shortened(result.value), bool(result.error), is_shown, parent, said)
+            context.caller.emit(finished)
+        self._progress.add(finished)
         if result.error:
             self.last_error = result.error
             self.failures.append(f"call {self.count}, {name}: {result.error.message[:MAX_NAMED_CHARS]}")
             return result
-        self._done[name] += 1
         if trouble := _trouble_in(result):
             self.troubles.append(f"call {self.count}, {name}: {trouble[:MAX_NAMED_CHARS]}")
-        if result.plan and (is_shown or not result.plan.sends_to):
-            self._last = f"{name} {msgspec.json.encode(_shortened(arguments)).decode()[:MAX_NAMED_CHARS]}"
-        else:
-            self._last = name
         return result
 
     async def admit(self, plan: Plan) -> None:
         """For what the outer call goes on to do itself, after an inner one."""
         await self._guard.for_inner_call().admit(self._context.tool_name, plan)
 
-    def progress(self) -> str:
-        done = ", ".join(f"{name} × {count}" for name, count in self._done.items())
-        total = self._done.total()
-        sentences = ["No call was done."]
-        if total:
-            sentences = [f"{total} calls were done, and stay done: {done}. The last was {self._last}."]
+    def progress(self) -> Phrase:
+        return self._progress.told()
+
+
+class ScriptProgress:
+    """What a script has done, by its calls' events. So it can also be told from the history, after a crash."""
+
+    def __init__(self, events: Iterable[ToolCalled | ToolFinished] = ()) -> None:
+        self._counts: Counter[str] = Counter()
+        self._latest: deque[str] = deque(maxlen=MAX_NAMED_CALLS)
+        self._under_way: ToolCalled | None = None
+        self._number = 0
+        for event in events:
+            self.add(event)
+
+    def add(self, event: ToolCalled | ToolFinished) -> None:
+        if isinstance(event, ToolCalled):
+            self._under_way, self._number = event, self._number + 1
+            return
+        called, self._under_way = self._under_way, None
+        if called and not event.is_error:
+            self._counts[called.name] += 1
+            typed = TYPED_ARGUMENTS & set(called.arguments if isinstance(called.arguments, dict) else ())
+            given = "" if typed and not event.shows_typed_text else msgspec.json.encode(called.arguments).decode()
+            self._latest.append(f"{self._number}. {called.name} {given[:MAX_NAMED_CHARS]}".strip())
+
+    def told(self) -> Phrase:
+        done = phrase("script_did_nothing")
+        if total := self._counts.total():
+            counts = ", ".join(f"{name} × {count}" for name, count in self._counts.items())
+            done = phrase("script_calls_done", total=total, counts=counts, latest="; ".join(self._latest))
         if self._under_way:
-            sentences.append(f"Whether call {self.count}, {self._under_way}, took effect is unknown.")
-        return " ".join(sentences)
+            return joined(done, phrase("script_call_in_doubt", number=self._number, tool=self._under_way.name))
+        return done
 
 
 def _trouble_in(result: ToolResult) -> str:

@@ -15,6 +15,7 @@ from tabwright.tools.cutting import ByEntries
 from tabwright.tools.definition import Card, the_workspace, tool
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
+from tabwright.tools.traits import Traits
 
 MAX_LISTING_CHARS = 200_000
 TIMEOUT_SECS = 120
@@ -52,6 +53,7 @@ async def plan_writing_file(arguments: Any, context: Context) -> Plan:
     card=Card("file", ["path"], file="download"),
     advice="Files that you write go to the user's workspace, where they can download them.",
     timeout_secs=TIMEOUT_SECS,
+    traits=Traits(text="content"),
 )
 async def opfs_write(arguments: WriteArguments, plan: Plan, context: Context) -> WrittenFile:
     """Save a file in the workspace, where the user can download it. content is text, or a data: URL for bytes."""
@@ -60,7 +62,15 @@ async def opfs_write(arguments: WriteArguments, plan: Plan, context: Context) ->
     return WrittenFile(await context.services.workspace.write(arguments.path, content), len(content))
 
 
-@tool(Effect.READS, plan_reading_files, touches=the_workspace, replayed=False, card=CARD, timeout_secs=TIMEOUT_SECS)
+@tool(
+    Effect.READS,
+    plan_reading_files,
+    touches=the_workspace,
+    replayed=False,
+    card=CARD,
+    timeout_secs=TIMEOUT_SECS,
+    traits=Traits(reading="entries"),
+)
 async def opfs_list(arguments: ListArguments, plan: Plan, context: Context) -> ToolResult:
     """List a workspace folder, by default the root."""
     await context.services.workspace.flush_mirror()

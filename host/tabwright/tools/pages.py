@@ -7,11 +7,12 @@ from typing import Annotated, Any, Unpack
 from msgspec import Meta, Struct
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol.pages import Act, Action, Checked, ListFrames, Survey, SurveyPage, Target, Wait
+from tabwright.bridge.protocol.pages import Act, Acted, Action, Checked, ListFrames, Survey, SurveyPage, Target, Wait
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.bridge.protocol.workspace import WrittenFile
 from tabwright.errors import TabwrightError
+from tabwright.store.outcome import StepOutcome
 from tabwright.tools.context import Context
 from tabwright.tools.cutting import FirstChanges
 from tabwright.tools.definition import A, Card, Options, Tool, Touches, Users, its_tab, tool
@@ -19,11 +20,11 @@ from tabwright.tools.downloads import Saved, save_downloads
 from tabwright.tools.excerpt import WHOLE, part_of
 from tabwright.tools.guard import Guard
 from tabwright.tools.holding import foresee, run_action
+from tabwright.tools.notes import changed_text, lines_of, troubles_of
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
 
 MAX_CHANGES = 6000
-TROUBLES = ("Invalid field", "A download", "The browser blocked", "The user is using")  # how such notes begin
 Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -176,27 +177,38 @@ async def perform(
     action: Action, plan: PagePlan, context: Context, *, accept_dialogs: bool = True, answer: str | None = None
 ) -> ToolResult:
     plan.require_targets()
-    acted = await run_action(Act(plan.checked, plan.target, action, accept_dialogs, answer), context)
+    caller = context.caller
+    act = Act(plan.checked, plan.target, action, accept_dialogs, answer, caller.accepted_questions, caller.is_recorded)
+    acted = await run_action(act, context)
     if acted.has_closed:
-        context.caller.forget_tab(plan.tab.id)
+        caller.forget_tab(plan.tab.id)
     for tab in acted.new_tabs:
         context.guard.opened(tab.id)
     has_moved = acted.tab.url != plan.tab.url
     if has_moved:
         await admit_arrival(acted.tab, context)
-    lines = [f"Navigated to {acted.tab.url}"] if acted.navigated or has_moved else []
-    for tab in acted.new_tabs:
-        hidden = context.guard.redact(tab)
-        lines.append(f"Opened new tab {tab.id}: {hidden['site'] if hidden else tab.url}")
     saved = Saved()
     if acted.has_downloads:
         saved = await save_downloads(plan.tab.id, context, waits_for_all=isinstance(action, Wait))
-    part = part_of(acted.text, 0, WHOLE if context.wants_whole else MAX_CHANGES)
-    lines += [*(f"Downloaded {file.path}" for file in saved.files), *saved.notes, *acted.notes, part.content.rstrip()]
+    outcome = saved.outcome()
+    outcome.dialogs, outcome.invalid_fields = acted.notes.dialogs, acted.notes.invalid_fields
+    outcome.earlier_values = acted.earlier_values
+    for tab in acted.new_tabs:
+        hidden = context.guard.redact(tab)
+        outcome.new_tabs[tab.id] = str(hidden["site"]) if hidden else tab.url
+    changes = _in_words(acted, outcome, saved, context, has_moved=has_moved)
+    changed = Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files, saved.missing)
+    troubles = [*saved.warnings, *troubles_of(acted.notes)]
+    return ToolResult(changed, cut=FirstChanges(), troubles=troubles, outcome=outcome)
+
+
+def _in_words(acted: Acted, outcome: StepOutcome, saved: Saved, context: Context, *, has_moved: bool) -> str:
+    lines = [f"Navigated to {acted.tab.url}"] if acted.navigated or has_moved else []
+    lines += [f"Opened new tab {tab_id}: {url}" for tab_id, url in outcome.new_tabs.items()]
+    lines += [f"Downloaded {path}" for path in outcome.downloads]
+    part = part_of(changed_text(acted), 0, WHOLE if context.wants_whole else MAX_CHANGES)
+    lines += [*saved.warnings, *lines_of(acted.notes), part.content.rstrip()]
     if part.truncated:
         where = f" from offset {part.next_offset}" if acted.navigated else ""
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
-    changes = "\n".join(filter(None, lines)) or "Nothing changed."
-    troubles = [*saved.notes, *(note for note in acted.notes if note.startswith(TROUBLES))]
-    changed = Changed(plan.tab.id, acted.tab.url, changes, acted.value, saved.files, saved.missing)
-    return ToolResult(changed, cut=FirstChanges(), troubles=troubles)
+    return "\n".join(filter(None, lines)) or "Nothing changed."

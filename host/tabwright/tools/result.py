@@ -1,13 +1,14 @@
 """What a call gives, whoever made it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from tabwright.bridge.protocol.pages import Control
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase
 from tabwright.store.messages import Image
+from tabwright.store.outcome import StepOutcome
 from tabwright.tools.cutting import Cut
 from tabwright.tools.plan import Plan
 
@@ -25,8 +26,10 @@ class ToolResult:
     controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
     troubles: Sequence[str] = ()  # what went wrong though the call did not, which a script might pass over
     warnings: Sequence[Phrase] = ()  # those that `value` gives in English, for a page to word
+    outcome: StepOutcome = field(default_factory=StepOutcome)  # as much of it as the handler knows
     cut: Cut | None = None  # how it is made to fit a model's window
     plan: Plan | None = None  # None if the call failed before it had one
+    has_run: bool = False  # False if it failed before it could do anything, as when it was refused
 
     @classmethod
     def failure(cls, error: TabwrightError, plan: Plan | None = None) -> "ToolResult":

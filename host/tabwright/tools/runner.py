@@ -21,7 +21,7 @@ async def run_call(
 ) -> ToolResult:
     """Gives a result whatever goes wrong. Only a cancellation passes through."""
     services = context.services
-    plan = None
+    plan, has_run = None, False
     try:
         arguments = read_arguments(tool, given)
         async with context.time_limit(tool.timeout_secs, is_command=tool.effect is Effect.RUNS_COMMAND):
@@ -32,13 +32,16 @@ async def run_call(
             if plan.reads_workspace or plan.writes_workspace:
                 with context.off_the_clock():  # an earlier command's files may still be on their way
                     await services.workspace.await_syncs()
-            context.services = limits.while_executing(services, plan)
+            if context.caller.before_execute:
+                with context.off_the_clock():
+                    await context.caller.before_execute(tool.name, msgspec.to_builtins(arguments), plan)
+            context.services, has_run = limits.while_executing(services, plan), True
             result = await tool.execute(arguments, plan, context)
         result = _completed(result, plan)
         context.guard.saw_result(result.value)
         return _warning_of(unknown_arguments(tool, given), result)
     except Exception as error:
-        return ToolResult.failure(as_known(error), plan)
+        return replace(ToolResult.failure(as_known(error), plan), has_run=has_run)
 
 
 async def _admit(plan: Plan, context: Context) -> None:
@@ -60,7 +63,7 @@ def _with_detail(plan: Plan, arguments: Any, context: Context) -> Plan:
 def _completed(returned: Any, plan: Plan) -> ToolResult:
     result = returned if isinstance(returned, ToolResult) else ToolResult(returned)
     tab_id = plan.tab.id if plan.tab and result.tab_id is None else result.tab_id
-    return replace(result, value=msgspec.to_builtins(result.value), tab_id=tab_id, plan=plan)
+    return replace(result, value=msgspec.to_builtins(result.value), tab_id=tab_id, plan=plan, has_run=True)
 
 
 def _warning_of(unknown: list[str], result: ToolResult) -> ToolResult:

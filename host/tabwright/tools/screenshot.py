@@ -16,6 +16,7 @@ from tabwright.tools.pages import PagePlan, its_tab_and_files, page_action, plan
 from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
 from tabwright.tools.scans import CANNOT_SEE
+from tabwright.tools.traits import Traits
 
 
 class Screenshot(Struct):
@@ -41,6 +42,7 @@ async def _plan(arguments: Screenshot, context: Context) -> PagePlan:
     is_step=False,
     changes="adds",
     card=Card("pointer", ["path", "selector"], file="image"),
+    traits=Traits(only_moves=True, is_picture=True),
 )
 async def screenshot(arguments: Screenshot, plan: PagePlan, context: Context) -> ToolResult:
     """Take a PNG of the page or an element, and save it in the workspace. Its pixels times scale are x and y."""

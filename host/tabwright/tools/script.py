@@ -8,16 +8,19 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from tabwright.bridge.protocol.pages import RunInPage, RunInSandbox
+from tabwright.bridge.protocol.pages import BeginAction, RunInPage, RunInSandbox
 from tabwright.documents.tables import as_cell, records_as_rows
 from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
-from tabwright.tools.downloads import save_downloads
+from tabwright.tools.downloads import Saved, save_downloads
 from tabwright.tools.pages import PagePlan, plan_reading
 from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import SaveTo, save, saves, saving
+from tabwright.tools.traits import Traits
 
 MAY_DOWNLOAD = re.compile(r"click|submit|download|export|save|location|open", re.IGNORECASE)
 
@@ -51,34 +54,39 @@ def _touches(arguments: ExecuteScript) -> Touches:
     touches=_touches,
     is_step=True,
     card=Card("code", ["code"], file="download"),
+    traits=Traits(
+        presses=lambda arguments: arguments.get("target") == "page", shows_outcome=True, reading="result", code="code"
+    ),
 )
-async def execute_script(arguments: ExecuteScript, plan: Plan, context: Context) -> dict[str, Any]:
+async def execute_script(arguments: ExecuteScript, plan: Plan, context: Context) -> ToolResult:
     """Run the body of an async JavaScript function, and get what it returns. The sandbox has no DOM or network."""
-    browser = context.services.browser
+    browser, saved = context.services.browser, Saved()
     value: dict[str, Any] = {"target": arguments.target, "tab_id": None}
     if isinstance(plan, PagePlan):
+        if context.caller.is_recorded:
+            await browser.request(BeginAction(plan.checked))
         result = await browser.request(RunInPage(plan.checked, arguments.code))
         value["tab_id"] = plan.tab.id
         if MAY_DOWNLOAD.search(arguments.code):  # any other script's download comes with a later result
-            value |= (await save_downloads(plan.tab.id, context)).fields()
+            saved = await save_downloads(plan.tab.id, context)
     else:
         result = await browser.request(RunInSandbox(arguments.code))
-    if not arguments.save_to:
-        return {"result": result} | value
-    return await save(arguments.save_to, await asyncio.to_thread(_as_file, result, arguments.save_to), context) | value
+    given = {"result": result}
+    if arguments.save_to:
+        given = await save(arguments.save_to, await asyncio.to_thread(_as_file, result, arguments.save_to), context)
+    return ToolResult(given | value | saved.fields(), outcome=saved.outcome())
 
 
 def _as_file(result: Any, path: str) -> bytes:
     ending = path.lower().rpartition(".")[2]
     if result is None:
-        raise TabwrightError("script_error", "The script ran, but returned nothing, so nothing was saved.")
+        raise TabwrightError("script_error", phrase("script_returned_nothing"))
     if isinstance(result, str) and ending != "xlsx":
         return result.encode()
     if ending not in ("csv", "tsv", "xlsx"):
         return msgspec.json.encode(result)
     if not (table := records_as_rows(result)):
-        cause = f"The script ran, but nothing was saved: a .{ending} file needs a list of objects, or of lists."
-        raise TabwrightError("script_error", cause)
+        raise TabwrightError("script_error", phrase("script_returned_no_table", ending=ending))
     header, *rows = table
     missing = [""] * (max(map(len, table)) - len(header))
     return table_file(path, [*map(as_cell, header), *missing], rows)

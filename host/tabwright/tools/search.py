@@ -11,6 +11,7 @@ from tabwright.phrases import Phrase, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Users, tool
 from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.traits import Traits
 
 MAX_RESULTS = 10
 
@@ -31,6 +32,7 @@ async def _plan(arguments: WebSearch, context: Context) -> Plan:
     replayed=False,
     card=Card("search", ["query"], urls="given"),
     timeout_secs=120,
+    traits=Traits(reading="results", text="query"),
 )
 async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list[SearchResult]:
     """Search the web. Gives titles, URLs and snippets."""

@@ -24,9 +24,11 @@ from tabwright.tools.pages import PagePlan, Selector, plan_reading
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import save, saves, saving
+from tabwright.tools.traits import Arguments, Traits
 
 ROWS_FOR_A_MODEL = 10
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARS = 3, 12, 60
+ROWS_FOR_A_ROUTINE = 1000
 READ_SECS = 600  # for a file, or for the pages themselves; turning them has its own time
 
 
@@ -64,6 +66,12 @@ async def _plan(arguments: ReadTable, context: Context) -> Plan:
     return saving(Plan(effect=Effect.READS, reads_workspace=True, detail=arguments.path), arguments.save_to)
 
 
+def _with_all_rows(arguments: Arguments) -> dict[str, Any]:
+    """A limit that showed all rows then may not now. Those that are saved need not be shown."""
+    others = {name: value for name, value in arguments.items() if name != "limit"}
+    return others | {"limit": ROWS_FOR_A_ROUTINE} if "save_to" in others else others
+
+
 def _touches(arguments: ReadTable) -> Touches:
     return (
         replace(its_tab(arguments), workspace=saves(arguments)) if arguments.path is None else Touches(workspace=True)
@@ -78,6 +86,7 @@ def _touches(arguments: ReadTable) -> Touches:
     replayed=saves,
     card=Card("file", ["path", "selector"], file="download"),
     timeout_secs=READ_SECS,
+    traits=Traits(reading="rows", is_watchable=True, names_region=True, for_routine=_with_all_rows),
 )
 async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> ToolResult:
     """Read a whole table, virtual grid or list of cards, by default the tab's largest. Shows its first 10 rows."""
@@ -133,6 +142,7 @@ def _warning(notes: list[Phrase]) -> str:
     touches=the_workspace,
     card=Card("file", ["path"], file="download"),
     timeout_secs=TIMEOUT_SECS,
+    traits=Traits(text="rows"),
 )
 async def write_table(arguments: WriteTable, plan: Plan, context: Context) -> dict[str, Any]:
     """Write a .csv, .xlsx or .json file in the workspace."""

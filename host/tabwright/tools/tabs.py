@@ -13,12 +13,14 @@ from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
 from tabwright.tools.downloads import Saved, save_downloads
 from tabwright.tools.excerpt import WHOLE, Find, MaxLength, Offset, SummaryPrompt, excerpt, joined
+from tabwright.tools.notes import lines_of
 from tabwright.tools.pages import PagePlan, admit_arrival, plan_reading
 from tabwright.tools.patterns import Pattern, matches_of
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import SaveTo, save, saves, saving
 from tabwright.tools.scans import NO_SCANS, Scans
+from tabwright.tools.traits import Traits
 from tabwright.web import urls
 
 LOAD_SECS = 30
@@ -109,6 +111,7 @@ async def _plan_opening(arguments: OpenArguments, context: Context) -> Plan:
     changes="adds",
     card=Card("tab", ["url"], urls="given"),
     timeout_secs=None,
+    traits=Traits(only_moves=True, shows_outcome=True, opens_tab=True, address="url"),
 )
 async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> ToolResult:
     """Open a URL in a new tab, or in the tab tab_id."""
@@ -125,16 +128,24 @@ async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> To
         context.caller.turn_to(tab.id)
         await admit_arrival(tab, context)
         shown = _fields(tab, "id", "url", "title", "windowId", "index", "status")
-    if opened.has_downloads:
-        shown |= (await save_downloads(tab.id, context)).fields()
-    return ToolResult(shown, tab_id=None if opened.has_closed else tab.id)
+    saved = await save_downloads(tab.id, context) if opened.has_downloads else Saved()
+    return ToolResult(shown | saved.fields(), tab_id=None if opened.has_closed else tab.id, outcome=saved.outcome())
 
 
 async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
     return await _plan_leaving(arguments.tab_id, context)
 
 
-@tool(Effect.READS, _plan_closing, users=OPERATORS, touches=its_tab, is_step=True, changes="destroys", card=Card("tab"))
+@tool(
+    Effect.READS,
+    _plan_closing,
+    users=OPERATORS,
+    touches=its_tab,
+    is_step=True,
+    changes="destroys",
+    card=Card("tab"),
+    traits=Traits(only_moves=True),
+)
 async def close_tab(arguments: OneTab, plan: Plan, context: Context) -> dict[str, Any]:
     """Close a tab."""
     await context.services.browser.request(CloseTab(arguments.tab_id))
@@ -142,7 +153,15 @@ async def close_tab(arguments: OneTab, plan: Plan, context: Context) -> dict[str
     return {"success": True, "tab_id": arguments.tab_id}
 
 
-@tool(Effect.NONE, users=OPERATORS, touches=_tab_in_front, is_step=True, changes="adds", card=Card("tab"))
+@tool(
+    Effect.NONE,
+    users=OPERATORS,
+    touches=_tab_in_front,
+    is_step=True,
+    changes="adds",
+    card=Card("tab"),
+    traits=Traits(only_moves=True, brings_to_front=True),
+)
 async def activate_tab(arguments: OneTab, context: Context) -> ToolResult:
     """Bring a tab to the front."""
     tab = await context.services.browser.request(ActivateTab(arguments.tab_id))
@@ -163,6 +182,7 @@ async def _plan_read(arguments: ReadArguments, context: Context) -> PagePlan:
     replayed=saves,
     card=Card("tab", ["selector", "prompt"], file="download", urls="sources"),
     advice='"This page" is the user\'s current tab: read it with get_tab_content before you answer.',
+    traits=Traits(reading="content", reads_page=True, is_watchable=True, names_region=True, text="find"),
 )
 async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Context) -> ToolResult:
     """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
@@ -170,7 +190,7 @@ async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Con
         ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.lists_controls)
     )
     context.guard.saw_links(page.links, page.tab)
-    text, scans = page.text, NO_SCANS
+    text, scans = "\n".join([*lines_of(page.notes), page.text]) if page.notes else page.text, NO_SCANS
     if page.pdf is not None:
         document = await read_document(page.pdf)
         text, scans = document.text, Scans(page.pdf, document.scans)
@@ -185,13 +205,15 @@ async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Con
     )
     tab = page.tab
     saved = await save_downloads(tab.id, context) if page.has_downloads else Saved()
-    part.warning = joined(part.warning, *saved.notes)
+    part.warning = joined(part.warning, *saved.warnings)
     value = {"tab_id": tab.id, "url": tab.url, "title": tab.title, "used_selector": page.root}
     value |= saved.fields() | part.fields()
     if arguments.save_to:
         del value["content"]
-        return ToolResult(value | await save(arguments.save_to, part.content.encode(), context))
-    return ToolResult(value, controls=page.controls, cut=part.cut, images=part.images)
+        return ToolResult(
+            value | await save(arguments.save_to, part.content.encode(), context), outcome=saved.outcome()
+        )
+    return ToolResult(value, controls=page.controls, cut=part.cut, images=part.images, outcome=saved.outcome())
 
 
 def _fields(tab: Tab, *names: str) -> dict[str, Any]:

@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import NextCall, RunWithTools, ScriptCall, ScriptEnd
 from tabwright.errors import TabwrightError
+from tabwright.phrases import joined, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.nesting import InnerCalls
 from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
+from tabwright.tools.traits import Traits
 
 MAX_CALLS = 20_000
 MAX_REPEATS = 200  # of one call with one result
@@ -37,6 +39,7 @@ class RunTools(Struct):
     "steps for rows or pages, look at one, then loop in run_tools, with CSS, label= or text= selectors, since "
     "annotations end with their page. Check each result there, as a site may refuse a row.",
     timeout_secs=None,
+    traits=Traits(calls_tools="script", reading="result", code="code"),
 )
 async def run_tools(arguments: RunTools, context: Context) -> ToolResult:
     """Run the body of an async JavaScript function in which `await tools.NAME({…})` calls any of your tools. Their
@@ -53,7 +56,7 @@ async def run_tools(arguments: RunTools, context: Context) -> ToolResult:
         outcome = _finished(await running, inner)
     except TabwrightError as error:
         uncaught = inner.last_error if inner.last_error and inner.last_error.message in error.message else error
-        failure = TabwrightError(uncaught.code, f"{error.message} {inner.progress()}")
+        failure = TabwrightError(uncaught.code, joined(error.phrase, inner.progress()))
         outcome = ToolResult(failure.as_result() | {"calls": inner.count}, error=failure)
     finally:
         running.cancel()
@@ -68,12 +71,11 @@ async def _serve(script_id: str, running: asyncio.Task[Any], inner: InnerCalls, 
     last, repeats = None, 0
     while call := await _next_call(reply, running, context):
         if inner.count >= MAX_CALLS:
-            raise TabwrightError("too_large", f"A script may make at most {MAX_CALLS:,} calls.")
+            raise TabwrightError("too_large", phrase("script_too_many_calls", count=MAX_CALLS))
         result = await inner.call(call.name, call.arguments)
         repeats = repeats + 1 if (call, result.value) == last else 1
         if repeats >= MAX_REPEATS:
-            cause = f"The script made the same call {MAX_REPEATS} times, with the same result, and was ended."
-            raise TabwrightError("script_error", cause)
+            raise TabwrightError("script_error", phrase("script_repeats", count=MAX_REPEATS))
         last = call, result.value
         reply = NextCall(script_id, result.value, result.error is not None)
 
@@ -86,7 +88,7 @@ async def _next_call(reply: NextCall, running: asyncio.Task[Any], context: Conte
     finally:
         asking.cancel()
     if not done:
-        raise TabwrightError("timeout", f"The script ran for {seconds:g} s without a call or an end, and was ended.")
+        raise TabwrightError("timeout", phrase("script_silent", seconds=seconds))
     return asking.result() if asking in done else None
 
 

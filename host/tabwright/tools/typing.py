@@ -3,18 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol import pages
 from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
+from tabwright.tools.actions import click
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
 from tabwright.tools.pages import PagePlan, Selector, page_action, perform, plan_reading, pressing
 from tabwright.tools.plan import Effect
 from tabwright.tools.result import ToolResult
+from tabwright.tools.traits import Arguments, Traits
 
 MASK = "••••••••"
 MAX_FIELDS = 60
@@ -64,6 +67,25 @@ class PressKey(Struct):
     tab_id: int | None = None
 
 
+def _submits(arguments: Arguments) -> bool:
+    return bool(arguments.get("submit"))
+
+
+def _types_enter(arguments: Arguments) -> bool:
+    return re.search(r"[\r\n]", str(arguments.get("text", ""))) is not None
+
+
+def _is_command_key(arguments: Arguments) -> bool:
+    """Delete may remove what is selected, and a function key may do anything."""
+    key = str(arguments.get("key", "")).lower().removeprefix("shift+")
+    return key not in QUIET_KEYS or re.fullmatch(r"del(ete)?|f\d+", key) is not None
+
+
+def _parts_of_form(arguments: Arguments) -> list[tuple[str, dict[str, Any]]]:
+    parts = [(fill.name, field) for field in arguments["fields"]]
+    return [*parts, (click.name, {"selector": arguments["submit"]})] if arguments.get("submit") else parts
+
+
 def _as_shown(typed: str, plan: PagePlan, context: Context) -> str:
     return context.services.secrets.redact(typed) if plan.shows_typed_text else MASK
 
@@ -96,6 +118,7 @@ async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
     _plan_fill,
     card=Card("pointer", ["value", "selector"], typed="value"),
     advice="fill replaces an editor's whole document; with find, only that text.",
+    traits=Traits(presses=_submits, shows_outcome=True, typed="value", sets_value=True),
 )
 async def fill(arguments: Fill, plan: PagePlan, context: Context) -> ToolResult:
     """Set a field's or an editor's text, a date or a number, choose an option, or check a box with "true"."""
@@ -127,6 +150,7 @@ async def _plan_form(arguments: FillForm, context: Context) -> PagePlan:
     card=Card("pointer", ["submit"], typed="fields"),
     advice="Use fill_form for several fields.",
     timeout_secs=MANY_KEYS_SECS,
+    traits=Traits(presses=_submits, shows_outcome=True, sets_value=True, parts=_parts_of_form),
 )
 async def fill_form(arguments: FillForm, plan: PagePlan, context: Context) -> ToolResult:
     """Fill fields in turn, then click submit. It stops at the first failure."""
@@ -138,16 +162,18 @@ async def fill_form(arguments: FillForm, plan: PagePlan, context: Context) -> To
     # Those before it are filled, since one of them may be what brings it up.
     if fields:
         await perform(pages.FillForm(fields, None), replace(plan, failure=None), context)
-    done = len(fields)
-    which = f"Field {done + 1}, {arguments.fields[done].selector}" if done < len(arguments.fields) else "submit"
-    outcome = f"The {done} fields before it were filled, and nothing was submitted."
-    raise TabwrightError(plan.failure.code, f"{which}: {plan.failure.message} {outcome}")
+    filled, cause = len(fields), plan.failure.phrase
+    if filled == len(arguments.fields):
+        raise TabwrightError(plan.failure.code, phrase("form_button_missing", cause=cause, filled=filled))
+    selector = arguments.fields[filled].selector
+    said = phrase("form_field_missing", number=filled + 1, selector=selector, cause=cause, filled=filled)
+    raise TabwrightError(plan.failure.code, said)
 
 
 async def _plan_typing(arguments: TypeText, context: Context) -> PagePlan:
     text = arguments.text
     if CONTROL_CHARACTER.search(text):
-        raise TabwrightError("invalid_arguments", "text has a control character. Use press_key, as with Control+d.")
+        raise TabwrightError("invalid_arguments", phrase("control_character_typed"))
     # After these the focus may be in any field, or on any button.
     may_move = re.search(r"\t|[\r\n].", text.rstrip("\r\n"), re.DOTALL) is not None
     target = arguments.selector or None
@@ -167,6 +193,7 @@ async def _plan_typing(arguments: TypeText, context: Context) -> PagePlan:
     card=Card("pointer", ["text", "selector"], typed="text"),
     advice="type_text is for terminals and for boxes that take one key at a time.",
     timeout_secs=MANY_KEYS_SECS,
+    traits=Traits(presses=_types_enter, shows_outcome=True, typed="text", text="text"),
 )
 async def type_text(arguments: TypeText, plan: PagePlan, context: Context) -> ToolResult:
     """Type at the caret, key by key, clearing nothing. A newline is Enter."""
@@ -187,7 +214,12 @@ async def _plan_key(arguments: PressKey, context: Context) -> PagePlan:
     return await pressing(plan.acting(sends=types, submits=submits), context, Gesture(arguments.key))
 
 
-@page_action(Effect.ACTS, _plan_key, card=Card("pointer", ["key"], typed="key"))
+@page_action(
+    Effect.ACTS,
+    _plan_key,
+    card=Card("pointer", ["key"], typed="key"),
+    traits=Traits(presses=_is_command_key, shows_outcome=True, key="key"),
+)
 async def press_key(arguments: PressKey, plan: PagePlan, context: Context) -> ToolResult:
     """Press a key, such as Enter, ArrowDown or Control+a."""
     return await perform(pages.Press(arguments.key), plan, context)

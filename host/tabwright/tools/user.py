@@ -13,6 +13,7 @@ from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
 from tabwright.tools.plan import Effect
+from tabwright.tools.traits import Traits
 
 TIMEOUT_SECS = 300
 MAX_OPTIONS = 100
@@ -32,6 +33,7 @@ class AskUser(Struct):
     card=Card("question", ["question"]),
     timeout_secs=None,
     when_stopped={"answer": None, "reason": "aborted"},
+    traits=Traits(is_users_answer=True),
 )
 async def ask_user(arguments: AskUser, context: Context) -> dict[str, str | None]:
     """Ask the user and wait for the answer. They may always type their own."""

@@ -11,7 +11,7 @@ from tests.support.routines import posted, posts
 from tests.support.scripted_model import call, results
 from tests.support.site import Response
 
-pytestmark = [pytest.mark.sampled_in_chromium, pytest.mark.full]
+pytestmark = pytest.mark.sampled_in_chromium
 YEAR = 366 * 86_400
 
 

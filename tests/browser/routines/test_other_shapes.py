@@ -8,7 +8,7 @@ from tests.support.routines import clicks_after, posts
 from tests.support.scripted_model import call
 from tests.support.site import Response, redirect
 
-pytestmark = [pytest.mark.sampled_in_chromium, pytest.mark.full]
+pytestmark = pytest.mark.sampled_in_chromium
 FIELDS = "<h1>Guests</h1><div><label>Name <input name=name></label></div>"
 ADDING = [call("fill", selector="input", value="Ada"), call("click", selector="button")]
 SHOWS_REPLY = "out.innerHTML = await (await post('/add')).text()"
@@ -24,12 +24,11 @@ def by_script(script):
 def outcomes(routines, site, show):
     """Records a page, and gives the results of a run before and a run after these routes change."""
 
-    async def outcomes(page, changes, version=2):
-        routine = await routines.record("Add Ada", show(url=site.add("/", page)).id, *ADDING)
-        if version == 1:
-            for step in routine.steps:
-                step.expect = None
-            routines.files.create("job", routine, replaces=True)
+    async def outcomes(page, changes, *, confirms=False):
+        await routines.record("Add Ada", show(url=site.add("/", page)).id, *ADDING)
+        if confirms:
+            assert (await routines.run({"name": "Alan"})).result == "unknown"
+            routines.confirm()
         before = await routines.run({"name": "Grace"})
         for path, answer in changes.items():
             site.add(path, answer)
@@ -81,7 +80,7 @@ async def test_a_recording_does_not_expect_the_words_of_waiting(outcomes, site):
     delays = [6]
     site.add("/add", lambda request: time.sleep(delays.pop() if delays else 0) or "It was saved.")
     page = by_script(f"out.innerText = 'One moment'; {SHOWS_REPLY}")
-    assert await outcomes(page, {"/add": "We are away"}) == ("succeeded", "unknown")
+    assert await outcomes(page, {"/add": "We are away"}, confirms=True) == ("succeeded", "unknown")
 
 
 @pytest.mark.parametrize("remark", ["<div>The list closes on Fridays.</div>", ""], ids=["a remark", "silence"])
@@ -93,12 +92,6 @@ async def test_arriving_at_the_usual_list_is_not_enough(outcomes, site, remark):
     site.add("/add", redirect(site.add("/list", listing)))
     page = f"<form method=post action=/add>{FIELDS}<button>Add</button></form>"
     assert await outcomes(page, {"/list": lambda request: remark + listing(request)}) == ("succeeded", "unknown")
-
-
-@pytest.mark.parametrize("refusal", ["We are away this week", "No more than 2 guests are added"])
-async def test_version_1_doubts_a_remark_beside_its_form(outcomes, site, refusal):
-    site.add("/add", "Guest 7")
-    assert await outcomes(by_script(SHOWS_REPLY), {"/add": refusal}, version=1) == ("succeeded", "unknown")
 
 
 @pytest.mark.parametrize(
@@ -123,16 +116,6 @@ async def test_a_card_is_not_taken_for_another(routines, site, show, card, recor
     page("Home", "Trial", "Gym")
     assert (await routines.run()).result == "succeeded"
     assert [path for path, _ in posts(site)] == ["/Trial", "/Trial"]
-
-
-@pytest.mark.parametrize(("asked", "result", "sent"), [("", "failed", 2), ("Add?", "succeeded", 3)])
-async def test_only_a_dialog_of_the_recording_is_accepted(outcomes, site, asked, result, sent):
-    def page(question):
-        return by_script(f"if ('{question}' && !confirm('{question}')) return; {SHOWS_REPLY}")
-
-    site.add("/add", "It was saved.")
-    assert await outcomes(page(asked), {"/": page(asked or "Add a second time?")}) == ("succeeded", result)
-    assert len(posts(site)) == sent
 
 
 async def test_a_field_that_saves_itself_is_checked(routines, site, show):

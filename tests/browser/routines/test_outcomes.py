@@ -18,7 +18,6 @@ from tests.support.scripted_model import call, results
 from tests.support.site import Response, redirect
 
 pytestmark = pytest.mark.sampled_in_chromium
-full = pytest.mark.full
 FORM = """<h1>Order</h1><form method=post action=/sent><label>Name <input name=name></label>
     <label>Quantity <input name=quantity type=number max=5></label><button>Order</button></form>"""
 ORDERING = [
@@ -54,7 +53,6 @@ async def test_a_run_succeeds_only_if_the_page_agrees(routines, site, form_page)
     assert (len(posts(site)), routines.model.prompts) == (3, [])
 
 
-@full
 @pytest.mark.parametrize(
     ("answer", "result"),
     [
@@ -71,7 +69,6 @@ async def test_a_step_in_doubt_is_not_repeated(routines, site, form_page, answer
     assert (len(posts(site)), routines.model.prompts) == (2, [])
 
 
-@full
 async def test_a_try_that_was_refused_is_not_saved(routines, site, form_page):
     too_many = [call("fill", selector="label=Quantity", value="8"), call("click", selector="button")]
     twice_encoded = {"name": "fill", "arguments": json.dumps(ORDERING[1]["arguments"])}
@@ -88,7 +85,6 @@ def plans(*names):
     return f"<h1>Plans</h1><table>{''.join(rows)}</table>"
 
 
-@full
 async def test_a_hand_over_is_judged_by_the_page_and_not_by_the_model(routines, site, show, model):
     for number in "12":
         site.add(f"/cancel/{number}", "It was cancelled.")
@@ -102,8 +98,7 @@ async def test_a_hand_over_is_judged_by_the_page_and_not_by_the_model(routines, 
     assert (await routines.run()).result == "unknown"
 
 
-@full
-async def test_version_1_keeps_to_its_row_and_sees_a_refusal(routines, site, show):
+async def test_version_1_is_confirmed_once_and_keeps_to_its_row(routines, site, show):
     url = site.add("/plans", plans((1, "Trial"), (2, "Home insurance")))
     site.add("/cancel/1", "It was cancelled.")
     routines.files.path("job").write_text(f"""version = 1
@@ -116,16 +111,19 @@ async def test_version_1_keeps_to_its_row_and_sees_a_refusal(routines, site, sho
         tool = "click"
         find = [{{ role = "button", name = "Cancel", context = "TrialCancel" }}]
         tab = 1""")
+    assert (await routines.run()).result == "unknown"
+    routines.confirm()
     assert (await routines.run()).result == "succeeded"
+    site.add("/cancel/1", "Ring us about that.")
+    assert (await routines.run()).result == "unknown"
     site.add("/cancel/1", Response("Broken", status=500))
     assert (await routines.run()).result == "failed"
     site.add("/plans", plans((2, "Home insurance")))
     assert (await routines.run()).outcome == "handed_over"
-    assert [path for path, _ in posts(site)] == ["/cancel/1", "/cancel/1"]
+    assert [path for path, _ in posts(site)] == ["/cancel/1"] * 4
 
 
-@full
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 async def test_a_tab_that_a_link_opens_is_followed(routines, site, show, version):
     for number in (8, 9):
         site.add(
@@ -143,13 +141,12 @@ async def test_a_tab_that_a_link_opens_is_followed(routines, site, show, version
         for step in routine.steps:
             step.expect, step.find = None, [type(one)(one.role, one.name, one.context) for one in step.find]
         routine.steps.insert(2, type(step)("open_tab", {"url": f"{site.origin}/invoice/8"}, tab=2))
-        routines.files.create("job", routine, replaces=True)
+        routines.store_as_version_1(routine)
     site.add("/", "<a href=/invoice/9 target=_blank>Latest invoice</a>")
-    assert (await routines.run()).result == "succeeded"
+    assert (await routines.run()).result == ("unknown" if version == 1 else "succeeded")
     assert [path for path, _ in posts(site)] == ["/pay/8", "/pay/9"]
 
 
-@full
 async def test_the_record_that_a_search_finds_follows_the_input(routines, site, show):
     people = "<li>Ada Lovelace <form method=post action=/ada><button>Invite</button></form><li>Grace Hopper <form method=post action=/grace><button>Invite</button></form>"
     site.add("/found", f"<h1>People</h1><ul>{people}</ul>")
@@ -166,7 +163,6 @@ async def test_the_record_that_a_search_finds_follows_the_input(routines, site, 
     assert [path for path, _ in posts(site)] == ["/ada", "/grace"]
 
 
-@full
 async def test_a_short_secret_leaves_addresses_alone(routines, site, show):
     tab = show("<label>CVC <input autocomplete=cc-csc></label>").id
     urls = [site.add(path, "An item") for path in ("/item/1234", "/item/123")]
@@ -175,7 +171,6 @@ async def test_a_short_secret_leaves_addresses_alone(routines, site, show):
     assert (routine.goal, [step.arguments["url"] for step in routine.steps[2:]]) == ("The code is {{cvc}}", urls)
 
 
-@full
 async def test_a_login_is_passed_over_while_it_holds(routines, site, show, form_page):
     login = "<form method=post action=/in><label>User <input name=u></label><label>Password <input type=password name=p></label><button>Log in</button></form>"
     site.add("/in", lambda request: redirect(site.add("/start", FORM)))
@@ -191,7 +186,6 @@ async def test_a_login_is_passed_over_while_it_holds(routines, site, show, form_
     assert [path for path, _ in posts(site)] == ["/in", "/sent", "/sent", "/in", "/sent"]
 
 
-@full
 async def test_a_revoked_grant_is_asked_for_and_runs_add_none(routines, app, site, form_page):
     await routines.record("Order 2 for Ada", form_page, *ORDERING, mode="ask")
     recorded, grants = routines.chat.conversation.id, app.conversations.grants
@@ -205,7 +199,6 @@ async def test_a_revoked_grant_is_asked_for_and_runs_add_none(routines, app, sit
     assert (len(posts(site)), "tell the user" in run.message) == (2, False)
 
 
-@full
 async def test_a_mended_run_is_saved_whole(routines, site, form_page, model):
     await routines.record("Order 2 for Ada", form_page, *ORDERING)
     routines.files.set_schedule("job", "0 9 1 1 *")
@@ -219,7 +212,6 @@ async def test_a_mended_run_is_saved_whole(routines, site, form_page, model):
     assert posts(site)[-1][1] == {"name": "Ada", "quantity": "4"}
 
 
-@full
 @pytest.mark.parametrize("slow_path", ["/form", "/sent"])
 async def test_a_stopped_run_goes_on_and_repeats_nothing(routines, app, site, form_page, slow_path):
     await routines.record("Order 2 for Ada", form_page, *ORDERING, call("open_tab", url=site.add("/last", "Bye")))
@@ -244,7 +236,6 @@ async def test_a_stopped_run_goes_on_and_repeats_nothing(routines, app, site, fo
     assert ([one.path for one in site.requests].count("/last"), routines.model.prompts) == (2, [])
 
 
-@full
 async def test_a_run_that_is_stopped_at_a_question_asks_again(routines, app, site, form_page):
     routine = await routines.record("Order 2 for Ada", form_page, *ORDERING)
     routine.permissions.mode = "ask"
@@ -260,7 +251,6 @@ async def test_a_run_that_is_stopped_at_a_question_asks_again(routines, app, sit
     assert ((await asyncio.wait_for(resumed, 60)).result, len(posts(site))) == ("succeeded", 2)
 
 
-@full
 async def test_a_sub_agents_job_is_one_step_that_needs_a_model(routines, site, form_page, model):
     delegating = call("agent", prompt="Order 2 for Ada", type="page_operator", tab_id=form_page)
     routine = await routines.record("Order 2 for Ada", form_page, delegating, ORDERING, "Ordered", "Done")
@@ -271,7 +261,6 @@ async def test_a_sub_agents_job_is_one_step_that_needs_a_model(routines, site, f
     assert ((await routines.run()).result, len(posts(site))) == ("succeeded", 2)
 
 
-@full
 @pytest.mark.parametrize(
     ("works", "refuses"),
     [
@@ -293,7 +282,6 @@ async def test_an_effect_is_checked_wherever_it_shows(routines, site, show, work
     assert (await routines.run()).result == "unknown"
 
 
-@full
 async def test_a_run_that_the_agent_left_half_done_is_not_saved(routines, site, form_page, model):
     await routines.record("Order 2 for Ada", form_page, *ORDERING)
     site.add("/form", FORM.replace("Quantity", "Amount"))
@@ -303,7 +291,6 @@ async def test_a_run_that_the_agent_left_half_done_is_not_saved(routines, site, 
         routines.save(routines.chat.conversation)
 
 
-@full
 async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_page, home, tmp_path):
     await routines.record("Order 2 for Ada", form_page, *ORDERING)
     answers = {"Bo": Response(status=504), "Cy": Response(status=500)}
@@ -326,14 +313,12 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
     assert "If it is the input quantity" in home.run("routine", "run", "job", "--rows", file).stderr
 
 
-@full
 async def test_an_address_that_was_tried_in_vain_does_no_harm(routines, site, form_page):
     opening = [call("open_tab", url=f"{site.origin}/{path}", tab_id=form_page) for path in ("shop", "form")]
     await routines.record("Order 2 for Ada", form_page, *opening, *ORDERING)
     assert ((await routines.run()).outcome, len(posts(site))) == ("replayed", 2)
 
 
-@full
 @pytest.mark.parametrize("attribute", ["name", "id", "data-kind"])
 async def test_a_field_is_not_taken_for_its_namesake(routines, site, show, attribute):
     def page(second):

@@ -12,7 +12,6 @@ from tests.support.screen import Screen
 from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
-pytestmark = pytest.mark.full
 FORM = """<h1>Order</h1><form method=post action=/sent><p><label>Full name: <input name=name></label>
     <p><label>Size <select name=size><option>Small<option>Large</select></label>
     <p><label><input type=checkbox name=gift> Gift wrap</label><p><label>Note <textarea name=note></textarea></label>
@@ -40,7 +39,7 @@ async def test_its_inputs_steps_and_schedule(panel, routines, app, site):
     panel.sees("already a routine", "dialog")
     panel.type("dialog input", "order")
     panel.sees("Set “Full name” to ‹Full name›", ".routine-steps")
-    panel.sees("Then the page must say “Thanks, it is placed.”")
+    panel.sees("The page must say “Thanks, it is placed.”")
     panel.sees(f"Act on {site.origin}")
 
     panel.type("[name=full_name]", "Grace")

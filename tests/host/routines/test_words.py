@@ -2,38 +2,97 @@
 
 import pytest
 
-from tabwright.routines import lines
 from tabwright.routines.calls import Call
+from tabwright.routines.checks import Particulars, proposed
+from tabwright.routines.consent import higher_amount
 from tabwright.routines.hiding import hidden_in_argument
-from tabwright.routines.placeholders import escaped, filled, with_placeholders
+from tabwright.routines.judging import StepExpectation, judge_page
+from tabwright.routines.placeholders import escaped, filled
 from tabwright.routines.provenance import Sources
 from tabwright.store.entries import Step
+from tabwright.store.outcome import Line, PageOutcome
+from tabwright.store.routines import Expect
+
+RECORDED = {"name": "Ada", "count": "7", "note": "Ring twice.\nThen wait."}
+GIVEN = {"name": "Grace", "count": "1.234,5", "note": "Leave it"}
+
+
+def is_accepted(recorded, now, language):
+    def page(text):
+        return PageOutcome("https://shop.example/", language=language, fresh=[Line(line) for line in text.split("\n")])
+
+    expect = Expect(commits=True, checks=[proposed(page(recorded), Particulars(RECORDED))])
+    return judge_page(page(now), StepExpectation(expect, True, GIVEN, RECORDED)) is None
 
 
 @pytest.mark.parametrize(
-    ("recorded", "now", "is_same"),
+    ("language", "recorded", "now"),
     [
         (
-            "Order #1001 for Ada, 1 item, due Mon 3 Jan 2027",
-            "Order #A-77 for Grace, 2 items, due Fri 12 March 2027",
-            False,
-        ),
-        (
+            "en",
             "Order #1001 for Ada, 1 item, due Mon 3 Jan 2027",
             "Order #77 for GRACE, 2 items, due Fri 12 March 2027",
-            True,
         ),
-        ("Saved at 9:05 am. Reference: KQWZ", "Saved at 11:30 pm. Reference: PLMN", True),
-        ("Thanks, Ada", "Thanks, Ada", False),
-        ("12 rows imported", "0 rows imported", False),
-        ("Order placed", "No order placed", False),
-        ("Status: PAID", "Status: DECLINED", False),
-        ("已为Ada保存订单12", "已为Grace保存订单345", True),
+        ("en", "Saved at 9:05 am. Reference: KQ7Z", "Saved at 11:30 pm. Reference: 4417"),
+        ("en", "Imported 12 of 12", "Imported 1,500 of 1,500"),
+        ("en", "Added 7 for Ada", "Added 1,234.50 for Grace"),
+        ("en", "Note: Ring twice.\nThen wait.\nStored.", "Note: Leave it\nStored."),
+        ("en", "Edited now", "Edited 3 minutes ago"),
+        ("", "Die Lieferung kommt am Montag, 4. Januar.", "Die Lieferung kommt am Dienstag, 5. Januar."),
+        ("de", "1 Eintrag wurde am 28. Feb. gelöscht.", "1 Eintrag wurde am 1. Mai gelöscht."),
+        ("fr", "Livraison le lundi 4 janvier à 10:30", "Livraison le mardi 1er août à 9:00"),
+        ("ru", "Удалена 1 запись, 4 января", "Удалена 2 записи, 11 мая"),
+        ("pl", "Dostawa w piątek, 30 października", "Dostawa w poniedziałek, 2 listopada"),
+        ("ar", "تم حفظ الطلب ١٢ باسم Ada يوم الاثنين", "تم حفظ الطلب ٣٤٥ باسم Grace يوم الخميس"),
+        ("ja", "Adaさんの注文は2027年1月4日に届きます。", "Graceさんの注文は2027年12月25日に届きます。"),
+        ("zh", "已为Ada保存订单12", "已为Grace保存订单345"),
     ],
 )
-def test_lines_are_compared_apart_from_inputs_ids_and_dates(recorded, now, is_same):
-    expected = with_placeholders(recorded, {"name": "Ada"})
-    assert lines.is_said(expected, [now], {"name": "Grace"}, {"name": "Ada"}) == is_same
+def test_lines_are_compared_apart_from_inputs_ids_and_dates(language, recorded, now):
+    assert is_accepted(recorded, now, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "recorded", "now"),
+    [
+        ("en", "Thanks, Ada", "Thanks, Ada"),
+        ("en", "12 rows imported", "0 rows imported"),
+        ("en", "Imported 12 of 12", "Imported 3 of 12"),
+        ("en", "Rows: 12\nImported: 12", "Rows: 12\nImported: 3"),
+        ("en", "Imported 12, skipped 0", "Imported 9, skipped 3"),
+        ("en", "Added 7 to your order", "Added 7 to your order"),
+        ("en", "Balance: 20.00", "Balance: -20.00"),
+        ("en", "Order placed", "No order placed"),
+        ("en", "Order placed", "Order placed\nBut it can't be shipped."),
+        ("en", "Status: PAID", "Status: VOID"),
+        ("en", "Sent to 12 Market Street", "Sent to 14 Marine Street"),
+        ("tr", "3 kayıt kaydedildi", "1 kayıt kaydedilmedi"),
+        ("ar", "تم استيراد ١٢ من ١٢", "تم استيراد ٣ من ١٢"),
+        ("ja", "保存しました。", "保存できませんでした。"),
+        ("ja", "12件中12件を登録しました。", "12件中3件を登録しました。"),
+    ],
+)
+def test_other_words_and_other_relations_are_no_success(language, recorded, now):
+    assert not is_accepted(recorded, now, language)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "ceiling", "higher"),
+    [
+        (["$5.00"], ["$5,000.00"], None, "$5,000.00"),
+        (["$5.00"], ["$4.99"], None, None),
+        (["5,00 €"], ["5.000,00 €"], None, "5.000,00 €"),
+        (["5,00 €"], ["49,90 €"], 50, None),
+        (["5,00 €"], ["1 234,50 €"], None, None),  # an input
+        (["$900.00", "$5.00"], ["$900.00", "$50.00"], None, "$50.00"),
+        (["٥ ج.م"], ["٥٠ ج.م"], None, "٥٠ ج.م"),
+        (["$5.00"], ["£5.00"], None, "£5.00"),
+        ([], ["¥980"], None, "¥980"),
+        (None, ["¥980"], None, None),
+    ],
+)
+def test_a_higher_amount_is_found_in_any_notation(recorded, now, ceiling, higher):
+    assert higher_amount(now, Expect(amounts=recorded, ceiling=ceiling), GIVEN) == higher
 
 
 def test_braces_that_were_recorded_stay_and_values_are_never_filled_twice():

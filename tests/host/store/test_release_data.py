@@ -66,8 +66,9 @@ def test_settings_history_grants_and_the_routine_open_whole(host, home):
     assert_holds(host.ask("permissions.activity", limit=100), expected.ACTIVITY)
 
     host.ask("routines.save", conversation=expected.ORDER.id, name="saved today")
-    old = {"name": "order", "routine": expected.ROUTINE, "problem": None, "runs": expected.RUNS}
-    new = {"name": "saved today", "routine": expected.ROUTINE | {"schedule": ""}, "problem": None, "runs": []}
+    upgraded = expected.ROUTINE | {"version": 3}
+    old = {"name": "order", "routine": upgraded, "problem": None, "runs": expected.RUNS}
+    new = {"name": "saved today", "routine": upgraded | {"schedule": ""}, "problem": None, "runs": []}
     assert_holds(host.ask("routines.list"), [old, new])
 
 

@@ -1,4 +1,5 @@
 /** Which downloads a tool caused. A browser names no tab for one, so it is traced to a request or to a page's own URL. */
+import { phrase } from "../../bridge/phrases";
 import { MAX_COMPARED_CHARS } from "../../page/world/offers";
 import { addressOf } from "../tabs/frame";
 import { tabSession } from "../tabs/session";
@@ -187,9 +188,7 @@ async function offerOf({ url }: chrome.downloads.DownloadItem, time: number) {
   if (makers.every((tab) => isOwn(watch, tab))) {
     return (await isOurs(watch, { tabId: watch.tabId, time })) ? { watch, url } : undefined;
   }
-  (await tabSession(watch.tabId)).note(
-    "A download may be from another tab of this site, so it stays in the browser's folder.",
-  );
+  (await tabSession(watch.tabId)).notes.trouble(phrase("download_maybe_foreign"));
   return undefined;
 }
 
@@ -210,7 +209,7 @@ async function isOurs(watch: Watch, { tabId, time }: { tabId: number; time: numb
   if (isDuring(watch, time)) {
     if (!own.some(isTouched)) return true;
     watch.accounted++;
-    (await tabSession(watch.tabId)).note("The user is using this tab, so a download stays in their own folder.");
+    (await tabSession(watch.tabId)).notes.trouble(phrase("download_users_own"));
     return false;
   }
   const all = [...own, ...(tabId === watch.tabId ? [] : await offersIn(tabId, [0]))];

@@ -2,7 +2,7 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
-import type { Downloads } from "../../protocol";
+import type { Downloads, Phrase } from "../../protocol";
 import { typeAt, writeFile } from "../../workspace/files";
 import { assemble } from "../../workspace/transfer";
 import { type Caused, caused, causedIn } from "../downloads/causes";
@@ -13,7 +13,6 @@ const POLL_MS = 25;
 const HELD_MS = 400;
 const PROMPT_MS = 2000;
 const STALLED_MS = 120_000;
-const STALLED = "A download has stalled. If it ever ends, its file will be in the browser's own folder.";
 const MAX_STEM_BYTES = 220;
 const HARMLESS = /^(safe|accepted|allowlistedByPolicy|deepScannedSafe)$/;
 const SCANNING = /scanning/i;
@@ -28,7 +27,7 @@ const progress = new WeakMap<Caused, { bytes: number; since: number }>();
 const placedByUser = new Set<number>();
 
 answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
-  const taken: Downloads = { arrived: [], notes: [] };
+  const taken: Downloads = { arrived: [], notes: [], is_under_way: false };
   const deadline = Date.now() + wait_secs * 1000;
   for (const one of await causedIn(tab_id)) {
     let item = await itemOf(one.id);
@@ -41,8 +40,9 @@ answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
     // Its name stays unsaid until the host has checked its site.
     const held_size = item?.state === "in_progress" ? item.totalBytes : null;
     if (file) taken.arrived.push({ id: one.id, url: one.url, file, held_size, began: one.began / 1000 });
-    else taken.notes.push(isStalled ? STALLED : stateOf(item));
+    else taken.notes.push(isStalled ? phrase("download_stalled") : stateOf(item));
     if (file || isStalled || item?.state !== "in_progress") caused.delete(one.id);
+    else taken.is_under_way = true;
   }
   return taken;
 });
@@ -83,12 +83,12 @@ function fileOf(one: Caused, item: Item): string | undefined {
   return Date.now() > (fullSince.get(one) ?? 0) + HELD_MS ? item.filename : undefined;
 }
 
-function stateOf(item: Item | undefined): string {
-  if (item?.state !== "in_progress") return `A download failed (${item?.error ?? "removed"}), so no file was saved.`;
-  if (isSuspect(item)) return "The browser holds a download back as dangerous. Only the user can keep it.";
-  if (!item.filename) return "A download waits for the user to say where it goes. It will come with a later result.";
-  const total = item.totalBytes > 0 ? ` of ${item.totalBytes}` : "";
-  return `A download is unfinished (${item.bytesReceived}${total} bytes). It will come with a later result: use wait_for.`;
+function stateOf(item: Item | undefined): Phrase {
+  if (item?.state !== "in_progress") return phrase("download_failed", { cause: item?.error ?? "removed" });
+  if (isSuspect(item)) return phrase("download_dangerous");
+  if (!item.filename) return phrase("download_awaits_place");
+  const bytes = item.totalBytes > 0 ? `${item.bytesReceived}/${item.totalBytes}` : item.bytesReceived;
+  return phrase("download_unfinished", { bytes });
 }
 
 async function freePath({ filename }: Item): Promise<string> {

@@ -1,4 +1,5 @@
 /** The ways into the chat: the toolbar button, the context menu, the badge and notifications. */
+import { phraseText } from "../../ui/phrase-text";
 import { hostStatus, onNotification } from "../host";
 
 interface Sidebar {
@@ -41,7 +42,11 @@ onNotification("chat.waiting", async ({ conversations }) => {
 onNotification("routines.ended", ({ name, run }) => {
   const changes = run.changes.map((change) => `${change.old || "–"} → ${change.new || "–"}`).join("\n");
   const result = chrome.i18n.getMessage(changes ? "run_changed" : `run_${run.result}`);
-  notify(run.conversation, `${name}: ${result}`, changes || `${run.message} ${run.said}`.trim());
+  notify(
+    run.conversation,
+    `${name}: ${result}`,
+    changes || `${run.phrase ? phraseText(run.phrase) : run.message} ${run.said}`.trim(),
+  );
 });
 
 hostStatus.subscribe(({ state }) => state === "connected" || showWaiting([]));

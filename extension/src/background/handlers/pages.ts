@@ -15,9 +15,6 @@ import { withPage } from "../tabs/page";
 import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;
-const NO_DOWNLOAD =
-  "A download that the page asked for has not begun. It may have failed or come later, or the browser may be asking " +
-  "the user whether this site may save several files.";
 
 answer("page.read", ({ page: checked, selector, include_links, list_controls }, signal) =>
   withPage(checked, signal, async (page) => {
@@ -33,9 +30,9 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
       throw reading instanceof Error ? reading : new TabwrightError("unavailable", phrase("pdf_not_refetched"));
     }
     if (!root) page.baseline = include_links || reading.hasCopied ? undefined : reading;
-    const text = [...page.takeNotes(), ...reading.lines].join("\n");
+    const [text, notes] = [reading.lines.join("\n"), page.takeNotes()];
     const has_downloads = await hasDownloads(checked.tab_id);
-    return { ...(await about()), text, links: reading.links, controls: reading.listing, has_downloads };
+    return { ...(await about()), text, notes, links: reading.links, controls: reading.listing, has_downloads };
   }),
 );
 
@@ -76,16 +73,18 @@ answer("page.find", ({ page, descriptor, is_patient }, signal) =>
 answer("page.act", (call, signal) =>
   withPage(call.page, signal, async (page) => {
     const { tab_id } = call.page;
-    // While a call only waits, a download may be the user's own.
-    if (call.action.action === "wait") return { ...(await act(page, call)), has_downloads: await hasDownloads(tab_id) };
-    return causingDownloads(tab_id, call.target?.frame_id ?? 0, async () => {
+    const actAndCount = async () => {
       const lacksDownload = await countDownloads(tab_id);
       const acted = await act(page, call);
-      const isMissing = (await lacksDownload()) && !acted.navigated;
-      const has_downloads = await hasDownloads(tab_id);
-      const notes = [...acted.notes, ...page.takeNotes(), ...(isMissing ? [NO_DOWNLOAD] : [])];
-      return { ...acted, notes, has_downloads };
-    });
+      if ((await lacksDownload()) && !acted.navigated) page.tab.notes.trouble(phrase("download_not_begun"));
+      return acted;
+    };
+    // While a call only waits, a download may be the user's own.
+    const onlyWaits = call.action.action === "wait";
+    const acted = await (onlyWaits
+      ? act(page, call)
+      : causingDownloads(tab_id, call.target?.frame_id ?? 0, actAndCount));
+    return { ...acted, has_downloads: await hasDownloads(tab_id), notes: page.takeNotes() };
   }),
 );
 

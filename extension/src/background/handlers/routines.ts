@@ -1,12 +1,19 @@
 import { bare } from "../../page/notation";
 import { answer } from "../host";
+import { noteStart, outcomeOf } from "../tabs/outcome";
 import { withPage } from "../tabs/page";
-import { signsOf } from "../tabs/signs";
 
 const session = crypto.randomUUID();
 
 answer("browser.session", async () => session);
 
-answer("page.signs", (call, signal) => withPage(call.page, signal, (page) => signsOf(page, call)));
+answer("page.begin", (call, signal) =>
+  withPage(call.page, signal, async (page) => {
+    noteStart({ page, hasBegun: true }, await page.words(false).catch(() => []));
+    return null;
+  }),
+);
+
+answer("page.outcome", (call, signal) => withPage(call.page, signal, (page) => outcomeOf(page, call)));
 
 answer("page.describe", ({ page, selector }, signal) => withPage(page, signal, (one) => one.describe(bare(selector))));

@@ -1,14 +1,15 @@
 /** One action, from the state before it to the report of what changed. */
+
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
 import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
-import { changesBetween } from "./changes";
+import { allNew, type Changes, changesBetween, isChange } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
 import { HELD_DIALOGS, Holder } from "./holding";
 import { Input } from "./input";
+import { noteStart } from "./outcome";
 import type { Page } from "./page";
 import { PageSettler } from "./settler";
-import { noteStart } from "./signs";
 import { addressOf, asTab, sleep, tabById, tabJustSeen } from "./tabs";
 import { fill, fillForm, typeText } from "./typing";
 import { upload } from "./uploading";
@@ -16,14 +17,14 @@ import { upload } from "./uploading";
 const NEW_TAB_MS = 3000;
 const CLOSING_MS = 30;
 const MAX_SECOND_LOOK_MS = 700;
-const SIMULATED = "The browser refused its debugger, so the input was simulated, which some pages ignore.";
-const SETTLE_THEMSELVES = new Set(["fill", "fillform", "typetext"]);
+// These let the page settle by themselves.
+const TYPING = new Set(["fill", "fillform", "typetext"]);
 const NEVER_REPEATED = new Set(["typetext", "follow", "travel"]);
 
 type Call = BrowserCalls["page.act"]["call"];
-type Report = Pick<Acted, "tab" | "text" | "navigated">;
+type Report = Changes & Pick<Acted, "tab" | "navigated">;
 
-export async function act(page: Page, call: Call): Promise<Acted> {
+export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">> {
   const { tab } = page;
   const { target } = call;
   const frame = target ? page.frameOf(target) : page.top;
@@ -33,45 +34,44 @@ export async function act(page: Page, call: Call): Promise<Acted> {
   try {
     // Looking answers no question, so the last action's answer stands.
     const onlyLooks = call.action.action === "wait" || call.action.action === "scroll";
-    const policy = onlyLooks ? null : { accept: call.accept_dialogs, answer: call.answer };
+    const policy = onlyLooks ? null : { accept: call.accept_dialogs, only: call.only_dialogs, answer: call.answer };
     const holdId = policy && call.hold_id;
     if (holdId) Object.assign(policy, HELD_DIALOGS);
     const [isTrusted, front] = await Promise.all([answerDialogs(tab, policy, frame.id), frontTab(before)]);
     await takeBaseline(page, call);
-    noteStart(page);
+    const words = call.is_recorded ? await page.words(false).catch(() => []) : [];
     // A busy page answers late, so this also keeps input from waiting in its queue, where Stop can't recall it.
-    await confirmTargets(page, call);
+    const earlier_values = await confirmTargets(page, call);
     page.signal.throwIfAborted();
     input = new Input(page, frame, settler, isTrusted);
+    noteStart(input, words);
     const [value, report] = await performAndReport(input, call, holdId);
     const newTabs = await arrivals(settler.seen.newTabs, front);
-    if (settler.isStillLoading) tab.note("The page is still loading.");
-    if (tab.devtools.policy.answer !== null) tab.note("No prompt opened, so the answer was not used.");
+    if (settler.isStillLoading) tab.notes.remark(phrase("still_loading"));
+    if (tab.devtools.policy.answer !== null) tab.notes.remark(phrase("answer_unused"));
     tab.devtools.policy.answer = null;
-    if (policy && tab.devtools.refusal) tab.note(`${SIMULATED} It said: ${tab.devtools.refusal}`);
+    if (policy && tab.devtools.refusal) tab.notes.remark(phrase("input_simulated", { cause: tab.devtools.refusal }));
     // Our own real input has told the page that a person took over.
     if (policy && (isTrusted || call.answer !== null)) void answerInPage(tab, tab.devtools.policy, frame.id);
-    return { ...report, value, notes: page.takeNotes(), new_tabs: newTabs };
+    return { ...report, value, earlier_values, new_tabs: newTabs };
   } catch (error) {
     if (!input?.hasBegun || !(await hasClosed(tab.id))) throw error;
-    const opener = before.openerTabId === undefined ? "" : ` It was opened by tab ${before.openerTabId}.`;
-    const notes = [...page.takeNotes(), `Tab ${tab.id} closed after this.${opener}`];
-    return {
-      tab: { ...asTab(before), url: page.checked.url },
-      text: "",
-      navigated: false,
-      notes,
-      new_tabs: [],
-      has_closed: true,
-    };
+    tab.notes.remark(phrase("tab_closed_itself", { tab: tab.id }));
+    if (before.openerTabId !== undefined) tab.notes.remark(phrase("tab_was_opened_by", { tab: before.openerTabId }));
+    const closed = { ...asTab(before), url: page.checked.url };
+    return { tab: closed, ...allNew([]), navigated: false, new_tabs: [], has_closed: true };
   } finally {
     settler.close();
   }
 }
 
 async function performAndReport(input: Input, call: Call, holdId?: string | null): Promise<[string | null, Report]> {
-  const performWhole = () => perform(input, call);
-  const report = () => outcomeOf(input, call);
+  const performWhole = async () => {
+    const value = await perform(input, call);
+    input.hasBegun = true;
+    return value;
+  };
+  const report = () => reportOn(input, call);
   if (!holdId) return [await performWhole(), await report()];
   const { action } = call;
   // Typing adds to what is there, so only its last Enter can be done again.
@@ -81,29 +81,30 @@ async function performAndReport(input: Input, call: Call, holdId?: string | null
   return new Holder(holdId, input).oversee(performWhole, repeat, report);
 }
 
-async function confirmTargets(page: Page, { target, action }: Call): Promise<void> {
-  const others = action.action === "fillform" ? [...action.fields.map((field) => field.target), action.submit] : [];
-  const targets = [target, ...others].filter((one) => one !== null);
+/** Gives what each field that is to be typed into holds now. */
+async function confirmTargets(page: Page, { target, action, is_recorded }: Call): Promise<(string | null)[]> {
+  const inForm = action.action === "fillform" ? [...action.fields.map((field) => field.target), action.submit] : [];
+  const targets = (inForm.length ? inForm : [target]).filter((found) => found !== null);
+  const values = new Map<Target, string | null>();
   for (const group of Map.groupBy(targets, ({ document }) => document).values()) {
-    await page.frameOf(group[0] as Target).call(
-      "confirm",
-      group.map(({ handle }) => handle),
-    );
+    const handles = group.map(({ handle }) => handle);
+    const held = await page
+      .frameOf(group[0] as Target)
+      .call("confirm", handles, is_recorded && TYPING.has(action.action));
+    for (const [at, member] of group.entries()) values.set(member, held[at] ?? null);
   }
+  return targets.map((member) => values.get(member) ?? null);
 }
 
 /** "Nothing changed" is a claim too, so it is made only after a second look. */
-async function outcomeOf(
-  { page, frame, settler, isTrusted, unsent }: Input,
-  { action, target }: Call,
-): Promise<Report> {
+async function reportOn({ page, frame, settler, isTrusted, unsent }: Input, { action, target }: Call): Promise<Report> {
   page.follow();
-  if (!SETTLE_THEMSELVES.has(action.action)) await settler.settle();
+  if (!TYPING.has(action.action)) await settler.settle();
   let report = await whatChanged(page);
   const { seen } = settler;
-  const hasChanged = () => (unsent ? changesBetween(unsent, page.baseline?.lines ?? []).length : report.text);
+  const hasChanged = () => isChange(unsent ? changesBetween(unsent, page.baseline?.lines ?? []) : report);
   const isSilent = () =>
-    !hasChanged() && !report.navigated && !page.tab.notes.length && !seen.newTabs.size && !seen.hasDownload;
+    !hasChanged() && !report.navigated && page.tab.notes.isEmpty && !seen.newTabs.size && !seen.hasDownload;
   const isClick = action.action === "click" && !/^(textbox|searchbox|password)$/.test(target?.descriptor.role ?? "");
   const isEnter =
     (action.action === "press" && /enter|return/i.test(action.key)) || ("submit" in action && action.submit);
@@ -113,10 +114,11 @@ async function outcomeOf(
     await settler.settle();
     report = await whatChanged(page);
   }
-  if (action.action === "hover" && !isTrusted && !report.text) {
+  if (action.action === "hover" && !isTrusted && !isChange(report)) {
     throw new TabwrightError("unavailable", phrase("hover_unanswered"));
   }
-  if (isSilent() && isClick) report.text = await frame.call("changeOfLook").catch(() => "");
+  const look = isSilent() && isClick && (await frame.call("changeOfLook").catch(() => null));
+  if (look) page.tab.notes.remark(look);
   return report;
 }
 
@@ -165,7 +167,7 @@ async function performOther(input: Input, action: Call["action"], target: Target
     case "drag":
       return input.drag(handle, action);
     case "scroll":
-      return page.tab.note(await frame.call("scroll", target?.handle ?? null, action.direction));
+      return page.tab.notes.remark(await frame.call("scroll", target?.handle ?? null, action.direction));
     case "attach":
       return upload(input, handle, action.path);
     case "travel":
@@ -180,12 +182,15 @@ async function whatChanged(page: Page): Promise<Report> {
   const before = page.baseline;
   const after = await page.read().catch(() => undefined);
   const now = await tabById(tab.id);
-  if (!after) return { tab: asTab(now), text: "The page can't be read now.", navigated: false };
+  if (!after) {
+    tab.notes.remark(phrase("page_unreadable_now"));
+    return { tab: asTab(now), ...allNew([]), navigated: false };
+  }
   page.baseline = after;
   const navigated = before?.document !== after.document;
-  const lines = before && !navigated ? changesBetween(before.lines, after.lines) : after.lines;
+  const changes = before && !navigated ? changesBetween(before.lines, after.lines) : allNew(after.lines);
   // The address of the document that was read, which is what the host must check.
-  return { tab: { ...asTab(now), url: page.top.url }, text: lines.join("\n"), navigated };
+  return { tab: { ...asTab(now), url: page.top.url }, ...changes, navigated };
 }
 
 async function frontTab({ windowId, active }: chrome.tabs.Tab): Promise<number | undefined> {

@@ -2,8 +2,8 @@
 import type { Key } from "../../page/keys";
 import { typesText } from "../../page/keys";
 import type { Point } from "../../page/reach";
-import { type Dialog, type DialogPolicy, isUnseen } from "../../page/world/dialogs";
-import type { Holder } from "./holding";
+import { type Dialog, type DialogPolicy, isAccepted, isUnseen } from "../../page/world/dialogs";
+import type { Holding } from "./hold-line";
 
 const MAX_INPUTS = 500;
 const CLOCK_MS = 5; // by which two processes may differ
@@ -19,7 +19,7 @@ export class Devtools {
   policy: DialogPolicy = { accept: false, answer: null };
   /** Chrome's words, if the last try to attach failed. */
   refusal: string | undefined;
-  holder: Holder | undefined;
+  holder: Holding | undefined;
   /** A `confirm` that stays open while the user is asked. It gives the answer with which it closed. */
   heldQuestion: PromiseWithResolvers<boolean> | undefined;
   private intercepting: Promise<unknown> | undefined;
@@ -75,7 +75,7 @@ export class Devtools {
   }
 
   async answerDialog({ type = "", message = "", defaultPrompt, url = "" }: Record<string, string>): Promise<void> {
-    let accept: boolean | undefined = this.policy.accept;
+    let accept: boolean | undefined = isAccepted(this.policy, type, message);
     if (isUnseen(this.policy, type, message)) {
       this.heldQuestion = Promise.withResolvers();
       const dialog = { kind: type, text: message, outcome: "dismissed" } as const;

@@ -83,7 +83,7 @@ export class Filling {
     if (!this.request.value.trim()) {
       const shown = await input.frame.call("shownChoice", field.handle);
       return shown
-        ? input.page.tab.note(`Only the typed text is cleared. It shows ${JSON.stringify(shown)}.`)
+        ? input.page.tab.notes.remark(phrase("only_typed_cleared", { shown: JSON.stringify(shown) }))
         : undefined;
     }
     input.settler.reactionMs = SUGGESTION_MS;
@@ -97,7 +97,7 @@ export class Filling {
       await input.settler.settle();
       if (field.takesOnlyOptions || (await this.look()) === "wrong") throw this.noSuchOption(offered);
     }
-    input.page.tab.note(`The text is typed into ${field.name}. No option has that name, so none is chosen.`);
+    input.page.tab.notes.remark(phrase("typed_without_option", { field: field.name }));
   }
 
   private async write(): Promise<void> {
@@ -209,7 +209,7 @@ export class Filling {
     } catch (error) {
       if ((error as TabwrightError).code !== "stale") throw error;
       this.mayRetype = false;
-      this.last.note ??= "The field then left the page, so it could not be looked at again.";
+      this.last.note ??= phrase("field_left_page");
     }
     return this.last.verdict;
   }

@@ -1,8 +1,17 @@
 /** Carries an action's holds to the host, which fetches each with its answer to the one before. */
-import type { BrowserCalls } from "../../protocol";
+import type { Dialog } from "../../page/world/dialogs";
+import type { BrowserCalls, Trigger } from "../../protocol";
 
 export type Hold = NonNullable<BrowserCalls["page.hold"]["reply"]>;
 export type Clearance = NonNullable<BrowserCalls["page.hold"]["call"]["clearance"]>;
+
+/** What a tab asks of the holder of the action that is under way. */
+export interface Holding {
+  clears(trigger: Trigger | null): Promise<boolean>;
+  answer(dialog: Dialog, url: string, closed: Promise<boolean>): Promise<boolean | undefined>;
+  keeps(dialog: Dialog, url: string): boolean;
+  mayLeave(method: string, url: string, headers: Record<string, string>): Promise<boolean>;
+}
 
 /** The two ends of one action's holds. Either end may come first. */
 export class Line {

@@ -4,7 +4,7 @@ import { phrase } from "../../bridge/phrases";
 import { type Dialog, isUnseen, MAX_QUESTION_CHARS } from "../../page/world/dialogs";
 import type { Trigger } from "../../protocol";
 import { answerInPage } from "./dialogs";
-import { type Clearance, endLine, type Hold, type Line, lineOf } from "./hold-line";
+import { type Clearance, endLine, type Hold, type Holding, type Line, lineOf } from "./hold-line";
 import type { Input } from "./input";
 import { listen, sleep } from "./tabs";
 
@@ -15,7 +15,7 @@ const PROMPT_ANSWER_MS = 150;
 /** What the dialog policy of a held action begins with. */
 export const HELD_DIALOGS = { approved: [], isHeld: BROWSER === "chrome" };
 
-export class Holder {
+export class Holder implements Holding {
   private readonly line: Line;
   private readonly listening = new AbortController();
   private turn: Promise<unknown> = Promise.resolve();

@@ -39,6 +39,7 @@ export class Input {
   }
 
   click(handle: number, { button, count, at }: Omit<Click, "action"> = ONE_CLICK): Promise<void> {
+    const hadBegun = this.hasBegun;
     return this.page.patiently(async () => {
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
       const isDirect = this.isTrusted && button === "left" && !this.frame.id;
@@ -53,14 +54,16 @@ export class Input {
       if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
       await this.devtools.click(onScreen, button, count);
       if (await this.frame.call("missed").catch(() => false)) {
+        this.hasBegun = hadBegun;
         throw new TabwrightError("covered", phrase("element_kept_moving"));
       }
     });
   }
 
   async follow(handle: number, { url, in_new_tab }: Follow): Promise<void> {
+    this.hasBegun = true;
     await (in_new_tab ? this.openTab(url) : this.frame.call("follow", handle, url));
-    this.page.tab.note("(Opened as a plain link. If it needs the page's scripts, use press_key Enter on it.)");
+    this.page.tab.notes.remark(phrase("opened_as_link"));
   }
 
   async press(handle: number, name: string): Promise<void> {
@@ -171,9 +174,9 @@ export class Input {
       if (!text && !selector) continue;
       try {
         if ((await isThere()) === gone) continue;
-        this.page.tab.note(`${text ? JSON.stringify(text) : selector} is ${gone ? "gone" : "there"}.`);
-        if (gone && (await this.page.hiddenFrames()).length)
-          this.page.tab.note("Frames of other sites were not watched. get_tab_content shows or names them.");
+        const what = text ? JSON.stringify(text) : String(selector);
+        this.page.tab.notes.remark(gone ? phrase("awaited_gone", { what }) : phrase("awaited_there", { what }));
+        if (gone && (await this.page.hiddenFrames()).length) this.page.tab.notes.remark(UNWATCHED);
         return;
       } catch (error) {
         if ((error as TabwrightError).code !== "stale") throw error;

@@ -3,6 +3,7 @@ import { clean, finish } from "../../page/notation";
 import type { Message } from "../../page/world/console";
 import type { BrowserCalls, Log } from "../../protocol";
 import { withoutCredentials } from "./credentials";
+import { keywordsOf, type RequestBody } from "./keywords";
 import { listen } from "./tabs";
 
 const MAX_ENTRIES = 1000;
@@ -20,6 +21,7 @@ interface Kept {
   requestId?: string;
   time?: number;
   isLedToLogin?: boolean;
+  keywords?: Record<string, string>;
 }
 
 interface RequestDetails {
@@ -31,6 +33,7 @@ interface RequestDetails {
   documentUrl?: string;
   statusCode?: number;
   error?: string;
+  requestBody?: RequestBody;
 }
 
 const isLogin = (url: string) => LOGIN_PATH.test(URL.parse(url)?.pathname ?? "");
@@ -52,7 +55,7 @@ export class TabLog {
       { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"], tabId: this.tabId },
     ];
     const update = (details: RequestDetails) => void this.update(details);
-    listen(onBeforeRequest, signal, update, filter);
+    listen(onBeforeRequest, signal, update, filter, ["requestBody"]);
     listen(onBeforeRedirect, signal, update, filter);
     listen(onCompleted, signal, update, filter);
     listen(onErrorOccurred, signal, update, filter);
@@ -98,9 +101,10 @@ export class TabLog {
   }
 
   /** Where a request was redirected to is hidden from the page that made it, so only a navigation shows each hop. */
-  private update({ requestId, url, method, type, initiator, documentUrl, statusCode, error }: RequestDetails): void {
+  private update(details: RequestDetails): void {
+    const { requestId, url, method, type, initiator, documentUrl, statusCode, error, requestBody } = details;
     const isNavigation = type === "main_frame";
-    const id = isNavigation ? `${requestId} ${url}` : requestId;
+    const id = isNavigation ? `${requestId} ${method} ${url}` : requestId;
     const known = this.kept.network.findLast((one) => one.requestId === id);
     if (known && !isNavigation) known.isLedToLogin = isLogin(url) && !isLogin(String(known.entry.url));
     let entry = known?.entry;
@@ -111,6 +115,7 @@ export class TabLog {
         entry,
         requestId: id,
         time: Date.now(),
+        keywords: method === "GET" ? undefined : keywordsOf(url, requestBody, this.secrets),
       });
     }
     if (statusCode) entry.status = statusCode;

@@ -2,32 +2,23 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { joined, phrase } from "../../bridge/phrases";
+import { chosen } from "../../page/choosing";
 import { onPage } from "../../page/identity";
 import { FRAME_LINE, numberOf, STAMP } from "../../page/notation";
 import type { Point } from "../../page/reach";
 import type { Extras } from "../../page/render";
-import type { Checked, Control, ElementDescriptor, Target } from "../../protocol";
+import type { Checked, ElementDescriptor, Line, Notes, Target } from "../../protocol";
 import { isBlocked } from "./blocking";
-import { chosen } from "./choosing";
 import { addressOf, Frame, hasOwnAddress } from "./frame";
 import { allFrames, childrenOf, type FrameInfo, isOnSite, lineage } from "./frames";
 import { wake } from "./loading";
-import { type TabSession, tabSession } from "./session";
+import { type Reading, type TabSession, tabSession } from "./session";
 import { sleep, tabJustSeen } from "./tabs";
 
 const MAX_FRAMES = 50;
 const PATIENCE_MS = 2000;
 const RETRY_MS = 50;
 const PASSING = new Set(["not_found", "hidden", "disabled", "covered"]);
-
-export interface Reading {
-  lines: string[];
-  links: string[];
-  listing: Control[];
-  isPdf: boolean;
-  hasCopied: boolean;
-  document: string;
-}
 
 export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (page: Page) => Promise<T>): Promise<T> {
   const browserTab = await tabJustSeen(checked.tab_id);
@@ -159,7 +150,7 @@ export class Page {
         const inFrame = await this.inReadable(frame, () => frame.call("find", descriptor)).catch(() => null);
         if (inFrame) found.push(inFrame);
       }
-      return chosen(descriptor, found);
+      return chosen(descriptor, found).selector;
     };
     return isPatient ? this.patiently(attempt) : attempt();
   }
@@ -208,10 +199,20 @@ export class Page {
     return !isOnSite(url, ownOrigin === "null" ? this.sites : [...this.sites, ownOrigin]);
   }
 
-  /** Those that no result has given yet. A page that may not be read has its words left out. */
-  takeNotes(): string[] {
-    const notes = this.tab.notes.splice(0);
-    return notes.map(({ line, url }) => (!url || this.mayRead(url) ? line : "A dialog of another site was closed."));
+  takeNotes(): Notes {
+    return this.tab.notes.take((url) => this.mayRead(url));
+  }
+
+  /** What the page and its frames say. Without `readsAgain`, the last read serves if nothing has changed since. */
+  async words(readsAgain: boolean): Promise<Line[]> {
+    const inOthers = async () => {
+      const frames = await this.otherFrames();
+      const wordsIn = (frame: Frame) => this.inReadable(frame, () => frame.call("words", readsAgain)).catch(() => null);
+      return (await Promise.all(frames.map(wordsIn))).flatMap((lines) => lines ?? []);
+    };
+    return (
+      await Promise.all([this.top.call("words", readsAgain), this.tab.frameOwners.size ? inOthers() : []])
+    ).flat();
   }
 
   mayRead(url: string): boolean {

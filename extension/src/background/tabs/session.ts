@@ -2,31 +2,35 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
-import { clean, finish } from "../../page/notation";
 import type { PageReply } from "../../page/page.entry";
 import type { Dialog } from "../../page/world/dialogs";
+import type { Control } from "../../protocol";
 import { blockInTab } from "./blocking";
 import { Devtools } from "./devtools";
-import type { Holder } from "./holding";
+import type { Holding } from "./hold-line";
 import { TabLog } from "./log";
-import type { Reading } from "./page";
+import { TabNotes } from "./notes";
 import { listen } from "./tabs";
 import { TrafficWatch } from "./traffic";
 
 const IDLE_MS = 10_000;
-const MAX_NOTES = 20;
-const MAX_SAID_CHARS = 500;
 export const EARLY_SCRIPTS = ["world.js", "early.js"];
 const UNKNOWN_RULES = "?"; // after a failed change, so that the next call tries again
 const WORKED_BADGE = "●";
 
-export const quotedWords = (text: string) => JSON.stringify(finish(clean(text.slice(0, MAX_SAID_CHARS))));
+export interface Reading {
+  lines: string[];
+  links: string[];
+  listing: Control[];
+  isPdf: boolean;
+  hasCopied: boolean;
+  document: string;
+}
 
 export class TabSession {
   /** What was last reported of the page, against which `changes` are told. */
   baseline: { reading: Reading; sites: string } | undefined;
-  /** Dialogs and the like that no result has reported yet. */
-  notes: { line: string; url?: string }[] = [];
+  readonly notes = new TabNotes();
   /** Which frame gave out the stamps from each number on. */
   readonly stampRanges: { from: number; frameId: number }[] = [];
   /** The parent of each frame that a read showed, and its element's handle there. */
@@ -34,7 +38,7 @@ export class TabSession {
   /** How often its pages have asked for a download by a link. */
   downloadAttempts = 0;
   /** Of the action under way, if the host judges its presses. */
-  holder: Holder | undefined;
+  holder: Holding | undefined;
   readonly devtools: Devtools;
   readonly traffic: TrafficWatch;
   readonly log: TabLog;
@@ -105,17 +109,9 @@ export class TabSession {
     this.log.addMessages(url, messages);
   }
 
-  note(line: string, url?: string): void {
-    if (this.notes.length < MAX_NOTES) this.notes.push({ line, url });
-  }
-
-  private noteDialog({ kind, text, outcome }: Dialog, url: string): void {
-    const said = quotedWords(text);
-    if (outcome === "answered") this.devtools.policy.answer = null;
-    if (kind === "open") this.note(`The browser blocked a pop-up for ${said}.`, url);
-    else if (kind === "alert") this.note(`Dialog (alert): ${said}`, url);
-    else if (kind !== "prompt" || outcome === "answered") this.note(`Dialog (${kind}, ${outcome}): ${said}`, url);
-    else this.note(`Dialog (prompt, ${outcome}): ${said}. It had no answer: click takes one.`, url);
+  private noteDialog(dialog: Dialog, url: string): void {
+    if (dialog.outcome === "answered") this.devtools.policy.answer = null;
+    this.notes.addDialog(dialog, url);
   }
 
   gaveStamps(frameId: number, nextStamp: number): void {

@@ -1,7 +1,6 @@
 /** Waits for what an action set off to end. */
 import { addressOf, Frame } from "./frame";
 import type { Page } from "./page";
-import { quotedWords } from "./session";
 import { sleep } from "./tabs";
 import type { Traffic } from "./traffic";
 
@@ -60,7 +59,7 @@ export class PageSettler {
     for (const deadline = Date.now() + LATE_ANSWER_MS; Date.now() < deadline; ) {
       await sleep(POLL_MS, this.page.signal);
       const isBusy = (await this.poll()).some((report) => !report || report.isBusy);
-      if (isBusy || seen.lastActivity > quietSince || seen.requests.size || this.page.tab.notes.length) return true;
+      if (isBusy || seen.lastActivity > quietSince || seen.requests.size || !this.page.tab.notes.isEmpty) return true;
     }
     return false;
   }
@@ -77,8 +76,7 @@ export class PageSettler {
     return Promise.all(
       frames.map(async (frame) => {
         const report = await frame.call("activity").catch(() => undefined);
-        for (const cause of report?.refusals ?? [])
-          this.page.tab.note(`Invalid field ${quotedWords(cause)}`, addressOf(frame));
+        for (const field of report?.refusals ?? []) this.page.tab.notes.addInvalidField(field, addressOf(frame));
         return report;
       }),
     );

@@ -1,12 +1,15 @@
 /** A tab's requests, navigations, new tabs and downloads, as the browser tells of them. */
-import { listen } from "./tabs";
+import { listen, withoutFragment } from "./tabs";
 
 const AWAITED_REQUESTS = ["xmlhttprequest", "script", "stylesheet", "sub_frame", "other"];
 
 /** Of one action. */
 export class Traffic {
   readonly newTabs = new Set<number>();
-  readonly requests = new Set<string>();
+  /** The addresses of those under way, by their ids. */
+  readonly requests = new Map<string, string>();
+  /** Where the tab was sent. */
+  readonly destinations = new Set<string>();
   isNavigating = false;
   hasTravelled = false;
   hasDownload = false;
@@ -40,7 +43,19 @@ export class TrafficWatch {
       this.current && Object.assign(this.current, changes, { lastActivity: Date.now() });
 
     const filter = { urls: ["<all_urls>"], tabId: this.tabId, types: AWAITED_REQUESTS };
-    listen(requests.onBeforeRequest, signal, ({ requestId }) => void this.current?.requests.add(requestId), filter);
+    listen(
+      requests.onBeforeRequest,
+      signal,
+      ({ requestId, url }) => void this.current?.requests.set(requestId, url),
+      filter,
+    );
+    const pages = { ...filter, types: ["main_frame"] };
+    listen(
+      requests.onBeforeRequest,
+      signal,
+      ({ url }) => void this.current?.destinations.add(withoutFragment(url)),
+      pages,
+    );
     const ended = ({ requestId }: { requestId: string }) => this.current?.requests.delete(requestId) && change({});
     listen(requests.onCompleted, signal, ended, filter);
     listen(requests.onErrorOccurred, signal, ended, filter);
@@ -50,7 +65,7 @@ export class TrafficWatch {
     };
     const arrival = { isNavigating: false, hasTravelled: true };
     const left = inTop(() => ({ isNavigating: true }));
-    const committed = inTop(() => ({ ...arrival, requests: new Set() }));
+    const committed = inTop(() => ({ ...arrival, requests: new Map() }));
     const arrived = inTop(() => arrival);
     listen(navigation.onBeforeNavigate, signal, left);
     listen(navigation.onCommitted, signal, committed);
@@ -60,9 +75,16 @@ export class TrafficWatch {
     listen(navigation.onCreatedNavigationTarget, signal, ({ sourceTabId, tabId }) => {
       if (sourceTabId === this.tabId) this.current?.newTabs.add(tabId);
     });
-    // A request that becomes a download has no end of its own.
-    listen(chrome.downloads.onCreated, signal, () =>
-      change({ isNavigating: false, hasDownload: true, requests: new Set() }),
-    );
+    listen(chrome.downloads.onCreated, signal, ({ url, finalUrl }) => this.noteDownload([url, finalUrl || url]));
+  }
+
+  /** A request that becomes a download has no end of its own. A browser names no tab, so it is known by its address. */
+  private noteDownload(addresses: string[]): void {
+    const traffic = this.current;
+    if (!traffic) return;
+    const urls = addresses.map(withoutFragment);
+    for (const [id, url] of traffic.requests) if (urls.includes(withoutFragment(url))) traffic.requests.delete(id);
+    if (urls.some((url) => traffic.destinations.has(url) || !/^https?:/.test(url))) traffic.isNavigating = false;
+    Object.assign(traffic, { hasDownload: true, lastActivity: Date.now() });
   }
 }

@@ -28,7 +28,7 @@ export async function fill(
     } catch (error) {
       if ((error as TabwrightError).code !== "stale") throw error;
       // A grid's cell does so once it has saved the value.
-      input.page.tab.note("The page removed the field once it had the value, so Enter was not pressed.");
+      input.page.tab.notes.remark(phrase("field_removed_before_enter"));
       return reported(input, filling.outcome);
     }
     await input.pressAtFocus(parseKey("Enter"));
@@ -83,10 +83,9 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
   }
   for (const [index, filling] of fillings.entries()) {
     const { note, value } = filling.outcome;
-    if (note)
-      page.tab.note(
-        `Field ${index + 1}: ${note}${value === null ? "" : ` It holds ${JSON.stringify(value.slice(0, 100))}.`}`,
-      );
+    if (!note) continue;
+    const held = value === null ? undefined : phrase("field_holds", { value: JSON.stringify(value.slice(0, 100)) });
+    page.tab.notes.remark(phrase("form_field_note", { number: index + 1, note: joined(note, held) }));
   }
   if (!submit) return;
   await noteUnsent(input);
@@ -115,7 +114,7 @@ export async function typeText(input: Input, handle: number, text: string): Prom
     const isLast = index === lines.length - 1;
     try {
       const takesText = (line || !isLast) && (await frame.call("beginTyping", line));
-      if (!takesText && !index) page.tab.note("The focus was in no field, so the page got only the keys.");
+      if (!takesText && !index) page.tab.notes.remark(phrase("keys_without_field"));
       await input.type(line, index > 0);
       if (isLast && line) settler.reactionMs = SUGGESTION_MS;
       check = await checkLine(input, line, isLast);
@@ -143,6 +142,6 @@ async function checkLine({ frame, settler }: Input, line: string, isLast: boolea
 }
 
 function reported({ page }: Input, { note, value }: Check): string | null {
-  if (note) page.tab.note(note);
+  if (note) page.tab.notes.remark(note);
   return value;
 }

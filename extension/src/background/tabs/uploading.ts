@@ -20,10 +20,9 @@ export async function upload(input: Input, handle: number, path: string): Promis
   const { name, isControl, submits } = await frame.call("uploadTarget", handle);
   if (submits) throw new TabwrightError("invalid_arguments", phrase("upload_target_submits", { element: name }));
   const drop = () => page.patiently(() => frame.call("dropFile", handle, file));
-  if (!isControl && (await drop())) return page.tab.note("The file was dropped there, and the page took it.");
-  if (await throughChooser(input, handle, file)) return page.tab.note("The file was given to the chooser that opened.");
-  if (isControl && (await drop().catch(() => false)))
-    return page.tab.note("The file was dropped there, and the page took it.");
+  if (!isControl && (await drop())) return page.tab.notes.remark(phrase("file_dropped"));
+  if (await throughChooser(input, handle, file)) return page.tab.notes.remark(phrase("file_chosen"));
+  if (isControl && (await drop().catch(() => false))) return page.tab.notes.remark(phrase("file_dropped"));
   throw new TabwrightError("invalid_arguments", phrase("upload_not_taken", { element: name }));
 }
 

@@ -65,7 +65,7 @@ function begin(field: Element, part: Element, request: Request): Job {
   }
   if (isKeySink(field)) {
     if (/[\r\n]/.test(request.value)) throw invalid(phrase("terminal_line_break"));
-    const note = "This was typed after whatever the terminal's line held, which can't be cleared or read back.";
+    const note = phrase("terminal_line_kept");
     return { kind: "terminal", check: () => ({ verdict: "close", value: null, note }) };
   }
   const other = field.matches("[type=file]") ? "upload_file" : "click or press_key";

@@ -23,7 +23,7 @@ export interface Check {
   verdict: "exact" | "close" | "wrong";
   /** What it holds. Null for a secret, and where that can't be known. */
   value: string | null;
-  note?: string;
+  note?: Phrase;
   /** Of a wrong one: typing it key by key may help. It doesn't where the page has taken the text for something. */
   isGarbled?: boolean;
   /** Of a close one: by how many characters its length is off. */
@@ -55,7 +55,7 @@ export interface Step {
 
 export const shownValue = (text: string) => finish(clean(shorten(text, MAX_VALUE_CHARS)));
 
-export const PASSED_ON = "The page moved the text from the field into those or the tags beside it.";
+export const PASSED_ON = phrase("text_passed_on");
 
 export const invalid = (said: Phrase) => new TabwrightError("invalid_arguments", said);
 

@@ -2,6 +2,7 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
+import type { Phrase } from "../../protocol";
 import { currentValue, isChecked, roleOf } from "../controls";
 import { focused, squash } from "../dom";
 import { moveFocus } from "../focus";
@@ -87,9 +88,9 @@ export function textJob(field: TextField, request: Request): Job {
   return { kind: "input", check, keys: mayRetype ? wanted : undefined };
 }
 
-function remarkOn(held: string, wanted: string): string | undefined {
-  if (wanted && held.includes("_") && !wanted.includes("_")) return "The field's mask is not full.";
-  return lettersOf(held).length > lettersOf(wanted).length ? "The page added to the value." : undefined;
+function remarkOn(held: string, wanted: string): Phrase | undefined {
+  if (wanted && held.includes("_") && !wanted.includes("_")) return phrase("mask_not_full");
+  return lettersOf(held).length > lettersOf(wanted).length ? phrase("page_added_to_value") : undefined;
 }
 
 const canBeTyped = (text: string) => text.length <= MAX_KEYS && !/[\n\t]/.test(text);

@@ -1,5 +1,5 @@
 /** Filling a rich editor's whole document. Editors differ in what they make of typed and pasted text, so each is tried. */
-import { phrase } from "../../bridge/phrases";
+import { joined, phrase } from "../../bridge/phrases";
 import { squash } from "../dom";
 import { moveFocus } from "../focus";
 import { press, sendKey } from "../keyboard";
@@ -12,7 +12,6 @@ import { asMarkdown, beyondMarkdown, richText } from "./rich-markdown";
 import { parsed, selectRange, writeHtml, writeText } from "./rich-writing";
 
 const MARKED = /\*\*[^*\n]+\*\*|\[[^\]\n]*\]\([^)\n]+\)|^(?:#+|-|1\.) .+$/gm;
-const LOST_FORMATTING = 'Its formatting is gone. To keep that, use find, or format "markdown".';
 
 export function richJob(editor: Element, request: Request): Job {
   const value = withPlainBreaks(request.value);
@@ -24,7 +23,7 @@ export function richJob(editor: Element, request: Request): Job {
   if (beyond && !request.format && (repeatsMarks || keepsMostOf(before.text, value))) {
     throw invalid(phrase("editor_would_lose_content", { element: describe(editor), kinds: beyond }));
   }
-  const loss = beyond && `It had ${beyond}, which the new text lacks or has in other places.`;
+  const loss = beyond ? phrase("editor_lost_parts", { parts: beyond }) : undefined;
   const images = [...editor.querySelectorAll("img")].map((image) => image.getAttribute("src") ?? "");
   let wanted: Line[] = [];
 
@@ -46,14 +45,15 @@ export function richJob(editor: Element, request: Request): Job {
       return {
         verdict: "close",
         value: shown,
-        note: `The editor kept the text, but changed some of its formatting. ${loss}`.trim(),
+        note: joined(phrase("editor_changed_formatting"), loss),
       };
     }
     if (plainText(lines) !== value.replaceAll("\xa0", " ") || (value && isFormatted(lines))) {
-      const note = `The editor kept the words, but changed their spacing or style. ${loss}`.trim();
+      const note = joined(phrase("editor_changed_spacing"), loss);
       return { verdict: "close", value: shown, note, distance: Math.abs(plainText(lines).length - value.length) };
     }
-    return { verdict: "exact", value: shown, note: value && (loss || (before.isMarkdown ? LOST_FORMATTING : "")) };
+    const note = loss ?? (before.isMarkdown ? phrase("editor_formatting_gone") : undefined);
+    return { verdict: "exact", value: shown, note: value ? note : undefined };
   }
 
   const textWays: Way[] = value.includes("\n") ? ["html", "text", "spaced html", "typed"] : ["typed", "text", "html"];

@@ -91,7 +91,7 @@ export function richPartJob(editor: Element, part: Element, request: Request): J
     if (words(plainText(lines)) !== words(wanted)) return { verdict: "wrong", value: shown };
     const marks = new Set(lines.flatMap(({ runs }) => runs.flatMap((run) => run.marks)));
     if (marksBefore.every((mark) => marks.has(mark))) return { verdict: "exact", value: shown };
-    return { verdict: "close", value: shown, note: "The editor dropped some formatting there." };
+    return { verdict: "close", value: shown, note: phrase("editor_dropped_formatting") };
   }
 
   const ways: Way[] = isMarkdown ? ["html"] : value.includes("\n") ? ["text"] : ["typed", "text"];

@@ -3,7 +3,7 @@
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
 import { watch } from "../activity";
-import { isEditable } from "../controls";
+import { currentValue, isBox, isChecked, isEditable } from "../controls";
 import { focused, isWithin } from "../dom";
 import { moveFocus } from "../focus";
 import { elementOf } from "../held";
@@ -19,6 +19,8 @@ import { takesText } from "./native";
 import { richText } from "./rich-markdown";
 import { watchBeside } from "./surroundings";
 
+const MAX_HELD_CHARS = 1_000_000;
+
 let typing: { field: Element; before: string | undefined; wasPassedOn(text: string): boolean } | undefined;
 
 /** Undefined where it can't be read without moving its caret. */
@@ -26,6 +28,14 @@ export function textOf(field: Element): string | undefined {
   if (isCodeEditor(field)) return modelOf(field)?.text;
   if (isEditable(field)) return richText(field).text;
   return takesText(field) && !isKeySink(field) ? field.value : undefined;
+}
+
+/** In the form that `fill` takes. Null for a secret, and where it can't be known. */
+export function heldValue(target: Element): string | null {
+  const field = fieldOf(target);
+  if (isSecret(field as Element)) return null;
+  const value = isBox(field) ? String(isChecked(field)) : (textOf(field) ?? currentValue(field));
+  return value !== undefined && value.length <= MAX_HELD_CHARS ? value : null;
 }
 
 export const typingApi = {

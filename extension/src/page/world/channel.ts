@@ -3,7 +3,6 @@ import type { WorldApi } from "./api";
 
 export const ASK_EVENT = "tabwright-ask";
 export const ANSWER_EVENT = "tabwright-answer";
-export const CLICKABLE_EVENT = "tabwright-clickable";
 
 type Inputs<M extends keyof WorldApi> = Parameters<WorldApi[M]> extends [unknown, ...infer Rest] ? Rest : [];
 

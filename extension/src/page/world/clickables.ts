@@ -1,5 +1,6 @@
-import { CLICKABLE_EVENT } from "./channel";
 import type { Loose } from "./wrapping";
+
+export const CLICKABLE_EVENT = "tabwright-clickable";
 
 /** Sends an event to each element that has a click handler, as far as scripts can tell. */
 export function markClickables(): void {

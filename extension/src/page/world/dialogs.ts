@@ -1,4 +1,5 @@
 /** Answers dialogs in the page itself, so that none opens while no debugger is there to close it. */
+import { pageWords } from "../notation";
 import { wrap } from "./wrapping";
 
 const POLICY_MS = 10_000;
@@ -9,6 +10,8 @@ export const MAX_QUESTION_CHARS = 2000;
 
 export interface DialogPolicy {
   accept: boolean;
+  /** If given, a `confirm` or a `prompt` is accepted only if it asks one of these. */
+  only?: string[] | null;
   /** For the next prompt. */
   answer: string | null;
   /** If given, a `confirm` is accepted only with these words, which the user has seen. */
@@ -67,8 +70,17 @@ export function answerDialogs(given: DialogPolicy | null): void {
 }
 
 /** Whether the policy would accept it, if only the user had seen it. */
-export const isUnseen = ({ accept, approved }: DialogPolicy, kind: string, text: string) =>
-  accept && kind === "confirm" && approved !== undefined && !approved.includes(text.slice(0, MAX_QUESTION_CHARS));
+export const isUnseen = ({ accept, approved, only }: DialogPolicy, kind: string, text: string) =>
+  accept &&
+  !only &&
+  kind === "confirm" &&
+  approved !== undefined &&
+  !approved.includes(text.slice(0, MAX_QUESTION_CHARS));
+
+export function isAccepted({ accept, only }: DialogPolicy, kind: string, text: string): boolean {
+  const isQuestion = kind === "confirm" || kind === "prompt";
+  return accept && (!only || !isQuestion || only.includes(pageWords(text)));
+}
 
 export function takeDialogs(): Dialog[] {
   const taken = dialogs;
@@ -79,7 +91,10 @@ export function takeDialogs(): Dialog[] {
 const age = (time: number | undefined) => (time === undefined ? Number.POSITIVE_INFINITY : performance.now() - time);
 
 function answer(kind: string, [text, preset]: unknown[]): unknown {
-  const accepts = policy.accept && !isUnseen(policy, kind, String(text ?? "")) && age(since) < POLICY_MS;
+  const accepts =
+    isAccepted(policy, kind, String(text ?? "")) &&
+    !isUnseen(policy, kind, String(text ?? "")) &&
+    age(since) < POLICY_MS;
   const given = accepts && kind === "prompt" ? policy.answer : null;
   if (given !== null) {
     policy.answer = null;

@@ -2,7 +2,7 @@ import { Play, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { ListedRoutine, Permissions, Routine } from "../../protocol";
-import { Banner, Button, Card, confirmAction, IconButton, t, toastError, useAction } from "../../ui";
+import { Banner, Button, Card, confirmAction, IconButton, phraseText, t, toastError, useAction } from "../../ui";
 import { grantInWords } from "../../ui/grants";
 import { openChat } from "../conversation";
 import { Inputs, type Values } from "./inputs";
@@ -44,7 +44,9 @@ export function RoutinePage({ listed, reload }: PageProps) {
       <Card title={name} actions={<IconButton icon={Trash2} label={t("delete")} onClick={remove} />}>
         {routine ? (
           <>
-            {listed.needs_model && <Banner>{t("routineNeedsModel")}</Banner>}
+            {listed.remarks.map((remark) => (
+              <Banner key={phraseText(remark)}>{phraseText(remark)}</Banner>
+            ))}
             <Inputs parameters={routine.parameters} values={values} onChange={change} />
             <div class="row">
               <Button kind="primary" icon={Play} busy={run.busy} onClick={run.run}>
@@ -54,7 +56,7 @@ export function RoutinePage({ listed, reload }: PageProps) {
             {run.error && <Banner tone="danger">{run.error}</Banner>}
           </>
         ) : (
-          <Banner tone="danger">{problem}</Banner>
+          <Banner tone="danger">{problem && phraseText(problem)}</Banner>
         )}
       </Card>
       {runs.length > 0 && <Runs runs={runs} />}
@@ -70,7 +72,7 @@ function Details({ listed, routine, values, reload }: PageProps & { routine: Rou
   const hasInputs = Object.keys(routine.parameters).length > 0;
   return (
     <>
-      <Steps name={listed.name} routine={routine} reload={reload} />
+      <Steps name={listed.name} routine={routine} checks={listed.checks} reload={reload} />
       <Schedule listed={listed} routine={routine} values={values} reload={reload} />
       {hasInputs && <TableOfInputs name={listed.name} parameters={routine.parameters} values={values} />}
       <Allowed permissions={listed.permissions ?? routine.permissions} />

@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Run } from "../../protocol";
-import { Badge, Button, Card, type Tone, t, toastError } from "../../ui";
+import { Badge, Button, Card, phraseText, type Tone, t, toastError } from "../../ui";
 import { openChat } from "../conversation";
+import { ConfirmRun } from "./confirm";
 
 const SHOWN_RUNS = 5;
 const TONES: Record<string, Tone | undefined> = {
@@ -57,7 +58,7 @@ function Entry({ run }: { run: Run }) {
             <span class="grow hint">{run.result && run.outcome === "handed_over" && t("run_handed_over")}</span>
             <span class="hint">{formatMoment(run.time)}</span>
           </span>
-          {hasMessage && <bdi class="hint">{message}</bdi>}
+          {hasMessage && <bdi class="hint">{run.phrase ? phraseText(run.phrase) : message}</bdi>}
           {hasMessage && run.said && !changes.length && (
             <q>
               <bdi>{run.said}</bdi>
@@ -71,6 +72,7 @@ function Entry({ run }: { run: Run }) {
           ))}
         </span>
       </button>
+      {run.result === "unknown" && state === "ended" && conversation && <ConfirmRun conversation={conversation} />}
     </div>
   );
 }

@@ -1,7 +1,9 @@
-import { X } from "lucide-preact";
+import { ListChecks, X } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
-import type { Routine, RoutineStep } from "../../protocol";
-import { Card, confirmAction, hasText, IconButton, t, toastError } from "../../ui";
+import type { Expect, Phrase, Routine, RoutineStep } from "../../protocol";
+import { Card, confirmAction, hasText, IconButton, phraseText, t, toastError } from "../../ui";
+import { CheckEditor } from "./check-editor";
 import { labelOf } from "./inputs";
 
 const MAX_CHARS = 100;
@@ -17,7 +19,16 @@ const SUBJECTS: Record<string, string> = {
   agent: "description",
 };
 
-export function Steps({ name, routine, reload }: { name: string; routine: Routine; reload(): void }) {
+interface StepsProps {
+  name: string;
+  routine: Routine;
+  /** Of each step, in words. */
+  checks: Phrase[][];
+  reload(): void;
+}
+
+export function Steps({ name, routine, checks, reload }: StepsProps) {
+  const [edited, setEdited] = useState<{ index: number; step: RoutineStep; call: number | null; expect: Expect }>();
   async function remove(index: number, step: RoutineStep) {
     if (!(await confirmAction(t("removeStepQuestion", { step: inWords(step, routine) }), t("remove")))) return;
     await askHost("routines.remove_step", { name, index, step }).then(reload, toastError);
@@ -34,13 +45,45 @@ export function Steps({ name, routine, reload }: { name: string; routine: Routin
                   {note}
                 </span>
               ))}
+              {checks[index]?.map((said, at) => (
+                <span key={at} class="hint routine-checked">
+                  {phraseText(withLabels(said, routine))}
+                </span>
+              ))}
             </span>
+            {checkedIn(step).map(({ call, expect }) => (
+              <IconButton
+                key={call}
+                icon={ListChecks}
+                label={t("editCheck", { number: index + 1 })}
+                onClick={() => setEdited({ index, step, call, expect })}
+              />
+            ))}
             <IconButton icon={X} label={t("removeStep", { number: index + 1 })} onClick={() => remove(index, step)} />
           </li>
         ))}
       </ol>
+      {edited && (
+        <CheckEditor
+          title={t("editCheck", { number: edited.index + 1 })}
+          expect={edited.expect}
+          save={(expect) => askHost("routines.set_expect", { name, ...edited, expect }).then(reload)}
+          close={() => setEdited(undefined)}
+        />
+      )}
     </Card>
   );
+}
+
+/** A script is checked by its calls. */
+function checkedIn({ expect, calls = [], tab }: RoutineStep) {
+  const all = calls.length ? calls.map(({ expect }, call) => ({ call, expect })) : tab ? [{ call: null, expect }] : [];
+  return all.flatMap(({ call, expect }) => (expect?.commits || expect?.checks?.length ? [{ call, expect }] : []));
+}
+
+function withLabels(said: Phrase, routine: Routine): Phrase {
+  const text = said.parameters?.text;
+  return typeof text === "string" ? { ...said, parameters: { text: readable(text, routine) } } : said;
 }
 
 function inWords(step: RoutineStep, routine: Routine): string {
@@ -61,15 +104,13 @@ function inWords(step: RoutineStep, routine: Routine): string {
 const placeOf = (step?: RoutineStep) => step?.find?.[0]?.row?.[0] ?? step?.find?.[0]?.context;
 
 function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Routine): string[] {
-  const { arguments: given = {}, expect } = step;
+  const { arguments: given = {} } = step;
   const where = placeOf(step) !== placeOf(before) && placeOf(step);
-  const [says] = expect?.says ?? [];
   const input = /^\{\{(\w+)\}\}$/.exec(String(given.value))?.[1] ?? "";
   const notes = [
     where && t("stepWhere", { where: readable(where, routine) }),
     given.save_to && t("stepSaves", { path: readable(String(given.save_to), routine) }),
     (step.compose?.length || routine.parameters[input]?.composed) && t("stepComposed"),
-    says && t("stepExpects", { text: readable(says, routine) }),
     step.watch?.[0] && t("stepWatches", { text: readable(step.watch[0], routine) }),
   ];
   return notes.filter((note) => typeof note === "string" && note !== "") as string[];
@@ -79,6 +120,7 @@ function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Ro
 function readable(text: string, { parameters }: Routine): string {
   const plain = text
     .replace(/\{\{(\w+)(?:\|url)?\}\}/g, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
+    .replaceAll("{{*}}", "…")
     .replaceAll("{{!", "{{")
     .replace(/\s+/g, " ")
     .trim();

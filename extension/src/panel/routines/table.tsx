@@ -2,8 +2,9 @@ import { Play, Square, Table } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { Routine, RowResult, TableView } from "../../protocol";
-import { Banner, Button, Card, confirmAction, formatBytes, t, toastError, useAction } from "../../ui";
+import { Banner, Button, Card, confirmAction, formatBytes, phraseText, t, toastError, useAction } from "../../ui";
 import { openChat } from "../conversation";
+import { ConfirmRun } from "./confirm";
 import { labelOf, type Values } from "./inputs";
 import { useLive } from "./live";
 import { StateBadge } from "./runs";
@@ -103,7 +104,7 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
   );
 }
 
-function Row({ row: { number, label, state, message, conversation } }: { row: RowResult }) {
+function Row({ row: { number, label, state, message, phrase, conversation } }: { row: RowResult }) {
   return (
     <div class="entry">
       <button type="button" disabled={!conversation} onClick={() => openChat(conversation).catch(toastError)}>
@@ -114,9 +115,10 @@ function Row({ row: { number, label, state, message, conversation } }: { row: Ro
             <span class="grow" />
             <StateBadge state={state} />
           </span>
-          {state !== "succeeded" && message && <bdi class="hint">{message}</bdi>}
+          {state !== "succeeded" && message && <bdi class="hint">{phrase ? phraseText(phrase) : message}</bdi>}
         </span>
       </button>
+      {state === "unknown" && conversation && <ConfirmRun conversation={conversation} />}
     </div>
   );
 }

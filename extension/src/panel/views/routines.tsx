@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { ChevronLeft, Repeat } from "lucide-preact";
 import { askHost } from "../../bridge/client";
 import type { ConversationSummary, ListedRoutine } from "../../protocol";
-import { Badge, Button, Empty, Loaded, t, toast } from "../../ui";
+import { Badge, Button, Empty, Loaded, t } from "../../ui";
 import { addChatAction, addView, currentView } from "../registry";
 import { useLive } from "../routines/live";
 import { askName } from "../routines/naming";
@@ -18,7 +18,7 @@ addChatAction({ id: "routine", title: "saveRoutine", icon: Repeat, order: 20, ru
 
 function save({ id }: ConversationSummary): Promise<void> {
   return askName(async (name) => {
-    if (await askHost("routines.save", { conversation: id, name })) toast(t("routineNeedsModel"));
+    await askHost("routines.save", { conversation: id, name });
     opened.value = name;
     currentView.value = "routines";
   });

@@ -92,7 +92,7 @@ def sending(receiver: str, scope: Scope, sources: frozenset[str]) -> Iterator[Co
 
 
 def grants_for(concern: Concern) -> list[Grant]:
-    if concern.kind == "secret":
+    if concern.kind in ("secret", "amount", "question"):
         return []
     if concern.consequence:
         return [Grant(concern.consequence, concern.subject, concern.control)]

@@ -51,6 +51,10 @@ def _need(concern: Concern) -> Phrase:
             return phrase("need_secret", site=subject)
         case "remember":
             return phrase("need_remember", name=subject)
+        case "amount":
+            return phrase("need_amount", site=subject)
+        case "question":
+            return phrase("need_question", site=subject)
         case "command":
             need = phrase("need_command", tool=subject)
             if concern.unsandboxed:
@@ -72,6 +76,8 @@ def _setting_for(concern: Concern) -> Phrase:
             return phrase("allow_local", address=concern.subject)
         case "secret":
             return phrase("allow_secret")
+        case "amount" | "question":
+            return phrase("routine_unattended")
         case "command":
             return phrase("allow_command")
         case "remember":

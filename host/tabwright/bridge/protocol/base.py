@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, get_args
 from msgspec import Struct
 
 # Raised when a host and an extension of different releases can no longer work together.
-PROTOCOL_VERSION = 6
+PROTOCOL_VERSION = 7
 HOST_NAME = "org.tabwright.host"
 
 R = TypeVar("R")

@@ -9,7 +9,7 @@ from tabwright.bridge.protocol.tabs import Tab
 from tabwright.errors import ErrorCode
 from tabwright.phrases import Phrase
 from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.signs import Signs
+from tabwright.store.outcome import InvalidField, PageDialog, PageOutcome
 
 
 class Checked(Struct):
@@ -43,12 +43,22 @@ class Control(Struct):
     in_menu: bool  # in the page's header, footer or navigation
 
 
+class Notes(Struct):
+    """What has happened in a tab since the last result."""
+
+    dialogs: list[PageDialog]
+    invalid_fields: list[InvalidField]
+    troubles: list[Phrase]  # what went wrong, though the call did not fail
+    remarks: list[Phrase]
+
+
 class PageText(Struct):
     tab: Tab
     text: str
     root: str
     links: list[str]
     pdf: bytes | None = None  # in place of the text
+    notes: Notes | None = None
     controls: list[Control] = []
     has_downloads: bool = False
 
@@ -126,7 +136,13 @@ class DescribeRegion(BrowserCall[ElementDescriptor], tag="page.describe"):
     selector: str
 
 
-class ReadSigns(BrowserCall[Signs], tag="page.signs"):
+class BeginAction(BrowserCall[None], tag="page.begin"):
+    """Before a script, whose outcome is then read like an action's."""
+
+    page: Checked
+
+
+class ReadOutcome(BrowserCall[PageOutcome], tag="page.outcome"):
     page: Checked
     since: float  # in seconds since 1970
     reads_again: bool  # and doesn't rely on the read that ended the action
@@ -220,11 +236,14 @@ Action = Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Sc
 
 class Acted(Struct):
     tab: Tab
-    notes: list[str]  # dialogs, downloads and the like
-    text: str  # what appeared, changed or went or, after a navigation, the new page
+    notes: Notes
+    text: str  # what appeared or changed or, after a navigation, the new page
+    gone: list[str]  # the starts of the first lines that went
+    gone_count: int
     navigated: bool
     new_tabs: list[Tab]
     value: str | None = None  # what the field holds after typing, unless that is secret
+    earlier_values: list[str | None] = []  # of each target of typing
     has_closed: bool = False  # the tab
     has_downloads: bool = False
 
@@ -235,6 +254,8 @@ class Act(BrowserCall[Acted], tag="page.act"):
     action: Action
     accept_dialogs: bool = True
     answer: str | None = None  # to a prompt dialog
+    only_dialogs: list[str] | None = None  # if given, a confirm or a prompt that asks anything else is dismissed
+    is_recorded: bool = False  # its outcome will be asked for
     hold_id: str | None = None  # if given, it waits at each `Hold` for the answer of a `NextHold` of this id
 
 

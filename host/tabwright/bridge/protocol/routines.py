@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
 from tabwright.events import Outcome
-from tabwright.store.routines import Notify, Permissions, Routine, RoutineStep
+from tabwright.phrases import Phrase
+from tabwright.store.routines import Expect, Notify, Permissions, Routine, RoutineStep
 from tabwright.store.runs import Run
 
 
@@ -16,11 +17,12 @@ class ListedRoutine(Struct):
     name: str
     path: str
     routine: Routine | None
-    problem: str | None
+    problem: Phrase | None
     runs: list[Run]
     next_run: float | None = None
     permissions: Permissions | None = None  # without what has been revoked
-    needs_model: bool = False
+    remarks: list[Phrase] = []  # what its user should know before they leave it alone
+    checks: list[list[Phrase]] = []  # of each step, in words
     can_watch: bool = False  # it reads something
 
 
@@ -31,6 +33,7 @@ class RowResult(Struct):
     message: str = ""
     conversation: str = ""
     is_held: bool = False  # it may have taken effect, so it is repeated only on request
+    phrase: Phrase | None = None  # `message`, for a page to word
 
 
 class TableView(Struct):
@@ -47,9 +50,7 @@ class ListRoutines(HostCall[list[ListedRoutine]], tag="routines.list"):
     pass
 
 
-class SaveRoutine(HostCall[bool], tag="routines.save"):
-    """Tells whether it needs a model."""
-
+class SaveRoutine(HostCall[None], tag="routines.save"):
     conversation: str
     name: str
 
@@ -73,6 +74,22 @@ class RemoveStep(HostCall[None], tag="routines.remove_step"):
     name: str
     index: int
     step: RoutineStep
+
+
+class SetExpect(HostCall[None], tag="routines.set_expect"):
+    """Of the step that the user saw there, or of the kind of its script's calls that has the place `call`."""
+
+    name: str
+    index: int
+    step: RoutineStep
+    expect: Expect
+    call: int | None = None
+
+
+class ConfirmRun(HostCall[Phrase], tag="routines.confirm"):
+    """The user says that the run of this conversation was right."""
+
+    conversation: str
 
 
 class DeleteRoutine(HostCall[None], tag="routines.delete"):

@@ -5,6 +5,7 @@ from msgspec import Struct
 from tabwright.bridge.protocol.base import BrowserCall
 from tabwright.bridge.protocol.pages import Checked
 from tabwright.bridge.protocol.workspace import Upload, WrittenFile
+from tabwright.phrases import Phrase
 
 
 class Response(Struct):
@@ -34,7 +35,8 @@ class Arrived(Struct):
 
 class Downloads(Struct):
     arrived: list[Arrived]
-    notes: list[str]  # of those that failed, or are unfinished
+    notes: list[Phrase]  # of those that failed, or are unfinished
+    is_under_way: bool
 
 
 class TakeDownloads(BrowserCall[Downloads], tag="downloads.take"):

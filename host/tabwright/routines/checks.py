@@ -1,0 +1,134 @@
+"""From what a page answered to a step, the check that a later answer must pass."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+from tabwright.agent.steps import own_requests
+from tabwright.routines.placeholders import ANY, PLACEHOLDER, is_distinctive, names_in
+from tabwright.routines.volatile import base_language
+from tabwright.routines.words import generalised, is_same, lasting_words, place_of, tokens_of
+from tabwright.store.outcome import PENDING, Line, PageOutcome, SentRequest
+from tabwright.store.routines import Check
+
+FEW_LINES = 3
+
+
+@dataclass(frozen=True)
+class Particulars:
+    """What belongs to one run, and so must not stand in a check as it is."""
+
+    values: Mapping[str, str]
+    fields: Collection[str] = field(default_factory=set)  # what the server knows the filled ones by
+    row: str = ""  # the first cell of the row that the step is aimed at
+
+
+def general_path(url: str, values: Mapping[str, str]) -> str:
+    """With `*` for each id and input."""
+
+    def general(segment: str) -> str:
+        is_input = any(is_same(segment, value) for value in values.values() if tokens_of(value))
+        return "*" if is_input or any(map(str.isdigit, segment)) else segment
+
+    return "/".join(general(unquote(segment)) for segment in urlsplit(url).path.split("/"))
+
+
+def request_name(request: SentRequest, values: Mapping[str, str]) -> str:
+    return f"{request.method} {general_path(request.url, values)}"
+
+
+def is_at(pattern: str, path: str) -> bool:
+    wanted, given = pattern.rstrip("/").split("/"), path.rstrip("/").split("/")
+    return len(wanted) == len(given) and all(
+        want in ("*", unquote(got)) for want, got in zip(wanted, given, strict=True)
+    )
+
+
+def is_named(request: SentRequest, names: Sequence[str]) -> bool:
+    return any(is_at(name, f"{request.method} {urlsplit(request.url).path}") for name in names)
+
+
+def fresh_lines(page: PageOutcome, values: Mapping[str, str]) -> list[Line]:
+    """A value of several lines is one line again, however the page has broken it."""
+    lines = list(page.fresh)
+    for value in values.values():
+        parts = [tokens for part in value.splitlines() if (tokens := tokens_of(part))]
+        for at in reversed(range(len(lines) - len(parts) + 1) if len(parts) > 1 else ()):
+            echo = lines[at : at + len(parts)]
+            places = (place_of(part, tokens_of(line.text)) for part, line in zip(parts, echo, strict=False))
+            if len(echo) == len(parts) and None not in places:
+                lines[at : at + len(parts)] = [Line(" ".join(line.text for line in echo), echo[0].kind, echo[0].mark)]
+    return lines
+
+
+def is_remark(line: Line, language: str) -> bool:
+    """Whether the page may be saying something in it, and not listing its data or its controls."""
+    return (line.mark is not None or line.kind not in ("record", "control")) and bool(
+        lasting_words(line.text, language)
+    )
+
+
+def keywords_of(page: PageOutcome, particulars: Particulars) -> dict[str, str]:
+    typed = {value.casefold() for value in particulars.values.values()}
+    pairs = (pair for sent in own_requests(page) if sent.is_write for pair in sent.keywords.items())
+    return {name: word for name, word in pairs if name not in particulars.fields and word.casefold() not in typed}
+
+
+def proposed(page: PageOutcome, particulars: Particulars) -> Check | None:
+    """None if the page has not answered yet, or has shown and sent nothing."""
+    values, requests = particulars.values, own_requests(page)
+    writes = [sent for sent in requests if sent.is_write and not sent.has_failed]
+    if page.is_unreadable or (writes and all(sent.status == PENDING for sent in writes)):
+        return None
+    check = _of_words(page, particulars)
+    check.sends = _distinct([request_name(sent, values) for sent in writes if sent.status != PENDING])
+    check.keywords = keywords_of(page, particulars)
+    if any(sent.is_page for sent in requests):
+        check.reaches = general_path(page.url, values)
+    return check if check.says or check.rows or check.removes or check.sends else None
+
+
+def harmless_in(page: PageOutcome, values: Mapping[str, str]) -> list[str]:
+    """What looks like a failure on a page that the user has taken for a success."""
+    failures = [request_name(sent, values) for sent in page.requests if sent.has_failed and not sent.is_page]
+    language = base_language(page.language)
+    return _distinct([*failures, *(generalised(text, values, language) for text in page.marked("error"))])
+
+
+def _of_words(page: PageOutcome, particulars: Particulars) -> Check:
+    """Which of a page's sentences tells of the success can't be known, so all must be there, unless it marks one."""
+    values, language = particulars.values, base_language(page.language)
+    lines = [line for line in fresh_lines(page, values) if line.mark != "error"]
+    distinctive = {name for name, value in values.items() if is_distinctive(value)}
+
+    def general(some: Sequence[Line]) -> list[str]:
+        return _distinct([generalised(line.text, values, language) for line in some])
+
+    def is_about_record(line: Line) -> bool:
+        is_own_row = place_of(tokens_of(particulars.row), tokens_of(line.text)) is not None
+        return is_own_row or bool(names_in(general([line])) & distinctive)
+
+    remarks = [line for line in lines if is_remark(line, language)]
+    messages = [line for line in remarks if line.mark]
+    listed = [line for line in lines if line.kind in ("item", "record") and not line.mark]
+    # A list may be paged, so a message that names the record is the better evidence.
+    echoes = [] if any(map(is_about_record, messages)) else list(filter(is_about_record, listed))[:1]
+    sentences = [line for line in lines if line.kind in ("text", "heading") and not line.mark]
+    said = messages or [*sentences, *(() if echoes else (line for line in remarks if line.kind == "item"))]
+    check = Check(says=general(said), rows=general(echoes))
+    others = [line for line in remarks if line not in said]
+    # Other entries of a list are other records'.
+    entries = [PLACEHOLDER.sub(ANY, text) for text in general([line for line in others if line.kind == "item"])]
+    check.may_say = _distinct([*general([line for line in others if line.kind != "item"]), *entries])
+    if not check.says and not check.rows:
+        gone = [line for line in page.gone if line.kind != "control"]
+        if 0 < len(lines) <= FEW_LINES:
+            check.says = general([line for line in lines if line not in listed])
+            check.rows = general(listed)
+        else:
+            check.removes = general(list(filter(is_about_record, gone))[:1] or ([] if lines else gone[:1]))
+    return check
+
+
+def _distinct(texts: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(texts))

@@ -1,0 +1,125 @@
+"""The user's "that was right", after a run whose outcome was unknown."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import replace
+
+from tabwright.agent.conversation import Conversation
+from tabwright.agent.conversations import Conversations
+from tabwright.errors import TabwrightError
+from tabwright.events import Done, Notice, Outcome
+from tabwright.phrases import Phrase, joined, phrase
+from tabwright.routines import editing
+from tabwright.routines.calls import commits, writes_file
+from tabwright.routines.judging import StepExpectation, judge_page
+from tabwright.routines.progress import Doubt, Progress, changes_of, progress_in
+from tabwright.store.routines import Check, Expect, Routine, RoutineFiles
+from tabwright.store.runs import RowState
+
+MAX_CHECKS = 20  # of one step
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    message: Phrase
+    checks: list[Check]  # that are accepted from now on
+    name: str
+
+
+def latest_unknown(name: str, conversations: Conversations) -> str:
+    """The conversation of the routine's last run, or of that table's last unknown row."""
+    runs = conversations.runs
+    last = next((run for run in runs.of(name) if run.result != "skipped"), None)
+    if last and last.result == "unknown":
+        rows = [row.conversation for row in runs.rows(name) if row.outcome == "unknown"]
+        if conversation := last.conversation or next(reversed(rows), ""):
+            return conversation
+    raise TabwrightError("not_found", phrase("nothing_to_confirm"))
+
+
+def confirm(conversation_id: str, files: RoutineFiles, conversations: Conversations) -> Confirmed:
+    conversation, progress = _unknown_run(conversation_id, conversations)
+    for doubt in progress.doubts:
+        if doubt.expect:
+            change = partial(_accepting, doubt.expect)
+            editing.change_expect(progress.name, progress.routine, doubt.step, change, files, doubt.call)
+    checks = [check for doubt in progress.doubts if doubt.expect for check in doubt.expect.checks]
+    message = _settle(conversation, progress, conversations)
+    routine, other_rows = files.read(progress.name), 0
+    for row in conversations.runs.rows(progress.name) if checks else ():
+        if row.outcome == "unknown":
+            other_rows += _settle_alike(row, routine, conversations)
+    others = phrase("other_rows_confirmed", count=other_rows) if other_rows else None
+    return Confirmed(joined(message, others), checks, progress.name)
+
+
+def _unknown_run(conversation_id: str, conversations: Conversations) -> tuple[Conversation, Progress]:
+    conversation = conversations.get(conversation_id)
+    conversation.require_not_elsewhere()
+    progress, runs = progress_in(conversation.journal.entries()), conversations.runs
+    if progress and not conversation.running:
+        noted = [(row.conversation, row.outcome) for row in runs.rows(progress.name)]
+        if (conversation_id, "unknown") in [
+            *noted,
+            *((run.conversation, run.result) for run in runs.of(progress.name)),
+        ]:
+            return conversation, progress
+    raise TabwrightError("not_found", phrase("nothing_to_confirm"))
+
+
+def _accepting(answer: Expect, known: Expect) -> Expect:
+    """A partial check makes way for the whole one."""
+    checks = [check for check in known.checks if not check.is_partial and check not in answer.checks]
+    return replace(
+        known,
+        checks=[*checks, *answer.checks][-MAX_CHECKS:],
+        known_harmless=list(dict.fromkeys([*known.known_harmless, *answer.known_harmless])),
+        shows_login=known.shows_login or answer.shows_login,
+    )
+
+
+def _settle_alike(row: RowState, routine: Routine, conversations: Conversations) -> bool:
+    """Another row whose page gave the answer that has just been accepted."""
+
+    def is_accepted(doubt: Doubt) -> bool:
+        step = editing.step_in(routine, progress.routine, doubt.step)[1]
+        expectation = StepExpectation(step.expect, True, progress.values, progress.recorded)
+        return doubt.page is not None and doubt.call is None and judge_page(doubt.page, expectation) is None
+
+    try:
+        conversation, progress = _unknown_run(row.conversation, conversations)
+        if progress.mismatch or not progress.doubts or not all(map(is_accepted, progress.doubts)):
+            return False
+    except TabwrightError:  # it was deleted, is running, or had other steps
+        return False
+    _settle(conversation, progress, conversations)
+    return True
+
+
+def _settle(conversation: Conversation, progress: Progress, conversations: Conversations) -> Phrase:
+    """If steps that matter were left undone, the run can be continued after the confirmed one."""
+    steps, runs = progress.routine.steps, conversations.runs
+    is_inside_script = any(doubt.call and not doubt.is_unchecked for doubt in progress.doubts)
+    if progress.acting_since and not progress.mismatch and not is_inside_script:
+        progress.done, progress.acting_since = progress.done + 1, 0
+    left = [] if progress.mismatch else steps[progress.done :]
+    is_done = not any(commits(step) or writes_file(step) for step in left)
+    progress.doubts, progress.has_committed, progress.is_over = [], True, is_done or is_inside_script
+    message = phrase("run_confirmed") if is_done else phrase("run_confirmed_in_part", number=progress.done + 1)
+    done = (
+        Done("", outcome="succeeded") if is_done else Done("", "finished" if progress.is_over else "stopped", "failed")
+    )
+    conversation.journal.record(changes_of(progress, {}))
+    conversation.emit(Notice.of(message))
+    conversation.emit(done)
+    outcome: Outcome = "succeeded" if is_done else "failed"
+    if row := progress.row:
+        runs.set_row(
+            progress.name, row.table, row.key, RowState(outcome, str(message), False, conversation.id, message)
+        )
+    for run in runs.of(progress.name):
+        if run.conversation == conversation.id:
+            how = "replayed" if is_done and run.outcome == "failed" else run.outcome
+            runs.add(progress.name, replace(run, outcome=how, result=outcome, message=str(message), phrase=message))
+    return message
