@@ -23,18 +23,19 @@ class Particulars:
     row: str = ""  # the first cell of the row that the step is aimed at
 
 
-def general_path(url: str, values: Mapping[str, str]) -> str:
-    """With `*` for each id and input."""
+def general_path(url: str, values: Mapping[str, str], row: str = "") -> str:
+    """With `*` for each id and input, and for what names the record of this row."""
 
     def general(segment: str) -> str:
         is_input = any(is_same(segment, value) for value in values.values() if tokens_of(value))
-        return "*" if is_input or any(map(str.isdigit, segment)) else segment
+        is_record = place_of(tokens_of(segment), tokens_of(row)) is not None
+        return "*" if is_input or is_record or any(map(str.isdigit, segment)) else segment
 
     return "/".join(general(unquote(segment)) for segment in urlsplit(url).path.split("/"))
 
 
-def request_name(request: SentRequest, values: Mapping[str, str]) -> str:
-    return f"{request.method} {general_path(request.url, values)}"
+def request_name(request: SentRequest, values: Mapping[str, str], row: str = "") -> str:
+    return f"{request.method} {general_path(request.url, values, row)}"
 
 
 def is_at(pattern: str, path: str) -> bool:
@@ -81,10 +82,12 @@ def proposed(page: PageOutcome, particulars: Particulars) -> Check | None:
     if page.is_unreadable or (writes and all(sent.status == PENDING for sent in writes)):
         return None
     check = _of_words(page, particulars)
-    check.sends = _distinct([request_name(sent, values) for sent in writes if sent.status != PENDING])
+    # Only a row that an input names is another one in the next run.
+    row = particulars.row if names_in(generalised(particulars.row, values, "en")) else ""
+    check.sends = _distinct([request_name(sent, values, row) for sent in writes if sent.status != PENDING])
     check.keywords = keywords_of(page, particulars)
     if any(sent.is_page for sent in requests):
-        check.reaches = general_path(page.url, values)
+        check.reaches = general_path(page.url, values, row)
     return check if check.says or check.rows or check.removes or check.sends else None
 
 
