@@ -741,6 +741,7 @@ export interface PageTable {
   total: number | null;
   gap: string;
   pager: Pager | null;
+  possible_pagers: Array<Pager>;
   has_earlier_pages: boolean;
   has_later_pages: boolean;
   language: string;

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 
 import pytest
 import xlsxwriter
@@ -45,20 +46,23 @@ def test_a_table_is_read_as_it_is_drawn(show, browser):
 
 
 PAGERS = {
-    "a link that goes": lambda number: f"<a href=?p={number + 1}>Next ›</a>" * (number < 3),
+    "a link that goes": lambda number: f"<a href=?p={number + 1}>Następna ›</a>" * (number < 3),
     "a button that is disabled": lambda number: (
-        f"<button {'disabled' * (number == 3)} onclick=\"location='?p={number + 1}'\">Next</button>"
+        f"<button {'disabled' * (number == 3)} onclick=\"location='?p={number + 1}'\">Sonraki</button>"
+    ),
+    "forms in a table, and a caption that counts from zero": lambda number: (
+        f"<p>Zeilen {number * 10 - 10} - {number * 10 - 1} (30 insgesamt, 0.0003 Sekunden)<table><tr><td>"
+        + f"<form><input type=hidden name=p value={number + 1}><input type=submit value='&gt;'></form>" * (number < 3)
+        + "</table>"
     ),
     "numbers": lambda number: (
         "<p class=paginator>"
-        + " ".join(
-            f"<b class=current>{one}</b>" if one == number else f"<a href=?p={one}>{one}</a>" for one in (1, 2, 3)
-        )
+        + " ".join(f"<b>{one}</b>" if one == number else f"<a href=?p={one}>{one}</a>" for one in (1, 2, 3))
     ),
 }
 
 
-@pytest.mark.parametrize("pager", ["numbers", *(pytest.param(one, marks=full) for one in list(PAGERS)[:2])])
+@pytest.mark.parametrize("pager", ["numbers", *(pytest.param(one, marks=full) for one in list(PAGERS)[:3])])
 def test_pages_are_turned_and_complete_is_true_only_for_all_of_them(show, site, pager):
     def serve(request):
         number = int(request.query.get("p", 1))
@@ -67,7 +71,7 @@ def test_pages_are_turned_and_complete_is_true_only_for_all_of_them(show, site, 
     page = show(url=site.add("/list", serve))
     first = page.read_table()
     assert (first["row_count"], first["complete"]) == (10, False)
-    whole = page.read_table(next=first["warning"].rpartition("perhaps ")[2][:-1], include_links=True)
+    whole = page.read_table(next=re.search(r"\[w\d+\]", first["warning"])[0], include_links=True)
     assert (whole["complete"], whole["columns"]) == (True, ["Name", "Name URL", "Price"]), whole
     assert [[name, price] for name, _, price in whole["rows"]] == items(range(10, 40))
     assert whole["rows"][-1][1] == f"{site.origin}/item/39"
@@ -191,11 +195,39 @@ def test_each_row_comes_once_however_next_behaves(show, html):
     assert (result["rows"], result["complete"]) == (items(range(9)), True)
 
 
-@full
-def test_any_sign_of_more_pages_makes_it_incomplete(show):
-    deep = "<div>" * 6 + table(range(3)) + "</div>" * 6
-    for after in ("<p><b>1</b> <a href=?2>2</a>", "<p>Page 1 of 5", "<a href=?2>Next 50</a>", "<p>1 to 3 of 9"):
-        assert show(deep + after).read_table()["complete"] is False, after
+SIGNS_OF_MORE = [
+    "<p><b>1</b> <a href=?2>2</a>",
+    "<p><a href=?1>١</a> <b>٢</b>",
+    "<p>Strona 1 z 5",
+    "<p>第1页/共5页",
+    "<p>1 to 3 of 9",
+    "<p>137件中 1～3件",
+    "<p>1.137 kayıttan 1 - 3 arası",
+    "<a href=?after=x7>Następna</a>",
+    "<button>Sonraki</button>",
+    "<form method=post><input type=submit value=Seuraava></form>",
+    "<button>Edellinen</button><button disabled>Seuraava</button>",
+    "<button class=btn-next style=margin-top:400px></button>",
+]
+NO_SIGNS = [
+    "<a href=/about>About</a> <a href=/other>Read on ›</a>",
+    "<p>Updated on 3 May 2026. 0 of 3 selected",
+    "<button disabled>Önceki</button><button disabled>Sonraki</button>",
+    "<p>1–3 / 3 <button>Export</button>",
+    "<button style=margin-top:400px>Log out</button>",
+]
+
+
+def test_complete_is_true_only_where_nothing_around_the_table_may_turn_pages(show):
+    page = show("<div>" * 6 + table(range(3)) + "</div>" * 6 + "<div id=below></div>")
+    for after in [*SIGNS_OF_MORE, *NO_SIGNS]:
+        page.run(f"below.innerHTML = {json.dumps(after)}")
+        assert page.read_table()["complete"] is (after in NO_SIGNS), after
+
+
+def test_cells_that_the_page_has_cut_are_named(show):
+    result = show("<table><tr><th>Id<th>Note<tr><td>1<td>Whole<tr><td>2<td>Lorem ips...<tr><td>…<td>Sit…").read_table()
+    assert "2 cells end in “…”, so the page may have cut them. They are in Note, from row 2." in result["warning"]
 
 
 @full

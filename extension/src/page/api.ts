@@ -9,7 +9,7 @@ import { ancestry, elementAt, focused, roots } from "./dom";
 import { dragApi } from "./drag";
 import { fieldApi } from "./fields/api";
 import { editorFrameOf, fieldOf } from "./fields/field";
-import { choose } from "./fields/native";
+import { selectOnly } from "./fields/native";
 import { heldValue, typingApi } from "./fields/typing";
 import { fingerprintOf } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
@@ -211,7 +211,7 @@ export const api = {
     highlight(element);
     if (andArm && !select) api.arm(handle);
     if (!select) return point;
-    choose(select, (element as HTMLOptionElement).label);
+    selectOnly(select, [element as HTMLOptionElement]);
     return null;
   },
 

@@ -28,12 +28,15 @@ export interface Box {
   spaced?: boolean;
   /** Of a virtual list or grid: which part of it is in the page. */
   note?: string;
+  /** Its text is ours, and no part of what the page says. */
+  isHint?: boolean;
 }
 
 export type Item = Box | string;
 
 export function textOf(item: Item): string {
   if (typeof item === "string") return item;
+  if (item.isHint) return "";
   const text = item.children.map(textOf).join("");
   return item.isBlock && !text.endsWith("\n") ? `${text}\n` : text;
 }

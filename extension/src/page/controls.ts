@@ -2,6 +2,7 @@
 import { computeAccessibleName } from "dom-accessibility-api";
 import { shorten, squash } from "./dom";
 import { isCodeEditor, keyTarget } from "./fields/code";
+import { distinctLabel } from "./fields/namesakes";
 import { linesOf, plainText } from "./fields/rich-lines";
 import { isSecret } from "./secrets";
 
@@ -125,7 +126,7 @@ export function givenName(element: Element): string {
 /** Undefined where the control has none to show. */
 export function currentValue(element: Element): string | undefined {
   if (isSecret(element)) return undefined;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(distinctLabel).join(", ");
   if (element instanceof HTMLInputElement) {
     if (element.type === "file") return [...(element.files ?? [])].map(({ name }) => name).join(", ");
     return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) ? undefined : element.value;

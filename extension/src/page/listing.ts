@@ -2,6 +2,7 @@
 import type { Control } from "../protocol";
 import { currentValue, isEditable, isField, nameOf, statesOf } from "./controls";
 import { ancestry, shorten, squash } from "./dom";
+import { distinctLabel } from "./fields/namesakes";
 import { clean } from "./notation";
 import { isSecret } from "./secrets";
 import { annotationOf } from "./stamps";
@@ -51,7 +52,7 @@ function fieldName(element: Element, role: string): string {
 
 function optionsOf(select: HTMLSelectElement): string[] {
   const offered = [...select.options].filter((option) => !option.hidden && !option.disabled && option.value);
-  return offered.slice(0, MAX_OPTIONS).map(({ label }) => squash(clean(label)));
+  return offered.slice(0, MAX_OPTIONS).map((option) => squash(clean(distinctLabel(option))));
 }
 
 function radioGroup(radio: Element): string {

@@ -4,17 +4,21 @@ import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
 import type { ElementDescriptor, Phrase } from "../protocol";
 import { type Field, iconName, isEditable, isField, nameOf, roleOf } from "./controls";
-import { ancestry, hasWords, roots, shorten, squash } from "./dom";
+import { ancestry, hasWords, isWithin, roots, shorten, squash } from "./dom";
 import { isCodeEditor } from "./fields/code";
 import { editorFrameOf, FIELDS, fieldOf } from "./fields/field";
+import { isShownOnHover } from "./hover";
 import { clean, numberOf, STAMP } from "./notation";
 import { query } from "./query";
+import { rowsAround } from "./row-selector";
+import { textWithoutReadings } from "./ruby";
 import { isSecret } from "./secrets";
 import { isShown } from "./sight";
 import { annotationOf, controlSelector, stamped } from "./stamps";
 
 const MAX_NAMED = 5;
 const MAX_CONTEXT = 80;
+const BY_WORDS = /^(text|label)=(["']?)(.*)\2$/s;
 const INPUT_BUTTONS = "input:is([type=submit], [type=button], [type=reset])";
 
 export function matchesOf(selector: string): Element[] {
@@ -26,7 +30,9 @@ export function matchesOf(selector: string): Element[] {
       const rest = selector.slice(stamp[0].length);
       return rest ? query(element.getRootNode() as Document | ShadowRoot, `:scope${rest}`, element) : [element];
     }
-    const [, by, , words = ""] = selector.match(/^(text|label)=(["']?)(.*)\2$/s) ?? [];
+    const [, , cell, inner] = selector.match(/^row=(["']?)(.+?)\1(?:\s*>>\s*(.+))?$/s) ?? [];
+    if (cell) return inRow(cell, inner);
+    const [, by, , words = ""] = selector.match(BY_WORDS) ?? [];
     if (by) return by === "text" ? byText(words) : byLabel(words);
     const light = query(document, selector);
     return light.length ? light : [...roots()].slice(1).flatMap((root) => query(root, selector));
@@ -86,24 +92,66 @@ export function contextOf(element: Element): string {
   return "";
 }
 
+/** Without `selector`, the row itself. */
+function inRow(words: string, selector: string | undefined): Element[] {
+  const [, by, , name = ""] = selector?.match(BY_WORDS) ?? [];
+  const named = by === "text" ? [...holdingText(name), ...controlsNamed(name)] : undefined;
+  const targets = named ?? (by ? undefined : selector ? matchesOf(selector) : []);
+  const matchesIn = (row: Element) => {
+    const inside = targets?.filter((target) => isWithin(target, row)) ?? byLabel(name, row);
+    const usable = inside.filter((target) => isShown(target) || isShownOnHover(target));
+    return named ? bestNamed(usable, (target) => shownWords(target) || iconName(target), name) : inside;
+  };
+  const holdsWords = (outer: Element) => squash(outer.textContent).length > squash(words).length;
+  const holdsTarget = selector ? (outer: Element) => matchesIn(outer).length > 0 : holdsWords;
+  // A cell's words may share their element with its buttons.
+  const cellText = (cell: Element) =>
+    [...cell.childNodes].find((node) => node instanceof Text && hasWords(squash(node.data), squash(words)))
+      ?.textContent ?? shownWords(cell);
+  const cells = holdingText(words).filter((cell) => isShown(cell) && hasWords(squash(cellText(cell)), squash(words)));
+  const best = bestNamed(cells, cellText, words);
+  const rows =
+    [best, cells]
+      .values()
+      .map((found) => rowsAround(found, holdsTarget))
+      .find((found) => found.length) ?? [];
+  if (rows.length > 1) {
+    const shown = rows.slice(0, MAX_NAMED).map(describe).join(", ");
+    throw new TabwrightError("ambiguous", phrase("row_ambiguous", { words, count: rows.length, rows: shown }));
+  }
+  return selector ? [...new Set(rows.flatMap(matchesIn))] : rows;
+}
+
+/** Those that show only an icon, by the name that a read gives them. */
+function controlsNamed(wanted: string): Element[] {
+  const controls = [...roots()].flatMap((root) => [...root.querySelectorAll("a, button, [role=button]")]);
+  return controls.filter((control) => !control.textContent.trim() && hasWords(iconName(control), squash(wanted)));
+}
+
 /** The innermost elements that show exactly this text or, if there are none, that hold it. */
 function byText(wanted: string): Element[] {
+  return bestNamed(holdingText(wanted).filter(isShown), shownWords, wanted);
+}
+
+function holdingText(wanted: string): Element[] {
   const text = squash(wanted).toLowerCase();
+  const textOf = document.querySelector("rt") ? textWithoutReadings : (element: Element) => element.textContent;
   const innermost = (parent: ParentNode): Element[] =>
     [...parent.children].flatMap((child) => {
-      if (!squash(child.textContent).toLowerCase().includes(text) || /^(script|style|head)$/.test(child.localName))
+      if (!squash(textOf(child)).toLowerCase().includes(text) || /^(script|style|head)$/.test(child.localName))
         return [];
       const inner = innermost(child);
       return inner.length ? inner : [child];
     });
-  const candidates = [...roots()].flatMap((root) => [...innermost(root), ...root.querySelectorAll(INPUT_BUTTONS)]);
-  const shown = (element: Element) => (element instanceof HTMLInputElement ? element.value : element.textContent);
-  return bestNamed(candidates.filter(isShown), shown, wanted);
+  return [...roots()].flatMap((root) => [...innermost(root), ...root.querySelectorAll(INPUT_BUTTONS)]);
 }
 
+const shownWords = (element: Element) =>
+  element instanceof HTMLInputElement ? element.value : textWithoutReadings(element).trim();
+
 /** Fields by their label or, failing that, by the words in front of them. */
-function byLabel(wanted: string): Element[] {
-  const fields = [...roots()].flatMap((root) => [...root.querySelectorAll(FIELDS)]);
+function byLabel(wanted: string, within?: Element): Element[] {
+  const fields = (within ? [within] : [...roots()]).flatMap((root) => [...root.querySelectorAll(FIELDS)]);
   const plain = (name: string) => name.replace(/^[\s*]+|[\s*:：]+$/g, "");
   // A hidden field keeps the label, where a widget stands in for it.
   const usable = fields.filter(

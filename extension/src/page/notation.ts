@@ -62,7 +62,7 @@ export const ANNOTATION = /\{(\[w[a-z]*\d+\]|#[\w-]+)\}/g;
 
 export const STAMP = /^\[(w[a-z]{0,3}\d{1,3})\]/;
 
-const AS_SHOWN = /^\{([^{}]+)\}$|^(?!text=)[^{}]*\{(\[w[a-z]*\d+\]|#[\w-]+)\}$/;
+const AS_SHOWN = /^\{([^{}]+)\}$|^(?!text=|row=)[^{}]*\{(\[w[a-z]*\d+\]|#[\w-]+)\}$/;
 
 /** Models send an annotation with its braces and the words before it, or without its brackets. */
 export function bare(selector: string): string {

@@ -6,6 +6,7 @@ import type { Spot } from "../protocol";
 import { isDisabled, isField } from "./controls";
 import { ancestry, elementAt, isWithin, rectsOf } from "./dom";
 import { codeEditorAround, isKeySink } from "./fields/code";
+import { showAsOnHover } from "./hover";
 import { describe } from "./locate";
 import { canScroll, isShown } from "./sight";
 
@@ -23,6 +24,7 @@ export function reach(element: Element, mustBeEnabled = true): Point {
   if (mustBeEnabled && (isDisabled(element) || element.parentElement?.closest("button:disabled"))) {
     throw new TabwrightError("disabled", phrase("element_disabled", { element: describe(element) }));
   }
+  if (!isShown(element) || isFarOff(element)) showAsOnHover(element);
   const surfaces = [surfaceOf(element), ...((isField(element) && element.labels) || [])].filter(isShown);
   if (!surfaces.length) {
     throw new TabwrightError("hidden", phrase("element_folded_away", { element: describe(element) }));
@@ -40,6 +42,11 @@ export function reach(element: Element, mustBeEnabled = true): Point {
   }
   if (!cover) throw new TabwrightError("hidden", phrase("element_outside_page", { element: describe(element) }));
   throw covered(element, cover);
+}
+
+function isFarOff(element: Element): boolean {
+  const { left, right } = element.getBoundingClientRect();
+  return right < 0 || left > innerWidth;
 }
 
 /** Scrolls to it if needed, unless it is a point of the viewport. */

@@ -6,6 +6,7 @@ import { currentValue, iconName, isEditable, isField, nameOf, statesOf } from ".
 import { shorten, squash } from "./dom";
 import { isCodeEditor } from "./fields/code";
 import { documentOf } from "./fields/document";
+import { inGroups } from "./fields/namesakes";
 import { listed } from "./listing";
 import { GATHERED } from "./normalise";
 import {
@@ -227,10 +228,10 @@ export function render(root: Box, extras: Extras): Rendered {
     const [name, value] = [nameOf(element), currentValue(element)];
     const said = `${name ? ` ${quoted(name)}` : ""}${value ? ` = ${quoted(value)}` : ""}`;
     if (!(element instanceof HTMLSelectElement)) return said;
-    const labels = [...element.options].filter((option) => !option.hidden).map(({ label }) => squash(clean(label)));
-    const listed = element === root.element ? labels : labels.slice(0, Math.max(MAX_OPTIONS, element.size));
-    const more = labels.length > listed.length ? `, … ${labels.length - listed.length} more` : "";
-    return `${said} (${listed.join(", ")}${more})`;
+    const options = [...element.options].filter((option) => !option.hidden);
+    const listed = element === root.element ? options : options.slice(0, Math.max(MAX_OPTIONS, element.size));
+    const more = options.length > listed.length ? `, … ${options.length - listed.length} more` : "";
+    return `${said} (${inGroups(listed)}${more})`;
   }
 
   function address(element: Element): string {

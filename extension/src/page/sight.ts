@@ -19,20 +19,30 @@ export function hidesContent(element: Element, style: CSSStyleDeclaration): bool
 
 /** What still shows of an element that `hidesContent`. A box clips only what it is the containing block of. */
 export function escapeesOf(element: Element, style: CSSStyleDeclaration): Element[] {
-  const isOnlyFlat = style.opacity !== "0" && style.clip === "auto" && style.clipPath === "none";
-  if (!isOnlyFlat || style.contentVisibility === "hidden" || !isFlat(element.getBoundingClientRect(), style)) return [];
+  const isDrawn = style.opacity !== "0" && style.clip === "auto" && style.clipPath === "none";
+  if (!isDrawn || style.contentVisibility === "hidden") return [];
+  const box = element.getBoundingClientRect();
+  // The parent of a panel that slides in may stay off the page, and only the panel's own place counts.
+  const isAway = style.position !== "static" && isOffPage(element, box, style);
+  if (!isAway && !isFlat(box, style)) return [];
+  const clips = style.overflow !== "visible";
   let searched = 0;
   const search = (parent: Element, parentStyle: CSSStyleDeclaration, isInPlaced: boolean): Element[] => {
-    if (parentStyle.transform !== "none" || parentStyle.opacity === "0") return [];
-    const holdsAbsolute = isInPlaced || parentStyle.position !== "static";
+    if ((clips && parentStyle.transform !== "none") || parentStyle.opacity === "0") return [];
+    const holdsAbsolute = clips && (isInPlaced || parentStyle.position !== "static");
     return [...parent.children].flatMap((child) => {
       const inner = ++searched > MAX_SEARCHED ? undefined : getComputedStyle(child);
       if (!inner || inner.display === "none") return [];
       const escapes = inner.position === "fixed" || (inner.position === "absolute" && !holdsAbsolute);
-      return escapes ? [child] : search(child, inner, holdsAbsolute);
+      return escapes && (!isAway || isInView(child)) ? [child] : search(child, inner, holdsAbsolute);
     });
   };
   return search(element, style, false);
+}
+
+function isInView(element: Element): boolean {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
 }
 
 function isFlat(box: DOMRect, { display, overflowX, overflowY }: CSSStyleDeclaration): boolean {

@@ -6,11 +6,14 @@ import { shadowOf } from "./dom";
 import { isCodeEditor, isKeySink } from "./fields/code";
 import { formulaOf } from "./formula";
 import { findGenerated, generatedText } from "./generated";
+import { forgetHoverHints, hoverHint } from "./hover";
 import { markText } from "./marks";
+import { setReadingsApart } from "./ruby";
 import { canScroll, escapeesOf, forgetBackdrops, hidesContent, hidesText, isShown } from "./sight";
+import { plainXmlRoot, xmlOutline } from "./xml";
 
 const MAX_DEPTH = 600;
-const SKIPPED = /^(script|style|noscript|template|head|datalist|title|desc|defs|metadata)$/;
+const SKIPPED = /^(script|style|noscript|template|head|datalist|title|desc|defs|metadata|rp)$/;
 const LEAVES = /^(input|textarea|select|img|iframe|frame|video|audio|canvas|embed|object)$/;
 const KINDS: Record<string, Kind> = {
   heading: "heading",
@@ -54,7 +57,12 @@ const REGIONS: Record<string, string> = {
 
 let shadowDepth = 0;
 
-export const buildTree = (root: Element) => treeBuilder(root)(root);
+export function buildTree(root: Element): Box {
+  const xml = root === (document.body ?? document.documentElement) ? plainXmlRoot() : undefined;
+  if (xml) return xmlOutline(xml);
+  forgetHoverHints();
+  return treeBuilder(root)(root);
+}
 
 /** For many small trees in one place, since the style sheets are searched once. */
 export function treeBuilder(near: Element): (root: Element) => Box {
@@ -66,22 +74,29 @@ export function treeBuilder(near: Element): (root: Element) => Box {
 
 function build(element: Element, inheritedCursor: string, depth: number): Box | undefined {
   const tag = element.localName;
-  if (SKIPPED.test(tag) || depth > MAX_DEPTH) return undefined;
+  if ((SKIPPED.test(tag) && (element instanceof HTMLElement || element instanceof SVGElement)) || depth > MAX_DEPTH)
+    return undefined;
   const style = getComputedStyle(element);
   const { display, cursor } = style;
-  if (display === "none") return undefined;
-  if (hidesContent(element, style) && !isRestyledField(element)) return remainsOf(element, style, depth);
+  if (display === "none") return hoverHint(element);
+  if (hidesContent(element, style) && !isRestyledField(element))
+    return remainsOf(element, style, depth) ?? hoverHint(element);
 
   const isBlock = tag === "br" || !/^(inline|contents|ruby|math)/.test(display);
   const box: Box = { kind: isBlock ? "block" : "inline", element, children: [], isBlock };
   box.spaced = display.startsWith("inline-");
   const isVisible = style.visibility === "visible";
   if (isVisible) classify(box, style, inheritedCursor);
+  else {
+    const hint = hoverHint(element);
+    if (hint) return hint;
+  }
   if (LEAVES.test(tag) || (box.role === "textbox" && (isEditable(element) || isCodeEditor(element)))) return box;
   const formula = isVisible ? formulaOf(element) : undefined;
   if (formula) return { ...box, children: [formula] };
 
   let isTextHidden: boolean | undefined;
+  let hasRuby = false;
   const shadow = shadowOf(element);
   if (shadow) shadowDepth++;
   const keepsLines = /^pre|^break/.test(style.whiteSpace);
@@ -89,6 +104,7 @@ function build(element: Element, inheritedCursor: string, depth: number): Box | 
     if (child.nodeType === Node.ELEMENT_NODE) {
       const inner = build(child as Element, cursor, depth + 1);
       if (inner) box.children.push(inner);
+      hasRuby ||= (child as Element).localName === "ruby";
     } else if (child.nodeType === Node.TEXT_NODE) {
       const text = (child as Text).data;
       isTextHidden ??= text.trim() ? hidesText(element, style) : undefined;
@@ -96,6 +112,7 @@ function build(element: Element, inheritedCursor: string, depth: number): Box | 
     }
   }
   if (shadow) shadowDepth--;
+  if (hasRuby) setReadingsApart(box);
   const generated = generatedText(element, shadowDepth > 0);
   if (generated) box.children = [generated.before, ...box.children, generated.after];
   markText(box, style);

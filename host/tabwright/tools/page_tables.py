@@ -23,6 +23,7 @@ TURN_SECS = 5  # for other rows to show, after the page has gone quiet
 POLL_SECS = 0.1
 LAST_PAGE_SECS = 2  # for `next` to come back, where the page doesn't say that this is the last one
 NAMED_TABLES = 5
+CUT = re.compile(r"[^\s.…] ?(…|\.\.\.)$")
 AGE = re.compile(r"\d+ ?\w+ ago")
 LOADING = re.compile(r"\W*(loading|please wait|lädt|chargement|cargando|加载中)?\W*", re.IGNORECASE)
 
@@ -63,6 +64,9 @@ class PagedTable:
             self._gaps.append(phrase("pages_after_with_control", selector=first.pager.selector))
         elif first.has_later_pages:
             self._gaps.append(phrase("pages_after"))
+        elif first.possible_pagers:
+            controls = [f'"{pager.name[:40]}" {pager.selector}' for pager in first.possible_pagers[:NAMED_TABLES]]
+            self._gaps.append(phrase("pages_perhaps", controls=", ".join(controls)))
         if first.total and first.total > len(self._rows):
             self._gaps.append(phrase("pages_declare_rows", count=first.total))
         self._context.guard.saw_links((link for row in self._links for link in row if link), self._plan.tab)
@@ -70,6 +74,8 @@ class PagedTable:
         table = with_links(names, self._rows, self._links) if wanted.include_links else tidied(names, self._rows)
         table.clues = Clues(language=first.language)
         table.warnings = list({str(gap): gap for gap in self._gaps}.values())
+        if cut := _cut_cells(names, self._rows):
+            table.warnings.append(cut)
         if first.others:
             table.warnings.append(phrase("tables_other", selectors=", ".join(first.others[:NAMED_TABLES])))
         return table, not self._gaps
@@ -171,6 +177,20 @@ def _names(columns: list[Column]) -> list[str]:
         counts[name] += 1
         names.append(f"{name} {counts[name]}" if key and counts[name] > 1 else name)
     return names
+
+
+def _cut_cells(names: list[str], rows: list[list[str]]) -> Phrase | None:
+    """A page may show only the start of a long value."""
+    cut = [
+        (number, names[place] or str(place + 1))
+        for number, row in enumerate(rows, 1)
+        for place, cell in enumerate(row)
+        if CUT.search(cell)
+    ]
+    if not cut:
+        return None
+    columns = ", ".join(dict.fromkeys(name for _, name in cut))
+    return phrase("cells_cut", count=len(cut), columns=columns, row=cut[0][0])
 
 
 def _is_placeholder(page: PageTable) -> bool:

@@ -76,6 +76,14 @@ def test_markdown_goes_in_and_comes_back_the_same(widget, name):
     assert markup(page.state()) == "<p>One</p><p>Two</p>"
 
 
+@pytest.mark.parametrize("name", RICH_EDITORS)
+def test_markdown_begins_on_the_first_line(widget, name):
+    page = widget(name)
+    for first in ("- One", "## Title", "> Quote", "1. One", "```\ncode\n```"):
+        result = page.fill(selector="#widget", value=f"{first}\nText", format="markdown")
+        assert result["value"].split("\n")[0].strip(), (first, result)
+
+
 @pytest.mark.parametrize("name", [*CODE_EDITORS, *RICH_EDITORS])
 @pytest.mark.parametrize("count", sample(3, rest=[12]))
 def test_any_text_reads_back_equal(widget, name, count):

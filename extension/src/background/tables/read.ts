@@ -44,7 +44,7 @@ export async function readTable(page: Page, call: Call): Promise<PageTable> {
       .map(({ text }) => text)
       .filter(Boolean)
       .join(" | ");
-  const paging = await frame.call("tablePaging", call.next && bare(call.next), call.next_name);
+  const paging = await frame.call("tablePaging", filled.length, call.next && bare(call.next), call.next_name);
   const declared = gathered.rowCount ?? 0;
   return {
     columns: columns.map((column) => gathered.header.get(column)?.text ?? ""),

@@ -76,6 +76,24 @@ export class Filling {
     await this.input.frame.call("leave", this.handle).catch(() => undefined);
   }
 
+  /**
+   * Looks at the field while it lacks the focus, since a mask may only then show what it has kept. A field is not left
+   * where that would close its suggestions, or do what the Enter that follows is meant to do.
+   */
+  async verifyAfterLeaving(isBeforeEnter: boolean): Promise<void> {
+    const { field, input } = this;
+    if (!field.mayBeLeft || (!field.isCode && (field.suggests || isBeforeEnter)) || (await this.hasPopup())) return;
+    do {
+      await this.leave();
+      await input.settler.settle();
+    } while (await this.verify());
+    await input.frame.call("returnTo", this.handle).catch(() => undefined);
+  }
+
+  private hasPopup(): Promise<boolean> {
+    return this.input.frame.call("hasPopup", this.handle).catch(() => true);
+  }
+
   /** For a combobox that was typed into. `mustStand` is for a form, where no one can pick from the list afterwards. */
   async chooseSuggestion(mustStand: boolean, mayLeave: boolean): Promise<void> {
     const { field, input } = this;
@@ -89,9 +107,15 @@ export class Filling {
     input.settler.reactionMs = SUGGESTION_MS;
     if ((await this.choose(false, 0)) === null) return;
     let offered = await this.afterSettling(mustStand && field.takesOnlyOptions);
+    // Some lists open only for a key that went down and came up.
+    if (offered === "" && this.mayRetype && !(await this.hasPopup())) await this.retype();
     if (offered === "") offered = await this.choose(false, OPTIONS_MS, true);
     if (offered === null || !mayLeave) return;
-    const mayBePicked = !mustStand && offered.toLowerCase().includes(this.request.value.trim().toLowerCase());
+    const words = this.request.value.trim().toLowerCase();
+    const isSuggested = offered
+      ? offered.toLowerCase().includes(words)
+      : await input.frame.call("suggestsWithoutMarkup", field.handle, words);
+    const mayBePicked = !mustStand && isSuggested;
     if (!mayBePicked && (mustStand || !offered || field.takesOnlyOptions)) {
       await this.leave();
       await input.settler.settle();
@@ -119,10 +143,15 @@ export class Filling {
     const { frame, settler } = this.input;
     const html = markdown === undefined ? "" : htmlOf(markdown);
     const attempt = async (way: Way) => {
-      for (let step = 0; await frame.call("selectInEditor", this.handle, way, step); step++) {
-        await settler.pause();
-        await frame.call("editInEditor", this.handle, way, step, html);
-        await settler.pause();
+      try {
+        for (let step = 0; await frame.call("selectInEditor", this.handle, way, step); step++) {
+          await settler.pause();
+          await frame.call("editInEditor", this.handle, way, step, html);
+          await settler.pause();
+        }
+      } catch (error) {
+        // An editor that has gone may have taken the text, so it would be wrong to say that nothing was done.
+        if ((error as TabwrightError).code !== "stale") throw error;
       }
       for (const deadline = Date.now() + EDITOR_MS; ; await settler.pause()) {
         if ((await this.look()) !== "wrong" || Date.now() > deadline) return this.last.verdict;
@@ -147,7 +176,15 @@ export class Filling {
   private async retype(): Promise<void> {
     const { input, handle } = this;
     this.mayRetype = false;
-    if (await input.frame.call("selectInInput", handle)) await input.pressAtFocus(parseKey("Backspace"));
+    // A mask may delete one character a key, whatever is selected.
+    for (let before = Number.POSITIVE_INFINITY; ; ) {
+      const held = await input.frame.call("selectInInput", handle);
+      if (held === null || held >= before) break;
+      await input.pressAtFocus(parseKey("Backspace"));
+      // It may also draw only when it is left.
+      if (this.field.mayBeLeft) await this.leave();
+      before = held;
+    }
     await input.settler.settle();
     await input.type(this.field.keys ?? "");
     await input.frame.call("announceChange", handle).catch(() => undefined);

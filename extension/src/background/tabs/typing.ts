@@ -21,6 +21,7 @@ export async function fill(
   if (filling.suggests && !submit) settler.reactionMs = SUGGESTION_MS;
   await settler.settle();
   await filling.verify();
+  await filling.verifyAfterLeaving(submit);
   if (submit) {
     await noteUnsent(input);
     try {

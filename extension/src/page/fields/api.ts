@@ -11,6 +11,7 @@ import { isSecret, rememberSecret } from "../secrets";
 import { pageTimers } from "../timers";
 import { isCodeEditor, isKeySink, isTerminal } from "./code";
 import { codeJob } from "./code-job";
+import { isCode, lettersOf } from "./compare";
 import { fieldOf, standsForSelect } from "./field";
 import { announce } from "./insert";
 import { type Check, invalid, type Job, type Request, readOnly, shownValue, type Way } from "./job";
@@ -18,14 +19,15 @@ import { boxJob, listOf, selectJob, setText, takesText, textJob } from "./native
 import { isCombobox, isSearch, isTaken, Options, optionName, shownText } from "./options";
 import { richJob } from "./rich-job";
 import { richPartJob } from "./rich-part-job";
-import { watchForSuccessor } from "./surroundings";
+import { watchForPopup, watchForSuccessor } from "./surroundings";
 import { textOf } from "./typing";
 
 const NO_TEXT = "img, iframe, video, audio, object, embed, svg, canvas, hr, table";
 const SUGGESTING = "[role=combobox], [aria-autocomplete], [autocomplete=off], [type=search]";
+const EDITED_IN_PLACE = "td, li, [role=gridcell], [role=treeitem]";
 const MAX_JOBS = 100;
 
-const jobs = new Map<number, Job & { options?: Options; successor?(): Element | undefined }>();
+const jobs = new Map<number, Job & { options?: Options; popup(): Element | null | undefined }>();
 
 function jobOf(handle: number) {
   const job = jobs.get(handle);
@@ -85,9 +87,12 @@ export const fieldApi = {
     const options = hasOptions && !isBox(field) ? new Options(field, request.value) : undefined;
     const timers = pageTimers();
     const successor = watchForSuccessor(field);
+    const popup = watchForPopup(field);
+    // Such a field is drawn for one edit, and closes when the focus leaves.
+    const editsInPlace = field === focused() && field.closest(EDITED_IN_PLACE) !== null;
     const job = isBox(field) ? boxJob(field, request.value) : begin(field, part, withoutEmptyFind(request, field));
     const handle = hold(field);
-    jobs.set(handle, { ...job, options, successor: job.editor ? undefined : successor });
+    jobs.set(handle, { ...job, options, popup, successor: job.editor ? job.successor : successor });
     if (jobs.size > MAX_JOBS) jobs.delete(jobs.keys().next().value as number);
     acceptEdit(field, later);
     const { kind, needsClick, keys, editor } = job;
@@ -95,6 +100,9 @@ export const fieldApi = {
       handle,
       name: describe(field),
       ...{ kind, needsClick, keys, hasOptions },
+      isCode: isCode(request.value),
+      mayBeLeft:
+        kind === "input" && field.localName === "input" && !isCombobox(field) && !isSearch(field) && !editsInPlace,
       takesOnlyOptions: hasOptions && standsForSelect(field),
       // A type-ahead waits for a pause in the typing.
       suggests: field.matches(SUGGESTING) || (kind === "input" && pageTimers() > timers),
@@ -114,13 +122,23 @@ export const fieldApi = {
   editInEditor: (handle: number, way: Way, step: number, html: string) =>
     jobOf(handle).editor?.steps(way, html)[step]?.edit(),
 
-  /** False if there is nothing to delete. */
-  selectInInput(handle: number): boolean {
+  /** Gives how many letters and digits it holds, or null if there is nothing to delete. */
+  selectInInput(handle: number): number | null {
     const field = elementOf(handle) as HTMLInputElement;
     moveFocus(field);
     field.select();
-    return field.value !== "";
+    return field.value ? lettersOf(field.value).length : null;
   },
+
+  hasPopup: (handle: number) => Boolean(jobOf(handle).popup()),
+
+  /** Whether a list that lacks the markup of options shows something with these words. */
+  suggestsWithoutMarkup(handle: number, words: string): boolean {
+    const popup = jobOf(handle).popup();
+    return Boolean(!popup?.closest("[role=listbox]") && popup?.textContent.toLowerCase().includes(words));
+  },
+
+  returnTo: (handle: number) => moveFocus(elementOf(handle)),
 
   announceChange: (handle: number) => announce(elementOf(handle), "change"),
 

@@ -28,11 +28,11 @@ export const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
 const folded = (text: string) => text.normalize("NFKC").toUpperCase().replace(/\s+/g, " ").trim();
 
-/** Only a code, a date or a telephone number may lose its separators. */
-function essential(text: string): string {
-  const isCode = /\d/.test(text) && !/@|\p{L}{5}/u.test(text) && !NUMBER.test(text);
-  return isCode ? text.replace(SEPARATORS, "") : text;
-}
+/** A code, a date, an amount or a telephone number, which is what masks take. */
+export const isCode = (text: string) => /\d/.test(text) && !/@|\p{L}{5}/u.test(text);
+
+/** Only a code may lose its separators. */
+const essential = (text: string) => (isCode(text) && !NUMBER.test(text) ? text.replace(SEPARATORS, "") : text);
 
 function isSameAmount(held: string, wanted: string): boolean {
   const [, minus, figure = ""] = held.match(AMOUNT) ?? [];

@@ -34,6 +34,8 @@ export interface Job {
   kind: "box" | "set" | "input" | "menu" | "editor" | "terminal";
   /** It gets the field, or the one that the page has drawn in its place. */
   check(field: Element): Check;
+  /** The field that the page has drawn in this one's place, once this one is gone. */
+  successor?(): Element | undefined;
   /** A box that must be clicked, or a menu that must be opened. */
   needsClick?: boolean;
   /** What an input is to hold, if it may be typed key by key. */

@@ -12,9 +12,10 @@ import { describe } from "../locate";
 import { clean } from "../notation";
 import { isSecret } from "../secrets";
 import { withPlainBreaks } from "./code-text";
-import { holds, lettersOf } from "./compare";
+import { holds, isCode, lettersOf } from "./compare";
 import { announce, insert } from "./insert";
 import { type Check, invalid, type Job, PASSED_ON, type Request, readOnly, shownValue, wantedText } from "./job";
+import { groupOf, inGroups, isNamedWithGroup, onlyOption, withGroup } from "./namesakes";
 import { watchBeside } from "./surroundings";
 
 const MAX_LISTED = 40;
@@ -82,7 +83,9 @@ export function textJob(field: TextField, request: Request): Job {
     }
     const isPart = wanted.includes(value);
     if (isPart && wasPassedOn(wanted)) return { verdict: "close", value: shown, note: PASSED_ON };
-    return { verdict: "wrong", value: shown, isGarbled: !isTaken || (!isPart && now === focused()) };
+    // A mask that takes its digits from key events shows what it really holds once the focus has left.
+    const isGarbled = !isTaken || (now === focused() ? !isPart : now === field && isCode(wanted));
+    return { verdict: "wrong", value: shown, isGarbled };
   };
   const mayRetype = !isFormatted && canBeTyped(wanted);
   return { kind: "input", check, keys: mayRetype ? wanted : undefined };
@@ -101,17 +104,24 @@ const inPunycode = (address: string) =>
 const asHeld = (field: TextField, text: string) =>
   field instanceof HTMLInputElement ? text.replace(/\n+$/, "").replaceAll("\n", " ") : text;
 
-export function choose(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
+function choose(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
   const options = [...select.options];
   const find = (wanted: string) => {
     const text = squash(wanted).toLowerCase();
     const partly = options.filter(({ label }) => text && label.toLowerCase().includes(text));
-    return (
-      options.find(({ label }) => squash(label) === squash(wanted)) ??
-      options.find((option) => option.value === wanted) ??
-      options.find(({ label }) => squash(label).toLowerCase() === text) ??
-      (partly.length === 1 ? partly[0] : undefined)
-    );
+    const matches = [
+      options.filter(({ label }) => squash(label) === squash(wanted)),
+      options.filter((option) => option.value === wanted).slice(0, 1),
+      options.filter(({ label }) => squash(label).toLowerCase() === text),
+      options.filter((option) => isNamedWithGroup(option, option.label, wanted)),
+      partly.length === 1 ? partly : [],
+    ].find((found) => found.length);
+    const enabled = matches?.filter(({ disabled }) => !disabled) ?? [];
+    // Where the groups don't tell them apart, their values do.
+    const hasGroups = new Set(enabled.map(groupOf)).size === enabled.length;
+    const describeOption = (option: HTMLOptionElement) =>
+      JSON.stringify(hasGroups && groupOf(option) ? withGroup(option, option.label) : option.value);
+    return onlyOption(enabled, describeOption) ?? matches?.[0];
   };
   const several = select.multiple && !find(value);
   const chosen = (
@@ -123,18 +133,22 @@ export function choose(select: HTMLSelectElement, value: string): HTMLOptionElem
       : [value]
   ).map(find);
   if (chosen.includes(undefined)) {
-    const labels = listOf(options.map(({ label }) => label));
+    const labels = inGroups(options.slice(0, MAX_LISTED)) + (options.length > MAX_LISTED ? ", …" : "");
     const said = phrase("select_lacks_option", { element: describe(select), options: labels });
     throw new TabwrightError(
       "not_found",
       options.length > MAX_LISTED ? phrase("select_has_more_options", { said }) : said,
     );
   }
-  if (chosen.some((option) => option?.disabled)) throw new TabwrightError("disabled", phrase("option_disabled"));
+  return selectOnly(select, chosen as HTMLOptionElement[]);
+}
+
+export function selectOnly(select: HTMLSelectElement, chosen: HTMLOptionElement[]): HTMLOptionElement[] {
+  if (chosen.some((option) => option.disabled)) throw new TabwrightError("disabled", phrase("option_disabled"));
   moveFocus(select);
-  for (const option of options) option.selected = chosen.includes(option);
+  for (const option of select.options) option.selected = chosen.includes(option);
   announce(select, "input", "change");
-  return chosen as HTMLOptionElement[];
+  return chosen;
 }
 
 export function listOf(labels: string[]): string {

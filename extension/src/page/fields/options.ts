@@ -3,8 +3,10 @@ import { isField } from "../controls";
 import { ancestry, hasWords, roots, squash } from "../dom";
 import { isSecret } from "../secrets";
 import { isShown } from "../sight";
+import { controlSelector } from "../stamps";
 import type { Check } from "./job";
 import { shownValue } from "./job";
+import { isNamedWithGroup, onlyOption, withGroup } from "./namesakes";
 
 const OPTION = "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
 const LIST = `:has(${OPTION})`;
@@ -45,7 +47,12 @@ export class Options {
     const named = (test: (text: string) => boolean) => options.filter((option) => test(optionName(option)));
     const same = named((text) => text.toLowerCase() === name.toLowerCase());
     const partly = mayBePart && name ? named((text) => text.toLowerCase().includes(name.toLowerCase())) : [];
-    return named((text) => text === name)[0] ?? same[0] ?? (partly.length === 1 ? partly[0] : undefined);
+    const grouped = options.filter((option) => isNamedWithGroup(option, optionName(option), name));
+    const matches = [named((text) => text === name), same, grouped, partly.length === 1 ? partly : []];
+    return onlyOption(
+      matches.find((found) => found.length) ?? [],
+      (option) => `${JSON.stringify(withGroup(option, optionName(option)))} {${controlSelector(option)}}`,
+    );
   }
 
   /** Call it before the click, which may remove the option. */

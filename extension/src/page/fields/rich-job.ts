@@ -7,13 +7,23 @@ import { parseKey, shortcut } from "../keys";
 import { describe } from "../locate";
 import { withPlainBreaks } from "./code-text";
 import { type Check, invalid, type Job, type Request, shownValue, type Way } from "./job";
-import { isFormatted, type Line, linesOf, plainText } from "./rich-lines";
+import { isFormatted, type Line, linesOf, plainText, type Run } from "./rich-lines";
 import { asMarkdown, beyondMarkdown, richText } from "./rich-markdown";
 import { parsed, selectRange, writeHtml, writeText } from "./rich-writing";
+import { watchForNewEditors } from "./surroundings";
 
 const MARKED = /\*\*[^*\n]+\*\*|\[[^\]\n]*\]\([^)\n]+\)|^(?:#+|-|1\.) .+$/gm;
 
-export function richJob(editor: Element, request: Request): Job {
+export function richJob(first: Element, request: Request): Job {
+  let editor = first;
+  let hasWritten = false;
+  const newEditors = watchForNewEditors(editor);
+  /** What holds the text now. A block editor replaces its element, or adds one for each paragraph. */
+  const parts = () => {
+    const added = newEditors();
+    if (!editor.isConnected) return added;
+    return [editor, ...added.filter((part) => hasWritten && part !== editor && part.textContent.trim())];
+  };
   const value = withPlainBreaks(request.value);
   const before = richText(editor);
   // Whoever sends back a part of the Markdown that a read showed means it as Markdown.
@@ -28,6 +38,7 @@ export function richJob(editor: Element, request: Request): Job {
   let wanted: Line[] = [];
 
   function write(way: Way, html: string): void {
+    hasWritten = true;
     if (isMarkdown) {
       const body = parsed(html, images);
       wanted = linesOf(body);
@@ -36,8 +47,9 @@ export function richJob(editor: Element, request: Request): Job {
   }
 
   function check(): Check {
-    const lines = linesOf(editor);
-    const shown = shownValue(richText(editor).text);
+    const holders = parts();
+    const lines = holders.filter((part) => holders.length === 1 || !isEmpty(part)).flatMap(linesOf);
+    const shown = shownValue(isFormatted(lines) ? asMarkdown(lines) : plainText(lines));
     if (squash(plainText(lines)) !== squash(isMarkdown ? plainText(wanted) : value))
       return { verdict: "wrong", value: shown };
     if (isMarkdown) {
@@ -57,17 +69,39 @@ export function richJob(editor: Element, request: Request): Job {
   }
 
   const textWays: Way[] = value.includes("\n") ? ["html", "text", "spaced html", "typed"] : ["typed", "text", "html"];
-  const select = () => selectAll(editor);
+  const select = () => {
+    const [only, ...others] = parts();
+    // Another try would add to what the other blocks hold.
+    if (!only || others.length) return false;
+    editor = only;
+    return selectAll(editor);
+  };
   // The first erasing takes the text, and the second the first line's style.
   const erasing = { select, edit: () => erase(editor) };
   // A browser may type on in the style of the text that was erased.
   const unstyling = {
-    select: () => !isMarkdown && value !== "" && isFormatted(linesOf(editor)) && select(),
+    select: () => value !== "" && isFormatted(linesOf(editor)) && select(),
     edit: () => void document.execCommand("removeFormat"),
   };
-  const steps = (way: Way, html: string) => [erasing, erasing, { select, edit: () => write(way, html) }, unstyling];
+  // An editor may put a pasted list, table or heading below the empty line that it was pasted into.
+  const closingUp = {
+    select: () =>
+      editor.isConnected && beginsWithEmptyLine(linesOf(editor)) && !beginsWithEmptyLine(wanted) && selectStart(editor),
+    edit: () => void press(editor, parseKey("Delete")),
+  };
+  const steps = (way: Way, html: string) => [
+    erasing,
+    erasing,
+    { select, edit: () => write(way, html) },
+    isMarkdown ? closingUp : unstyling,
+  ];
   const ways: Way[] = isMarkdown ? ["html"] : textWays;
-  return { kind: "editor", check, editor: { ways, markdown: isMarkdown ? value : undefined, steps } };
+  return {
+    kind: "editor",
+    check,
+    successor: () => parts().at(-1),
+    editor: { ways, markdown: isMarkdown ? value : undefined, steps },
+  };
 }
 
 /** So that it is an edit of that text, and no new one. */
@@ -84,9 +118,25 @@ const filledLines = (lines: Line[]) =>
     .replace(/\s*\n\s*\n/g, "\n")
     .trim();
 
+const isContent = ({ text, image, object }: Run) => Boolean(text || image || object);
+
 function isEmpty(editor: Element): boolean {
   const lines = linesOf(editor);
-  return lines.length <= 1 && !lines[0]?.runs.some(({ text, image, object }) => text || image || object);
+  return lines.length <= 1 && !lines[0]?.runs.some(isContent);
+}
+
+const beginsWithEmptyLine = ([first, second]: Line[]) =>
+  first !== undefined &&
+  second !== undefined &&
+  !first.prefix &&
+  !first.cell &&
+  !first.code &&
+  !first.runs.some(isContent);
+
+function selectStart(editor: Element): boolean {
+  const first = innermost(editor, "firstChild");
+  selectRange(first, 0, first, 0);
+  return true;
 }
 
 function selectAll(editor: Element): boolean {

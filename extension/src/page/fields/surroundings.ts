@@ -1,8 +1,11 @@
 /** What becomes of a field, and of its text, beyond the field itself. */
-import { ancestry } from "../dom";
+import { isEditable } from "../controls";
+import { ancestry, elementAt } from "../dom";
+import { isShown } from "../sight";
 import { lettersOf } from "./compare";
 
 const LEVELS = 3;
+const POPUP_GAP_PX = 20;
 const MAX_CHARS = 5000;
 const SPARE_LETTERS = 2; // of a tag's own, such as the x that removes it
 
@@ -46,4 +49,34 @@ export function watchForSuccessor(field: Element): () => Element | undefined {
     const inPlace = parent?.isConnected ? parent.children[position] : undefined;
     return twins.length === 1 ? twins[0] : inPlace && isTwin(inPlace, same) ? inPlace : undefined;
   };
+}
+
+/** Gives a function that finds the editors which the page has made since, as a block editor does for each paragraph. */
+export function watchForNewEditors(editor: Element): () => Element[] {
+  const root = editor.getRootNode() as Document | ShadowRoot;
+  const editors = () =>
+    [...root.querySelectorAll("[contenteditable]")].filter(
+      (found) => isEditable(found) && !found.parentElement?.isContentEditable && isShown(found),
+    );
+  const before = new Map(editors().map((found) => [found, found.textContent]));
+  return () => {
+    // A page that draws all its blocks again makes new elements for the others too.
+    const redrawn = [...before].filter(([old]) => old !== editor && !old.isConnected).map(([, text]) => text);
+    return editors().filter((found) => {
+      if (before.has(found)) return false;
+      const twin = redrawn.indexOf(found.textContent);
+      if (twin >= 0) redrawn.splice(twin, 1);
+      return twin < 0;
+    });
+  };
+}
+
+/** Gives a function that finds what has since opened above or below the field, such as a list or a calendar. */
+export function watchForPopup(field: Element): () => Element | null | undefined {
+  const neighbours = () => {
+    const { left, width, top, bottom } = field.getBoundingClientRect();
+    return [top - POPUP_GAP_PX, bottom + POPUP_GAP_PX].map((y) => elementAt(left + Math.min(width / 2, 30), y));
+  };
+  const before = neighbours();
+  return () => neighbours().find((found) => found && !before.includes(found) && !found.contains(field));
 }

@@ -124,9 +124,12 @@ export const tableApi = {
   chooseTable: choose,
   tableView: view,
 
-  tablePaging(selector: string | null, name: string | null) {
+  tablePaging(rowCount: number, selector: string | null, name: string | null) {
     const { root, rows } = current();
-    return { ...paging(root, rows, selector, name), language: root.closest("[lang]")?.getAttribute("lang") ?? "" };
+    return {
+      ...paging(root, rows, rowCount, selector, name),
+      language: root.closest("[lang]")?.getAttribute("lang") ?? "",
+    };
   },
 
   /** Of the rows that end below `from`. */

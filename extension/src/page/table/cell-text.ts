@@ -22,6 +22,7 @@ export const holdsBox = (box: Box): boolean => isBox(box.element) || boxesIn(box
 
 function words(item: Item, withFields = true): string {
   if (typeof item === "string") return item;
+  if (item.isHint) return "";
   const { element, kind, children, isBlock, spaced } = item;
   const isValue =
     kind === "control" && (isField(element) || isEditable(element) || (isBox(element) && !children.length));

@@ -32,8 +32,9 @@ class PageTable(Struct):
     total: int | None  # of rows, where the page says so
     gap: str  # why rows or columns may be missing from this page; empty if none are
     pager: Pager | None  # the one that was named, or else one that was seen
+    possible_pagers: list[Pager]  # where none was seen: controls below it that may do anything
     has_earlier_pages: bool
-    has_later_pages: bool  # by its caption
+    has_later_pages: bool  # by its caption or its page numbers
     language: str  # as the page declares it; else empty
 
 
