@@ -275,6 +275,7 @@ export interface Approval {
   summary?: string;
   table?: TablePreview | null;
   proposal?: Proposal | null;
+  upcoming?: Array<ReviewField>;
 }
 export interface Arrived {
   id: number;

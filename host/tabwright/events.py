@@ -210,6 +210,7 @@ class Approval(BaseEvent, tag="approval"):
     summary: str = ""  # in a script: the start of `detail`, without the script's code
     table: TablePreview | None = None  # the one that the script has read
     proposal: Proposal | None = None
+    upcoming: list[ReviewField] = []  # what the script will enter first, on a page that is not open yet
 
 
 class Answered(BaseEvent, tag="answered"):

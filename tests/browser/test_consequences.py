@@ -1,6 +1,7 @@
 """What pays, deletes or sends asks first, by every way there. The server's own log is the judge."""
 
 import asyncio
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from tests.support.chat import Chat
 from tests.support.pages import form, sample
 from tests.support.scripted_model import call
 from tests.support.site import Response
+from tests.support.terminal import Terminal
 
 POST = "fetch('/done', {method: 'POST'})"
 PAY = """<h1>Kasse</h1><input id=q aria-label=Suche><form method=post action=/done><input type=hidden name=csrf_token value=a1b2c3d4>
@@ -292,3 +294,29 @@ async def test_a_script_shows_its_first_commit_and_its_table_and_asks_once(visit
     assert (approval.table.source, approval.table.rows, approval.table.row_count) == ("payees.csv", rows[:3], 4)
     assert "rows" not in approval.summary and len(tab.done()) == 4
     assert [kinds(later) for later in await tab.do(CLICK)] == [["act", "consequential"]]
+
+
+@pytest.mark.sampled_in_chromium
+@pytest.mark.parametrize("opens_page", [False, True])
+async def test_a_script_that_asks_before_its_form_is_filled_shows_what_it_will_send(visit, opens_page):
+    tab = await visit(PAY.replace("Zahlungspflichtig bestellen", "Speichern"), is_granted=False)
+    opening = f"await tools.open_tab({{url: '{tab.page.url}', tab_id: {tab.page.id}}});" * opens_page
+    code = f"""for (const name of ["Bo", "Cy"]) {{ {opening}
+        await tools.fill({{selector: "#to", value: name.toUpperCase()}}); await tools.click({{selector: "#go"}}) }}"""
+    [approval] = await tab.do(call("run_tools", code=code), answers=["once"])
+    shown = approval.upcoming if opens_page else approval.review.fields
+    assert [(field.label, field.value) for field in shown] == [("#to" if opens_page else "Empfänger", "BO")]
+    assert [request.body[-2:] for request in tab.done()] == [b"BO", b"CY"]
+
+
+@pytest.mark.sampled_in_chromium
+def test_the_terminal_shows_the_card(browser, model, site, home):
+    url = site.add("/tables", DROP)
+    model.will(call("open_tab", url=url), call("click", selector="#orders_2024"), "Dropped it")
+    with closing(Terminal(home, "ask", "--mode", "ask", f"Tidy {url}")) as terminal:
+        terminal.expect('"Drop" in orders_2024')
+        terminal.expect("The page asks: Permanently DROP orders_2024?")
+        terminal.expect("this control, always", then="d\n")
+        terminal.expect('Click button "Drop"', then="y\n")
+        terminal.expect("Dropped it")
+    assert [request.url for request in site.requests if request.method == "POST"] == [f"{site.origin}/done?orders_2024"]

@@ -8,7 +8,7 @@ import { concernInWords, sourceInWords } from "../ui/grants";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
 import { ProposalCard } from "./proposal";
-import { ReviewCard, revealed, TableCard } from "./review";
+import { Fields, ReviewCard, revealed, TableCard } from "./review";
 import type { AskingItem } from "./timeline";
 
 type Reply = (answer: string) => void;
@@ -46,12 +46,18 @@ function labelOf(choice: string, { lasts_for_script, concerns }: Approval): stri
 }
 
 /** The page's own words come first. The call and a script's code are then behind a disclosure. */
-function Subject({ approval: { tool, detail, summary, review, table } }: { approval: Approval }) {
+function Subject({ approval: { tool, detail, summary, review, table, upcoming = [] } }: { approval: Approval }) {
   const whole = <CodeBlock text={`${tool}\n${revealed(detail)}`} />;
   if (!review && !summary) return whole;
   return (
     <>
       {review ? <ReviewCard review={review} /> : <CodeBlock text={`${tool}\n${revealed(summary ?? "")}`} />}
+      {upcoming.length > 0 && (
+        <div class="review">
+          <p class="hint">{t("reviewUpcoming")}</p>
+          <Fields fields={upcoming} />
+        </div>
+      )}
       {table && <TableCard table={table} />}
       <details>
         <summary>{t(summary ? "showCode" : "showCall")}</summary>

@@ -15,6 +15,11 @@ DETAILS_KEY = "d"
 
 def card_lines(approval: Approval) -> list[str]:
     lines = _review_lines(approval.review) if approval.review else (approval.summary or approval.detail).split("\n")
+    if approval.upcoming:
+        lines += [
+            "It will first enter:",
+            *(f"  {line}" for field in approval.upcoming for line in _field_line(field).split("\n")),
+        ]
     if approval.table:
         lines += _table_lines(approval.table)
     return lines

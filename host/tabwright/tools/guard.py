@@ -1,11 +1,21 @@
 """What a tool may ask of the permission check. `agent.permissions` alone decides the answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.bridge.protocol.triggers import Clearance, Hold
-from tabwright.events import TablePreview
+from tabwright.events import Review, ReviewField, TablePreview
 from tabwright.tools.plan import Plan
+
+
+@dataclass(frozen=True)
+class Script:
+    """A call that makes calls. Only `run_tools` has code."""
+
+    code: str = ""
+    acts: bool = False  # some of its calls will act on a page
+    first_commit: Callable[[], Awaitable[Review | list[ReviewField]]] | None = None
 
 
 class Guard:
@@ -18,8 +28,8 @@ class Guard:
     def for_call(self) -> "Guard":
         return self.for_calls(1)[0]
 
-    def for_script(self, code: str, *, acts: bool) -> "Guard":
-        """For the calls that one call makes. `acts` says that some of them will act on a page."""
+    def for_script(self, script: Script) -> "Guard":
+        """For the calls that one call makes."""
         return self
 
     def for_inner_call(self) -> "Guard":

@@ -98,6 +98,8 @@ def _covers(plan: Plan, call: object) -> bool:
             return uses(call.page.tab_id, "acts") and bool(plan.sends_to)
         case pages.Act() | pages.BeginAction():
             return uses(call.page.tab_id, "acts")
+        case pages.SurveyPage() | triggers.ForeseeTrigger() if plan.rehearses:
+            return True
         case triggers.NextHold():
             return bool(plan.pages)
         case pages.RunInSandbox():

@@ -11,6 +11,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import ToolCalled, ToolFinished
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.tools.context import Context
+from tabwright.tools.guard import Script
 from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
 
@@ -23,10 +24,10 @@ TYPED_ARGUMENTS = {"value", "text", "fields", "key", "answer", "code"}  # they m
 
 
 class InnerCalls:
-    def __init__(self, context: Context, code: str = "", *, acts: bool = False) -> None:
+    def __init__(self, context: Context, script: Script | None = None) -> None:
         self._context = context
-        self._guard = context.guard.for_script(code, acts=acts)
         self._progress = ScriptProgress()
+        self._guard = context.guard.for_script(script or Script())
         self.count = 0
         self.failures: list[str] = []
         self.troubles: list[str] = []

@@ -59,6 +59,7 @@ class Plan:
     typed_secrets: Sequence[str] = ()  # what it puts into password and card fields
     trigger: Trigger | None = None  # what it will press, as far as that can be seen beforehand
     runs_page_script: bool = False
+    rehearses: bool = False  # it may survey a page, to show the user what a script will send
     query: str = ""  # for a search engine
     reads_workspace: bool = False
     writes_workspace: bool = False

@@ -12,8 +12,10 @@ from tabwright.errors import TabwrightError
 from tabwright.phrases import joined, phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, tool
+from tabwright.tools.guard import Script
 from tabwright.tools.nesting import InnerCalls
-from tabwright.tools.plan import Effect
+from tabwright.tools.plan import Effect, Plan
+from tabwright.tools.rehearsal import Rehearsal
 from tabwright.tools.result import ToolResult
 from tabwright.tools.traits import Traits
 
@@ -28,8 +30,13 @@ class RunTools(Struct):
     code: Annotated[str, Meta(min_length=1, max_length=1_000_000)]
 
 
+async def _plan(arguments: RunTools, context: Context) -> Plan:
+    return Plan(effect=Effect.NONE, rehearses=True)
+
+
 @tool(
     Effect.NONE,
+    _plan,
     users=Users.USUAL | Users.PAGE_OPERATOR,
     touches=lambda arguments: Touches(tab="all", workspace=True, user=True),
     is_step=True,
@@ -41,18 +48,20 @@ class RunTools(Struct):
     timeout_secs=None,
     traits=Traits(calls_tools="script", reading="result", code="code"),
 )
-async def run_tools(arguments: RunTools, context: Context) -> ToolResult:
+async def run_tools(arguments: RunTools, plan: Plan, context: Context) -> ToolResult:
     """Run the body of an async JavaScript function in which `await tools.NAME({…})` calls any of your tools. Their
     results are whole, and an error throws. Only what it returns comes back."""
     code = arguments.code
-    inner = InnerCalls(context, context.services.secrets.redact(code), acts=bool(ACTING.search(code)))
+    rehearsal = Rehearsal(code, context)
+    script = Script(context.services.secrets.redact(code), bool(ACTING.search(code)), rehearsal.first_commit)
+    inner = InnerCalls(context, script)
     script_id = uuid.uuid4().hex
     running = asyncio.create_task(
         context.services.browser.request(RunWithTools(script_id, code, list(context.caller.tool_names)))
     )
     context.caller.progress[context.call_id] = inner.progress  # it stays after Stop, for whoever reports that
     try:
-        await _serve(script_id, running, inner, context)
+        await _serve(script_id, running, inner, rehearsal, context)
         outcome = _finished(await running, inner)
     except TabwrightError as error:
         uncaught = inner.last_error if inner.last_error and inner.last_error.message in error.message else error
@@ -65,7 +74,9 @@ async def run_tools(arguments: RunTools, context: Context) -> ToolResult:
     return outcome
 
 
-async def _serve(script_id: str, running: asyncio.Task[Any], inner: InnerCalls, context: Context) -> None:
+async def _serve(
+    script_id: str, running: asyncio.Task[Any], inner: InnerCalls, rehearsal: Rehearsal, context: Context
+) -> None:
     """Makes the script's calls, one at a time, until it ends."""
     reply = NextCall(script_id, None, is_error=False)
     last, repeats = None, 0
@@ -73,6 +84,7 @@ async def _serve(script_id: str, running: asyncio.Task[Any], inner: InnerCalls, 
         if inner.count >= MAX_CALLS:
             raise TabwrightError("too_large", phrase("script_too_many_calls", count=MAX_CALLS))
         result = await inner.call(call.name, call.arguments)
+        rehearsal.note(result)
         repeats = repeats + 1 if (call, result.value) == last else 1
         if repeats >= MAX_REPEATS:
             raise TabwrightError("script_error", phrase("script_repeats", count=MAX_REPEATS))

@@ -1,7 +1,4 @@
 import json
-import os
-import pty
-import select
 import signal
 import threading
 from contextlib import closing
@@ -12,6 +9,7 @@ import pytest
 from tests.support.home import Calls
 from tests.support.scripted_model import call, results
 from tests.support.site import json_response
+from tests.support.terminal import Terminal
 
 
 def test_call_prints_the_result_and_exits_1_on_an_error(home):
@@ -88,29 +86,10 @@ def test_without_a_terminal_the_answer_is_no_and_names_the_setting(home, model, 
     assert not site.requests
 
 
-class Terminal:
-    def __init__(self, home, *arguments):
-        self.descriptor, theirs = pty.openpty()
-        self.process = home.spawn(*arguments, stdin=theirs, stdout=theirs, stderr=theirs)
-        os.close(theirs)
-        self.unread = b""
-
-    def expect(self, text, then=None):
-        while text.encode() not in self.unread:
-            assert select.select([self.descriptor], [], [], 60)[0], self.unread
-            self.unread += os.read(self.descriptor, 4096)
-        self.unread = self.unread.partition(text.encode())[2]
-        if then is not None:
-            os.write(self.descriptor, then.encode())
-
-
 @pytest.fixture
 def terminal(home, model):
-    terminal = Terminal(home, "ask")
-    yield terminal
-    terminal.process.kill()
-    terminal.process.wait()
-    os.close(terminal.descriptor)
+    with closing(Terminal(home, "ask")) as terminal:
+        yield terminal
 
 
 def test_a_terminal_chat_asks_questions_and_approvals_and_stops(terminal, model, site):

@@ -6,8 +6,8 @@ import pytest
 from tabwright.errors import TabwrightError
 from tabwright.models.embedded.catalog import options_for
 from tabwright.models.embedded.machine import Machine
-from tests.host.cli.test_commands import Terminal
 from tests.support.hub import CONTENT, Hub
+from tests.support.terminal import Terminal
 
 GB = 10**9
 

@@ -20,7 +20,7 @@ from tabwright.store.config import Config
 from tabwright.store.entries import Fact
 from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.store.masking import is_strong
-from tabwright.tools.guard import Guard
+from tabwright.tools.guard import Guard, Script
 from tabwright.tools.plan import Effect, Plan
 
 STEP_REFUSED = phrase("step_refused")
@@ -84,8 +84,7 @@ class _Step:
 class _Script:
     """What the calls of one script share."""
 
-    code: str
-    acts: bool
+    given: Script
     approved: list[Concern] = field(default_factory=list)
     table: TablePreview | None = None
 
@@ -108,9 +107,9 @@ class ModelGuard(UserGuard):
             guard._begin_call(step)
         return guards
 
-    def for_script(self, code: str, *, acts: bool) -> "ModelGuard":
+    def for_script(self, script: Script) -> "ModelGuard":
         guard = copy.copy(self)
-        guard._script = self._script or _Script(code, acts)
+        guard._script = self._script or _Script(script)
         return guard
 
     def for_inner_call(self) -> "ModelGuard":
@@ -323,6 +322,7 @@ class ModelGuard(UserGuard):
             if self._approved and not press:
                 raise TabwrightError("denied", phrase("permission_needs_new_call", needs=needs))
             approval = self._approval(concerns, detail, press)
+            await self._add_first_commit(approval)
             choice = await self._approve(approval)
             if choice is None:
                 self._went_unanswered = True
@@ -340,10 +340,10 @@ class ModelGuard(UserGuard):
         script, plan = self._script, self._plan
         kinds = {concern.kind for concern in concerns}
         may_last = script is not None and _uses_tab(plan) and "secret" not in kinds
-        if script and may_last and script.acts and self._scope.mode == "ask":
+        if script and may_last and script.given.acts and self._scope.mode == "ask":
             opened = [place(load.url) for load in plan.loads if load.into != "host"]
             concerns = self._open([*concerns, *(one for page in opened for one in rules.acting(page, self._scope))])
-        in_code = bool(script and script.code)
+        in_code = bool(script and script.given.code)
         choices = _choices(concerns, in_script=in_code)
         approval = Approval(uuid.uuid4().hex, self._tool, detail, concerns, choices, proposal=plan.proposal)
         approval.lasts_for_script = may_last and "consequential" not in kinds
@@ -352,9 +352,16 @@ class ModelGuard(UserGuard):
         if press and ("consequential" in kinds or sends_form):
             approval.review = press.trigger.review
         if script and in_code:
-            approval.detail = f"{detail}\n\nas a part of this script:\n{script.code}"
+            approval.detail = f"{detail}\n\nas a part of this script:\n{script.given.code}"
             approval.summary, approval.table = detail, script.table
         return approval
+
+    async def _add_first_commit(self, approval: Approval) -> None:
+        """A script is often asked about before it has reached its first form."""
+        script = self._script.given if self._script else Script()
+        if script.first_commit and script.acts and approval.lasts_for_script and not approval.review:
+            commit = await script.first_commit()
+            approval.review, approval.upcoming = (None, commit) if isinstance(commit, list) else (commit, [])
 
     @property
     def _lasting(self) -> list[Concern]:
