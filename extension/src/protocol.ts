@@ -575,7 +575,7 @@ export interface GoogleSettings {
 export interface Grant {
   kind: string;
   subject: string;
-  source: string;
+  source?: string;
 }
 export interface HeldDeletion {
   held: "deletion";
@@ -779,6 +779,7 @@ export interface Permissions {
   mode: "ask" | "auto" | "read";
   sites: Array<string>;
   grants: Array<Grant>;
+  steps_only: Array<Grant>;
 }
 export interface Phrase {
   code: string;
@@ -902,6 +903,7 @@ export interface RoutineStep {
   calls?: Array<ExpectedCall>;
   tab_ids?: Record<string, number>;
   unless_opened?: boolean;
+  consequential?: Array<Grant> | null;
 }
 export interface RowResult {
   number: number;

@@ -59,6 +59,9 @@ class Recorder:
         if traits.is_watchable and not chosen.is_source:
             step.arguments.pop("prompt", None)  # its summary was for the model
         step.expect = self._expect(chosen, position)
+        pressed = [press for inner in innermost([chosen.call]) for press in inner.step.outcome.consequential]
+        if pressed or presses(made) or traits.calls_tools:
+            step.consequential = list(dict.fromkeys(pressed))
         self.steps.append(step)
         self._openers |= dict.fromkeys(made.outcome.new_tabs, step)
 

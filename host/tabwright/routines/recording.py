@@ -6,6 +6,7 @@ import msgspec
 
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
+from tabwright.agent.permissions.wording import describe_press
 from tabwright.agent.steps import traits_of
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, UserSaid
@@ -54,6 +55,8 @@ def remarks_on(routine: Routine) -> Iterator[Phrase]:
     last = max((number for number, step in enumerate(routine.steps, 1) if commits(step)), default=0)
     for number, step in enumerate(routine.steps, 1):
         expect = step.expect
+        for press in step.consequential or []:
+            yield phrase("step_is_consequential", number=number, need=describe_press(press))
         if any(element.had_twins and not element.row for element in step.find):
             yield phrase("step_unfindable", number=number)
         lacks_check = expect.commits and not expect.checks and not expect.downloads if expect else number == last

@@ -25,6 +25,7 @@ from tabwright.routines.hand_over import has_taken_effect, judge_agent, note_for
 from tabwright.routines.judging import StepNoLongerMatches, Verdict
 from tabwright.routines.performer import Performer
 from tabwright.routines.progress import Progress, Row, changes_of, progress_in
+from tabwright.routines.run_grants import RunGrants
 from tabwright.routines.run_log import RunLog
 from tabwright.routines.values import plain_values, secret_values
 from tabwright.store.entries import Shown
@@ -140,9 +141,15 @@ class Replay:
         caller = self.conversation.agent.caller
         performer = Performer(self.conversation, self.progress, self._secrets, self._save, self.before_effect)
         caller.before_execute = performer.before_execute
+        scope = self.conversation.scope
+        grants = scope.routine = RunGrants(self.progress, scope.grants)
         try:
-            return await self._replay(performer) or await self._hand_over(performer)
+            if ending := await self._replay(performer):
+                return ending
+            grants.hand_over()
+            return await self._hand_over(performer)
         finally:
+            grants.end()
             caller.before_execute = caller.accepted_questions = None
 
     async def _replay(self, performer: Performer) -> Done | None:

@@ -7,18 +7,13 @@ from typing import Literal
 from msgspec import Struct
 
 from tabwright.store.database import Database
+from tabwright.store.grant import Grant
 
 ALWAYS = ""  # in place of a conversation's id
 ROUTINE = "routine:"  # with a routine's name, in the same place
 MAX_ACTIVITY = 10_000
 
 Verdict = Literal["allowed", "approved", "denied"]
-
-
-class Grant(Struct, frozen=True):
-    kind: str  # a `Concern`'s kind or, if it has one, its consequence
-    subject: str
-    source: str = ""  # for `send`: the one source whose content may go to the subject. Else the one control covered.
 
 
 class StoredGrant(Struct):

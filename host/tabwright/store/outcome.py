@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tabwright.errors import ErrorCode
 from tabwright.phrases import Phrase, phrase
+from tabwright.store.grant import Grant
 
 PENDING = 0
 BROKEN_OFF = -1
@@ -103,5 +104,6 @@ class StepOutcome(Struct, omit_defaults=True):
     awaits_download: bool = False
     is_page_for_file: bool = False  # a web page came in place of a file
     earlier_values: list[str | None] = []  # of each field that it typed into; None for a secret, or if it isn't known
+    consequential: list[Grant] = []  # those that would cover its consequential presses
     exit_code: int = 0
     timed_out: bool = False

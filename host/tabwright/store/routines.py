@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.store.descriptor import ElementDescriptor
-from tabwright.store.grants import Grant
+from tabwright.store.grant import Grant
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.store.routine_upgrade import upgrade
 from tabwright.store.settings import Mode
@@ -94,12 +94,14 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     calls: list[ExpectedCall] = []
     tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
     unless_opened: bool = False  # it opens its tab only if the step before has not
+    consequential: list[Grant] | None = None  # its presses that are approved; None if they were not recorded
 
 
 class Permissions(Struct, forbid_unknown_fields=True):
     mode: Mode = "ask"
     sites: list[str] = []
     grants: list[Grant] = []
+    steps_only: list[Grant] = []  # those of `grants` that were given only once, and so cover the steps alone
 
 
 class Routine(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -151,6 +153,8 @@ class RoutineFiles:
         document = _without_nulls(msgspec.to_builtins(routine))
         if routine.notify == "always":
             del document["notify"]
+        if not routine.permissions.steps_only:
+            del document["permissions"]["steps_only"]
         if not routine.scheduled_inputs:
             del document["scheduled_inputs"]
         if self.path(name).exists():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.bridge.protocol.triggers import Clearance, Hold
 from tabwright.events import Review, ReviewField, TablePreview
+from tabwright.store.grant import Grant
 from tabwright.tools.plan import Plan
 
 
@@ -59,6 +60,10 @@ class Guard:
     async def admit_hold(self, hold: Hold) -> Clearance:
         """Raises `denied` if the action may not go on. It may ask the user, so call it off the clock."""
         return "approved"
+
+    def consequential_presses(self) -> list[Grant]:
+        """Those that this call has made, each as the grant that would cover it."""
+        return []
 
     def blocked_sites(self) -> list[str]:
         """Hosts whose frames are never read or acted on. Each stands for its subdomains too."""

@@ -146,7 +146,8 @@ async def pressing(
     plan: PagePlan, context: Context, gesture: Gesture, typed: Sequence[str] = (), *, adds: bool = False
 ) -> PagePlan:
     """With what the gesture on its last target would press, after `typed` went into its first ones."""
-    if plan.failure or not plan.targets or not (context.guard.judges_presses or plan.submits_secret_to):
+    is_wanted = context.guard.judges_presses or context.caller.is_recorded or plan.submits_secret_to
+    if plan.failure or not plan.targets or not is_wanted:
         return plan
     values = list(zip(plan.targets, typed, strict=False))
     return replace(plan, trigger=await foresee(context, plan.checked, plan.targets[-1], gesture, values, adds=adds))

@@ -67,6 +67,7 @@ class Plan:
     proposal: Proposal | None = None
     isolation: Isolation = Isolation()
     # For the record, and for routines.
+    arguments: object = None  # as they were given; the runner adds them for the guard
     tab: Tab | None = None
     elements: Sequence[ElementDescriptor] = ()
     shows_typed_text: bool = False  # it is known that what the call types is no password or card

@@ -27,7 +27,7 @@ async def run_call(
         async with context.time_limit(tool.timeout_secs, is_command=tool.effect is Effect.RUNS_COMMAND):
             context.services = limits.while_preparing(services)
             plan = await tool.prepare(arguments, context)
-            await _admit(_with_detail(plan, arguments, context), context)
+            await _admit(replace(_with_detail(plan, arguments, context), arguments=given), context)
             require_enabled()  # it may have been switched off while the user was asked
             if plan.reads_workspace or plan.writes_workspace:
                 with context.off_the_clock():  # an earlier command's files may still be on their way
@@ -38,6 +38,7 @@ async def run_call(
             context.services, has_run = limits.while_executing(services, plan), True
             result = await tool.execute(arguments, plan, context)
         result = _completed(result, plan)
+        result.outcome.consequential = context.guard.consequential_presses()
         context.guard.saw_result(result.value)
         return _warning_of(unknown_arguments(tool, given), result)
     except Exception as error:

@@ -8,7 +8,8 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from tabwright.store.database import Database
-from tabwright.store.grants import Grant, GrantStore
+from tabwright.store.grant import Grant
+from tabwright.store.grants import GrantStore
 from tests.support.mcp_site import McpSite
 from tests.support.screen import Panel
 from tests.support.settings_screen import SettingsScreen, named

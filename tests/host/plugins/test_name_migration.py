@@ -10,7 +10,8 @@ from tabwright.app import open_app
 from tabwright.bridge.cli_socket import RemoteBrowser
 from tabwright.plugins.name_migration import migrate_tool_names
 from tabwright.store.database import Database
-from tabwright.store.grants import ALWAYS, ROUTINE, Grant, GrantStore
+from tabwright.store.grant import Grant
+from tabwright.store.grants import ALWAYS, ROUTINE, GrantStore
 from tests.support.chat import Chat
 from tests.support.scripted_model import call
 

@@ -6,6 +6,8 @@ import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from tabwright.agent.permissions import rules
 from tabwright.agent.permissions.consequential import Latest, Press, Presses, loading, pressing
 from tabwright.agent.permissions.scope import DETAILS, OPENED_TABS, WORKSPACE, Scope
@@ -18,6 +20,7 @@ from tabwright.events import Approval, Choice, Concern, TablePreview
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
+from tabwright.store.grant import Grant
 from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.store.masking import is_strong
 from tabwright.tools.guard import Guard, Script
@@ -151,8 +154,8 @@ class ModelGuard(UserGuard):
             press = self._foreseen()
             await self._settle(lambda: self._concerns_of_plan(press), plan.detail, press=press)
             await super().admit(tool, plan)  # a site may have been blocked while the user was asked
-            if press and not plan.trigger:  # a load, which nothing holds later
-                self._presses.make(press)
+            if press and not (plan.trigger and self.judges_presses):  # nothing holds it later
+                self._make(press)
         except TabwrightError:
             if unseen := self._open(rules.unseen_pages(plan, self._scope))[:1]:
                 raise self._refusal_to_show(unseen) from None
@@ -164,7 +167,11 @@ class ModelGuard(UserGuard):
         return next(map(loading, rules.acting_loads(self._plan, self._scope)), None)
 
     def _concerns_of_plan(self, press: Press | None) -> list[Concern]:
-        concerns = self._open(rules.concerns_of(self._tool, self._plan, self._scope, self._sources))
+        concerns = list(rules.concerns_of(self._tool, self._plan, self._scope, self._sources))
+        if press and self._is_routines_own_password(press):
+            named = (replace(found, control=press.control) if found.kind == "secret" else found for found in concerns)
+            concerns = [concern for concern in named if not (concern.control and self._holds(concern))]
+        concerns = self._open(concerns)
         # If it may type without a question, it does so first, and the card shows what the fields then hold.
         types_first = bool(self._plan.sends_to) and not concerns
         return [*concerns, *self._concerns_of_press(press)] if press and not types_first else concerns
@@ -175,8 +182,36 @@ class ModelGuard(UserGuard):
         if self._scope.mode == "read":
             raise rules.refusal_in_read_mode(self._tool)
         concern = press.concern
-        is_granted = any(map(self._scope.holds, rules.grants_for(concern))) or _is_among(concern, self._lasting)
+        is_granted = self._holds(concern) or _is_among(concern, self._lasting) or self._is_step(concern, press)
         return [] if is_granted and not self._presses.has_changed(press) else [concern]
+
+    def _is_routines_own_password(self, press: Press) -> bool:
+        """One that the site has made up is nobody's secret yet, so its form may be approved for good."""
+        is_own_step = self._scope.routine is not None and self._scope.routine.is_at_own_step
+        return is_own_step and press.trigger.has_generated_password and not self._plan.typed_secrets
+
+    def _holds(self, concern: Concern) -> bool:
+        return any(map(self._scope.holds, rules.grants_for(concern)))
+
+    def _is_step(self, concern: Concern, press: Press | None = None) -> bool:
+        """Whether an agent that has taken over from a routine only does one of its steps."""
+        routine, review = self._scope.routine, press.trigger.review if press else None
+        if routine is None or not (grants := rules.grants_for(concern)):
+            return False
+        return all(routine.covers(grant, self._tool, self._plan, review) for grant in grants)
+
+    def _make(self, press: Press) -> None:
+        self._presses.make(press)
+        self._note_press(press)
+
+    def _note_press(self, press: Press) -> None:
+        for grant in rules.grants_for(press.concern) if press.consequence else ():
+            self._pressed.append(grant)
+            if self._scope.routine:
+                self._scope.routine.note_press(grant, press.trigger.review)
+
+    def consequential_presses(self) -> list[Grant]:
+        return list(dict.fromkeys(self._pressed))
 
     @property
     def judges_presses(self) -> bool:
@@ -187,6 +222,8 @@ class ModelGuard(UserGuard):
         if isinstance(hold, HeldPress):
             press = pressing(hold.trigger, self._plan)
         elif self._presses.is_approved:
+            if isinstance(hold, HeldDeletion):  # a replay accepts its recorded question itself, and meets this alone
+                self._note_press(self._presses.behind(hold, self._plan))
             return "approved"
         else:
             press = self._presses.behind(hold, self._plan)
@@ -204,7 +241,7 @@ class ModelGuard(UserGuard):
             self._note("approved")
             if isinstance(hold, HeldPress):
                 return "asked"
-        self._presses.make(press)
+        self._make(press)
         return "approved" if self._presses.is_approved else "harmless"
 
     def _refusal_to_show(self, unseen: list[Concern]) -> TabwrightError:
@@ -298,6 +335,7 @@ class ModelGuard(UserGuard):
         self._sources = frozenset(self._scope.sources)
         self._approved: list[Concern] = []
         self._presses = Presses(self._latest)
+        self._pressed: list[Grant] = []
 
     async def _settle(
         self,
@@ -371,7 +409,7 @@ class ModelGuard(UserGuard):
     def _open(self, concerns: Iterable[Concern]) -> list[Concern]:
         found: list[Concern] = []
         for concern in concerns:
-            is_approved = concern in self._approved or _is_among(concern, self._lasting)
+            is_approved = concern in self._approved or _is_among(concern, self._lasting) or self._is_step(concern)
             # A press is approved with its values, which `_concerns_of_press` has compared.
             if concern not in found and (concern.kind == "consequential" or not is_approved):
                 found.append(concern)
@@ -398,7 +436,7 @@ class ModelGuard(UserGuard):
 
 def _choices(concerns: list[Concern], *, in_script: bool) -> list[Choice]:
     kinds = {concern.kind for concern in concerns}
-    if kinds <= rules.ASKED_EACH_TIME:
+    if kinds <= rules.ASKED_EACH_TIME and not all(concern.control for concern in concerns):
         return ["once", "deny"]
     if "consequential" in kinds:
         script: list[Choice] = ["script"] if in_script else []

@@ -9,7 +9,7 @@ from tabwright.consequences.addresses import acts_when_loaded
 from tabwright.errors import TabwrightError
 from tabwright.events import Concern
 from tabwright.phrases import phrase
-from tabwright.store.grants import Grant
+from tabwright.store.grant import Grant
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 
 REFUSED_IN_READ_MODE = (Effect.WRITES_FILES, Effect.ACTS, Effect.RUNS_COMMAND)
@@ -92,10 +92,10 @@ def sending(receiver: str, scope: Scope, sources: frozenset[str]) -> Iterator[Co
 
 
 def grants_for(concern: Concern) -> list[Grant]:
+    if concern.consequence or concern.control:
+        return [Grant(concern.consequence or concern.kind, concern.subject, concern.control)]
     if concern.kind in ("secret", "amount", "question"):
         return []
-    if concern.consequence:
-        return [Grant(concern.consequence, concern.subject, concern.control)]
     return [Grant(concern.kind, concern.subject, source) for source in concern.sources or [""]]
 
 

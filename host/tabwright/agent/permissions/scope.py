@@ -1,18 +1,38 @@
 """What one conversation may see, what it has read, and what the user has granted it."""
 
 from collections.abc import Callable, Iterable
+from typing import Protocol
 
 from tabwright.agent.permissions.queries import QueryLimits
 from tabwright.agent.permissions.sites import Place, named_in, pattern, place
+from tabwright.events import Review
 from tabwright.store.config import Config
 from tabwright.store.entries import Fact
-from tabwright.store.grants import Grant, GrantStore
+from tabwright.store.grant import Grant
+from tabwright.store.grants import GrantStore
 from tabwright.store.settings import Mode
+from tabwright.tools.plan import Plan
 
 WORKSPACE = "workspace"
 DETAILS = "remembered details"
 OPENED_TABS = Grant("scope", "any tab that the conversation opens")
 MAX_LINKS = 50_000
+
+
+class Lender(Protocol):
+    """A routine, as the guard of its run sees it."""
+
+    @property
+    def is_at_own_step(self) -> bool:
+        """No model chooses the calls now."""
+
+    def holds(self, grant: Grant) -> bool:
+        """For any call that is made now."""
+
+    def covers(self, grant: Grant, tool: str, plan: Plan, review: Review | None) -> bool:
+        """For this call of a model's, since it is one of the routine's steps."""
+
+    def note_press(self, grant: Grant, review: Review) -> None: ...
 
 
 class Scope:
@@ -37,7 +57,8 @@ class Scope:
         self.resolved_locally: set[str] = set()
         self.typed_secrets: set[str] = set()
         self._links: set[str] = set()
-        self.shares_grants_of: list[str] = []  # for a routine's run: the routine, and the earlier rows of its table
+        self.shares_grants_of: list[str] = []  # the earlier rows of its table
+        self.routine: Lender | None = None
 
     def clear(self) -> None:
         """Before the facts of another version of the conversation are restored."""
@@ -69,7 +90,8 @@ class Scope:
             self._links.update(urls)
 
     def holds(self, grant: Grant) -> bool:
-        return any(self.grants.holds(grant, owner) for owner in (self.conversation, *self.shares_grants_of))
+        is_own = any(self.grants.holds(grant, owner) for owner in (self.conversation, *self.shares_grants_of))
+        return is_own or (self.routine is not None and self.routine.holds(grant))
 
     def covers(self, target: Place, *, own_tab: bool = False) -> bool:
         if self.names(target):

@@ -2,8 +2,9 @@
 
 from functools import reduce
 
-from tabwright.events import Concern, Consequence, WhyUnsandboxed
+from tabwright.events import Concern, WhyUnsandboxed
 from tabwright.phrases import Phrase, joined, phrase
+from tabwright.store.grant import Grant
 
 UNSANDBOXED: dict[WhyUnsandboxed, Phrase] = {
     "system": phrase("unsandboxed_system"),
@@ -11,7 +12,7 @@ UNSANDBOXED: dict[WhyUnsandboxed, Phrase] = {
     "apparmor": phrase("unsandboxed_apparmor"),
     "broken": phrase("unsandboxed_broken"),
 }
-CONSEQUENCES: dict[Consequence, Phrase] = {
+CONSEQUENCES: dict[str, Phrase] = {
     "pays": phrase("deed_pays"),
     "deletes": phrase("deed_deletes"),
     "sends": phrase("deed_sends"),
@@ -23,6 +24,13 @@ CONSEQUENCES: dict[Consequence, Phrase] = {
 def describe(concerns: list[Concern]) -> Phrase:
     """To follow the word "to"."""
     return reduce(lambda first, second: phrase("both_needs", first=first, second=second), map(_need, concerns))
+
+
+def describe_press(press: Grant) -> Phrase:
+    deed = CONSEQUENCES.get(press.kind, CONSEQUENCES["confirms"])
+    if press.source:
+        return phrase("need_control", deed=deed, site=press.subject, control=press.source)
+    return phrase("need_consequential", deed=deed, site=press.subject)
 
 
 def remedy(concerns: list[Concern]) -> Phrase:
@@ -39,10 +47,7 @@ def _need(concern: Concern) -> Phrase:
         case "script":
             return phrase("need_script", site=subject)
         case "consequential":
-            deed = CONSEQUENCES[concern.consequence or "confirms"]
-            if concern.control:
-                return phrase("need_control", deed=deed, site=subject, control=concern.control)
-            return phrase("need_consequential", deed=deed, site=subject)
+            return describe_press(Grant(concern.consequence or "confirms", subject, concern.control))
         case "send":
             return phrase("need_send", site=subject, sources=", ".join(concern.sources))
         case "local":
@@ -75,7 +80,7 @@ def _setting_for(concern: Concern) -> Phrase:
         case "local":
             return phrase("allow_local", address=concern.subject)
         case "secret":
-            return phrase("allow_secret")
+            return phrase("allow_generated_password") if concern.control else phrase("allow_secret")
         case "amount" | "question":
             return phrase("routine_unattended")
         case "command":
