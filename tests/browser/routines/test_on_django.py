@@ -46,7 +46,7 @@ class Depot:
         self.change()
         self.sql(
             "drop trigger if exists locked; delete from depot_use; delete from depot_part;"
-            "delete from sqlite_sequence where name = 'depot_part'; update django_session set expire_date = '2099-01-01'"
+            "delete from sqlite_sequence where name = 'depot_part'"
         )
         self.add(PARTS)
 
@@ -76,10 +76,9 @@ def changes_for(job, depot):
         "add": {
             "code taken": lambda: depot.add({"N6": ("Other", 1, 1)}),
             "labels swapped": lambda: depot.change(labels={"name": "Code", "code": "Name"}),
-            "signed out": lambda: depot.sql("update django_session set expire_date = '2001-01-01'"),
         },
         "delete": missing | {"in use": lambda: depot.sql("insert into depot_use (part_id) values (2)")},
-        "untick": missing | {"controls renamed": lambda: depot.change(language="fi")},
+        "untick": missing | {"controls renamed": lambda: depot.change(language="fi"), "signed out": lambda: depot.sql("delete from django_session")},
     }
     return harmless, harmful | own[job]
 

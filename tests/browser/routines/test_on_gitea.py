@@ -57,7 +57,8 @@ class Project:
         self._api.patch("/repos/ada/project", json=settings).raise_for_status()
 
     def speak(self, language):
-        self._page.run(f"return (await fetch('/?lang={language}', {{method: 'HEAD'}})).status")
+        page = self._page.run(f"return (await (await fetch('/explore/users?lang={language}')).text()).slice(0, 80)")
+        assert f'lang="{language}"' in page
 
     def add(self, kind, *names):
         for name in names:
