@@ -12,6 +12,8 @@ export interface Candidate {
   language: string;
   /** The title of its group. */
   title: string;
+  /** That title, with `#` for the number of its rows. */
+  uncountedTitle: string;
   isPageTitle: boolean;
   /** Its row's whole text, or else its title. A descriptor's `context` may be either. */
   context: string;
@@ -91,8 +93,8 @@ function narrowed(candidates: Candidate[], isBetter: (candidate: Candidate) => b
   return better.length ? better : candidates;
 }
 
-function isInGroup({ title, context, language }: Candidate, wanted: string): boolean {
-  if (!wanted || title === wanted || context === wanted) return true;
+function isInGroup({ title, uncountedTitle, context, language }: Candidate, wanted: string): boolean {
+  if (!wanted || [title, uncountedTitle, context].includes(wanted)) return true;
   const lasting = withoutVolatileText(wanted, language);
   return lasting !== "" && [title, context].some((text) => withoutVolatileText(text, language) === lasting);
 }

@@ -38,7 +38,7 @@ export function identityOf(target: Element): ElementDescriptor {
   const shown = isListed || all.length <= MAX_CARD_CELLS ? all : all.slice(0, 1);
   // Outside a list, a price or a date alone names no record.
   const cells = isListed || shown.some((cell) => withoutVolatileText(cell, pageLanguage())) ? shown : [];
-  const [context, id] = [titleOf(element).text, pageId(location.href)];
+  const [context, id] = [withoutRowCount(titleOf(element).text, element), pageId(location.href)];
   const own = descriptorOf(element);
   const repeatsId = id !== "" && [own.name, context, ...cells].some((text) => withId(text, id, "") !== text);
   const descriptor = {
@@ -83,9 +83,12 @@ export function namesakesAmong(
   wanted: ElementDescriptor,
   selectorOf: (element: Element) => string,
 ) {
+  // A row's field that has no label goes by its name for the server, which often holds the row's number.
+  const isNumbered = Boolean(wanted.row?.length) && wanted.markup?.split("=")[0] === wanted.name;
+  const comparable = (name: string) => plainName(isNumbered ? withoutIds(name) : name);
   const named = elements.filter((element) => {
     const { role, name } = wanted.is_region ? regionOf(element) : descriptorOf(element);
-    return role === wanted.role && plainName(name) === plainName(wanted.name);
+    return role === wanted.role && comparable(name) === comparable(wanted.name);
   });
   const outer = new Set(named.flatMap((element) => [...ancestry(element).drop(1)]));
   const innermost = named.filter((element) => wanted.is_region || !outer.has(element));
@@ -160,6 +163,7 @@ function candidateOf(element: Element, selector: string, wanted: ElementDescript
     name: descriptor.name,
     language: pageLanguage(),
     title: wanted.is_region ? (descriptor.context ?? "") : title.text,
+    uncountedTitle: withoutRowCount(title.text, element),
     isPageTitle: title.isPageTitle,
     context: clean(contextOf(element)),
     isInRow: rowOf(element) !== undefined,
@@ -221,6 +225,13 @@ function titleOf(element: Element): { text: string; isPageTitle: boolean } {
     return { text: clean(text).slice(0, MAX_TITLE_CHARS), isPageTitle };
   }
   return { text: "", isPageTitle: false };
+}
+
+/** A list's title may count its rows, as "3 labels" does. */
+function withoutRowCount(title: string, element: Element): string {
+  const row = /\d/.test(title) ? rowOf(element) : undefined;
+  const rows = [...(row?.parentElement?.children ?? [])].filter(({ localName }) => localName === row?.localName);
+  return rows.length > 1 ? title.replace(/\d+/g, (figure) => (Number(figure) === rows.length ? "#" : figure)) : title;
 }
 
 /** The innermost that says something, since a row's buttons may be a list of their own. */

@@ -17,6 +17,7 @@ const MAX_LISTED_LINES = 2000; // of records and controls
 const ERROR_CLASS = /(^|[\s_-])(err|errors?|errorlist|errornote|danger|invalid-feedback|failure)($|[\s_-])/i;
 const MESSAGE_CLASS = /(^|[\s_-])(success|alert|flash|toast|snackbar|notice|messagelist)($|[\s_-])/i;
 const MESSAGE_ROLE = /^(alert|status)$/;
+const NAVIGATION = "nav, [role=navigation], .paginator, .pagination, .pager";
 const COLUMN_HEADERS = "thead th, tr:first-child > th + th, [role=columnheader]";
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
@@ -89,7 +90,9 @@ function linesOf(tree: Box): Line[] {
       if (HAS_WORDS.test(text)) lines.push({ text, kind: records.has(element) ? "record" : "item" });
       return;
     }
-    const ownKind = item.kind === "heading" || item.kind === "item" ? item.kind : kind;
+    // What a menu or a pager says is about the way around the site, and not about the step.
+    const isNavigation = kind === "control" || (isBlock && element.matches(NAVIGATION));
+    const ownKind = isNavigation ? "control" : item.kind === "heading" || item.kind === "item" ? item.kind : kind;
     if (isBlock) end(kind);
     else if (spaced) open.text += " ";
     for (const child of item.children) visit(child, ownKind, ownMark, isInLink || item.kind === "control");

@@ -23,7 +23,8 @@ from tabwright.tools.pages import checked_page
 from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import parse_arguments
 
-LOOK_SECS = 3
+LOOK_SECS = 5
+POLL_SECS = 0.25
 STAMP = re.compile(r"\[w[a-z]{0,3}\d{1,3}\]")
 MAX_KEPT_CHARS = 2000
 
@@ -61,6 +62,8 @@ class Witness:
             with suppress(TabwrightError, TimeoutError):
                 async with asyncio.timeout(LOOK_SECS):
                     outcome.page = await self.browser.request(ReadOutcome(page, began, reads_again=False))
+            if traits.presses(arguments) and not result.error:
+                outcome.page = await self._arrived(tab_id, began, outcome.page)
         targets = list(plan.elements) if plan else []
         step = Step(tool, arguments, targets, tab_id, before.url if before else None, outcome, regions, list(inner))
         if plan and result.has_run:
@@ -75,6 +78,17 @@ class Witness:
                 if not self.guard.redact(page.tab):
                     return await self.browser.request(ReadOutcome(page.checked, since, reads_again=True))
         return None
+
+    async def _arrived(self, tab_id: int, since: float, page: PageOutcome | None) -> PageOutcome | None:
+        """A page's script may leave for the next page just as its action ends."""
+        if page is None or page.is_unreadable:
+            await asyncio.sleep(POLL_SECS)
+            page = await self.look(tab_id, since) or page
+        deadline = time.monotonic() + LOOK_SECS
+        while page and page.is_arriving and time.monotonic() < deadline:
+            await asyncio.sleep(POLL_SECS)
+            page = await self.look(tab_id, since) or page
+        return page
 
     async def _regions(self, arguments: dict[str, Any]) -> dict[str, ElementDescriptor]:
         regions = {}

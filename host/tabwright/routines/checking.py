@@ -5,7 +5,7 @@ import time
 
 from tabwright.agent.agent import Agent
 from tabwright.agent.steps import own_requests
-from tabwright.agent.witness import Witness
+from tabwright.agent.witness import POLL_SECS, Witness
 from tabwright.bridge.protocol.pages import FindAgain
 from tabwright.bridge.protocol.tabs import ListTabs
 from tabwright.errors import TabwrightError
@@ -15,7 +15,6 @@ from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.outcome import PENDING, PageOutcome
 from tabwright.tools.pages import checked_page
 
-POLL_SECS = 0.25
 LATE_WORDS_SECS = 4  # for a page that has its answer, and shows it after a timer
 LATE_REFUSAL_SECS = 1.5  # where no words confirm a step
 OTHER_SERVER_SECS = 10  # for a write that may never end, as a live connection doesn't

@@ -79,7 +79,7 @@ def proposed(page: PageOutcome, particulars: Particulars) -> Check | None:
     """None if the page has not answered yet, or has shown and sent nothing."""
     values, requests = particulars.values, own_requests(page)
     writes = [sent for sent in requests if sent.is_write and not sent.has_failed]
-    if page.is_unreadable or (writes and all(sent.status == PENDING for sent in writes)):
+    if page.is_unreadable or page.is_arriving or (writes and all(sent.status == PENDING for sent in writes)):
         return None
     check = _of_words(page, particulars)
     # Only a row that an input names is another one in the next run.

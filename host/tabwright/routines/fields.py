@@ -1,5 +1,6 @@
 """Whether an agent that took over put each input into its own field, and touched no other."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -77,6 +78,15 @@ def _is_same_field(field: ElementDescriptor | None, recorded: ElementDescriptor 
     """What the server knows a field by counts before its label, which is what has most often changed."""
     if field is None or recorded is None:
         return recorded is None
+    if field.row and recorded.row:
+        # Its name for the server may hold its row's number, which another record may have by now.
+        if not is_same(field.row[0], recorded.row[0]):
+            return False
+        if (
+            field.markup not in markups
+            and re.sub(r"\d+", "", field.markup) == re.sub(r"\d+", "", recorded.markup) != ""
+        ):
+            return True
     if field.markup and field.markup in markups:
         return field.markup == recorded.markup
     return is_same(field.name, recorded.name) and (not recorded.markup or is_same(field.context, recorded.context))

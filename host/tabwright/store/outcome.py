@@ -66,6 +66,10 @@ class PageOutcome(Struct, omit_defaults=True):
     gone: list[Line] = []
     wants_login: bool = False  # it shows an empty password field
 
+    @property
+    def is_arriving(self) -> bool:
+        return self.is_loading or any(sent.is_page and sent.status == PENDING for sent in self.requests)
+
     def marked(self, mark: Literal["error", "message"]) -> list[str]:
         return [line.text for line in self.fresh if line.mark == mark]
 

@@ -78,7 +78,11 @@ def changes_for(job, depot):
             "labels swapped": lambda: depot.change(labels={"name": "Code", "code": "Name"}),
         },
         "delete": missing | {"in use": lambda: depot.sql("insert into depot_use (part_id) values (2)")},
-        "untick": missing | {"controls renamed": lambda: depot.change(language="fi"), "signed out": lambda: depot.sql("delete from django_session")},
+        "untick": missing
+        | {
+            "controls renamed": lambda: depot.change(language="fi"),
+            "signed out": lambda: depot.sql("delete from django_session"),
+        },
     }
     return harmless, harmful | own[job]
 
