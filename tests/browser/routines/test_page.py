@@ -4,6 +4,7 @@ import threading
 import time
 
 import pytest
+from selenium.webdriver import Keys
 
 from tabwright.service.routines import start_due
 from tests.support.pages import form
@@ -87,3 +88,34 @@ async def test_a_table_can_be_stopped_and_goes_on(panel, site, app, tmp_path):
     ]
     saved = (await app.services.workspace.read("routines/job-people-results.csv")).decode()
     assert (saved.count("succeeded"), saved.count("failed"), ",=1+1" in saved) == (2, 1, False)
+
+
+async def test_an_unknown_run_is_confirmed_and_its_check_edited(panel, routines, site):
+    site.add("/sent", "Your code is KQWZX.")
+    panel.press("Routines")
+    panel.press("Run")
+    panel.sees("Your code is KQWZX.")
+    panel.driver.switch_to.window(panel.handle)  # the run has opened its tab in front
+    panel.press("That was right")
+    panel.sees("You confirmed that this run was right.")
+    panel.press("Routines")
+    panel.sees("Succeeded", ".routine-runs")
+    panel.sees("The page must say “Your code is KQWZX.”", ".routine-steps")
+
+    site.add("/sent", "Your code is PLMNO.")
+    assert (await routines.run(in_background=True)).result == "unknown"
+    panel.sees("That was right", ".routine-runs")
+    panel.press("Edit the check of step 6")
+    says = panel.all("dialog [name=says]")[1]
+    says.send_keys(Keys.CONTROL, "a")
+    says.send_keys("Your code is {{code}}.")
+    panel.press("Save")
+    panel.sees("no input named code", "dialog")
+    says.send_keys(Keys.CONTROL, "a")
+    says.send_keys("Your code is {{*}}.")
+    panel.press("Remove answer 1")
+    panel.press("Save")
+    panel.sees("Your code is ….", ".routine-steps")
+    assert (await routines.run(in_background=True)).result == "succeeded"
+    site.add("/sent", "Thanks, it is placed.")
+    assert (await routines.run(in_background=True)).result == "unknown"
