@@ -5,7 +5,7 @@ import { isBox, isEditable, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
 import { contextOf, descriptorOf } from "./locate";
 import { clean } from "./notation";
-import { cellsIn, ROW, rowsOf } from "./rows";
+import { cellsIn, NAVIGATION, ROW, rowsOf } from "./rows";
 import { isShown } from "./sight";
 import { pageLanguage, volatile } from "./volatile";
 
@@ -245,7 +245,7 @@ function recordOf(element: Element): Element | undefined {
   if (row || takesText(element) || isBox(element) || !roleOf(element)) return row;
   let record: Element | undefined;
   for (const box of ancestry(element).drop(1).take(MAX_DEPTH)) {
-    if (!isBelowTitle(box) || box.matches("nav, header, footer") || hasFields(box)) break;
+    if (!isBelowTitle(box) || box.matches(`${NAVIGATION}, header, footer`) || hasFields(box)) break;
     const count = cellsOf(box, element).length;
     if (!record && count) record = box;
     // The first words may be a card's foot, which every card has. A heading is its group's title already.

@@ -9,6 +9,7 @@ const MAX_CELL_CHARS = 200;
 const MAX_ROW_DEPTH = 10;
 const NEIGHBOURS = 4;
 export const ROW = "tr, li, [role=row], [role=listitem]";
+export const NAVIGATION = "nav, [role=navigation], .paginator, .pagination, .pager";
 const BUTTON = "button, [role=button], [role=menuitem]";
 const INLINE = /^(abbr|b|bdi|bdo|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|strong|sub|sup|time|u|wbr)$/;
 const NO_TEXT = /^(script|style|template|svg)$/;

@@ -6,7 +6,7 @@ import { squash } from "./dom";
 import { isCodeEditor } from "./fields/code";
 import { normalise } from "./normalise";
 import { clean, finish } from "./notation";
-import { hasNeighbours } from "./rows";
+import { hasNeighbours, NAVIGATION } from "./rows";
 import { allInputs, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
 import { rowsAround } from "./stamps";
@@ -17,7 +17,6 @@ const MAX_LISTED_LINES = 2000; // of records and controls
 const ERROR_CLASS = /(^|[\s_-])(err|errors?|errorlist|errornote|danger|invalid-feedback|failure)($|[\s_-])/i;
 const MESSAGE_CLASS = /(^|[\s_-])(success|alert|flash|toast|snackbar|notice|messagelist)($|[\s_-])/i;
 const MESSAGE_ROLE = /^(alert|status)$/;
-const NAVIGATION = "nav, [role=navigation], .paginator, .pagination, .pager";
 const COLUMN_HEADERS = "thead th, tr:first-child > th + th, [role=columnheader]";
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
