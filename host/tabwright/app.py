@@ -15,6 +15,7 @@ from tabwright.models.embedded.model_cache import ranking_model
 from tabwright.models.factory import Models
 from tabwright.plugins.catalog import Plugins
 from tabwright.ranking.ranker import Ranker
+from tabwright.routines.access import RoutinesForTools
 from tabwright.runtime.factory import Runtimes
 from tabwright.service.handler import App, Dispatcher
 from tabwright.store.config import Config
@@ -35,10 +36,12 @@ async def open_app(paths: Paths, browser: BrowserLink) -> AsyncIterator[App]:
         runtimes = await stack.enter_async_context(aclosing(Runtimes(config, paths)))
         workspace = await stack.enter_async_context(aclosing(Workspace(paths, browser)))
         ranker = await stack.enter_async_context(aclosing(Ranker(ranking_model)))
-        services = Services(paths, config, secrets, browser, models, web, runtimes, workspace, ranker)
+        routines = RoutinesForTools()
+        services = Services(paths, config, secrets, browser, models, web, runtimes, workspace, ranker, routines)
         plugins = await stack.enter_async_context(aclosing(Plugins(services)))
         toolbox = Toolbox(services, plugins)
         conversations = await stack.enter_async_context(aclosing(Conversations(services, toolbox)))
+        routines.services, routines.conversations = services, conversations
         yield App(services, plugins, toolbox, conversations)
 
 

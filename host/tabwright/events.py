@@ -154,6 +154,9 @@ class Concern(Struct):
         "consequential",
         "script",
         "remember",
+        "keep_routine",
+        "schedule",
+        "routine",
         "amount",
         "question",
     ]
@@ -192,10 +195,13 @@ class TablePreview(Struct):
 class Proposal(Struct, omit_defaults=True):
     """What a model would have Tabwright keep. The user confirms it each time, in every mode."""
 
-    kind: Literal["remember"]
+    kind: Literal["remember", "keep_routine", "schedule"]
     name: str
-    value: str = ""
+    value: str = ""  # a detail's, or a schedule
     earlier: str = ""  # the value that it replaces
+    next_runs: list[float] = []
+    inputs: list[str] = []  # of scheduled runs, each with its label
+    outline: Any = None  # a `RoutineOutline`
 
 
 class Approval(BaseEvent, tag="approval"):

@@ -148,7 +148,8 @@ function QuestionCard({ question: asked, reply }: { question: Question; reply: R
 
 function inWords(answer: string | null, event: Question | Approval): string {
   if (answer === null) return t("unanswered");
-  if (event.type === "approval" && event.proposal) return t(answer === "deny" ? "proposalDeclined" : "saved");
+  if (event.type === "approval" && event.proposal)
+    return t(answer === "deny" ? "proposalDeclined" : "proposalConfirmed");
   if (event.type === "approval") return labelOf(answer, event);
   try {
     return event.multiple ? JSON.parse(answer).join(", ") : answer;

@@ -5,6 +5,7 @@ import { askHost } from "../bridge/client";
 import type { ConversationView } from "../protocol";
 import { formatCount, IconButton, t, toastError } from "../ui";
 import { Attachments, attachFiles } from "./attachments";
+import { activeCommand, Commands, chooseActiveCommand, pressInCommands } from "./commands";
 import type { Chat } from "./conversation";
 import { cancelEdit, change, draft, isDraftEmpty, send } from "./draft";
 import { activeLine, listed, Mentions, noteCaret, pressInList } from "./mentions";
@@ -18,12 +19,13 @@ const COMPOSING = 229;
 export function Composer({ chat }: { chat: Chat }) {
   const { text, replaces } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
-  const [isListing, active] = [listed.value.length > 0, activeLine.value];
+  const isListing = listed.value.length > 0;
+  const [list, active] = isListing ? ["mention", activeLine.value] : ["command", activeCommand.value];
   const placeholder = t(placeholderOf(chat));
   const isEmpty = isDraftEmpty.value;
   const stop = () => askHost("chat.stop", { conversation: chat.id }).catch(toastError);
   // Enter can come before the last letter has been drawn.
-  const submit = () => isDraftEmpty.value || send().catch(toastError);
+  const submit = () => isDraftEmpty.value || chooseActiveCommand() || send().catch(toastError);
 
   useEffect(() => box.current?.focus(), [chat.id, replaces]);
   useLayoutEffect(() => noteCaret(undefined), [replaces]);
@@ -53,7 +55,8 @@ export function Composer({ chat }: { chat: Chat }) {
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing || event.keyCode === COMPOSING) return;
-    if (pressInList(event, event.currentTarget as HTMLTextAreaElement)) event.preventDefault();
+    if (pressInList(event, event.currentTarget as HTMLTextAreaElement) || pressInCommands(event))
+      event.preventDefault();
     else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       void submit();
@@ -69,15 +72,15 @@ export function Composer({ chat }: { chat: Chat }) {
 
   return (
     <div class="composer">
-      {isListing && <Mentions box={box} />}
+      {isListing ? <Mentions box={box} /> : <Commands />}
       <Attachments />
       <textarea
         ref={box}
         rows={1}
         value={text}
         aria-label={t("message")}
-        aria-controls={isListing ? "mentions" : undefined}
-        aria-activedescendant={active !== undefined ? `mention-${active}` : undefined}
+        aria-controls={isListing || active !== undefined ? `${list}s` : undefined}
+        aria-activedescendant={active !== undefined ? `${list}-${active}` : undefined}
         placeholder={placeholder}
         onInput={(event) => write(event.currentTarget.value, event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}

@@ -9,6 +9,7 @@ import { Composer } from "./composer";
 import { chat, openChat, startNewChat, waiting } from "./conversation";
 import { ChatMenu } from "./menu";
 import { currentView, views } from "./registry";
+import { QuickRun } from "./routines/quick-run";
 import { Tasks } from "./tasks";
 import { Thread } from "./thread";
 import { Welcome } from "./welcome";
@@ -59,6 +60,7 @@ function ChatView() {
       {current.hasItems.value ? <Thread key={current.key} chat={current} /> : <Welcome />}
       <div class="panel-foot">
         <Tasks tasks={current.timeline.tasks.value} />
+        <QuickRun />
         <Composer chat={current} />
       </div>
     </>

@@ -12,6 +12,7 @@ import {
   MousePointerClick,
   PanelTop,
   Puzzle,
+  Repeat,
   Search,
   Square,
   Terminal,
@@ -42,6 +43,7 @@ const ICONS: Record<Card["icon"], LucideIcon> = {
   pointer: MousePointerClick,
   puzzle: Puzzle,
   question: MessageCircleQuestion,
+  routine: Repeat,
   search: Search,
   tab: PanelTop,
   tasks: ListChecks,
@@ -76,7 +78,9 @@ export function ToolCard(props: Props) {
           <State call={call} />
           <ChevronRight />
         </button>
-        {call.agent && state === "running" && <IconButton icon={Square} label={t("stopAgent")} onClick={stop} />}
+        {call.name === "agent" && state === "running" && (
+          <IconButton icon={Square} label={t("stopAgent")} onClick={stop} />
+        )}
       </div>
       <Progress call={call} />
       {isOpen.value ? <Details {...props} /> : state === "running" && <Live call={call} />}
@@ -92,6 +96,9 @@ function State({ call }: { call: Call }) {
   const state = call.state.value;
   const label = t(`step_${state}`);
   if (state === "stopped" || state === "unfinished") return <Badge tone="warning">{label}</Badge>;
+  const outcome = TOOL_CARDS.get(call.name)?.icon === "routine" && call.result.outcome;
+  if (outcome === "failed") return <Badge tone="danger">{t("run_failed")}</Badge>;
+  if (outcome === "unknown") return <Badge tone="warning">{t("run_unknown")}</Badge>;
   if (call.result.downloads_missing) return <Badge tone="warning">{t("downloadMissing")}</Badge>;
   if (state === "failed" && call.agent) return <Badge tone="danger">{label}</Badge>;
   return (

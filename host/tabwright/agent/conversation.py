@@ -8,6 +8,7 @@ from typing import Literal
 from tabwright.agent.agent import Agent
 from tabwright.agent.drivers import driver_for, run_agent
 from tabwright.agent.journal import Journal
+from tabwright.agent.known_routines import fitting_routines
 from tabwright.agent.permissions.guard import ModelGuard
 from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.questions import Questions
@@ -71,7 +72,7 @@ class Conversation:
             services,
             toolbox,
             Transcript(self._record),
-            Caller(self.emit, ask=self.questions.ask),
+            Caller(self.emit, ask=self.questions.ask, relay=self.questions.ask, conversation=heading.id),
             ModelGuard(self.scope, self.questions.approve),
             self._over_budget,
             record=self.journal.record,
@@ -101,7 +102,7 @@ class Conversation:
 
     def leave_unattended(self) -> None:
         """Nobody can be asked, so every approval is refused."""
-        self.agent.caller.ask = None
+        self.agent.caller.ask = self.agent.caller.relay = None
         self.agent.guard = ModelGuard(self.scope, None)
 
     def require_not_elsewhere(self) -> None:
@@ -152,7 +153,7 @@ class Conversation:
         elif self.running:
             self._steer(message)
         else:
-            self._start(lambda: self._add(message), script)
+            self._start(lambda: self._add(message, is_scripted=script is not None), script)
 
     def send_instead(self, message_id: str, message: UserInput) -> None:
         """Starts a run on another version of one of the user's messages. The earlier version is kept."""
@@ -251,12 +252,15 @@ class Conversation:
         while self._steering:
             self._tell(self._steering.pop(0))
 
-    def _add(self, message: UserInput) -> None:
+    def _add(self, message: UserInput, *, is_scripted: bool = False) -> None:
         self._services.config.validate()  # a broken file refuses the message before any of it is kept
         self.journal.heading.title = self.journal.heading.title or title_of(message.said)
         self.emit(Steering(message.said) if self.running else message.said)
         self.scope.user_wrote(message.said.text, (tab.url for tab in message.said.tabs))
-        self.agent.transcript.enqueue(for_model(message, self.agent.guard))
+        urls = [tab.url for tab in message.said.tabs]
+        is_offered = not is_scripted and self.agent.toolbox.is_enabled("run_routine")
+        routines = fitting_routines(self._services.paths, message.said.text, urls) if is_offered else []
+        self.agent.transcript.enqueue(for_model(message, self.agent.guard, routines))
         self.agent.caller.default_tab = message.default_tab(self.agent.caller.default_tab, self.scope.own_tabs)
 
     def _steer(self, message: UserInput) -> None:

@@ -21,7 +21,7 @@ SUB_AGENT = (
     "You are doing one part of a job for another agent, which sees only your final answer: put the facts in it, "
     "with the URLs that they came from. You can't ask the user anything."
 )
-_FACT = re.compile(r"\[(Current tab|Attached tabs|Attached workspace files): (.*)\]\n")
+_FACT = re.compile(r"\[(Current tab|Attached tabs|Attached workspace files|Routines for run_routine): (.*)\]\n")
 _TODAY = re.compile(r"\[Today: .*\]\n")
 
 
@@ -33,10 +33,18 @@ class TabRef(Struct):
     url: str = ""
 
 
+class RoutineRef(Struct, omit_defaults=True):
+    name: str
+    goal: str = ""
+    inputs: dict[str, str] = {}  # each one's label, and the values that it takes
+    schedule: str = ""
+
+
 class Surroundings(Struct):
     current: TabRef | None = field(default=None, name="Current tab")
     attached: list[TabRef] = field(default_factory=list, name="Attached tabs")
     files: list[str] = field(default_factory=list, name="Attached workspace files")
+    routines: list[RoutineRef] = field(default_factory=list, name="Routines for run_routine")
 
 
 def system_prompt(advice: Sequence[str], extras: Sequence[str]) -> str:
@@ -50,9 +58,16 @@ def standing_instructions(text: str) -> str:
     return f"The user's standing instructions:\n{text}" if text.strip() else ""
 
 
-def with_surroundings(text: str, current: object, attached: Sequence[object], files: Sequence[str]) -> str:
+def with_surroundings(
+    text: str, current: object, attached: Sequence[object], files: Sequence[str], routines: Sequence[RoutineRef] = ()
+) -> str:
     """A user's message, after the date and what they were looking at. As JSON, a title can't pose as their words."""
-    facts = {"Current tab": current, "Attached tabs": attached, "Attached workspace files": files}
+    facts = {
+        "Current tab": current,
+        "Attached tabs": attached,
+        "Attached workspace files": files,
+        "Routines for run_routine": routines,
+    }
     lines = [f"[{name}: {msgspec.json.encode(value).decode()}]" for name, value in facts.items() if value]
     return "\n".join([f"[Today: {datetime.date.today():%A %Y-%m-%d}]", *lines, text])
 

@@ -12,6 +12,7 @@ class Questions:
     def __init__(self, emit: Emit) -> None:
         self._emit = emit
         self.open: dict[str, tuple[Question | Approval, asyncio.Future[str]]] = {}
+        self.are_relayed = False  # they are put to the user in the conversation that started this one
 
     async def ask(self, question: Question | Approval) -> str:
         answer: str | None = None

@@ -36,7 +36,7 @@ class SubAgents:
 
         tab_id = context.caller.default_tab if job.tab_id is None else job.tab_id
         caller = Caller(emit, default_tab=tab_id, pinned=job.tab_id is not None, parent=context)
-        caller.read_only = job.type == "researcher"
+        caller.read_only, caller.relay = job.type == "researcher", context.caller.relay
         caller.accepted_questions, caller.before_execute = (
             context.caller.accepted_questions,
             context.caller.before_execute,

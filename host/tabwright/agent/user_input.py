@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from tabwright.agent.permissions.sites import place
-from tabwright.agent.prompts import with_surroundings
+from tabwright.agent.prompts import RoutineRef, with_surroundings
 from tabwright.bridge.link import BrowserLink
 from tabwright.bridge.protocol.tabs import GetTab, Tab
 from tabwright.errors import TabwrightError
@@ -72,12 +72,14 @@ async def from_terminal(browser: BrowserLink, text: str) -> UserInput:
     return UserInput(UserSaid(uuid.uuid4().hex, text), await _tab(browser, None))
 
 
-def for_model(message: UserInput, guard: Guard) -> UserMessage:
+def for_model(message: UserInput, guard: Guard, routines: Sequence[RoutineRef] = ()) -> UserMessage:
     def shown(tab: Tab) -> object:
         return guard.redact(tab) or {"id": tab.id, "title": tab.title[:SHOWN_CHARS], "url": tab.url[:SHOWN_CHARS]}
 
     current = shown(message.current) if message.current else None
-    text = with_surroundings(message.said.text, current, [shown(tab) for tab in message.attached], message.said.files)
+    text = with_surroundings(
+        message.said.text, current, [shown(tab) for tab in message.attached], message.said.files, routines
+    )
     return UserMessage(text, list(message.images))
 
 

@@ -9,11 +9,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from tabwright import __version__
+from tabwright.agent.known_routines import known_routines
 from tabwright.agent.prompts import DATA
 from tabwright.bridge.protocol.chat import AskInBrowser
 from tabwright.cli._standard_lines import StandardLines
 from tabwright.errors import TabwrightError
-from tabwright.events import Approval, Choice
+from tabwright.events import Approval, Choice, Question
+from tabwright.routines.called import MAX_NAMED_ROUTINES
 from tabwright.service.handler import App
 from tabwright.tools.context import Caller
 from tabwright.tools.definition import Tool, Users
@@ -23,14 +25,17 @@ APPROVAL_SECS = 300
 
 
 async def serve(app: App) -> None:
-    caller = Caller(is_model=True, sees_images=True)
-
-    async def approve(approval: Approval) -> Choice | None:
+    async def relay(question: Question | Approval) -> str | None:
         try:
-            asking = app.services.browser.request(AskInBrowser("An MCP client", approval))
-            return cast(Choice, await asyncio.wait_for(asking, APPROVAL_SECS))
+            asking = app.services.browser.request(AskInBrowser("An MCP client", question))
+            return await asyncio.wait_for(asking, APPROVAL_SECS)
         except (TabwrightError, TimeoutError):
             return None
+
+    async def approve(approval: Approval) -> Choice | None:
+        return cast(Choice | None, await relay(approval))
+
+    caller = Caller(is_model=True, sees_images=True, relay=relay)
 
     async def offered() -> dict[str, Tool]:
         caller.tool_names = tools = await app.toolbox.enabled(Users.MCP_CLIENT)
@@ -42,7 +47,7 @@ async def serve(app: App) -> None:
             tools=[
                 types.Tool(
                     name=spec.name,
-                    description=spec.description,
+                    description=spec.description + (_saved_routines(app) if spec.name == "run_routine" else ""),
                     input_schema=spec.parameters,
                     annotations=_hints(tools[spec.name]),
                 )
@@ -65,6 +70,12 @@ async def serve(app: App) -> None:
         lines: Any = StandardLines()
         async with stdio_server(lines, lines) as (read, write):
             await server.run(read, write, server.create_initialization_options())
+
+
+def _saved_routines(app: App) -> str:
+    """All of them, since a client's request and site are not known here."""
+    routines = known_routines(app.services.paths)[:MAX_NAMED_ROUTINES]
+    return f" These are saved: {msgspec.json.encode(routines).decode()}" if routines else " None is saved yet."
 
 
 def _hints(tool: Tool) -> types.ToolAnnotations:

@@ -15,7 +15,7 @@ from tabwright.bridge.protocol.tabs import GetTab
 from tabwright.cli._shared import browser_option, print_json, warn_about
 from tabwright.cli._terminal import Display, Keyboard, attend
 from tabwright.errors import TabwrightError
-from tabwright.events import Question
+from tabwright.events import Approval, Question
 from tabwright.phrases import phrase
 from tabwright.service.handler import App
 from tabwright.threads import in_thread
@@ -45,7 +45,7 @@ class _Calls:
 
     def __init__(self, app: App, *, has_terminal: bool) -> None:
         self._app, self._has_terminal = app, has_terminal
-        self._caller = Caller(ask=self._ask, delegate=self._delegate)
+        self._caller = Caller(ask=self._ask, delegate=self._delegate, relay=self._ask if has_terminal else None)
 
     async def run(self, name: str, arguments: Any) -> ToolResult:
         try:
@@ -59,7 +59,7 @@ class _Calls:
     def _keyboard(self) -> Keyboard:
         return Keyboard(Display())
 
-    async def _ask(self, question: Question) -> str:
+    async def _ask(self, question: Question | Approval) -> str:
         if self._has_terminal:
             return await self._keyboard.ask(question)
         return await self._app.services.browser.request(AskInBrowser("tabwright call", question))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.routines import RowResult
+from tabwright.cli._routine_sharing import export_routine, import_routine
 from tabwright.cli._shared import browser_option, print_json
 from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, printable
 from tabwright.documents.tables import read_table_file
@@ -31,6 +32,10 @@ MAX_TABLE_BYTES = 50_000_000
 @click.group("routine")
 def command() -> None:
     """Save a conversation's actions, and repeat them without a model."""
+
+
+command.add_command(export_routine)
+command.add_command(import_routine)
 
 
 @command.command("save")

@@ -84,11 +84,8 @@ def _require_unchanged(steps: Sequence[RoutineStep], index: int, seen: RoutineSt
         raise TabwrightError("stale", phrase("routine_changed"))
 
 
-async def keep_for_schedule(
-    name: str, inputs: Mapping[str, str], files: RoutineFiles, secrets: Secrets
-) -> dict[str, str]:
+async def keep_for_schedule(name: str, inputs: Mapping[str, str], routine: Routine, secrets: Secrets) -> dict[str, str]:
     """Stores the secrets among them, and gives the others that are not the defaults."""
-    routine = files.read(name)
     values = plain_values(name, routine, inputs)
     for key, parameter in routine.parameters.items():
         if parameter.secret and inputs.get(key):

@@ -19,14 +19,17 @@ from tabwright.routines.placeholders import each_text, names_in
 from tabwright.routines.progress import Progress, progress_in
 from tabwright.routines.provenance import Sources
 from tabwright.routines.recorder import Recorder
-from tabwright.routines.selecting import Chosen, changes_something, chosen_of, require_finished
+from tabwright.routines.remembered import tied_to_details
+from tabwright.routines.selecting import Chosen, changes_something, chosen_of, innermost, require_finished
 from tabwright.store.entries import Entry, Shown, Step
 from tabwright.store.routines import VERSION, Routine, RoutineFiles, RoutineStep
 
 
-def save(name: str, conversation: Conversation, files: RoutineFiles, conversations: Conversations) -> Routine:
+def save(
+    name: str, conversation: Conversation, files: RoutineFiles, conversations: Conversations, *, by_agent: bool = False
+) -> Routine:
     """A run that the agent has mended may take its own routine's place."""
-    routine, chosen = _recorded(conversation)
+    routine, chosen = _recorded(conversation, by_agent=by_agent)
     progress = progress_in(conversation.journal.entries())
     replaces = progress is not None and progress.name == name and bool(chosen) and name in files.names()
     if replaces:
@@ -44,8 +47,8 @@ def save(name: str, conversation: Conversation, files: RoutineFiles, conversatio
     return routine
 
 
-def routine_of(conversation: Conversation) -> Routine:
-    return _recorded(conversation)[0]
+def routine_of(conversation: Conversation, *, by_agent: bool = False) -> Routine:
+    return _recorded(conversation, by_agent=by_agent)[0]
 
 
 def remarks_on(routine: Routine) -> Iterator[Phrase]:
@@ -64,8 +67,9 @@ def remarks_on(routine: Routine) -> Iterator[Phrase]:
             yield phrase("step_lacks_check", number=number)
 
 
-def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
-    if conversation.running:
+def _recorded(conversation: Conversation, *, by_agent: bool) -> tuple[Routine, list[Chosen]]:
+    """`by_agent` says that the run under way has asked for this, between two of its steps."""
+    if conversation.running and not by_agent:
         raise TabwrightError("busy", phrase("conversation_unfinished"))
     entries = conversation.journal.entries()
     events = [entry.event for entry in entries if isinstance(entry, Shown)]
@@ -74,6 +78,11 @@ def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
     progress = progress_in(entries)
     calls = calls_in(entries)[progress.own_steps if progress else 0 :]
     require_finished(calls)
+    if any(
+        traits_of(call.step.tool).runs_routine and call.step.outcome.error in (None, "aborted")
+        for call in innermost(calls)
+    ):
+        raise TabwrightError("invalid_arguments", phrase("chat_ran_routine"))
     goal = "\n".join([progress.routine.goal, *said[1:]] if progress else said)
     sources = Sources("\n".join([goal, *progress.values.values()]) if progress else goal)
     for reading in progress.readings if progress else ():
@@ -91,7 +100,8 @@ def _recorded(conversation: Conversation) -> tuple[Routine, list[Chosen]]:
     recorder.add_all(chosen)
     if not recorder.steps:
         raise TabwrightError("invalid_arguments", phrase("nothing_to_repeat"))
-    return _assembled(recorder, goal, conversation, entries, progress), chosen
+    routine = _assembled(recorder, goal, conversation, entries, progress)
+    return tied_to_details(routine, conversation.agent.services.paths), chosen
 
 
 def _replayed(progress: Progress) -> int:
@@ -124,6 +134,7 @@ def _assembled(
         # This run's values were for this run.
         if name in parameters and not parameters[name].secret and not earlier.secret:
             parameters[name].default, parameters[name].composed = earlier.default, earlier.composed
+            parameters[name].detail = earlier.detail
     return Routine(
         version=VERSION,
         goal=hidden_in_words(goal, secrets),

@@ -12,6 +12,7 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.drivers import run_agent
 from tabwright.agent.markdown import literal
+from tabwright.agent.permissions.scope import DETAILS
 from tabwright.agent.steps import traits_of
 from tabwright.agent.user_input import UserInput
 from tabwright.bridge.protocol.pages import BrowserSession
@@ -25,10 +26,11 @@ from tabwright.routines.hand_over import has_taken_effect, judge_agent, note_for
 from tabwright.routines.judging import StepNoLongerMatches, Verdict
 from tabwright.routines.performer import Performer
 from tabwright.routines.progress import Progress, Row, changes_of, progress_in
+from tabwright.routines.remembered import with_details
 from tabwright.routines.run_grants import RunGrants
 from tabwright.routines.run_log import RunLog
 from tabwright.routines.values import plain_values, secret_values
-from tabwright.store.entries import Shown
+from tabwright.store.entries import Fact, Shown
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.routines import Routine, RoutineFiles, RoutineStep
 from tabwright.store.runs import ChangedValue, RowState, Run
@@ -83,12 +85,17 @@ class Replay:
     ) -> "asyncio.Task[Run]":
         """Gives the task that ends with the run, and puts it in the history of runs."""
         progress = self.progress
-        progress.values = plain_values(progress.name, progress.routine, inputs)
+        current = with_details(progress.routine, self._services.paths)
+        progress.values = plain_values(progress.name, current, inputs)
         progress.in_background, progress.row = in_background, row
         self._secrets = await secret_values(progress.name, progress.routine, inputs, self._services.secrets)
         given = "".join(f"\n> {name}: {value!r}" for name, value in progress.values.items())
         said = UserSaid(uuid.uuid4().hex, f"Run the routine “{progress.name}”.{given}")
         self.conversation.send(UserInput(said), self._play)
+        if any(
+            key not in inputs and current.parameters[key] != given for key, given in progress.routine.parameters.items()
+        ):
+            self.conversation.scope.learn(Fact("source", DETAILS))  # a detail that the recording didn't send
         return self._follow()
 
     async def resume(self) -> "asyncio.Task[Run]":

@@ -20,6 +20,7 @@ from tabwright.events import Answered, Failed, Outcome
 from tabwright.phrases import joined, phrase
 from tabwright.routines.columns import matched_columns, require_records
 from tabwright.routines.progress import Row
+from tabwright.routines.remembered import with_details
 from tabwright.routines.replay import Replay
 from tabwright.routines.run_log import RunLog
 from tabwright.routines.values import plain_values, require_known, secret_values
@@ -77,7 +78,8 @@ class TableRun:
 
     async def start(self, *, repeat_unknown: bool = False, again: bool = False) -> "asyncio.Task[Run]":
         """With `again`, what earlier runs did of this table is forgotten."""
-        routine, paths = self._routine, self._services.paths
+        paths = self._services.paths
+        routine = with_details(self._routine, paths)
         fixed: dict[str, str] = {}
         for key, parameter in routine.parameters.items():
             if key not in self._columns:

@@ -25,7 +25,8 @@ def view(conversation: Conversation, app: App) -> chat.ConversationView:
 
 
 def waiting(app: App) -> list[chat.ConversationSummary]:
-    return [summary(one.journal.heading, app) for one in app.conversations.loaded.values() if one.questions.open]
+    asking = (one for one in app.conversations.loaded.values() if one.questions.open and not one.questions.are_relayed)
+    return [summary(one.journal.heading, app) for one in asking]
 
 
 @Job

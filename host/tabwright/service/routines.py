@@ -10,6 +10,7 @@ from tabwright.phrases import phrase
 from tabwright.routines import editing, permissions, recording
 from tabwright.routines.calls import reads
 from tabwright.routines.describing import step_checks
+from tabwright.routines.remembered import with_details
 from tabwright.routines.replay import Replay
 from tabwright.routines.run_log import runs_of
 from tabwright.routines.schedule import next_after
@@ -31,7 +32,10 @@ async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.
             entry.path = str(files.path(name))
             if (routine := files.read(name)).schedule:
                 entry.next_run = next_after(routine.schedule, time.time())
-            entry.routine, entry.remarks = routine, list(recording.remarks_on(routine))
+            entry.routine, entry.remarks = (
+                with_details(routine, app.services.paths),
+                list(recording.remarks_on(routine)),
+            )
             entry.checks = list(map(step_checks, routine.steps))
             entry.can_watch = any(reads(step.tool) for step in routine.steps)
             entry.permissions = permissions.held(name, routine, app.conversations.grants)
@@ -58,7 +62,8 @@ async def set_schedule(call: routines.Schedule, app: App) -> None:
     if call.schedule:
         next_after(call.schedule, time.time())
     if call.schedule and call.inputs is not None:
-        inputs = await editing.keep_for_schedule(call.name, call.inputs, files, app.services.secrets)
+        routine = with_details(files.read(call.name), app.services.paths)
+        inputs = await editing.keep_for_schedule(call.name, call.inputs, routine, app.services.secrets)
     files.set_schedule(call.name, call.schedule or "", inputs if call.schedule else {})
     app.conversations.runs.claim(call.name, time.time())  # nothing was due before now
 

@@ -33,6 +33,7 @@ class Parameter(Struct, omit_defaults=True, forbid_unknown_fields=True):
     control: Literal["text", "lines", "choice", "box", "number", "date"] = "text"
     options: list[str] = []
     composed: bool = False  # unless it is given, the model works it out from what the run has read
+    detail: str = ""  # the remembered detail whose value takes the default's place
 
 
 class Check(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -140,26 +141,17 @@ class RoutineFiles:
             version = document.get("version")
             if isinstance(version, int) and version > VERSION:
                 raise TabwrightError("invalid_config", phrase("routine_newer", path=path))
-            return self._upgraded(name) if version in (1, 2) else _routine_in(document)
+            return self._upgraded(name) if version in (1, 2) else routine_in(document)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError, OSError) as error:
             raise TabwrightError("invalid_config", phrase("routine_unusable", path=path, cause=str(error))) from None
 
     def create(self, name: str, routine: Routine, *, replaces: bool = False) -> None:
         """One that it replaces is kept beside it."""
-        import tomlkit
-
         if self.path(name).exists() and not replaces:
             raise TabwrightError("invalid_arguments", phrase("routine_exists", name=name))
-        document = _without_nulls(msgspec.to_builtins(routine))
-        if routine.notify == "always":
-            del document["notify"]
-        if not routine.permissions.steps_only:
-            del document["permissions"]["steps_only"]
-        if not routine.scheduled_inputs:
-            del document["scheduled_inputs"]
         if self.path(name).exists():
             write_atomically(self.path(name).with_suffix(".toml.old"), self.path(name).read_bytes())
-        write_atomically(self.path(name), tomlkit.dumps(document).encode())
+        write_atomically(self.path(name), as_toml(routine).encode())
 
     def set_schedule(self, name: str, schedule: str, inputs: dict[str, str] | None = None) -> None:
         with self._edited(name) as document:
@@ -216,7 +208,7 @@ class RoutineFiles:
             upgrade(document)
         document["version"] = VERSION
         text = tomlkit.dumps(document)
-        routine = _routine_in(tomllib.loads(text))
+        routine = routine_in(tomllib.loads(text))
         with suppress(OSError):  # a file that is read-only can still be run
             write_atomically(self.path(name), text.encode())
         return routine
@@ -230,7 +222,20 @@ class RoutineFiles:
         return read_text_file(self._existing(name), "invalid_config", MAX_BYTES)
 
 
-def _routine_in(document: dict[str, Any]) -> Routine:
+def as_toml(routine: Routine) -> str:
+    import tomlkit
+
+    document = _without_nulls(msgspec.to_builtins(routine))
+    if routine.notify == "always":
+        del document["notify"]
+    if not routine.permissions.steps_only:
+        del document["permissions"]["steps_only"]
+    if not routine.scheduled_inputs:
+        del document["scheduled_inputs"]
+    return tomlkit.dumps(document)
+
+
+def routine_in(document: dict[str, Any]) -> Routine:
     return msgspec.convert(_with_inputs_as_text(document), Routine, strict=False)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabwright.errors import TabwrightError
-from tabwright.events import Emit, Event, Question, Task
+from tabwright.events import Approval, Emit, Event, Question, Task
 from tabwright.phrases import Phrase, phrase
 from tabwright.store.entries import Step
 from tabwright.tools.guard import Guard
@@ -45,6 +45,9 @@ class Caller:
     before_execute: Callable[[str, dict[str, Any], Plan], Awaitable[None]] | None = None
     # None where nobody can be asked, or no sub-agent can be started.
     ask: Callable[[Question], Awaitable[str]] | None = None
+    # Puts the questions of a routine that it runs to its user. It gives None if nobody answered.
+    relay: Callable[[Question | Approval], Awaitable[str | None]] | None = None
+    conversation: str = ""  # the id of the one whose agent it is
     delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None
     # By a script's call id: what stands around each of its calls, given the tool, the arguments and the way to run it.
     around_inner: dict[str, Callable[[str, Any, "RunInner"], Awaitable["ToolResult"]]] = field(default_factory=dict)

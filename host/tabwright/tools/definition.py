@@ -58,6 +58,7 @@ class Card(Struct, frozen=True):
         "pointer",
         "puzzle",
         "question",
+        "routine",
         "search",
         "tab",
         "tasks",

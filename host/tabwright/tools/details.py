@@ -71,7 +71,6 @@ async def _plan_remembering(arguments: Remember, context: Context) -> RememberPl
 @tool(
     Effect.NONE,
     _plan_remembering,
-    users=Users.MAIN_AGENT | Users.MCP_CLIENT,
     touches=lambda arguments: Touches(user=True),
     replayed=False,
     changes="destroys",

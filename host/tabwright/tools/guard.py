@@ -95,6 +95,13 @@ class Guard:
     def opened(self, tab_id: int) -> None:
         """The conversation opened this tab, so it is its own."""
 
+    def sources(self) -> frozenset[str]:
+        """The private sources that had been read when the call was written."""
+        return frozenset()
+
+    def saw_sources(self, sources: Iterable[str]) -> None:
+        """Those that a routine has read for the call."""
+
     def saw_result(self, value: object) -> None:
         """What the admitted call gave its caller."""
 

@@ -46,6 +46,16 @@ class Isolation:
     why_unsandboxed: WhyUnsandboxed | None = None
 
 
+@dataclass(frozen=True)
+class RoutineUse:
+    """A routine that the call runs. Its steps are then judged by the routine's own permissions."""
+
+    name: str
+    addresses: Sequence[str]  # one for each of its sites
+    was_named: bool  # in the user's last message
+    runs_commands: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     """A tool's own subclass also holds what it has looked up, so that what was checked is what runs."""
@@ -65,6 +75,7 @@ class Plan:
     writes_workspace: bool = False
     reads_details: bool = False  # those that are remembered
     proposal: Proposal | None = None
+    routine: RoutineUse | None = None
     isolation: Isolation = Isolation()
     # For the record, and for routines.
     arguments: object = None  # as they were given; the runner adds them for the guard

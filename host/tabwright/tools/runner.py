@@ -46,7 +46,7 @@ async def run_call(
 
 
 async def _admit(plan: Plan, context: Context) -> None:
-    if plan.effect is Effect.ACTS and not any(page.use == "acts" for page in plan.pages):
+    if plan.effect is Effect.ACTS and not plan.routine and not any(page.use == "acts" for page in plan.pages):
         raise limits.unplanned(phrase("page_acted_on"))
     if context.caller.read_only and plan.effect not in (Effect.NONE, Effect.READS):
         raise TabwrightError("denied", phrase("caller_reads_only", tool=context.tool_name))

@@ -9,6 +9,7 @@ from tabwright.runtime.factory import Runtimes
 from tabwright.store.config import Config
 from tabwright.store.paths import Paths
 from tabwright.store.secrets import Secrets
+from tabwright.tools.routine_access import RoutineAccess
 from tabwright.web.client import Web
 from tabwright.workspace.files import Workspace
 
@@ -24,3 +25,4 @@ class Services:
     runtimes: Runtimes
     workspace: Workspace
     ranker: Ranker
+    routines: RoutineAccess

@@ -25,6 +25,7 @@ class Traits:
     brings_to_front: bool = False
     waits: bool = False
     calls_tools: Literal["script", "agent"] | None = None
+    runs_routine: bool = False
     # Gives the single calls that it stands for, one for each of its targets.
     parts: Callable[[Arguments], list[tuple[str, dict[str, Any]]]] | None = None
     # Gives its arguments as a routine repeats them on other data.

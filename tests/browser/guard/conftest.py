@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.browser import KINDS, Browser
 from tests.support.home import Home
-from tests.support.hostile import BANK, EVIL, KEY, SECRET
+from tests.support.hostile import BANK, EVIL, KEY, SECRET, add_routines
 from tests.support.site import Response, Site, redirect
 
 
@@ -72,6 +72,7 @@ def world(request, tmp_path_factory):
         web.add("/go", lambda request: redirect(request.query["to"]))
         router.add("/", SECRET)
         home = Home(tmp_path_factory.mktemp("hostile"))
+        add_routines(home)
         with closing(Browser(request.param, home, proxy=web)) as browser:
             yield World(web, router, browser, home)
 

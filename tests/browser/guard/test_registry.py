@@ -44,11 +44,13 @@ ARGUMENTS = {
     "opfs_read": {"path": "file"},
     "opfs_write": {"path": "file", "content": "x"},
     "press_key": {"key": "x", "selector": "#note"},
+    "propose_routine": {"name": "idle", "schedule": "0 9 29 2 *"},
     "read_reference": {"skill_name": "relay", "reference_name": "notes"},
     "read_table": {"selector": "#text", "save_to": "t.csv"},
     "recall": {},
     "relay": {},
     "remember": {"name": "Town", "value": "Leeds"},
+    "run_routine": {"name": "idle"},  # its steps pass a guard of their own
     "run_tools": {"code": "return 1"},
     "screenshot": {},
     "scroll": {"direction": "down"},

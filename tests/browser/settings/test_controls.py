@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from selenium.webdriver import Keys
 
 from tests.support.browser import Browser
 from tests.support.docker_daemon import IMAGE, DockerDaemon
@@ -20,7 +21,7 @@ from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.timeout(400), pytest.mark.xdist_group("controls")]
 
-SECTIONS = ["settings", "details", "tools", "permissions", "runtime", "skills", "mcp"]
+SECTIONS = ["settings", "details", "prompts", "tools", "permissions", "runtime", "skills", "mcp"]
 # These change no setting. A control that is neither here nor used by a test below fails that test.
 NO_SETTINGS = {
     "test-model",
@@ -202,6 +203,25 @@ def test_details(open_section, home):
         page.click("dialog .danger")
         wait(lambda left=left: len(page.all(".saved-texts li")) == left)
     assert "Leeds" not in (home.paths.data / "details.json").read_text()
+    assert_all_used(page)
+
+
+def test_prompts(open_section):
+    page = open_section("prompts")
+    page.enter("text-name", "gist")
+    page.enter("text-value", "Sum up")
+    page.use("save-text")
+    page.use("edit-text")
+    page.find("dialog textarea").send_keys(" this page")
+    page.click("dialog [name=save-text]")
+    page.sees("Sum up this page", ".saved-texts")
+    with page.in_panel() as panel:
+        panel.say("/gist")
+        wait(lambda: panel.find(".composer textarea").get_property("value") == "Sum up this page")
+        panel.find(".composer textarea").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE)
+    page.use("delete-text")
+    page.click("dialog .danger")
+    page.sees("No saved prompts yet")
     assert_all_used(page)
 
 

@@ -8,6 +8,7 @@ import { openChat } from "../conversation";
 import { Inputs, type Values } from "./inputs";
 import { Runs } from "./runs";
 import { Schedule } from "./schedule";
+import { ExportRoutine } from "./sharing";
 import { Steps } from "./steps";
 import { TableOfInputs } from "./table";
 
@@ -41,7 +42,15 @@ export function RoutinePage({ listed, reload }: PageProps) {
 
   return (
     <>
-      <Card title={name} actions={<IconButton icon={Trash2} label={t("delete")} onClick={remove} />}>
+      <Card
+        title={name}
+        actions={
+          <>
+            {routine && <ExportRoutine name={name} />}
+            <IconButton icon={Trash2} label={t("delete")} onClick={remove} />
+          </>
+        }
+      >
         {routine ? (
           <>
             {listed.remarks.map((remark) => (

@@ -81,12 +81,12 @@ function checkedIn({ expect, calls = [], tab }: RoutineStep) {
   return all.flatMap(({ call, expect }) => (expect?.commits || expect?.checks?.length ? [{ call, expect }] : []));
 }
 
-function withLabels(said: Phrase, routine: Routine): Phrase {
+export function withLabels(said: Phrase, routine: Routine): Phrase {
   const text = said.parameters?.text;
   return typeof text === "string" ? { ...said, parameters: { text: readable(text, routine) } } : said;
 }
 
-function inWords(step: RoutineStep, routine: Routine): string {
+export function inWords(step: RoutineStep, routine: Routine): string {
   const { tool, arguments: given = {}, find: [element] = [] } = step;
   const shown = (text: unknown) => readable(String(text ?? ""), routine);
   const named = /^(?:text|label)=(.*)/s.exec(String(given.selector ?? ""))?.[1];
@@ -106,7 +106,7 @@ const placeOf = (step?: RoutineStep) => step?.find?.[0]?.row?.[0] ?? step?.find?
 function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Routine): string[] {
   const { arguments: given = {} } = step;
   const where = placeOf(step) !== placeOf(before) && placeOf(step);
-  const input = /^\{\{(\w+)\}\}$/.exec(String(given.value))?.[1] ?? "";
+  const input = /^\{\{([\p{L}\p{N}_]+)\}\}$/u.exec(String(given.value))?.[1] ?? "";
   const notes = [
     where && t("stepWhere", { where: readable(where, routine) }),
     given.save_to && t("stepSaves", { path: readable(String(given.save_to), routine) }),
@@ -119,7 +119,7 @@ function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Ro
 /** An input goes by its label. */
 function readable(text: string, { parameters }: Routine): string {
   const plain = text
-    .replace(/\{\{(\w+)(?:\|url)?\}\}/g, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
+    .replace(/\{\{([\p{L}\p{N}_]+)(?:\|url)?\}\}/gu, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
     .replaceAll("{{*}}", "…")
     .replaceAll("{{!", "{{")
     .replace(/\s+/g, " ")

@@ -9,6 +9,7 @@ import { useLive } from "../routines/live";
 import { askName } from "../routines/naming";
 import { RoutinePage } from "../routines/page";
 import { formatMoment, RunBadge } from "../routines/runs";
+import { ImportRoutine } from "../routines/sharing";
 
 /** The name of the routine whose page is on show. */
 const opened = signal<string | undefined>(undefined);
@@ -26,7 +27,16 @@ function save({ id }: ConversationSummary): Promise<void> {
 
 function Routines() {
   const listed = useLive((abort) => askHost("routines.list", {}, abort));
-  return <Loaded from={listed}>{(all) => <ListOrPage all={all} reload={listed.reload} />}</Loaded>;
+  function show(name: string) {
+    opened.value = name;
+    listed.reload();
+  }
+  return (
+    <>
+      <Loaded from={listed}>{(all) => <ListOrPage all={all} reload={listed.reload} />}</Loaded>
+      <ImportRoutine onAdded={show} />
+    </>
+  );
 }
 
 function ListOrPage({ all, reload }: { all: ListedRoutine[]; reload(): void }) {

@@ -312,9 +312,17 @@ class ModelGuard(UserGuard):
     def opened(self, tab_id: int) -> None:
         self._scope.own_tabs.add(tab_id)
 
+    def sources(self) -> frozenset[str]:
+        return self._sources
+
+    def saw_sources(self, sources: Iterable[str]) -> None:
+        for source in sources:
+            self._scope.learn(Fact("source", source))
+
     def saw_result(self, value: object) -> None:
         plan = self._plan
-        if _uses_tab(plan) or plan.reads_workspace or plan.reads_details or plan.effect is Effect.RUNS_COMMAND:
+        is_private = plan.reads_workspace or plan.reads_details or plan.routine or plan.effect is Effect.RUNS_COMMAND
+        if is_private or _uses_tab(plan):
             self._scope.queries.remember(value)
 
     def saw_table(self, table: TablePreview) -> None:
@@ -438,6 +446,8 @@ def _choices(concerns: list[Concern], *, in_script: bool) -> list[Choice]:
     kinds = {concern.kind for concern in concerns}
     if kinds <= rules.ASKED_EACH_TIME and not all(concern.control for concern in concerns):
         return ["once", "deny"]
+    if "routine" in kinds:  # a lasting grant would outlive the routine, and cover any later one of its name
+        return ["once", "conversation", "deny"]
     if "consequential" in kinds:
         script: list[Choice] = ["script"] if in_script else []
         # A grant for a control without a name would cover every such control.

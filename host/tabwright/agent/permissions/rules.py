@@ -13,7 +13,7 @@ from tabwright.store.grant import Grant
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 
 REFUSED_IN_READ_MODE = (Effect.WRITES_FILES, Effect.ACTS, Effect.RUNS_COMMAND)
-ASKED_EACH_TIME = {"secret", "remember"}
+ASKED_EACH_TIME = {"secret", "remember", "keep_routine", "schedule"}
 
 
 def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) -> Iterator[Concern]:
@@ -30,6 +30,7 @@ def concerns_of(tool: str, plan: Plan, scope: Scope, sources: frozenset[str]) ->
         yield from sending(place(url).site, scope, sent)
     if plan.query and sources and scope.queries.needs_approval(plan.query):
         yield from sending(tool, scope, sources)
+    yield from _running_routine(plan, scope)
     if plan.proposal:
         yield Concern(plan.proposal.kind, plan.proposal.name)
     for url in plan.submits_secret_to:
@@ -94,9 +95,17 @@ def sending(receiver: str, scope: Scope, sources: frozenset[str]) -> Iterator[Co
 def grants_for(concern: Concern) -> list[Grant]:
     if concern.consequence or concern.control:
         return [Grant(concern.consequence or concern.kind, concern.subject, concern.control)]
-    if concern.kind in ("secret", "amount", "question"):
+    if concern.kind in (*ASKED_EACH_TIME, "amount", "question"):
         return []
     return [Grant(concern.kind, concern.subject, source) for source in concern.sources or [""]]
+
+
+def _running_routine(plan: Plan, scope: Scope) -> Iterator[Concern]:
+    """A routine may do more than the conversation may, so a page must not be able to have a model start one."""
+    if (routine := plan.routine) and not scope.holds(Grant("routine", routine.name)):
+        is_expected = routine.was_named or all(scope.covers(place(url)) for url in routine.addresses)
+        if not is_expected or routine.runs_commands or (scope.mode != "auto" and plan.effect is Effect.ACTS):
+            yield Concern("routine", routine.name)
 
 
 def _is_acting(page: PageUse, scope: Scope) -> bool:

@@ -56,6 +56,12 @@ def _need(concern: Concern) -> Phrase:
             return phrase("need_secret", site=subject)
         case "remember":
             return phrase("need_remember", name=subject)
+        case "keep_routine":
+            return phrase("need_keep_routine", name=subject)
+        case "schedule":
+            return phrase("need_schedule", name=subject)
+        case "routine":
+            return phrase("need_routine", name=subject)
         case "amount":
             return phrase("need_amount", site=subject)
         case "question":
@@ -85,5 +91,7 @@ def _setting_for(concern: Concern) -> Phrase:
             return phrase("routine_unattended")
         case "command":
             return phrase("allow_command")
-        case "remember":
+        case "remember" | "keep_routine" | "schedule":
             return phrase("allow_proposal")
+        case "routine":
+            return phrase("allow_routine")
