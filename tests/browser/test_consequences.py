@@ -72,7 +72,7 @@ WAYS = {
         "pays",
     ),
 }
-IN_BOTH = ("click", "form", "newline", "drop", "question", "question_of_a_list", "request")
+IN_BOTH = ("form", "question", "request")
 
 
 @pytest.fixture
@@ -133,6 +133,14 @@ async def test_every_way_asks_once_and_obeys_the_answer(visit, site, way):
     if way != "short_drag":
         await tab.chat.until(tab.done)
         assert len(tab.done()) == 1
+
+
+@pytest.mark.sampled_in_chromium
+async def test_a_point_or_a_key_does_not_slip_into_a_frame(visit):
+    inner = f"<button style=width:300px;height:100px onclick=&quot;{POST}&quot;>Delete</button>"
+    tab = await visit(f'<iframe srcdoc="{inner}"></iframe>')
+    await tab.do(call("click", selector="iframe", x=50, y=50), call("type_text", selector="#first", text="\t\n"))
+    assert [result["code"] for result in tab.chat.results] == ["invalid_arguments"] * 2 and tab.done() == []
 
 
 async def test_the_card_names_the_row_and_its_approval_answers_the_page(visit):

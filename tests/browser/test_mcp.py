@@ -9,7 +9,7 @@ from tests.support.screen import Screen
 
 
 async def test_another_agent_works_the_browser_and_asks_the_user_there(browser, home, site):
-    url = site.add("/", "<button onclick=\"this.append('!')\">Go</button>")
+    url = site.add("/", "<button onclick=\"this.append('!')\">Löschen</button><meta charset=utf-8>")
     home.configure({"permissions.allow_sites": [site.origin]})
     server = StdioServerParameters(command=sys.executable, args=["-m", "tabwright", "mcp"], env=home.environment)
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
@@ -28,14 +28,14 @@ async def test_another_agent_works_the_browser_and_asks_the_user_there(browser, 
             panel = Screen(browser, "panel.html")
             turn_to_it = "document.querySelector('.panel-notices button')?.click()"
             browser.wait(lambda: panel.all(".approval") or panel.driver.execute_script(turn_to_it))
-            panel.sees('Click button "Go"', ".approval")
+            panel.sees("Löschen", ".approval .review")
             panel.press("Allow once")
 
         clicked, _ = await asyncio.gather(
             session.call_tool("click", {"selector": "button"}), asyncio.to_thread(approve)
         )
         result = json.loads(clicked.content[0].text)
-        assert (result["tab_id"], '"Go!"' in result["changes"]) == (tab["id"], True)
+        assert (result["tab_id"], '"Löschen!"' in result["changes"]) == (tab["id"], True)
 
         code = "const [tab] = await tools.list_tabs({url_pattern: '^http'}); return [tab.id, 'agent' in tools]"
         ran = json.loads((await session.call_tool("run_tools", {"code": code})).content[0].text)

@@ -1,4 +1,6 @@
 /** What a click or a key would set off. The host judges from this whether it pays, deletes or sends. */
+import { TabwrightError } from "../bridge/errors";
+import { phrase } from "../bridge/phrases";
 import type { Gesture, Trigger, TypedValue } from "../protocol";
 import { currentValue, givenName, iconName, isBox, isEditable, isField, roleOf } from "./controls";
 import { ancestry, elementAt, focused, shorten, squash } from "./dom";
@@ -47,7 +49,7 @@ export const triggerApi = {
 };
 
 function pressing(hit: Element | null, typed: TypedValue[]): Trigger | null {
-  if (!hit) return null;
+  if (!hit || isEditorFrame(hit)) return null;
   const around = [...ancestry(hit).take(MAX_DEPTH)];
   const label = around.find((outer) => outer instanceof HTMLLabelElement);
   const control = around.find(roleOf) ?? label?.control;
@@ -57,6 +59,13 @@ function pressing(hit: Element | null, typed: TypedValue[]): Trigger | null {
   const isSmall =
     plain && !plain.querySelector(`${BUTTON}, a[href]`) && squash(plain.textContent).length < MAX_NAME_CHARS;
   return triggerOf(isSmall ? plain : hit, typed, !isSmall);
+}
+
+/** What lies in any other frame can't be judged from here, so input must name a control in it. */
+function isEditorFrame(element: Element): boolean {
+  if (!element.matches("iframe, frame")) return false;
+  if ((element as HTMLIFrameElement).contentDocument?.body?.isContentEditable) return true;
+  throw new TabwrightError("invalid_arguments", phrase("target_is_frame"));
 }
 
 function dropping(dragged: Element, hit: Element | null): Trigger | null {

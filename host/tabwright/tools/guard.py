@@ -57,6 +57,10 @@ class Guard:
         """Whether an action must wait for `admit_hold` at each press, question and request to delete."""
         return False
 
+    def would_ask(self, plan: Plan) -> bool:
+        """Whether `admit` would ask the user, or refuse for the mode, whatever the plan presses."""
+        return False
+
     async def admit_hold(self, hold: Hold) -> Clearance:
         """Raises `denied` if the action may not go on. It may ask the user, so call it off the clock."""
         return "approved"

@@ -146,7 +146,9 @@ async def pressing(
     plan: PagePlan, context: Context, gesture: Gesture, typed: Sequence[str] = (), *, adds: bool = False
 ) -> PagePlan:
     """With what the gesture on its last target would press, after `typed` went into its first ones."""
-    is_wanted = context.guard.judges_presses or context.caller.is_recorded or plan.submits_secret_to
+    guard, caller = context.guard, context.caller
+    # A press that is held is judged then. Only a question that comes before, or a record, needs it now.
+    is_wanted = guard.would_ask(plan) or (caller.before_execute if guard.judges_presses else caller.is_recorded)
     if plan.failure or not plan.targets or not is_wanted:
         return plan
     values = list(zip(plan.targets, typed, strict=False))

@@ -14,7 +14,8 @@ from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.errors import TabwrightError
 from tabwright.events import Review, ReviewField
 from tabwright.tools.context import Context
-from tabwright.tools.pages import plan_reading, pressing
+from tabwright.tools.holding import foresee
+from tabwright.tools.pages import plan_reading
 from tabwright.tools.result import ToolResult
 from tabwright.tools.typing import ENTER, MASK
 from tabwright.web.secret_fields import NAME as SECRET_NAME
@@ -96,7 +97,9 @@ class Rehearsal:
             return None
         selector, gesture = commit.press
         plan = await plan_reading(self._context, commit.tab_id, [*commit.typed, selector], for_typing=True)
-        trigger = (await pressing(plan, self._context, gesture, list(commit.typed.values()))).trigger
+        plan.require_targets()
+        typed = list(zip(plan.targets, commit.typed.values(), strict=False))
+        trigger = await foresee(self._context, plan.checked, plan.targets[-1], gesture, typed, adds=False)
         return trigger.review if trigger else None
 
     def _as_written(self, selector: str, value: str) -> ReviewField:

@@ -173,7 +173,8 @@ class ModelGuard(UserGuard):
             concerns = [concern for concern in named if not (concern.control and self._holds(concern))]
         concerns = self._open(concerns)
         # If it may type without a question, it does so first, and the card shows what the fields then hold.
-        types_first = bool(self._plan.sends_to) and not concerns
+        # A routine asks before its step begins, since a step that is cut off is in doubt.
+        types_first = bool(self._plan.sends_to) and not concerns and not self._scope.routine
         return [*concerns, *self._concerns_of_press(press)] if press and not types_first else concerns
 
     def _concerns_of_press(self, press: Press) -> list[Concern]:
@@ -216,6 +217,14 @@ class ModelGuard(UserGuard):
     @property
     def judges_presses(self) -> bool:
         return self._scope.mode != "auto"
+
+    def would_ask(self, plan: Plan) -> bool:
+        if self._scope.mode == "read":
+            return True
+        lasting = self._script.approved if self._script else []
+        return not all(
+            _is_among(concern, lasting) for concern in rules.concerns_of("", plan, self._scope, self._sources)
+        )
 
     async def admit_hold(self, hold: Hold) -> Clearance:
         preface = None
