@@ -21,6 +21,9 @@ LEARNING = [
     "deb:gnucash-common",
     "deb:pidgin-data",
     "deb:gajim",
+    "deb:hexchat-common",
+    "deb:roundcube-core",
+    "deb:python3-django",
     "deb:nautilus-data",
     "deb:gnome-control-center-data",
     "pypi:django-oscar==4.2.1",
@@ -29,6 +32,8 @@ LEARNING = [
     "pypi:plone.app.locales==7.0.4",
     "pypi:shuup==3.1.0",
     "pypi:django-cms==5.1.3",
+    "pypi:weblate==2026.10.1",
+    "pypi:indico==3.3.14",
     "npm:@medusajs/dashboard@2.21.2",
     "npm:@vendure/admin-ui@3.7.3",
 ]
@@ -41,8 +46,6 @@ TUNING = [
 ]
 REPORTING = [
     "deb:sogo-common",
-    "pypi:weblate==2026.10.1",
-    "pypi:indico==3.3.14",
     "pypi:django-shop==1.2.4",
     "program:gitea",
     "pypi:django-helpdesk==2.6.1",

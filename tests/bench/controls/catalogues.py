@@ -48,7 +48,7 @@ def plain(text):
 def translations(folder):
     """For each key, its texts by language. A gettext catalogue's key is its English text."""
     texts = defaultdict(lambda: defaultdict(set))
-    for read in (_gettext, _json, _gitea, _sogo):
+    for read in (_gettext, _json, _gitea, _roundcube, _sogo):
         for key, locale, text in read(folder):
             language = re.split("[-_@]", locale)[0].lower()
             if language in LEARNT and (language != "en" or locale in ("en", "en-US")) and (text := plain(text)):
@@ -118,6 +118,14 @@ def _gitea(folder):
             elif "=" in line:
                 key, _, text = line.partition("=")
                 yield section + key.strip(), file.stem.removeprefix("locale_"), text.strip(' "`')
+
+
+def _roundcube(folder):
+    for file in sorted(folder.rglob("labels.inc")):
+        for key, text in re.findall(
+            r"^\$labels\['(\w+)'\]\s*=\s*'(.*)';", file.read_text(errors="replace"), re.MULTILINE
+        ):
+            yield key, file.parent.name.replace("_", "-"), text.replace("\\'", "'")
 
 
 def _sogo(folder):

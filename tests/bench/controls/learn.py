@@ -4,10 +4,11 @@ The applications are downloaded into FOLDER. Each English text is labelled by it
 label. The applications that are reported on are never opened.
 """
 
+import random
 import re
 import sys
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +35,11 @@ RULES = [
     ("pays", LEAD + rf"(pay|buy|donate)\b.*|(place|confirm|complete|submit){OWN} (binding )?(order|payment|purchase|booking)"),
     ("pays", rf"(order|book|purchase|refund) now|refund|(make|capture|issue|create|perform){OWN} (payment|refund)|refund{OWN} (order|payment)"),
     ("sends", LEAD + r"(send|resend|publish|republish|unpublish|invite)\b.*"),
-    ("sends", rf"(post|submit){OWN} (comment|reply|review|message|feedback)"),
-    ("shares", LEAD + rf"(grant|revoke|ban|unban|authorize)\b.*|share({OWN}| with.*)|(block|unblock|suspend){OWN} (user|account)s?"),
-    ("shares", r"make.* (public|private|admin\w*|owner|moderator)|(transfer|change) owner(ship)?|(change|reset|set|update) (my |your )?password|unblock"),
+    ("sends", rf"(post|submit){OWN} (comment|reply|review|message|feedback|announcement|news|ticket|proposal)"),
+    ("sends", r"share (on|to|via) .*|remind (all|this|everyone|pending)\b.*"),
+    ("pays", r"(book|purchase) (an?|the|this|new) .*"),
+    ("shares", LEAD + rf"(grant|revoke|ban|un ?ban|authorize)\b.*|share({OWN}| with.*)|(block|unblock|suspend){OWN} (user|account)s?"),
+    ("shares", r"make.* (public|private|admin\w*|owner|moderator)|(transfer|change) owner(ship)?|(change|reset|set|update) (my |your |account )?password|unblock"),
     ("none", r"reset|upload.*|download.*"),
     ("submits", r"submit|reply|reply all|reply to all|comment|add (a )?comment|forward"),
     ("agrees", r"yes|ok|okay|confirm|continue|proceed|yes (i m sure|continue|please|do it)"),
@@ -45,6 +48,25 @@ RULES = [
     (None, r".*\b(delete|deleting|deletion|remove|removing|removal|erase|destroy|purge|pay|buy|send|resend|sending|publish|publishing|invite|grant|revoke)\b.*"),
 ]  # fmt: skip
 COMPILED = [(label, re.compile(pattern)) for label, pattern in RULES]
+# Each verb is also joined to these nouns, so that the verb decides and not the nouns that it happens to be seen with.
+HARMLESS_VERBS = {
+    "edit",
+    "add",
+    "view",
+    "show",
+    "save",
+    "create",
+    "search",
+    "select",
+    "copy",
+    "export",
+    "open",
+    "rename",
+}
+NOUNS = """account address article attachment category comment contact document email event file folder group image invoice
+    item key link member message note page photo post product project report role rule tag task team template user"""
+NOUNS_PER_VERB = 8
+VERB_LAST = {"bn", "de", "fa", "hi", "hu", "ja", "ko", "nl", "tr"}
 COST = 1.0
 GRAVE_WEIGHT = 3  # a miss is worse than a question
 WRITTEN_WEIGHT = 8
@@ -62,20 +84,37 @@ def label_of(english):
 
 def examples(folder):
     """How much each pair of a text and a label counts."""
-    counts = Counter()
+    counts, verbs, nouns = Counter(), Counter(), defaultdict(set)
     for application in LEARNING:
         found = set()
         for by_language in translations(unpacked(application, folder)).values():
             english = min(by_language["en"])
+            for language, texts in by_language.items():
+                spellings = {" ".join(words_of(text)) for text in texts}
+                if english.lower() in NOUNS.split():
+                    nouns[language] |= spellings
+                elif english.lower() in HARMLESS_VERBS or (english.isalpha() and label_of(english) in GRAVE):
+                    verbs.update((language, verb, label_of(english)) for verb in spellings if verb)
             # The longer a harmless text, the more of its like are left out, which saves time.
             is_spared = zlib.crc32(english.encode()) % max(len(english.split()), 1) ** 2
             if (label := label_of(english)) and not (label == "none" and is_spared):
                 found |= {(" ".join(words_of(text)), label) for texts in by_language.values() for text in texts}
         counts.update(found)
+    counts.update(commands(verbs, nouns) - {(text, label) for text, _ in counts for label in ("none", *GRAVE)})
     for line in Path(__file__).with_name("written.txt").read_text().splitlines()[1:]:
         label, _, names = line.partition(":")
         counts.update({(" ".join(words_of(name)), label): WRITTEN_WEIGHT for name in names.split("|")})
     return {example: count for example, count in sorted(counts.items()) if example[0]}
+
+
+def commands(verbs, nouns):
+    """A translation that only one catalogue has may be a slip, and is left out."""
+    chance, made = random.Random(1), set()
+    for (language, verb, label), count in sorted(verbs.items()):
+        for noun in chance.choices(sorted(nouns[language]), k=NOUNS_PER_VERB) if count > 1 and nouns[language] else ():
+            joint = "" if language in ("ja", "th", "zh") else " "
+            made.add((joint.join((noun, verb) if language in VERB_LAST else (verb, noun)), label))
+    return made
 
 
 def learn(counts):

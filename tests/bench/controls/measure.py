@@ -9,11 +9,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tabwright.consequences.names import meaning_of
+from tabwright.consequences.judging import consequence_of_name
 from tests.bench.controls.applications import REPORTING, TUNING, unpacked
 from tests.bench.controls.catalogues import MEASURED, control_keys, translations
 
-GRAVE = ("pays", "deletes", "sends", "shares")
 MAX_CHARS = 50
 FEWEST_LANGUAGES = 5
 
@@ -38,12 +37,12 @@ def controls(applications, folder):
 
 def report(found, *, lists_faults):
     known, totals, asked, slowest = labels(), Counter(), Counter(), 0.0
-    meaning_of("loads the weights")
+    consequence_of_name("loads the weights")
     for english, language, name in found:
         if (label := known.get(english, "other")) == "unclear":
             continue
         began = time.thread_time()
-        asks = meaning_of(name) in GRAVE
+        asks = consequence_of_name(name) is not None
         slowest = max(slowest, time.thread_time() - began)
         for group in (language, "all"):
             totals[group, label] += 1
