@@ -82,8 +82,6 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["opfs_list",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_delete",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
-  ["run_routine",{"icon":"routine","subject":["name"],"typed":"inputs","file":"download","urls":null,"has_steps":true}],
-  ["propose_routine",{"icon":"routine","subject":["name"],"typed":"inputs","file":null,"urls":null,"has_steps":false}],
   ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
   ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["web_search",{"icon":"search","subject":["query"],"typed":null,"file":null,"urls":"given","has_steps":false}],
@@ -122,7 +120,6 @@ export interface HostCalls {
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
-  "commands.list": { call: Record<never, never>; reply: Array<SlashCommand> };
   "echo": { call: { text: string }; reply: string };
   "files.preview": { call: { path: string; sheet?: string | null }; reply: Preview };
   "focused": { call: Record<never, never>; reply: null };
@@ -149,20 +146,19 @@ export interface HostCalls {
   "permissions.revoke": { call: { id: number }; reply: null };
   "routines.confirm": { call: { conversation: string }; reply: Phrase };
   "routines.delete": { call: { name: string }; reply: null };
-  "routines.export": { call: { name: string }; reply: string };
-  "routines.import": { call: { name: string; content: string }; reply: null };
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
   "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
   "routines.notify": { call: { name: string; notify: "always" | "changes" }; reply: null };
-  "routines.preview": { call: { file_name: string; content: string }; reply: RoutineOutline };
+  "routines.preview_table": { call: { name: string; choices: TableChoices }; reply: TableView };
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
   "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
-  "routines.run_table": { call: { name: string; inputs: Record<string, string>; repeat_unknown?: boolean; again?: boolean }; reply: null };
+  "routines.run_table": { call: { name: string; choices: TableChoices; repeat_unknown?: boolean; again?: boolean; first_only?: boolean }; reply: null };
   "routines.save": { call: { conversation: string; name: string }; reply: null };
   "routines.schedule": { call: { name: string; schedule: string | null; inputs?: Record<string, string> | null }; reply: null };
   "routines.set_expect": { call: { name: string; index: number; step: RoutineStep; expect: Expect; call?: number | null }; reply: null };
   "routines.stop_table": { call: { name: string }; reply: null };
   "routines.table": { call: { name: string }; reply: TableView | null };
+  "routines.table_run": { call: { conversation: string }; reply: TableView };
   "runtime.report": { call: Record<never, never>; reply: RuntimeReport };
   "runtime.test": { call: { command: string }; reply: CommandTried };
   "search.test": { call: { engine: "baidu" | "bing" | "brave" | "duckduckgo" | "google" | "searxng" | "tavily"; query: string }; reply: Array<SearchResult> };
@@ -220,7 +216,7 @@ export interface BrowserCalls {
   "workspace.push": { call: { workspace: string; mirror: string; since: number; changes: Array<PushedChange> }; reply: Pushed };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
   "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text" }; reply: FileView };
-  "workspace.write": { call: { path: string; upload: Upload }; reply: WrittenFile };
+  "workspace.write": { call: { path: string; upload: Upload; supersedes: string }; reply: WrittenFile };
 }
 export interface Notifications {
   "chat.changed": { conversation: string; sequence: number; change: "deleted" | "events" | "heading"; summary: ConversationSummary; mode: "ask" | "auto" | "read" };
@@ -311,7 +307,7 @@ export interface Captured {
   note: string;
 }
 export interface Card {
-  icon: "agent" | "code" | "file" | "globe" | "memory" | "pointer" | "puzzle" | "question" | "routine" | "search" | "tab" | "tasks" | "terminal";
+  icon: "agent" | "code" | "file" | "globe" | "memory" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
   subject: Array<string>;
   typed: string | null;
   file: "download" | "image" | null;
@@ -348,6 +344,11 @@ export interface Checked {
   blocked: Array<string>;
   sites: Array<string> | null;
 }
+export interface Choice {
+  title?: string;
+  markup?: string;
+  was_ticked?: boolean | null;
+}
 export interface ChunkFrame {
   kind: "chunk";
   stream: number;
@@ -373,7 +374,7 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "amount" | "command" | "consequential" | "keep_routine" | "local" | "question" | "remember" | "routine" | "schedule" | "scope" | "script" | "secret" | "send";
+  kind: "act" | "amount" | "command" | "consequential" | "local" | "question" | "remember" | "scope" | "script" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
@@ -405,6 +406,7 @@ export interface ConversationSummary {
   updated: number;
   running: boolean;
   waiting: boolean;
+  is_table_run: boolean;
 }
 export interface ConversationView {
   summary: ConversationSummary;
@@ -466,6 +468,8 @@ export interface ElementDescriptor {
   amounts?: Array<string>;
   options?: Array<string>;
   multiline?: boolean;
+  language?: string;
+  choice?: Choice | null;
 }
 export interface EmbeddedOption {
   name: string;
@@ -602,6 +606,13 @@ export interface HistorySettings {
 export interface Hover {
   action: "hover";
   at: Spot | null;
+}
+export interface InputSource {
+  name: string;
+  label: string;
+  column: number | null;
+  is_settled: boolean;
+  is_secret: boolean;
 }
 export interface InvalidField {
   name: string;
@@ -772,10 +783,11 @@ export interface Parameter {
   default?: string | null;
   secret?: boolean;
   label?: string;
-  control?: "box" | "choice" | "date" | "lines" | "number" | "text";
+  control?: "box" | "choice" | "date" | "file" | "lines" | "number" | "text";
   options?: Array<string>;
   composed?: boolean;
-  detail?: string;
+  may_be_empty?: boolean;
+  language?: string;
 }
 export interface PermissionSettings {
   mode: "ask" | "auto" | "read";
@@ -810,14 +822,16 @@ export interface Preview {
   sheets: Array<string>;
   notes: Array<Phrase>;
 }
+export interface Problem {
+  said: Phrase;
+  remedy?: "again" | "as_written" | "columns" | "form_locale" | "include" | "locale" | "sheet" | null;
+  input?: string;
+}
 export interface Proposal {
-  kind: "keep_routine" | "remember" | "schedule";
+  kind: "remember";
   name: string;
   value?: string;
   earlier?: string;
-  next_runs?: Array<number>;
-  inputs?: Array<string>;
-  outline?: unknown;
 }
 export interface ProviderInfo {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
@@ -900,12 +914,6 @@ export interface Routine {
   permissions: Permissions;
   steps: Array<RoutineStep>;
 }
-export interface RoutineOutline {
-  routine: Routine;
-  sites: Array<string>;
-  checks: Array<Array<Phrase>>;
-  remarks: Array<Phrase>;
-}
 export interface RoutineStep {
   tool: string;
   arguments?: Record<string, unknown>;
@@ -924,11 +932,15 @@ export interface RoutineStep {
 export interface RowResult {
   number: number;
   label: string;
+  line: number;
+  id: string;
+  values: Record<string, string>;
+  problems: Array<Problem>;
   state: "failed" | "succeeded" | "unknown" | "not_run" | "running" | "waiting";
   message: string;
+  phrase: Phrase | null;
   conversation: string;
   is_held: boolean;
-  phrase: Phrase | null;
 }
 export interface Run {
   time: number;
@@ -940,6 +952,7 @@ export interface Run {
   said: string;
   changes: Array<ChangedValue>;
   phrase: Phrase | null;
+  is_table: boolean;
 }
 export interface RuntimeReport {
   backends: Array<BackendState>;
@@ -1056,12 +1069,6 @@ export interface SkillsView {
   skills: Array<SkillSummary>;
   problems: Record<string, Phrase>;
 }
-export interface SlashCommand {
-  kind: "prompt" | "routine" | "skill";
-  name: string;
-  text: string;
-  parameters: Record<string, Parameter>;
-}
 export interface Spot {
   x: number;
   y: number;
@@ -1114,6 +1121,17 @@ export interface Tab {
   audible: boolean;
   status: string;
 }
+export interface TableChoices {
+  sheet?: string;
+  columns?: Record<string, string>;
+  inputs?: Record<string, string>;
+  defaults?: boolean;
+  locale?: string;
+  form_locale?: string;
+  as_written?: Array<string>;
+  include?: Array<number>;
+  skip_problems?: boolean;
+}
 export interface TablePreview {
   source: string;
   columns: Array<string>;
@@ -1121,13 +1139,19 @@ export interface TablePreview {
   row_count: number;
 }
 export interface TableView {
+  routine: string;
   name: string;
+  sheet: string;
+  sheets: Array<string>;
+  columns: Array<string>;
+  inputs: Array<InputSource>;
+  choices: TableChoices;
   rows: Array<RowResult>;
-  unused_columns: Array<string>;
-  fixed_inputs: Array<string>;
+  problems: Array<Problem>;
+  notes: Array<Phrase>;
   path: string;
-  warnings: Array<string>;
-  is_running: boolean;
+  state: "ended" | "preview" | "running" | "stopped";
+  conversation: string;
 }
 export interface Target {
   frame_id: number;

@@ -13,6 +13,7 @@ from tests.support.pages import form
 from tests.support.routines import posted, posts
 from tests.support.screen import Panel
 from tests.support.scripted_model import call
+from tests.support.site import Response
 from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(400)]
@@ -31,7 +32,9 @@ def chromium(home, site):
     site.add(f"{SHOP}/new", FORM)
     site.add(
         f"{SHOP}/customers",
-        lambda sent: "Customer saved." if posted(sent)["name"] else "<p role=alert>A name is required",
+        lambda sent: (
+            "Customer saved." if posted(sent)["name"] else Response("<p role=alert>A name is required", status=422)
+        ),
     )
     with closing(Browser("chromium", home, proxy=site)) as browser:
         yield browser

@@ -1,5 +1,6 @@
 /** What tells an element from its namesakes on a later visit, when ids, classes and order may all have changed. */
 import type { ElementDescriptor } from "../protocol";
+import { choiceOf, groupMarkupOf } from "./choices";
 import { type Candidate, chosen, hasCells, withoutIds, withoutVolatileText } from "./choosing";
 import { isBox, isEditable, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
@@ -30,8 +31,13 @@ const plainName = (name: string) =>
 export function identityOf(target: Element): ElementDescriptor {
   // Words or an icon inside a control stand for that control.
   const element = roleOf(target) ? target : (ancestry(target).take(MAX_DEPTH).find(isPressable) ?? target);
-  const options = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
-  const row = recordOf(element);
+  const { choice, alternatives = [] } = choiceOf(element) ?? {};
+  const { options, isByRow } = optionsOf(element, alternatives);
+  // An option that has a name of its own needs no row.
+  const row =
+    choice && choice.was_ticked === undefined && !isByRow && !sharesRow(element, alternatives)
+      ? undefined
+      : recordOf(element);
   const isListed = rowOf(element) !== undefined;
   const all = row ? [...namesInButtons(row, element), ...cellsOf(row, element)] : [];
   // Of a large box, only the beginning says what it is about.
@@ -48,12 +54,29 @@ export function identityOf(target: Element): ElementDescriptor {
     row: cells,
     had_twins: row !== undefined && cells.length > 0 && hasTwins(element, row, cells),
     markup: markupOf(element),
-    options: options.length > MAX_OPTIONS ? [] : options.map(({ label }) => clean(squash(label))),
+    options,
+    choice,
+    language: takesText(element) ? (element.closest("[lang]")?.getAttribute("lang") ?? "") : "",
     multiline: element.localName === "textarea" || isEditable(element),
     amounts: amountsBeside(element),
   };
   return findsItself(element, descriptor) ? descriptor : { ...descriptor, had_twins: true, row: [] };
 }
+
+/** A select's, or the names of a choice's alternatives. Where those are all alike, their rows name them. */
+function optionsOf(element: Element, alternatives: Element[]): { options: string[]; isByRow?: boolean } {
+  const own = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
+  if (own.length + alternatives.length > MAX_OPTIONS) return { options: [] };
+  if (own.length) return { options: own.map(({ label }) => clean(squash(label))) };
+  const names = alternatives.map((other) => descriptorOf(other).name);
+  if (names.every(Boolean) && new Set(names).size === names.length) return { options: names };
+  const firstCell = (other: Element, row = rowOf(other)) => (row && cellsOf(row, other)[0]) ?? "";
+  return { options: alternatives.map((other) => firstCell(other)).filter(Boolean), isByRow: true };
+}
+
+/** As in a questionnaire, where the row is the question. */
+const sharesRow = (element: Element, alternatives: Element[]) =>
+  alternatives.some((other) => other !== element && rowOf(element)?.contains(other));
 
 const isPressable = (element: Element) => /^(button|link|menuitem|tab|option)$/.test(roleOf(element) ?? "");
 
@@ -88,7 +111,8 @@ export function namesakesAmong(
   const comparable = (name: string) => plainName(isNumbered ? withoutIds(name) : name);
   const named = elements.filter((element) => {
     const { role, name } = wanted.is_region ? regionOf(element) : descriptorOf(element);
-    return role === wanted.role && comparable(name) === comparable(wanted.name);
+    const isOfGroup = !wanted.choice?.markup || groupMarkupOf(element) === wanted.choice.markup;
+    return role === wanted.role && comparable(name) === comparable(wanted.name) && isOfGroup;
   });
   const outer = new Set(named.flatMap((element) => [...ancestry(element).drop(1)]));
   const innermost = named.filter((element) => wanted.is_region || !outer.has(element));

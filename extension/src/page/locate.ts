@@ -71,7 +71,7 @@ export function descriptorOf(element: Element): ElementDescriptor {
 }
 
 /** Many a field has no label but the words in front of it. */
-function textBefore(field: Element): string {
+export function textBefore(field: Element): string {
   for (const element of ancestry(field).take(3)) {
     for (let node = element.previousSibling; node; node = node.previousSibling) {
       if (squash(node.textContent)) return squash(node.textContent).slice(-MAX_CONTEXT);

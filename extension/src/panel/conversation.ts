@@ -43,7 +43,14 @@ export class Chat {
   }
 
   summary(): ConversationSummary {
-    return { id: this.id, title: this.title.value, updated: 0, running: this.running.value, waiting: false };
+    return {
+      id: this.id,
+      title: this.title.value,
+      updated: 0,
+      running: this.running.value,
+      waiting: false,
+      is_table_run: false,
+    };
   }
 
   receive(notice: Notice): void {

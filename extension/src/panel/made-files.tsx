@@ -31,7 +31,7 @@ export function MadeFiles({ call }: { call: Call }) {
   );
 }
 
-function FileChip({ path }: { path: string }) {
+export function FileChip({ path }: { path: string }) {
   function save(event: Event) {
     event.preventDefault();
     downloadFile(path).catch(toastError);

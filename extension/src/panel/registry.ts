@@ -26,6 +26,14 @@ export const chatActions: ChatAction[] = [];
 /** The id of the view on show, or `chat`. */
 export const currentView = signal(location.hash.slice(1) || "chat");
 
+/** The conversation of a table's run, which the routines' view shows as its rows. */
+export const openedTableRun = signal<string | undefined>(undefined);
+
+export function openTableRun(conversation: string): void {
+  openedTableRun.value = conversation;
+  currentView.value = "routines";
+}
+
 /** A screen that takes the chat's place, with a button in the panel's header. Its address is `panel.html#ID`. */
 export function addView(view: View): void {
   views.push(view);

@@ -31,10 +31,16 @@ export async function withDraft<T>(
 }
 
 /** For a caller that holds the lock, and has noted the path. Tells whether an older file went to the trash. */
-export async function place(store: Store, draft: FileSystemFileHandle, path: string): Promise<boolean> {
+export async function place(
+  store: Store,
+  draft: FileSystemFileHandle,
+  path: string,
+  supersedes = "",
+): Promise<boolean> {
   const [folder, name] = [await folderAt(store.files, parentOf(path)), nameOf(path)];
   const old = await find(folder, name);
   if (old?.kind === "directory") throw isFolder(path);
+  const isInterim = old && supersedes !== "" && (await digestOf(await old.getFile())) === supersedes;
   const trashed = old && (await discard(store, folder, old, { path, reason: "overwritten" }));
   try {
     await draft.move(folder, name);
@@ -45,8 +51,15 @@ export async function place(store: Store, draft: FileSystemFileHandle, path: str
     }
     throw error;
   }
+  if (trashed && isInterim) {
+    await store.trash.removeEntry(trashed.id);
+    await forget(store, [trashed.id]);
+  }
   return Boolean(trashed);
 }
+
+const digestOf = async (file: File) =>
+  new Uint8Array(await crypto.subtle.digest("SHA-256", await file.bytes())).toHex();
 
 /** For a caller that holds the lock. */
 export async function remove(store: Store, handle: Handle, path: string, push?: string): Promise<void> {

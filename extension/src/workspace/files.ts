@@ -60,11 +60,12 @@ export function withFile<T>(spelt: string, use: (file: File, path: string, store
 
 export const readFile = (spelt: string) => withFile(spelt, async (file) => file);
 
-/** Makes the parents, and puts an older file in the trash. */
+/** Makes the parents, and puts an older file in the trash, unless `supersedes` is its SHA-256. */
 export async function writeFile(
   spelt: string,
   content: Blob | string,
   signal?: AbortSignal,
+  supersedes = "",
 ): Promise<{ path: string; size: number; replaced?: true }> {
   const [path, blob] = [normalise(spelt), new Blob([content])];
   if (!path || /[/\\]$/.test(spelt)) throw isFolder(path);
@@ -73,7 +74,7 @@ export async function writeFile(
       changing(async () => {
         signal?.throwIfAborted();
         await note(store.database, lineage(path));
-        return place(store, draft, path);
+        return place(store, draft, path, supersedes);
       }),
     ),
   );

@@ -16,6 +16,7 @@ from tabwright.store.grants import GrantStore
 from tabwright.store.history import Heading, History
 from tabwright.store.runs import Runs
 from tabwright.store.settings import Mode
+from tabwright.store.table_runs import TableRuns
 from tabwright.tools.services import Services
 
 MAX_IDLE = 20  # others are read from the history again when they are opened
@@ -26,7 +27,7 @@ class Conversations:
         self._services, self._toolbox = services, toolbox
         self._database = Database(services.paths)
         self.history, self.grants = History(self._database), GrantStore(self._database)
-        self.runs = Runs(self._database)
+        self.runs, self.table_runs = Runs(self._database), TableRuns(self._database)
         self.loaded: dict[str, Conversation] = {}
         self.listeners: list[Callable[[Conversation, Event], None]] = []
         self.watchers: list[Callable[[Conversation, Change], None]] = []
@@ -49,6 +50,8 @@ class Conversations:
         return conversation
 
     async def delete(self, conversation_ids: Sequence[str]) -> None:
+        """A table's run goes with its rows."""
+        conversation_ids = [*conversation_ids, *self.table_runs.rows_of(conversation_ids)]
         while running := [self.loaded[one] for one in conversation_ids if self._is_running(one)]:
             await running[0].stop()
         self.history.delete(conversation_ids)

@@ -2,31 +2,29 @@ import asyncio
 import shlex
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 import click
+from msgspec import convert
 from msgspec.structs import replace
 
 from tabwright.app import command_line_app
-from tabwright.bridge.protocol.routines import RowResult
+from tabwright.bridge.protocol.routine_tables import TableChoices
 from tabwright.cli._routine_sharing import export_routine, import_routine
 from tabwright.cli._shared import browser_option, print_json
+from tabwright.cli._tables import TableOptions, run_table
 from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, printable
-from tabwright.documents.tables import read_table_file
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Event, Failed, Notice, Outcome, Text
 from tabwright.phrases import Phrase
 from tabwright.routines import confirming, recording
 from tabwright.routines.describing import check_in_words, step_checks
 from tabwright.routines.replay import Replay
-from tabwright.routines.rows import TableRun
+from tabwright.routines.rows import stored_view
 from tabwright.service.handler import App
 from tabwright.store.paths import Paths
 from tabwright.store.routines import RoutineFiles
 from tabwright.store.runs import Run
-
-MAX_TABLE_BYTES = 50_000_000
 
 
 @click.group("routine")
@@ -68,7 +66,10 @@ def confirm_run(name: str) -> None:
         async with command_line_app() as app:
             files = RoutineFiles(app.services.paths)
             files.read(name)
-            confirmed = confirming.confirm(confirming.latest_unknown(name, app.conversations), files, app.conversations)
+            conversation = confirming.latest_unknown(name, app.conversations)
+            confirmed = confirming.confirm(conversation, files, app.conversations)
+            if table_run := app.conversations.table_runs.run_of(conversation):
+                await stored_view(table_run, app.services, app.conversations)  # which brings its results up to date
             click.echo(str(confirmed.message))
             for check in confirmed.checks:
                 _print_lines("This answer is accepted from now on:", check_in_words(check))
@@ -96,42 +97,42 @@ def list_routines() -> None:
 @click.argument("name")
 @click.argument("inputs", nargs=-1, metavar="[INPUT=VALUE]...")
 @click.option("--rows", metavar="FILE", help="Run once for each row of a CSV or XLSX file, here or in the workspace.")
-@click.option("--repeat-unknown", is_flag=True, help="With --rows: also repeat rows that may have taken effect.")
-@click.option("--again", is_flag=True, help="With --rows: run every row, also those that have succeeded.")
+@click.option("--preview", is_flag=True, help="Show what the rows would send, and every problem. Send nothing.")
+@click.option("--map", "mappings", multiple=True, metavar="COLUMN=INPUT", help="Feed that input from that column.")
+@click.option("--sheet", default="", metavar="NAME", help="The workbook's sheet.")
+@click.option("--defaults", is_flag=True, help="Let inputs without a column keep their recorded values.")
+@click.option("--locale", default="", metavar="TAG", help="How the file writes numbers and dates, such as de or en-US.")
+@click.option("--form-locale", default="", metavar="TAG", help="How the form takes numbers and dates.")
+@click.option("--as-written", multiple=True, metavar="INPUT", help="Type that input's cells unchanged and unchecked.")
+@click.option("--include", multiple=True, type=int, metavar="LINE", help="Send that line, whatever it seems to be.")
+@click.option("--skip-problems", is_flag=True, help="Leave out the rows that have a problem, and run the others.")
+@click.option("--first", is_flag=True, help="Run only the first row that is left.")
+@click.option("--repeat-unknown", is_flag=True, help="Also repeat rows that may have taken effect.")
+@click.option("--again", is_flag=True, help="Run every row, also those that have succeeded.")
 @click.option("--json", "as_json", is_flag=True, help="Print one event per line.")
 @browser_option
 def run_routine(
-    name: str,
-    inputs: tuple[str, ...],
-    rows: str | None,
-    repeat_unknown: bool,
-    again: bool,
-    as_json: bool,
-    browser: str | None,
+    name: str, inputs: tuple[str, ...], rows: str | None, as_json: bool, browser: str | None, **for_rows: Any
 ) -> None:
-    """Run a routine. Exits 0 only if it succeeds."""
-    if wrong := [one for one in inputs if "=" not in one]:
+    """Run a routine. Exits 0 only if it succeeds. The options from --preview to --again are for --rows."""
+    if wrong := [pair for pair in inputs if "=" not in pair]:
         raise click.UsageError(f"Write an input as name=value, not {wrong[0]}.")
-    if rows is None and (repeat_unknown or again):
-        raise click.UsageError("--repeat-unknown and --again are for --rows.")
-    given = dict(one.split("=", 1) for one in inputs)
+    if wrong := [pair for pair in for_rows["mappings"] if "=" not in pair]:
+        raise click.UsageError(f"Write --map as COLUMN=INPUT, not {wrong[0]}.")
+    if rows is None and any(for_rows.values()):
+        raise click.UsageError("The options from --preview to --again are for --rows.")
+    given = dict(pair.split("=", 1) for pair in inputs)
 
-    async def run() -> Run:
+    async def run() -> bool:
         async with command_line_app(browser) as app:
             if rows is None:
-                return await _run_once(name, given, as_json, app)
-            table = await read_table_file(await _content_of(rows, app), Path(rows).name)
-            table_run = TableRun(name, Path(rows).name, table, given, app.services, app.conversations)
-            _show_table(table_run, as_json)
-            with interrupt_calls(table_run.stop):
-                ended = await (await table_run.start(repeat_unknown=repeat_unknown, again=again))
-            if as_json:
-                print_json(Done(ended.message, outcome=_outcome(ended)))
-            else:
-                click.echo(printable(ended.message))
-            return ended
+                return (await _run_once(name, given, as_json, app)).result == "succeeded"
+            columns = {key: column for column, _, key in (pair.rpartition("=") for pair in for_rows.pop("mappings"))}
+            settled = {key: for_rows.pop(key) for key in TableChoices.__struct_fields__ if key in for_rows}
+            choices = convert(settled | {"columns": columns, "inputs": given}, TableChoices)
+            return await run_table(name, TableOptions(rows, choices, **for_rows), as_json, app)
 
-    sys.exit(0 if asyncio.run(run()).result == "succeeded" else 1)
+    sys.exit(0 if asyncio.run(run()) else 1)
 
 
 async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) -> Run:
@@ -160,42 +161,6 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
                 f"Look at the site. If it was right, say so with: tabwright routine confirm {shlex.quote(name)}"
             )
     return run
-
-
-def _show_table(table_run: TableRun, as_json: bool) -> None:
-    view, display = table_run.view, Display()
-    keyboard = Keyboard(display)
-
-    def show_row(row: RowResult) -> None:
-        if as_json:
-            print_json({"type": "row", "row": row.number, "outcome": row.state, "message": row.message})
-        else:
-            cause = "" if row.state == "succeeded" else f". {row.message}"
-            display.line(f"Row {row.number} of {len(view.rows)} ({row.label}): {row.state}{cause}")
-
-    for warning in view.warnings:
-        display.line(f"Warning: {warning}")
-    if view.unused_columns:
-        display.line(f"Warning: these columns are no inputs: {', '.join(view.unused_columns)}.")
-    if view.fixed_inputs:
-        display.line(f"These inputs have no column, and are the same in every row: {', '.join(view.fixed_inputs)}.")
-    table_run.on_conversation = lambda conversation: attend(conversation, keyboard)
-    table_run.on_row = show_row
-
-
-async def _content_of(path: str, app: App) -> bytes:
-    file = Path(path).expanduser()
-    try:
-        if file.stat().st_size > MAX_TABLE_BYTES:
-            raise TabwrightError("too_large", f"{path} is larger than {MAX_TABLE_BYTES:,} bytes.")
-        return file.read_bytes()
-    except FileNotFoundError:
-        with suppress(TabwrightError):
-            await app.services.workspace.flush_mirror()
-            return await app.services.workspace.read(path)
-        raise TabwrightError("not_found", f"There is no file {path}, here or in the workspace.") from None
-    except OSError as error:
-        raise TabwrightError("unreadable", f"{path} can't be read: {error.strerror}.") from None
 
 
 def _outcome(run: Run) -> Outcome:

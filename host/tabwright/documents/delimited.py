@@ -31,11 +31,19 @@ TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
 def delimited_file(rows: Iterable[Iterable[str]], separator: str) -> bytes:
+    return delimited_bytes(delimited_line(row, separator) for row in rows)
+
+
+def delimited_line(row: Iterable[str], separator: str) -> str:
     def cell(value: str) -> str:
         text = with_formula_guard(value)
         return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
-    text = "".join((separator.join(map(cell, row)) or '""') + "\n" for row in rows)
+    return (separator.join(map(cell, row)) or '""') + "\n"
+
+
+def delimited_bytes(lines: Iterable[str]) -> bytes:
+    text = "".join(lines)
     # Excel needs the mark to read UTF-8. Commands trip over it, so plain ASCII goes without.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")
 

@@ -16,6 +16,7 @@ SAME_LINE = 0.48
 WIDEST_SPACE = 0.75
 WIDEST_JUSTIFIED_SPACE = 5
 ASCENT, DESCENT = 0.7, 0.1
+LONGEST_LINE = 150  # in characters
 RULE_GAP = 0.5  # in points
 LIST_MARKER = re.compile(r"[^\w\s]|o|\(?\w{1,2}[.)]|\[\d+\]")
 
@@ -180,6 +181,8 @@ class _Gaps:
         size, gap = max(left.size, right.size), right.left - left.right
         between = self._down[bisect.bisect(self._down, (left.right,)) : bisect.bisect(self._down, (right.left,))]
         if any(rule.start < left.baseline - size / 2 and left.baseline < rule.end for rule in between):
+            return False
+        if gap > 0.45 * size and abs(left.order - right.order) > LONGEST_LINE:  # two columns with a narrow gutter
             return False
         is_justified = gap < WIDEST_JUSTIFIED_SPACE * size and any(abs(gap - other) < 0.12 * size for other in beside)
         if drawn:

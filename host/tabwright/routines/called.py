@@ -13,7 +13,7 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.known_routines import address_of, known_routines, sites_of
 from tabwright.agent.steps import effect_of, traits_of
-from tabwright.documents.tables import read_table_file
+from tabwright.bridge.protocol.routine_tables import TableChoices
 from tabwright.errors import TabwrightError
 from tabwright.events import (
     Answered,
@@ -31,6 +31,7 @@ from tabwright.phrases import phrase
 from tabwright.routines import watching
 from tabwright.routines.calls import commits, reads, writes_file
 from tabwright.routines.placeholders import holds
+from tabwright.routines.preview import TableFile
 from tabwright.routines.remembered import with_details
 from tabwright.routines.replay import Replay
 from tabwright.routines.rows import TableRun
@@ -82,7 +83,7 @@ def plan_run(arguments: RunRoutine, context: Context, conversations: Conversatio
         routine=RoutineUse(name, sites, _was_named(name, context, conversations), runs_commands),
         sends_to=sites if inputs or acts else (),
         typed_secrets=secrets,
-        reads_workspace=bool(arguments.rows),
+        reads_workspace=bool(arguments.rows) or any(routine.parameters[key].control == "file" for key in inputs),
         shows_typed_text=not secrets,
         name=name,
         checked=routine,
@@ -175,20 +176,24 @@ class CalledRun:
         return _outcome_of(run) | {field: value for field, value in more.items() if value}
 
     async def _run_table(self) -> dict[str, Any]:
-        plan, file_name = self._plan, PurePosixPath(self._plan.rows).name
-        await self._services.workspace.flush_mirror()
-        table = await read_table_file(await self._services.workspace.read(plan.rows), file_name)
-        table_run = TableRun(plan.name, file_name, table, plan.inputs, self._services, self._conversations)
+        plan = self._plan
+        file = TableFile(PurePosixPath(plan.rows).name, await self._services.workspace.read(plan.rows))
+        choices = TableChoices(inputs=plan.inputs)
+        table_run = await TableRun.of(plan.name, file, choices, self._services, self._conversations)
+        if problems := table_run.preview.problems():
+            said = phrase("table_called_with_problems", problems=problems[:MAX_NAMED_ROWS])
+            raise TabwrightError("invalid_arguments", said)
         table_run.on_conversation, self._stop, view = self._attend, table_run.stop, table_run.view
         run = await self._ended(await table_run.start())
         self._relay(Done(run.message))
+        used = {source.column for source in view.inputs}
         troubled = [row for row in view.rows if row.state in ("failed", "unknown")][:MAX_NAMED_ROWS]
         more = {
             "path": view.path,
             "rows": [{"row": row.number, "outcome": row.state, "message": row.message} for row in troubled],
-            "unused_columns": view.unused_columns,
-            "inputs_without_column": view.fixed_inputs,
-            "warning": " ".join(map(str, view.warnings)),
+            "unused_columns": [name for at, name in enumerate(view.columns) if at not in used],
+            "inputs_without_column": [source.name for source in view.inputs if source.column is None],
+            "warning": " ".join(map(str, view.notes)),
         }
         return _outcome_of(run) | {field: value for field, value in more.items() if value}
 

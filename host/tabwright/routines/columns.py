@@ -1,54 +1,75 @@
-"""Fitting a table that a person made to a routine's inputs."""
+"""Which column of a table feeds which of a routine's inputs."""
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 
 from tabwright.errors import TabwrightError
-from tabwright.store.routines import Routine
+from tabwright.phrases import phrase
+from tabwright.store.routines import Parameter
 
-TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合计|总计|المجموع|الإجمالي):?", re.IGNORECASE)
+REMARK = re.compile(r"[(\[（][^()\[\]（）]*[)\]）]")  # such as (required) or [EUR]
+NEARLY = 0.7
 
-
-def require_records(rows: Sequence[Sequence[str]], file_name: str) -> None:
-    """A row of totals or of dashes would be entered like any other."""
-    for number, row in enumerate(rows, 1):
-        first, *others = [cell for cell in row if cell] or [""]
-        is_total = TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]{4}", cell) for cell in others)
-        if is_total or re.fullmatch(r"[-–—=_`*.]+", "".join(row)):
-            cause = f"Row {number} of {file_name}, which begins {first!r}, seems to be no record. Remove it."
-            raise TabwrightError("invalid_arguments", cause)
+Parameters = Mapping[str, Parameter]
 
 
-def matched_columns(
-    columns: list[str], name: str, routine: Routine, given: Mapping[str, str], file_name: str
-) -> dict[str, int]:
-    """Each input's column. A column is named as the input is, or else as its label."""
+def label_of(key: str, parameters: Parameters) -> str:
+    return parameters[key].label or key
 
-    def wrong(cause: str) -> TabwrightError:
-        inputs = ", ".join(routine.parameters) or "none"
-        return TabwrightError("invalid_arguments", f"{cause} The inputs of {name} are: {inputs}.")
 
-    by_title = {_plain(one.label): key for key, one in reversed(routine.parameters.items()) if one.label}
-    by_title |= {_plain(key): key for key in routine.parameters}
-    matched: dict[str, int] = {}
-    for at, column in enumerate(columns):
-        if (key := by_title.get(_plain(column))) is None:
-            continue
-        if key in matched:
-            raise wrong(f"{file_name} has two columns for the input {key}.")
-        if key in given:
-            raise wrong(f"The input {key} is given, and is a column of {file_name} too.")
-        matched[key] = at
-    if not matched:
-        raise wrong(f"No column of {file_name} is named as an input. Its columns are: {', '.join(columns[:20])}.")
-    # Passed over, a misspelt column would put the recorded value into every row.
-    without_column = [_plain(key) for key in routine.parameters if key not in matched and key not in given]
-    for column in (one for at, one in enumerate(columns) if at not in matched.values()):
-        for near in difflib.get_close_matches(_plain(column), without_column, 1, 0.75):
-            raise wrong(f"{file_name} has a column {column!r}. If it is the input {by_title[near]}, name it so.")
-    return matched
+def columns_named_like(columns: Sequence[str], parameters: Parameters) -> dict[str, list[int]]:
+    """For each input, the columns that have its name or its label. Remarks in brackets count only where they must."""
+    found: dict[str, list[int]] = {}
+    ways: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
+        (_plain, _plain),
+        (_plain, lambda key: _plain(parameters[key].label)),
+        (_bare, lambda key: _bare(label_of(key, parameters))),
+    ]
+    for of_column, of_input in ways:
+        taken = {at for places in found.values() for at in places}
+        titles = {key: of_input(key) for key in parameters if key not in found}
+        for key, title in titles.items():
+            places = [at for at, column in enumerate(columns) if at not in taken and of_column(column) == title]
+            if title and places and list(titles.values()).count(title) == 1:
+                found[key] = places
+    return found
+
+
+def nearest_column(key: str, parameters: Parameters, columns: Sequence[str]) -> str | None:
+    """One to suggest, and never to use unasked."""
+    title, by_title = _bare(label_of(key, parameters)), {_bare(column): column for column in columns if _bare(column)}
+    near = difflib.get_close_matches(title, by_title, 1, NEARLY) or [
+        other for other in by_title if title and len(other) > 2 and (other in title or title in other)
+    ]
+    return by_title[near[0]] if near else None
+
+
+def input_named(name: str, parameters: Parameters) -> str:
+    """By its name or its label."""
+    found = [name] if name in parameters else list(columns_named_like([name], parameters))
+    if not found:
+        raise TabwrightError("invalid_arguments", phrase("table_input_unknown", name=name, names=", ".join(parameters)))
+    return found[0]
+
+
+def column_named(name: str, columns: Sequence[str]) -> int:
+    """By its name, or by its number where two have the same."""
+    places = [at for at, column in enumerate(columns) if column == name]
+    places = places or [at for at, column in enumerate(columns) if _plain(column) == _plain(name)]
+    places = places or [at for at in range(len(columns)) if name == f"#{at + 1}"]
+    if len(places) > 1:
+        raise TabwrightError("invalid_arguments", phrase("table_column_twice", name=name, number=places[0] + 1))
+    if not places:
+        raise TabwrightError("invalid_arguments", phrase("column_missing", name=name, names=", ".join(columns)))
+    return places[0]
 
 
 def _plain(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())
+    letters = unicodedata.normalize("NFKC", title).casefold()
+    return "".join(letter for letter in letters if unicodedata.category(letter)[0] in "LNM")
+
+
+def _bare(title: str) -> str:
+    return _plain(REMARK.sub("", title))

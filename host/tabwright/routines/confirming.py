@@ -33,7 +33,7 @@ def latest_unknown(name: str, conversations: Conversations) -> str:
     last = next((run for run in runs.of(name) if run.result != "skipped"), None)
     if last and last.result == "unknown":
         rows = [row.conversation for row in runs.rows(name) if row.outcome == "unknown"]
-        if conversation := last.conversation or next(reversed(rows), ""):
+        if conversation := next(reversed(rows), "") if last.is_table or not last.conversation else last.conversation:
             return conversation
     raise TabwrightError("not_found", phrase("nothing_to_confirm"))
 

@@ -1,17 +1,20 @@
 """The inputs of a routine that is being recorded: one for each field, however often the agent corrected it."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from msgspec.structs import replace
 
 from tabwright.agent.steps import traits_of
+from tabwright.routines.columns import REMARK
 from tabwright.routines.placeholders import PLACEHOLDER, is_distinctive
-from tabwright.store.descriptor import ElementDescriptor
+from tabwright.store.descriptor import Choice, ElementDescriptor
 from tabwright.store.masking import is_strong
 from tabwright.store.routines import Parameter, RoutineStep
 
 MAX_NAME_CHARS = 40
+DASHES = re.compile(r"[-–—_ ]+")  # an option that stands for none
 
 
 class Inputs:
@@ -44,7 +47,7 @@ class Inputs:
         """Takes a fill that this one corrects out of `steps`. `earlier` is what the field held."""
         name = self._corrected(field, value, earlier, steps) or self._left_over(field, value) or self._new_name(field)
         self._fields[name] = _key(field)
-        label = re.sub(r"^[\s*]+|[\s*:：]+$", "", field.name)
+        label = _label(field)
         if field.secret or (value in self.secrets and is_strong(value)):
             self.parameters[name] = Parameter(secret=True, label=label)
             if value:
@@ -52,9 +55,43 @@ class Inputs:
         else:
             options = list(filter(None, field.options)) if value in field.options else []
             control = "choice" if options else _control(field, value)
-            self.parameters[name] = Parameter(value, False, label, control, options, is_composed)
+            may_be_empty = "" in field.options or any(map(DASHES.fullmatch, field.options[:1]))
+            language = field.language if control == "text" else ""
+            self.parameters[name] = Parameter(
+                value, False, label, control, options, is_composed, may_be_empty=may_be_empty, language=language
+            )
             self.values[name] = value
         return f"{{{{{name}}}}}"
+
+    def upload(self, target: ElementDescriptor, path: str) -> str:
+        name = self._left_over(target, path) or self._new_name(target, "file")
+        self.parameters[name] = Parameter(path, label=_label(target), control="file")
+        self.values[f"{name}|file"] = path.rpartition("/")[2]  # a page learns only the file's name
+        return f"{{{{{name}}}}}"
+
+    def choose(self, target: ElementDescriptor, choice: Choice, steps: list[RoutineStep]) -> ElementDescriptor | None:
+        """Gives the descriptor that finds whichever option the input names. None if the options have no names."""
+        is_by_row = bool(target.row) and target.row[0] in target.options
+        value = target.row[0] if is_by_row else target.name
+        if not value:
+            return None
+        title = target.row[0] if target.row and not is_by_row else choice.title
+        group = ElementDescriptor("choice", title, target.context, markup=choice.markup)
+        # Only the last of several clicks in a row counts.
+        corrected = input_of(steps[-1]) if steps else None
+        if corrected and self._fields.get(corrected) == _key(group) and choice.markup:
+            name = corrected
+            steps.pop()
+        else:
+            name = self._left_over(group, value) or self._new_name(group, "choice")
+        options = target.options if value in target.options else []
+        self.parameters[name] = Parameter(value, False, _label(group), "choice" if options else "text", options)
+        self._fields[name], self.values[name] = _key(group), value
+        placeholder = f"{{{{{name}}}}}"
+        named = {"row": [placeholder]} if is_by_row else {"name": placeholder}
+        return replace(
+            target, **named, markup="", options=[], amounts=[], language="", choice=Choice(markup=choice.markup)
+        )
 
     def labelled(self) -> dict[str, Parameter]:
         """Namesakes are told apart by their group or row."""
@@ -89,8 +126,8 @@ class Inputs:
         self.left_over.pop(name or "", None)
         return name
 
-    def _new_name(self, field: ElementDescriptor) -> str:
-        base, taken = _base_name(field), self.parameters.keys() | self.left_over.keys()
+    def _new_name(self, field: ElementDescriptor, otherwise: str = "") -> str:
+        base, taken = _base_name(field, otherwise), self.parameters.keys() | self.left_over.keys()
         names = [base, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
         name = next(name for name in names if name not in taken)
         self._groups[name] = field.row[0] if field.row else field.context
@@ -98,8 +135,11 @@ class Inputs:
 
 
 def input_of(step: RoutineStep) -> str | None:
-    """The one that it types."""
-    typed = step.arguments.get(traits_of(step.tool).typed)
+    """The one that it types, uploads or chooses."""
+    traits, target = traits_of(step.tool), next(iter(step.find), None)
+    typed = step.arguments.get(traits.typed or traits.uploads)
+    if target and target.choice:
+        typed = target.name if PLACEHOLDER.fullmatch(target.name) else "".join(target.row)
     if not isinstance(typed, str):
         return None
     found = PLACEHOLDER.fullmatch(typed.rstrip("\r\n"))
@@ -111,8 +151,18 @@ def _key(field: ElementDescriptor) -> tuple[object, ...]:
     return (field.role, field.name, field.markup, field.context, field.row[:1])
 
 
-def _base_name(field: ElementDescriptor) -> str:
-    return re.sub(r"\W+", "_", field.name.lower()).strip("_")[:MAX_NAME_CHARS] or "value"
+def _label(field: ElementDescriptor) -> str:
+    """Its name or, for a field that has none, what its server or its page's code calls it."""
+    in_code = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", field.markup.partition("=")[0]).strip().capitalize()
+    return re.sub(r"^[\s*]+|[\s*:：]+$", "", field.name) if re.search(r"\w", field.name) else in_code
+
+
+def _base_name(field: ElementDescriptor, otherwise: str = "") -> str:
+    """Without a remark such as (required), and without the marks that a placeholder can't hold."""
+    label = _label(field)
+    words = REMARK.sub(" ", label) if re.search(r"\w", REMARK.sub("", label)) else label
+    letters = "".join(letter for letter in words.lower() if not unicodedata.category(letter).startswith("M"))
+    return re.sub(r"\W+", "_", letters)[:MAX_NAME_CHARS].strip("_") or otherwise or field.role or "value"
 
 
 def _moves_on(step: RoutineStep) -> bool:
@@ -123,7 +173,7 @@ def _moves_on(step: RoutineStep) -> bool:
 def _control(field: ElementDescriptor, value: str) -> Literal["text", "lines", "box", "number", "date"]:
     if field.multiline or "\n" in value:
         return "lines"
-    if field.role in ("checkbox", "switch", "radio") and value.lower() in ("true", "false"):
+    if (field.choice or field.role in ("checkbox", "switch", "radio")) and value.lower() in ("true", "false"):
         return "box"
     if field.role == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return "date"

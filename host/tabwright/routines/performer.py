@@ -221,6 +221,9 @@ class Performer:
         except TabwrightError as error:
             if error.code not in FIELD_ERRORS:
                 raise
+            # The agent could only choose an option that nobody asked for.
+            if element.choice and (name := input_of(step)) and progress.values.get(name) != progress.recorded.get(name):
+                raise Verdict("failed", error.phrase) from None
             raise StepNoLongerMatches(error.phrase) from None
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> Observed:

@@ -1,4 +1,7 @@
-"""`{{name}}` in a routine's texts. `{{name|url}}` is escaped for an address, and `{{!name}}` is those very braces."""
+"""`{{name}}` in a routine's texts.
+
+`{{name|url}}` is escaped for an address, `{{name|file}}` is a path's last part, and `{{!name}}` is those very braces.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,7 +12,7 @@ import msgspec
 
 from tabwright.store.descriptor import ElementDescriptor
 
-PLACEHOLDER = re.compile(r"\{\{(!?)(!*(?:\w+(?:\|url)?|\*))\}\}")
+PLACEHOLDER = re.compile(r"\{\{(!?)(!*(?:\w+(?:\|url|\|file)?|\*))\}\}")
 ANY = "{{*}}"  # in a check, any words
 # Of scripts that set words apart.
 LETTER = r"[0-9A-Za-z\u00c0-\u052f\u0600-\u06ff]"
@@ -27,12 +30,16 @@ def filled(value: Any, values: Mapping[str, str]) -> Any:
     def fill(found: re.Match[str]) -> str:
         if found[1]:
             return f"{{{{{found[2]}}}}}"
-        name, _, escaping = found[2].partition("|")
-        if name not in values:
-            return found[0]
-        return quote(values[name], safe="") if escaping else values[name]
+        return found[0] if (text := value_of(found[2], values)) is None else text
 
     return each_text(value, lambda text: PLACEHOLDER.sub(fill, text))
+
+
+def value_of(placeholder: str, values: Mapping[str, str]) -> str | None:
+    name, _, form = placeholder.partition("|")
+    if placeholder in values or name not in values:
+        return values.get(placeholder)
+    return quote(values[name], safe="") if form == "url" else values[name].rpartition("/")[2]
 
 
 def escaped(value: Any) -> Any:

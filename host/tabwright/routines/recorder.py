@@ -1,12 +1,13 @@
 """From the chosen calls to steps that hold what each was for: its target, its values' origin and its effect."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
-from tabwright.agent.steps import traits_of
+from tabwright.agent.steps import traits_of, writes_of
 from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
@@ -14,7 +15,7 @@ from tabwright.routines.calls import SELECTORS, Call, commits, downloads_of, pre
 from tabwright.routines.checks import Particulars
 from tabwright.routines.expecting import Position, expect_of
 from tabwright.routines.inputs import Inputs
-from tabwright.routines.placeholders import each_text, escaped, holds, whole, with_placeholders
+from tabwright.routines.placeholders import PLACEHOLDER, each_text, escaped, holds, whole, with_placeholders
 from tabwright.routines.provenance import is_code, text_of
 from tabwright.routines.scripts import expected_calls
 from tabwright.routines.selecting import Chosen, changes_something, innermost, sets_off, single_calls
@@ -23,6 +24,7 @@ from tabwright.store.entries import Step
 from tabwright.store.routines import Expect, RoutineStep
 
 LOGIN_FIELDS = 2
+FILL = "fill"
 
 
 class Recorder:
@@ -46,6 +48,7 @@ class Recorder:
             self._add(chosen, position)
 
     def _add(self, chosen: Chosen, position: Position) -> None:
+        chosen = _with_box_filled(chosen)
         made, traits = chosen.step, traits_of(chosen.step.tool)
         arguments = escaped({name: value for name, value in made.arguments.items() if name != "tab_id"})
         if traits.waits and STAMP.search(str(arguments.get("selector", ""))):
@@ -53,7 +56,8 @@ class Recorder:
         step = RoutineStep(made.tool, traits.for_routine(arguments), tab=self._tab(made), watch=escaped(chosen.watch))
         self._aim(step, made)
         self._reuse_inputs(step, chosen)
-        self._take_inputs(step, chosen)
+        if not self._take_choice(step, made):
+            self._take_inputs(step, chosen)
         if traits.calls_tools == "script":
             self._note_script(step, made)
         if traits.is_watchable and not chosen.is_source:
@@ -115,7 +119,17 @@ class Recorder:
 
         name = general(element.name) if element.role in ("link", "option") else escaped(element.name)
         row, context = each_text(element.row, general), general(element.context)
-        return replace(element, name=name, context=context, row=row, options=[], multiline=False, amounts=[])
+        return replace(
+            element,
+            name=name,
+            context=context,
+            row=row,
+            options=[],
+            multiline=False,
+            amounts=[],
+            language="",
+            choice=None,
+        )
 
     def _reuse_inputs(self, step: RoutineStep, chosen: Chosen) -> None:
         """So that no later step goes on with the recorded value of an input."""
@@ -136,10 +150,26 @@ class Recorder:
                 rest = re.sub(rf"(?<=[/=])(?:{spellings})(?=[/&?#]|$)", f"{{{{{name}|url}}}}", rest)
             arguments[traits.address] = address[1] + rest
 
+    def _take_choice(self, step: RoutineStep, made: Step) -> bool:
+        """One of several options, unless an input names it already, as when it was searched for."""
+        target, traits = target_of(made), traits_of(step.tool)
+        if not (target and target.choice and step.find) or target.choice.was_ticked is not None or traits.key:
+            return False
+        is_named = any(map(PLACEHOLDER.search, [step.find[0].name, *step.find[0].row[:1]]))
+        if is_named or not (presses(made) or traits.sets_value):
+            return False
+        if not (general := self.inputs.choose(target, target.choice, self.steps)):
+            return False
+        step.find[0] = replace(general, context=step.find[0].context)
+        self._filled.append(replace(target, markup=target.choice.markup))
+        return True
+
     def _take_inputs(self, step: RoutineStep, chosen: Chosen) -> None:
         field, given, traits = target_of(chosen.step), chosen.step.arguments, traits_of(step.tool)
         if field and field.secret and len(given.get(traits.key, "")) == 1:
             raise TabwrightError("denied", phrase("password_by_keys_unsaved"))
+        if field and traits.uploads and not self._is_own_file(given[traits.uploads]):
+            step.arguments[traits.uploads] = self.inputs.upload(field, given[traits.uploads])
         if field is None or not traits.typed:
             return
         text = given[traits.typed]
@@ -157,6 +187,12 @@ class Recorder:
             )
         self._filled.append(field)
         self._unsent.append(field)
+
+    def _is_own_file(self, path: str) -> bool:
+        """Whether an earlier step downloads or writes it."""
+        downloads = [name for step in self.steps if step.expect for name in step.expect.downloads]
+        earlier = [step.arguments for step in self.steps if not traits_of(step.tool).uploads]
+        return holds(text_of([downloads, earlier]), path.rpartition("/")[2])
 
     def _expect(self, chosen: Chosen, position: Position) -> Expect | None:
         call, made, traits = chosen.call, chosen.step, traits_of(chosen.step.tool)
@@ -208,3 +244,15 @@ class Recorder:
             if selector in code and (STAMP.fullmatch(selector) or is_one_record):
                 step.elements[selector] = self._element(found[0])
         step.calls = expected_calls(made.inner, code)
+
+
+def _with_box_filled(chosen: Chosen) -> Chosen:
+    """A click that only ticks a form's box is saved as setting it, which an input can do either way."""
+    made, box = chosen.step, target_of(chosen.step)
+    if not (box and box.choice) or box.choice.was_ticked is None or box.row or writes_of(made):
+        return chosen
+    if not presses(made) or made.arguments.keys() - {"selector", "tab_id"}:
+        return chosen
+    arguments = made.arguments | {"value": str(not box.choice.was_ticked).lower()}
+    filling = replace(made, tool=FILL, arguments=arguments)
+    return dataclasses.replace(chosen, call=dataclasses.replace(chosen.call, step=filling))

@@ -2,102 +2,94 @@
 
 import asyncio
 import hashlib
-import re
 import time
+import uuid
 from collections import Counter
-from collections.abc import Callable, Mapping
-from pathlib import PurePosixPath
+from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
-from tabwright.bridge.protocol.routines import RowResult, TableView
-from tabwright.documents.tables import Table
-from tabwright.documents.writing import table_file
+from tabwright.bridge.protocol.routine_tables import RowResult, TableChoices, TableView
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Failed, Outcome
-from tabwright.phrases import joined, phrase
-from tabwright.routines.columns import matched_columns, require_records
-from tabwright.routines.progress import Row
-from tabwright.routines.remembered import with_details
+from tabwright.events import Answered, Failed, Notice, Outcome
+from tabwright.phrases import Phrase, joined, phrase
+from tabwright.routines.ledger import Ledger
+from tabwright.routines.preview import Preview, TableFile, preview_of, show_state
 from tabwright.routines.replay import Replay
-from tabwright.routines.run_log import RunLog
-from tabwright.routines.values import plain_values, require_known, secret_values
+from tabwright.routines.results import Results, catch_up_file
+from tabwright.routines.run_log import RunLog, runs_of
+from tabwright.routines.values import secret_values
+from tabwright.store.entries import Shown
+from tabwright.store.history import Heading
 from tabwright.store.locks import held_lock
-from tabwright.store.routines import RoutineFiles
 from tabwright.store.runs import RowState, Run, RunState
 from tabwright.tools.services import Services
 
-MAX_ROWS = 10_000
 MAX_UNKNOWN_IN_A_ROW = 3
-LABEL_CHARS = 80
+SEARCHABLE_ROWS = 500
 # The next row would end in the same way.
 FINAL = ("denied", "no_browser", "invalid_config", "disk_full", "history_failed", "interrupted")
-RESULT_COLUMNS = ("outcome", "message")
-HELD = phrase("row_held")
 
 
 class TableRun:
-    def __init__(
-        self,
-        name: str,
-        file_name: str,
-        table: Table,
-        inputs: Mapping[str, str],
-        services: Services,
-        conversations: Conversations,
-    ) -> None:
-        """`inputs` are for those that have no column."""
-        self._name, self._table, self._inputs = name, table, inputs
-        self._services, self._conversations = services, conversations
-        self._routine = RoutineFiles(services.paths).read(name)
-        require_known(name, self._routine, inputs)
-        if not table.rows or len(table.rows) > MAX_ROWS:
-            cause = f"has {len(table.rows):,} rows, and a table of inputs may have 1 to {MAX_ROWS:,}"
-            raise TabwrightError("invalid_arguments", f"{file_name} {cause}.")
-        require_records(table.rows, file_name)
-        self._columns = matched_columns(table.columns, name, self._routine, inputs, file_name)
-        self._keys = self._keys_of_rows()
-        self._source = _source_of(file_name, name)
-        self.view = TableView(
-            file_name,
-            rows=[RowResult(number + 1, self._label(number)) for number in range(len(table.rows))],
-            unused_columns=[one for at, one in enumerate(table.columns) if at not in self._columns.values()],
-            fixed_inputs=[one for one in self._routine.parameters if one not in self._columns],
-            path=f"routines/{_as_file_name(name)}-{self._source}-results.csv",
-            warnings=[str(note) for note in table.notes()],
-        )
+    def __init__(self, preview: Preview, services: Services, conversations: Conversations) -> None:
+        self.preview, self.view = preview, preview.view
+        self._name, self._services, self._conversations = preview.view.routine, services, conversations
         self.on_conversation: Callable[[Conversation], None] = lambda conversation: None
         self.on_row: Callable[[RowResult], None] = lambda row: None
+        self._heading = Heading(uuid.uuid4().hex, f"{self._name}: {self.view.name}", preview.routine.permissions.mode)
+        secret = {at for key, at in preview.columns.items() if preview.routine.parameters[key].secret}
+        self._results = Results(self.view.path, preview.table, preview.columns.values(), secret, preview.no_records)
         self._current: Replay | None = None
         self._is_stopping = False
         self._done_before = 0
-        self._cause = ""  # of an early end
-        self._load()
+        self._early_end: Phrase | None = None
 
-    async def start(self, *, repeat_unknown: bool = False, again: bool = False) -> "asyncio.Task[Run]":
-        """With `again`, what earlier runs did of this table is forgotten."""
-        paths = self._services.paths
-        routine = with_details(self._routine, paths)
-        fixed: dict[str, str] = {}
-        for key, parameter in routine.parameters.items():
-            if key not in self._columns:
-                single = msgspec.structs.replace(routine, parameters={key: parameter})
-                given = {key: self._inputs[key]} if key in self._inputs else {}
-                fixed |= plain_values(self._name, single, given)
-                await secret_values(self._name, single, given, self._services.secrets)
+    @classmethod
+    async def of(
+        cls,
+        name: str,
+        file: TableFile,
+        choices: TableChoices,
+        services: Services,
+        conversations: Conversations,
+        *,
+        again: bool = False,
+    ) -> "TableRun":
+        """With `again`, what earlier runs did of this table is forgotten when it starts."""
+        return cls(
+            await preview_of(name, file, choices, services, conversations.runs, again=again), services, conversations
+        )
+
+    async def start(self, *, repeat_unknown: bool = False, first_only: bool = False) -> "asyncio.Task[Run]":
+        """Refuses while the table has a problem."""
+        preview, runs = self.preview, self._conversations.runs
+        if problems := preview.problems():
+            raise TabwrightError(
+                "invalid_arguments", phrase("table_has_problems", count=len(problems), first=problems[0])
+            )
+        fixed = {key: parameter for key, parameter in preview.routine.parameters.items() if key not in preview.columns}
+        without_column = msgspec.structs.replace(preview.routine, parameters=fixed)
+        await secret_values(self._name, without_column, preview.choices.inputs, self._services.secrets)
         digest = hashlib.sha256(self._name.encode()).hexdigest()[:32]
-        if not (lock := held_lock(paths.private("locks") / f"rows-{digest}.lock")):
-            raise TabwrightError("busy", f"{self._name} is already running on a table, here or in another process.")
+        if not (lock := held_lock(self._services.paths.private("locks") / f"rows-{digest}.lock")):
+            raise TabwrightError("busy", phrase("table_already_running", name=self._name))
         with lock:
-            if again:
-                self._conversations.runs.forget_rows(self._name, self._source)
-            self._load()
-            self._keep_fixed(fixed)
+            if not preview.ledger.is_current():
+                raise TabwrightError("stale", phrase("table_run_meanwhile"))
+            if preview.is_again:
+                runs.forget_rows(self._name, [(place.table, place.key) for place in preview.places])
+            preview.ledger.keep(preview.records)
+            runs.set_values(self._name, {f"table {preview.source}": preview.shape})
+            self._done_before = sum(row.state == "succeeded" for row in self.view.rows)
+            self.view.state, self.view.conversation = "running", self._heading.id
+            labels = [row.label for row in self.view.rows[:SEARCHABLE_ROWS]]
+            self._enter_in_history(phrase("table_run_began", name=self._name, table=self.view.name), *labels)
             held = lock.pop_all()
-        self.view.is_running = True
-        task = asyncio.create_task(self._run(repeat_unknown))
+        task = asyncio.create_task(self._run(repeat_unknown, first_only))
         task.add_done_callback(lambda task: held.close())
         return task
 
@@ -108,77 +100,82 @@ class TableRun:
         if replay and (is_forced or replay.conversation.questions.open or not replay.may_have_acted()):
             await replay.conversation.stop()
 
-    async def catch_up(self) -> None:
-        """Makes the view and the results file say what is stored of each row."""
-        states = self._conversations.runs.states(self._name, self._source)
-        for index, key in enumerate(self._keys):
-            if self._current is None or self.view.rows[index].conversation != self._current.conversation.id:
-                self._show(index, states.get(key))
-        await self._save_results()
+    def catch_up(self) -> None:
+        """Makes the view say what is stored of each row that is in doubt, which the user may have confirmed."""
+        for row in self.view.rows:
+            if row.state == "unknown":
+                self._show(row)
 
-    async def _run(self, repeat_unknown: bool) -> Run:
-        began, runs = time.time(), self._conversations.runs
-        log = RunLog(self._name, began, self._services.paths, runs)
+    async def _run(self, repeat_unknown: bool, first_only: bool) -> Run:
+        began = time.time()
+        log = RunLog(self._name, began, self._services.paths, self._conversations.runs)
         approved: list[str] = []  # conversations in which the user answered a question
         unknown_in_a_row = 0
         try:
-            for index, key in enumerate(self._keys):
-                if self._is_stopping or self._cause:
+            for row in self.view.rows:
+                self._results.note(row, self.preview.ledger.state(row.id) if row.state != "not_run" else None)
+            for row in self.view.rows:
+                if self._is_stopping or self._early_end:
                     break
-                state = runs.row(self._name, self._source, key)
-                if state is None or state.may_repeat or (repeat_unknown and state.outcome != "succeeded"):
+                if not row.problems and row.state != "succeeded" and (repeat_unknown or not row.is_held):
                     log.note(self._summary(began, "running"))
-                    await self._run_row(index, approved, lambda run: log.note(self._summary(began, run.state)))
-                    state = runs.row(self._name, self._source, key)
-                    await self.catch_up()
-                    is_unknown = state is not None and state.outcome == "unknown"
-                    unknown_in_a_row = unknown_in_a_row + 1 if is_unknown else 0
-                self._show(index, state)
-                self.on_row(self.view.rows[index])
+                    await self._run_row(row, approved, lambda run: log.note(self._summary(began, run.state)))
+                    self._show(row)
+                    self.catch_up()
+                    await self._save_results()
+                    unknown_in_a_row = unknown_in_a_row + 1 if row.state == "unknown" else 0
+                    if first_only:
+                        self._early_end = self._early_end or phrase("table_tried_one_row")
+                self.on_row(row)
                 if unknown_in_a_row == MAX_UNKNOWN_IN_A_ROW:
-                    self._cause = f"It ended early, after {MAX_UNKNOWN_IN_A_ROW} unknown outcomes in a row."
+                    self._early_end = phrase("table_ended_after_unknown", count=MAX_UNKNOWN_IN_A_ROW)
             trouble = await self._save_results()
-            run = self._summary(began, "ended")
-            run.message += f" The results could not be saved: {trouble}" if trouble else f" See {self.view.path}."
+            is_whole = all(row.state == "succeeded" or row.problems for row in self.view.rows)
+            self.view.state = "stopped" if self._is_stopping and not is_whole else "ended"
+            run = self._summary(began, self.view.state, trouble or phrase("table_results_are_in", path=self.view.path))
             log.note(run)
+            with suppress(TabwrightError):  # the user has deleted its entry
+                self._enter_in_history(run.phrase or phrase("table_run_began", name=self._name, table=self.view.name))
             return run
         finally:
-            self.view.is_running = False
+            if self.view.state == "running":
+                self.view.state = "ended"
             log.close()
 
-    async def _run_row(self, index: int, approved: list[str], on_wait: Callable[[Run], None]) -> None:
-        name, row = self._name, Row(self._source, self._keys[index])
-        conversation = self._conversations.new(self._routine.permissions.mode, f"{name}, row {index + 1}")
-        replay = Replay(name, self._services, self._conversations, routine=self._routine, conversation=conversation)
+    async def _run_row(self, row: RowResult, approved: list[str], on_wait: Callable[[Run], None]) -> None:
+        name, routine, place = self._name, self.preview.routine, self.preview.places[row.number - 1]
+        conversation = self._conversations.new(routine.permissions.mode, f"{name}: {row.label}")
+        self._conversations.table_runs.add_row(self._heading.id, conversation.id)
+        replay = Replay(name, self._services, self._conversations, routine=routine, conversation=conversation)
         replay.earlier_runs = list(approved)
-        shown = self.view.rows[index]
-        shown.state, shown.conversation, shown.message = "running", conversation.id, ""
+        show_state(row, None)
+        row.state, row.conversation = "running", conversation.id
 
         def note(run: Run) -> None:
-            if run.state in ("running", "waiting") and run.state != shown.state:
-                shown.state = run.state
+            if run.state in ("running", "waiting") and run.state != row.state:
+                row.state = run.state
                 on_wait(run)
 
         def listen(event: object) -> None:
             if isinstance(event, Answered) and event.answer in ("conversation", "opened_tabs"):
                 approved.append(conversation.id)
             elif isinstance(event, Failed) and event.code in FINAL:
-                self._cause = f"It ended early, at row {index + 1}."
+                self._early_end = phrase("table_ended_at_line", line=row.line)
 
         async def before_effect() -> None:
+            self._results.note(row, self._state_of(row))
             await self._save_results()
 
         replay.on_note, replay.before_effect = note, before_effect
         conversation.listeners.append(listen)
         self.on_conversation(conversation)
         try:
-            task = await replay.start({**self._inputs, **self._cells(index)}, in_background=True, row=row)
+            task = await replay.start(self.preview.inputs_of(row.number - 1), in_background=True, row=place)
         except TabwrightError as error:
             if error.code != "invalid_arguments":
                 raise
-            self._conversations.runs.set_row(
-                name, row.table, row.key, RowState("failed", str(error.phrase), True, "", error.phrase)
-            )
+            state = RowState("failed", str(error.phrase), True, "", error.phrase)
+            self._conversations.runs.set_row(name, place.table, place.key, state)
             return
         self._current = replay
         try:
@@ -188,98 +185,66 @@ class TableRun:
         finally:
             self._current = None
 
-    def _load(self) -> None:
-        for index, key in enumerate(self._keys):
-            self._show(index, self._conversations.runs.row(self._name, self._source, key))
-        self._done_before = sum(row.state == "succeeded" for row in self.view.rows)
+    def _state_of(self, row: RowResult) -> RowState | None:
+        place = self.preview.places[row.number - 1]
+        return self._conversations.runs.row(self._name, place.table, place.key)
 
-    def _keep_fixed(self, fixed: dict[str, str]) -> None:
-        """With other inputs, a row that has succeeded can be neither passed over nor repeated in good faith."""
-        runs = self._conversations.runs
-        shape = msgspec.json.encode([fixed, sorted(self._columns)], order="sorted").decode()
-        before = runs.swap_value(self._name, f"table {self._source}", shape)
-        if before not in (None, shape) and runs.has_lasting_rows(self._name, self._source):
-            runs.swap_value(self._name, f"table {self._source}", before)
-            raise TabwrightError(
-                "invalid_arguments",
-                f"Rows of {self.view.name} have run with other columns or other inputs. Go on with those, or run "
-                "all rows again (--again).",
-            )
+    def _show(self, row: RowResult) -> None:
+        show_state(row, state := self._state_of(row))
+        self._results.note(row, state)
 
-    def _show(self, index: int, state: RowState | None) -> None:
-        row = self.view.rows[index]
-        row.state, row.message = (state.outcome, state.message) if state else ("not_run", "")
-        row.conversation = state.conversation if state else ""
-        row.is_held = state is not None and state.outcome != "succeeded" and not state.may_repeat
-        if row.is_held:
-            row.message += f" {HELD}"
-        row.phrase = joined(state.phrase, HELD if row.is_held else None) if state and state.phrase else None
+    def _enter_in_history(self, said: Phrase, *searchable: str) -> None:
+        words = " ".join([self._heading.title, *searchable])
+        self._conversations.history.append(self._heading, [Shown(Notice.of(said))], words)
+        self._conversations.table_runs.keep(self._heading.id, msgspec.json.encode(self.view))
 
-    def _summary(self, began: float, state: RunState) -> Run:
-        counts: Counter[str] = Counter(row.state for row in self.view.rows)
+    def _summary(self, began: float, state: RunState, ending: Phrase | None = None) -> Run:
+        counts: Counter[str] = Counter("left_out" if row.problems else row.state for row in self.view.rows)
+        total = len(self.view.rows) - counts["left_out"]
         outcome: Outcome = "failed"
-        if counts["succeeded"] == len(self.view.rows):
+        if total and counts["succeeded"] == total:
             outcome = "succeeded"
-        elif counts["unknown"] or state != "ended":
+        elif counts["unknown"] or state in ("running", "waiting"):
             outcome = "unknown"
-        message = f"{self.view.name}: {counts['succeeded']} of {len(self.view.rows)} rows succeeded"
-        if self._done_before:
-            message += f" ({self._done_before} in an earlier run)"
-        for kind, words in (("failed", "failed"), ("unknown", "unknown"), ("not_run", "not run")):
-            if counts[kind]:
-                message += f", {counts[kind]} {words}"
-        message = f"{message}. {'It was stopped.' if self._is_stopping else self._cause}".strip()
-        return Run(began, "", "replayed" if outcome == "succeeded" else "failed", message, outcome, state)
+        said = joined(
+            phrase("table_succeeded", table=self.view.name, count=counts["succeeded"], total=total),
+            phrase("table_done_before", count=self._done_before) if self._done_before else None,
+            phrase("table_failed", count=counts["failed"]) if counts["failed"] else None,
+            phrase("table_unknown", count=counts["unknown"]) if counts["unknown"] else None,
+            phrase("table_not_run", count=counts["not_run"]) if counts["not_run"] else None,
+            phrase("table_left_out", count=counts["left_out"]) if counts["left_out"] else None,
+            phrase("table_stopped") if state == "stopped" else self._early_end,
+            ending,
+        )
+        run = Run(
+            began, self._heading.id, "replayed" if outcome == "succeeded" else "failed", str(said), outcome, state
+        )
+        return msgspec.structs.replace(run, phrase=said, is_table=True)
 
-    async def _save_results(self) -> str:
+    async def _save_results(self) -> Phrase | None:
         """Gives the cause if it can't. The rows' states are kept in any case."""
-        secret = {at for name, at in self._columns.items() if self._routine.parameters[name].secret}
-        # The table may be the results of an earlier run, with its bad rows corrected.
-        kept = [
-            at
-            for at, column in enumerate(self._table.columns)
-            if at not in secret and (column not in RESULT_COLUMNS or at in self._columns.values())
-        ]
-        columns = [self._table.columns[at] for at in kept]
-        columns += [f"run {one}" if one in columns else one for one in RESULT_COLUMNS]
-        # A row that is under way has the state that holds if this process dies now.
-        states = self._conversations.runs.states(self._name, self._source)
-        results = [
-            (state.outcome, state.message) if state else ("not run", "") for state in map(states.get, self._keys)
-        ]
-        rows = [[*(cells[at] for at in kept), *result] for cells, result in zip(self._table.rows, results, strict=True)]
         try:
-            await self._services.workspace.write(self.view.path, table_file(self.view.path, columns, rows))
+            await self._results.save(self._services.workspace)
         except TabwrightError as error:
-            return error.message
-        return ""
-
-    def _cells(self, index: int) -> dict[str, str]:
-        return {name: self._table.rows[index][at] for name, at in self._columns.items()}
-
-    def _plain_cells(self, index: int) -> dict[str, str]:
-        return {name: cell for name, cell in self._cells(index).items() if not self._routine.parameters[name].secret}
-
-    def _label(self, index: int) -> str:
-        return " ".join(", ".join(filter(None, self._plain_cells(index).values())).split())[:LABEL_CHARS]
-
-    def _keys_of_rows(self) -> list[str]:
-        """By their values, so that rows may be added, corrected and sorted between runs. Equal rows are counted."""
-        seen: Counter[str] = Counter()
-        keys = []
-        for index in range(len(self._table.rows)):
-            digest = hashlib.sha256(msgspec.json.encode(self._plain_cells(index), order="sorted")).hexdigest()
-            seen[digest] += 1
-            keys.append(f"{digest}-{seen[digest]}")
-        return keys
+            return phrase("table_results_unsaved", cause=error.phrase)
+        return None
 
 
-def _source_of(file_name: str, routine: str) -> str:
-    """A table is the same one in another format, and as its own results with the bad rows corrected."""
-    stem = _as_file_name(PurePosixPath(file_name).stem)
-    results = re.fullmatch(f"{re.escape(_as_file_name(routine))}-(.+)-results", stem)
-    return results[1] if results else stem
-
-
-def _as_file_name(text: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", text)
+async def stored_view(conversation: str, services: Services, conversations: Conversations) -> TableView:
+    """Of a run in the history. It may be under way in another process, or have died there."""
+    if (stored := conversations.table_runs.view(conversation)) is None:
+        raise TabwrightError("not_found", phrase("conversation_gone"))
+    view = msgspec.json.decode(stored, type=TableView)
+    ledger, own = Ledger(view.routine, conversations.runs), set(conversations.table_runs.rows_of([conversation]))
+    for row in view.rows:
+        if (state := ledger.state(row.id)) and (state.conversation in own or state.conversation == row.conversation):
+            show_state(row, state)
+    live = [
+        run for run in runs_of(view.routine, services.paths, conversations.runs) if run.state in ("running", "waiting")
+    ]
+    if view.state == "running" and not any(run.conversation == conversation for run in live):
+        view.state = "ended"
+    if not live:
+        with suppress(TabwrightError):  # the view is right without it
+            await catch_up_file(view.path, ledger, services.workspace)
+    return view

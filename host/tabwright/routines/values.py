@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from tabwright.documents.languages import yes_or_no
 from tabwright.errors import TabwrightError
+from tabwright.phrases import phrase
 from tabwright.store.masking import is_strong
 from tabwright.store.routines import Routine
 from tabwright.store.secrets import Secrets
-
-TICKED = ("true", "yes", "y", "1", "x", "on", "checked")
-UNTICKED = ("false", "no", "n", "0", "", "off", "unchecked")
 
 
 def secret_name(routine: str, parameter: str) -> str:
@@ -18,8 +17,9 @@ def secret_name(routine: str, parameter: str) -> str:
 
 def require_known(name: str, routine: Routine, inputs: Mapping[str, str]) -> None:
     if unknown := inputs.keys() - routine.parameters.keys():
-        known = ", ".join(routine.parameters) or "none"
-        raise TabwrightError("invalid_arguments", f"{name} has no input {min(unknown)}. It has: {known}.")
+        known = ", ".join(routine.parameters) or "–"
+        said = phrase("routine_lacks_input", routine=name, name=min(unknown), names=known)
+        raise TabwrightError("invalid_arguments", said)
 
 
 def plain_values(name: str, routine: Routine, inputs: Mapping[str, str]) -> dict[str, str]:
@@ -30,7 +30,7 @@ def plain_values(name: str, routine: Routine, inputs: Mapping[str, str]) -> dict
         if parameter.secret or (parameter.composed and not inputs.get(key)):
             continue
         if (value := inputs.get(key, parameter.default)) is None:
-            raise TabwrightError("invalid_arguments", f"{name} needs the input {key}. Give it.")
+            raise TabwrightError("invalid_arguments", phrase("routine_needs_input", routine=name, name=key))
         values[key] = _as_tick(key, value) if parameter.control == "box" else value.replace("\r\n", "\n")
     return values
 
@@ -40,8 +40,8 @@ async def secret_values(name: str, routine: Routine, inputs: Mapping[str, str], 
     for key in (key for key, parameter in routine.parameters.items() if parameter.secret):
         stored_as = secret_name(name, key)
         if (value := inputs.get(key) or await secrets.get(stored_as)) is None:
-            how = f"Give it, or store it with `tabwright secret set {stored_as}`."
-            raise TabwrightError("invalid_arguments", f"{name} needs the input {key}. {how}")
+            said = phrase("routine_needs_secret", routine=name, name=key, secret=stored_as)
+            raise TabwrightError("invalid_arguments", said)
         values[key] = value
         # A card's code is in many a number, which would be spoilt in every output of this process.
         if is_strong(value) or not value.isdigit():
@@ -50,6 +50,6 @@ async def secret_values(name: str, routine: Routine, inputs: Mapping[str, str], 
 
 
 def _as_tick(key: str, value: str) -> str:
-    if value.strip().lower() not in TICKED + UNTICKED:
-        raise TabwrightError("invalid_arguments", f"The input {key} is a box, so it is true or false, not {value!r}.")
-    return "true" if value.strip().lower() in TICKED else "false"
+    if (answer := yes_or_no(value) if value.strip() else False) is None:
+        raise TabwrightError("invalid_arguments", phrase("input_is_box", name=key, value=value))
+    return "true" if answer else "false"

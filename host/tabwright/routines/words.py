@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from tabwright.routines.figures import Pair, changes_plural, readings
-from tabwright.routines.placeholders import PLACEHOLDER, escaped, is_distinctive
+from tabwright.routines.placeholders import PLACEHOLDER, escaped, is_distinctive, value_of
 from tabwright.routines.volatile import volatile
 
 if TYPE_CHECKING:
@@ -167,9 +167,9 @@ class Reader:
                     yield token
                 was_date = token.is_date
             if name and not is_literal:
-                value = self.values.get(name)
+                value = value_of(name, self.values)
                 tokens = None if value is None else tokens_of(value, self.language)
-                yield Slot(tokens, tokens_of(self.recorded.get(name, ""), self.language))
+                yield Slot(tokens, tokens_of(value_of(name, self.recorded) or "", self.language))
 
     def _advanced(
         self, part: Token | Slot, tokens: Sequence[Token], at: int, match: _Match

@@ -15,7 +15,8 @@ from tabwright.store.history import MICROSECONDS, Heading
 def summary(heading: Heading, app: App) -> chat.ConversationSummary:
     live = app.conversations.loaded.get(heading.id)
     running, waiting = (live.running or live.runs_elsewhere, bool(live.questions.open)) if live else (False, False)
-    return chat.ConversationSummary(heading.id, heading.title, heading.updated / MICROSECONDS, running, waiting)
+    updated, is_table_run = heading.updated / MICROSECONDS, app.conversations.table_runs.has(heading.id)
+    return chat.ConversationSummary(heading.id, heading.title, updated, running, waiting, is_table_run)
 
 
 def view(conversation: Conversation, app: App) -> chat.ConversationView:

@@ -1,4 +1,4 @@
-"""Tables and documents, for the panel and the Files view."""
+"""Tables and documents, for the panel and the Files view. What reads tables is imported late, as in the tools."""
 
 import asyncio
 from contextlib import suppress
@@ -7,9 +7,7 @@ from tabwright.bridge.protocol.tables import MakeTableFile, Preview, PreviewFile
 from tabwright.bridge.protocol.workspace import ViewFile
 from tabwright.documents.jobs import may_be_document
 from tabwright.documents.reader import MAX_BYTES, is_mail, read_document
-from tabwright.documents.tables import read_table_file, with_links
 from tabwright.documents.text import encoding_of, reported
-from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
 from tabwright.service.handler import App, handler
 
@@ -22,6 +20,9 @@ TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 @handler
 async def make_table_file(call: MakeTableFile, app: App) -> bytes:
+    from tabwright.documents.tables import with_links
+    from tabwright.documents.writing import table_file
+
     header, *rows = call.rows or [[]]
     links = [[" ".join(cell.links) if cell.links != [cell.text] else "" for cell in row] for row in rows]
     table = with_links([cell.text for cell in header], [[cell.text for cell in row] for row in rows], links)
@@ -30,6 +31,8 @@ async def make_table_file(call: MakeTableFile, app: App) -> bytes:
 
 @handler
 async def preview(call: PreviewFile, app: App) -> Preview:
+    from tabwright.documents.tables import read_table_file
+
     view = await app.services.browser.request(ViewFile(call.path, "text"))
     is_table = view.path.lower().endswith(TABLE_ENDINGS)
     if view.size > MAX_BYTES or not (view.is_text or view.may_be_document or is_table):

@@ -53,6 +53,13 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             PRIMARY KEY (owner, kind, subject, source))""",
     ],
     [migrations.index_titles, migrations.give_steps_outcomes, migrations.upgrade_replayed_routines],
+    [
+        """CREATE TABLE table_runs (
+            conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE, view BLOB NOT NULL)""",
+        """CREATE TABLE table_rows (
+            conversation TEXT PRIMARY KEY, run TEXT NOT NULL REFERENCES table_runs ON DELETE CASCADE)""",
+        "CREATE INDEX rows_of_table_run ON table_rows (run)",
+    ],
 ]
 
 

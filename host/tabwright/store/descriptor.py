@@ -3,6 +3,14 @@
 from msgspec import Struct
 
 
+class Choice(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """Of a radio button, a list's option, a box, or the label of one."""
+
+    title: str = ""  # of its group, or a box's own name
+    markup: str = ""  # what a server knows its group by
+    was_ticked: bool | None = None  # only of a box
+
+
 class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """An element as a person would describe it, which outlasts ids, classes and order."""
 
@@ -19,3 +27,5 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     # Of a field, for the control that its input gets.
     options: list[str] = []
     multiline: bool = False
+    language: str = ""  # as its page declares it
+    choice: Choice | None = None

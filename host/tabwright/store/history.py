@@ -35,16 +35,18 @@ class History:
         raise TabwrightError("not_found", phrase("conversation_gone"))
 
     def newest(self, query: str = "", before: float | None = None, limit: int = 50) -> list[Heading]:
+        """Without the rows of a table's run, which its own entry leads to."""
+        is_listed = "id NOT IN (SELECT conversation FROM table_rows)"
         select, until = "SELECT id, title, mode, updated FROM", round(before * MICROSECONDS) if before else 2**62
         if query.strip():
             rows = self._database.rows(
                 f"{select} search CROSS JOIN conversations ON updated = search.rowid "
-                "WHERE search MATCH ? AND search.rowid < ? ORDER BY search.rowid DESC LIMIT ?",
+                f"WHERE search MATCH ? AND search.rowid < ? AND {is_listed} ORDER BY search.rowid DESC LIMIT ?",
                 *(match_query(query), until, limit),
             )
         else:
             rows = self._database.rows(
-                f"{select} conversations WHERE updated < ? ORDER BY updated DESC LIMIT ?", until, limit
+                f"{select} conversations WHERE updated < ? AND {is_listed} ORDER BY updated DESC LIMIT ?", until, limit
             )
         return [Heading(*row) for row in rows]
 

@@ -1,5 +1,6 @@
 """Brings a routine of version 1 or 2 to version 3. It changes a TOML document or plain JSON in place."""
 
+import re
 from difflib import get_close_matches
 from typing import Any
 
@@ -20,8 +21,11 @@ PAGE_ARGUMENTS = {
 def upgrade(routine: Any) -> None:
     before = None
     opened = set()
+    earlier = ""
     for step in routine["steps"]:
         _drop_unknown_arguments(step)
+        _make_input(step, routine, earlier)
+        earlier += str(step)
         # A tab that a click had opened was recorded as if it were opened anew.
         is_new_tab = step["tool"] == "open_tab" and step.get("tab") not in opened
         if (
@@ -38,6 +42,29 @@ def upgrade(routine: Any) -> None:
         before = step
         opened.add(step.get("tab"))
     routine["version"] = 3
+
+
+def _make_input(step: Any, routine: Any, earlier_steps: str) -> None:
+    """An upload and a radio button were fixed, so every row of a table got the recorded one."""
+    arguments, target = step.get("arguments", {}), (step.get("find") or [{}])[0]
+    path, name = arguments.get("path", ""), target.get("name", "")
+    is_upload = step["tool"] == "upload_file" and path and path not in earlier_steps
+    is_radio = step["tool"] == "click" and target.get("role") == "radio" and name and not target.get("row")
+    if not (is_upload or is_radio) or "{{" in path + name:
+        return
+    label = name if is_upload else target.get("markup", "").partition("=")[0] or target.get("context", "")
+    if "parameters" not in routine:
+        routine["parameters"] = {}
+    key = re.sub(r"\W+", "_", label.lower()).strip("_") or ("file" if is_upload else "choice")
+    while key in routine["parameters"]:
+        key += "_2"
+    if is_upload:
+        routine["parameters"][key] = {"default": path, "label": label, "control": "file"}
+        arguments["path"] = f"{{{{{key}}}}}"
+    else:
+        routine["parameters"][key] = {"default": name, "label": label}
+        target["choice"] = {"markup": target.pop("markup", "").partition("=")[0]}
+        target["name"] = f"{{{{{key}}}}}"
 
 
 def _drop_unknown_arguments(step: Any) -> None:

@@ -30,10 +30,12 @@ class Parameter(Struct, omit_defaults=True, forbid_unknown_fields=True):
     default: str | None = None
     secret: bool = False  # it has no default: it is given to each run, or kept in the keyring
     label: str = ""
-    control: Literal["text", "lines", "choice", "box", "number", "date"] = "text"
+    control: Literal["text", "lines", "choice", "box", "number", "date", "file"] = "text"
     options: list[str] = []
     composed: bool = False  # unless it is given, the model works it out from what the run has read
     detail: str = ""  # the remembered detail whose value takes the default's place
+    may_be_empty: bool = False  # one of its options is blank
+    language: str = ""  # of its page, which suggests how it takes numbers and dates
 
 
 class Check(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -1,5 +1,6 @@
 """What routines have done: their runs, the rows of their tables, and the values that they watch."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import msgspec
@@ -31,6 +32,7 @@ class Run(Struct):
     said: str = ""  # by the page or the command
     changes: list[ChangedValue] = []  # of the values that it read, since the run before
     phrase: Phrase | None = None  # `message`, for a page to word
+    is_table: bool = False
 
     @classmethod
     def not_begun(cls, time: float, cause: Phrase, result: Literal["failed", "skipped"]) -> "Run":
@@ -92,27 +94,36 @@ class Runs:
         found = self._database.rows(query, routine, table, key)
         return msgspec.json.decode(found[0][0], type=RowState) if found else None
 
-    def states(self, routine: str, table: str) -> dict[str, RowState]:
-        found = self._database.rows(
-            "SELECT key, state FROM routine_rows WHERE routine = ? AND source = ?", routine, table
-        )
-        return {key: msgspec.json.decode(state, type=RowState) for key, state in found}
+    def keyed_rows(self, routine: str) -> list[tuple[str, str, RowState]]:
+        """Of all its tables, each with its table and its key."""
+        found = self._database.rows("SELECT source, key, state FROM routine_rows WHERE routine = ?", routine)
+        return [(table, key, msgspec.json.decode(state, type=RowState)) for table, key, state in found]
 
     def rows(self, routine: str) -> list[RowState]:
         """Of all its tables, in the order in which they last changed."""
         found = self._database.rows("SELECT state FROM routine_rows WHERE routine = ? ORDER BY rowid", routine)
         return [msgspec.json.decode(state, type=RowState) for (state,) in found]
 
-    def has_lasting_rows(self, routine: str, table: str) -> bool:
-        """Whether any has, or may have, taken effect."""
-        return any(not state.may_repeat for state in self.states(routine, table).values())
-
     def set_row(self, routine: str, table: str, key: str, state: RowState) -> None:
         upsert = "INSERT OR REPLACE INTO routine_rows VALUES (?, ?, ?, ?)"
         self._database.rows(upsert, routine, table, key, msgspec.json.encode(state))
 
-    def forget_rows(self, routine: str, table: str) -> None:
-        self._database.rows("DELETE FROM routine_rows WHERE routine = ? AND source = ?", routine, table)
+    def forget_rows(self, routine: str, rows: Iterable[tuple[str, str]]) -> None:
+        """Each is a table and a key."""
+        with self._database.transaction():
+            for row in rows:
+                self._database.rows(
+                    "DELETE FROM routine_rows WHERE routine = ? AND source = ? AND key = ?", routine, *row
+                )
+
+    def values_under(self, routine: str, prefix: str) -> dict[str, str]:
+        query = "SELECT key, value FROM routine_values WHERE routine = ? AND substr(key, 1, ?) = ?"
+        return dict(self._database.rows(query, routine, len(prefix), prefix))
+
+    def set_values(self, routine: str, values: Mapping[str, str]) -> None:
+        with self._database.transaction():
+            for pair in values.items():
+                self._database.rows("INSERT OR REPLACE INTO routine_values VALUES (?, ?, ?)", routine, *pair)
 
     def swap_value(self, routine: str, key: str, value: str) -> str | None:
         """Stores a value that was read, and gives the one before it."""

@@ -193,7 +193,7 @@ async def _plan_upload(arguments: UploadFile, context: Context) -> PagePlan:
     _plan_upload,
     touches=its_tab_and_files,
     card=Card("pointer", ["path"]),
-    traits=Traits(presses=always, shows_outcome=True),
+    traits=Traits(presses=always, shows_outcome=True, uploads="path"),
 )
 async def upload_file(arguments: UploadFile, plan: PagePlan, context: Context) -> ToolResult:
     """Give a workspace file to a file input, a button that opens a chooser, or a drop zone."""

@@ -5,18 +5,20 @@ import re
 import time
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from tabwright.bridge.protocol.tables import Pager, PageTable, ReadTable
-from tabwright.documents.cells import Clues
 from tabwright.documents.jobs import MAX_CELLS
-from tabwright.documents.tables import Table, tidied, with_links
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase, verbatim
 from tabwright.tools.context import Context
 from tabwright.tools.nesting import InnerCalls
 from tabwright.tools.pages import PagePlan, plan_reading
+
+if TYPE_CHECKING:
+    from tabwright.documents.tables import Table
 
 MAX_PAGES = 500
 TURN_SECS = 5  # for other rows to show, after the page has gone quiet
@@ -50,7 +52,7 @@ class PagedTable:
         self._seen: set[str] = set()
         self.footer: list[str] = []
 
-    async def read(self) -> tuple[Table, bool]:
+    async def read(self) -> tuple["Table", bool]:
         """The table, and whether it is known to be whole."""
         wanted = self._wanted
         call = ReadTable(self._plan.checked, wanted.selector, None, "", wanted.next, None, wanted.include_links)
@@ -70,6 +72,9 @@ class PagedTable:
         if first.total and first.total > len(self._rows):
             self._gaps.append(phrase("pages_declare_rows", count=first.total))
         self._context.guard.saw_links((link for row in self._links for link in row if link), self._plan.tab)
+        from tabwright.documents.cells import Clues
+        from tabwright.documents.tables import tidied, with_links
+
         names = _names(self._columns)
         table = with_links(names, self._rows, self._links) if wanted.include_links else tidied(names, self._rows)
         table.clues = Clues(language=first.language)

@@ -9,8 +9,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import BeginAction, RunInPage, RunInSandbox
-from tabwright.documents.tables import as_cell, records_as_rows
-from tabwright.documents.writing import table_file
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.tools.context import Context
@@ -85,6 +83,9 @@ def _as_file(result: Any, path: str) -> bytes:
         return result.encode()
     if ending not in ("csv", "tsv", "xlsx"):
         return msgspec.json.encode(result)
+    from tabwright.documents.tables import as_cell, records_as_rows
+    from tabwright.documents.writing import table_file
+
     if not (table := records_as_rows(result)):
         raise TabwrightError("script_error", phrase("script_returned_no_table", ending=ending))
     header, *rows = table

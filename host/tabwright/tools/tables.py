@@ -3,15 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.workspace import ViewFile
 from tabwright.documents import reader
 from tabwright.documents.languages import require_locale
-from tabwright.documents.tables import Table, read_table_file, table_of_values
-from tabwright.documents.writing import has_types, writer_for
 from tabwright.errors import TabwrightError
 from tabwright.events import TablePreview
 from tabwright.phrases import Phrase, joined, phrase
@@ -25,6 +23,10 @@ from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.saving import save, saves, saving
 from tabwright.tools.traits import Arguments, Traits
+
+# What reads and writes tables is imported on first use, to keep an idle host small.
+if TYPE_CHECKING:
+    from tabwright.documents.tables import Table
 
 ROWS_FOR_A_MODEL = 10
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARS = 3, 12, 60
@@ -55,6 +57,8 @@ class WriteTable(Struct):
 
 async def _plan(arguments: ReadTable, context: Context) -> Plan:
     if arguments.save_to:
+        from tabwright.documents.writing import writer_for
+
         writer_for(arguments.save_to)  # before a hundred pages are turned
     require_locale(arguments.locale or "")
     if arguments.path is None:
@@ -90,6 +94,8 @@ def _touches(arguments: ReadTable) -> Touches:
 )
 async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> ToolResult:
     """Read a whole table, virtual grid or list of cards, by default the tab's largest. Shows its first 10 rows."""
+    from tabwright.documents.writing import writer_for
+
     value: dict[str, Any] = {}
     if isinstance(plan, PagePlan):
         paged = PagedTable(Wanted(arguments.selector, arguments.next, arguments.include_links), plan, context)
@@ -115,7 +121,7 @@ async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> Tool
     return ToolResult(value, cut=ByRows())
 
 
-def _preview(table: Table, source: str) -> TablePreview:
+def _preview(table: "Table", source: str) -> TablePreview:
     def shown(cells: Sequence[object]) -> list[str]:
         return [str(cell)[:PREVIEW_CHARS] for cell in cells[:PREVIEW_COLUMNS]]
 
@@ -124,7 +130,9 @@ def _preview(table: Table, source: str) -> TablePreview:
     )
 
 
-async def _from_file(arguments: ReadTable, context: Context) -> Table:
+async def _from_file(arguments: ReadTable, context: Context) -> "Table":
+    from tabwright.documents.tables import read_table_file
+
     await context.services.workspace.flush_mirror()
     view = await context.services.browser.request(ViewFile(arguments.path or "", "text"))
     reader.check_size(view.size)
@@ -146,6 +154,9 @@ def _warning(notes: list[Phrase]) -> str:
 )
 async def write_table(arguments: WriteTable, plan: Plan, context: Context) -> dict[str, Any]:
     """Write a .csv, .xlsx or .json file in the workspace."""
+    from tabwright.documents.tables import table_of_values
+    from tabwright.documents.writing import has_types, writer_for
+
     write = writer_for(arguments.path)
     table = await asyncio.to_thread(table_of_values, arguments.columns, arguments.rows, arguments.locale or "")
     content = await asyncio.to_thread(write, table, arguments.rows)

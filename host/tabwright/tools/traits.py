@@ -34,6 +34,7 @@ class Traits:
     # These name an argument.
     typed: str = ""  # what it types into its target
     sets_value: bool = False  # `typed` replaces what the field held, so doing it twice does no harm
+    uploads: str = ""  # the workspace file that it gives to its target
     key: str = ""  # the one key that it presses
     text: str = ""  # plain text, in which an input may stand
     code: str = ""

@@ -70,11 +70,12 @@ class Workspace:
         await download(self._browser, path, content := io.BytesIO())
         return content.getvalue()
 
-    async def write(self, path: str, content: bytes) -> str:
-        """Stores a file and returns its normalised path."""
+    async def write(self, path: str, content: bytes, supersedes: str = "") -> str:
+        """Stores a file and returns its normalised path. An older one goes to the trash, unless that is its SHA-256."""
         check_size(len(content))
         await self.flush_mirror()
-        return (await self._browser.request(WriteFile(path, await upload(self._browser, io.BytesIO(content))))).path
+        staged = await upload(self._browser, io.BytesIO(content))
+        return (await self._browser.request(WriteFile(path, staged, supersedes))).path
 
     @asynccontextmanager
     async def on_disk(self) -> AsyncIterator[OnDisk]:

@@ -299,7 +299,7 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
 
     def run(*more, table=file):
         sent = len(posts(site))
-        done = home.run("routine", "run", "job", "--json", "--rows", table, *more)
+        done = home.run("routine", "run", "job", "--json", "--rows", table, "--defaults", *more)
         outcomes = [json.loads(line)["outcome"] for line in done.stdout.splitlines()]
         return done.returncode, outcomes[1:3], [body["name"] for _, body in posts(site)[sent:]]
 
@@ -308,9 +308,9 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
     assert run("quantity=3") == (1, [], [])
     assert run("--repeat-unknown") == (0, ["succeeded", "succeeded"], ["Bo"])
     file.write_text("Name,Quantity\nDi,4\nTotal,4\n")
-    assert "seems to be no record" in home.run("routine", "run", "job", "--rows", file).stderr
+    assert "seems to be a total" in home.run("routine", "run", "job", "--rows", file).stderr
     file.write_text("Name,Quantiti\nDi,4\n")
-    assert "If it is the input quantity" in home.run("routine", "run", "job", "--rows", file).stderr
+    assert "Is it the column Quantiti?" in home.run("routine", "run", "job", "--rows", file).stderr
 
 
 async def test_an_address_that_was_tried_in_vain_does_no_harm(routines, site, form_page):

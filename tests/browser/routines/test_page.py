@@ -71,16 +71,20 @@ async def test_a_table_can_be_stopped_and_goes_on(panel, site, app, tmp_path):
     (file := tmp_path / "people.csv").write_text('FULL NAME;Note;Id\nAlan;"One\nTwo";1\n;Nobody;2\nEdsger;=1+1;3\n')
     panel.press("Routines")
     panel.find("[name=rows]").send_keys(str(file))
-    panel.sees("These columns are no inputs: Id")
+    panel.sees("These columns feed no input")
+    for name in ("size", "gift_wrap"):
+        panel.choose(f"[name=column-{name}]", "same")
+        wait(lambda name=name: not panel.all(f"[name=column-{name}] option[value='']"))
     panel.press("Run the rows (3)")
     wait(asked.is_set)
     panel.press("Stop")
     panel.sees("Running", ".routine-rows")
     released.set()
+    panel.sees("Stopped", ".routine-runs .badge")
     panel.press("Run the rows (2)")
     wait(lambda: panel.texts(".routine-rows .badge") == ["Succeeded", "Failed", "Succeeded"])
     panel.sees("A name is needed", ".routine-rows")
-    panel.sees("2 of 3 rows succeeded (1 in an earlier run), 1 failed. See", ".routine-runs")
+    panel.sees("2 of 3 rows succeeded. Of these, 1 did in an earlier run. Failed: 1. See", ".routine-runs")
     assert [(body["name"], body["note"]) for _, body in posts(site)[1:]] == [
         ("Alan", "One\r\nTwo"),
         ("", "Nobody"),

@@ -22,7 +22,9 @@ answer("workspace.stage", async ({ id, piece }) => {
   return null;
 });
 
-answer("workspace.write", ({ path, upload }, signal) => writeFile(path, assemble(upload), signal));
+answer("workspace.write", ({ path, upload, supersedes }, signal) =>
+  writeFile(path, assemble(upload), signal, supersedes),
+);
 
 answer("workspace.piece", ({ path, offset }) =>
   withFile(path, async (file, normalised, store) => ({

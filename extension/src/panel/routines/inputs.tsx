@@ -34,7 +34,11 @@ export function Inputs({ parameters, values, onChange }: InputsProps) {
 function Input(props: { name: string; parameter: Parameter; value: string; onChange(value: string): void }) {
   const { name, parameter, value, onChange } = props;
   const control = parameter.default?.includes("\n") ? "lines" : (parameter.control ?? "text");
-  const hint = parameter.composed ? t("inputComposed") : parameter.secret && t("inputSecret");
+  const hint = parameter.composed
+    ? t("inputComposed")
+    : parameter.secret
+      ? t("inputSecret")
+      : control === "file" && t("inputFile");
   const onInput = (event: Event) => onChange((event.currentTarget as HTMLInputElement).value);
   const shared = { class: "input", dir: "auto" as const, value, onInput };
   return (
@@ -57,7 +61,15 @@ function Input(props: { name: string; parameter: Parameter; value: string; onCha
             </select>
           );
         }
-        return <input {...attributes} {...shared} type={control as "text"} step="any" autocomplete="off" />;
+        return (
+          <input
+            {...attributes}
+            {...shared}
+            type={(control === "file" ? "text" : control) as "text"}
+            step="any"
+            autocomplete="off"
+          />
+        );
       }}
     </Field>
   );

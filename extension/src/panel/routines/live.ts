@@ -4,12 +4,12 @@ import { useLoad } from "../../ui";
 const REFRESH_MS = 1000;
 
 /** Loads again and again while the page is on show, since a run may be in another browser or in a terminal. */
-export function useLive<T>(load: (abort: AbortSignal) => Promise<T>) {
+export function useLive<T>(load: (abort: AbortSignal) => Promise<T>, isChanging = (_value?: T) => true) {
   const loaded = useLoad(load);
   useEffect(() => {
-    if (loaded.busy) return undefined;
+    if (loaded.busy || !isChanging(loaded.value)) return undefined;
     const timer = setInterval(() => document.hidden || loaded.reload(), REFRESH_MS);
     return () => clearInterval(timer);
-  }, [loaded.busy]);
+  }, [loaded.busy, loaded.value]);
   return loaded;
 }

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Run } from "../../protocol";
 import { Badge, Button, Card, phraseText, type Tone, t, toastError } from "../../ui";
 import { openChat } from "../conversation";
+import { openTableRun } from "../registry";
 import { ConfirmRun } from "./confirm";
 
 const SHOWN_RUNS = 5;
@@ -45,13 +46,14 @@ export function Runs({ runs }: { runs: Run[] }) {
 function Entry({ run }: { run: Run }) {
   const { conversation, state, changes } = run;
   // Until a run ends, its message is what holds if it is cut off. That of a table is its count.
-  const hasMessage = state === "ended" || state === "stopped" || !conversation;
+  const hasMessage = state === "ended" || state === "stopped" || run.is_table || !conversation;
   // An earlier release kept a tool's advice to the model.
   const message =
     run.result === null && run.outcome !== "replayed" ? run.message.replace(/(?<=\.) .*/s, "") : run.message;
+  const open = () => (run.is_table ? openTableRun(conversation) : openChat(conversation).catch(toastError));
   return (
     <div class="entry">
-      <button type="button" disabled={!conversation} onClick={() => openChat(conversation).catch(toastError)}>
+      <button type="button" disabled={!conversation} onClick={open}>
         <span class="grow routine-line">
           <span class="row nowrap">
             <RunBadge run={run} />
@@ -72,7 +74,9 @@ function Entry({ run }: { run: Run }) {
           ))}
         </span>
       </button>
-      {run.result === "unknown" && state === "ended" && conversation && <ConfirmRun conversation={conversation} />}
+      {run.result === "unknown" && state === "ended" && conversation && !run.is_table && (
+        <ConfirmRun conversation={conversation} />
+      )}
     </div>
   );
 }

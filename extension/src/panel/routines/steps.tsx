@@ -119,7 +119,7 @@ function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Ro
 /** An input goes by its label. */
 function readable(text: string, { parameters }: Routine): string {
   const plain = text
-    .replace(/\{\{([\p{L}\p{N}_]+)(?:\|url)?\}\}/gu, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
+    .replace(/\{\{([\p{L}\p{N}_]+)(?:\|url|\|file)?\}\}/gu, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
     .replaceAll("{{*}}", "…")
     .replaceAll("{{!", "{{")
     .replace(/\s+/g, " ")

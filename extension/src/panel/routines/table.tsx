@@ -1,16 +1,17 @@
+/** A routine's table of inputs: choosing the file, its preview, and running it. */
 import { Play, Square, Table } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { askHost } from "../../bridge/client";
-import type { Routine, RowResult, TableView } from "../../protocol";
-import { Banner, Button, Card, confirmAction, formatBytes, phraseText, t, toastError, useAction } from "../../ui";
-import { openChat } from "../conversation";
-import { ConfirmRun } from "./confirm";
-import { labelOf, type Values } from "./inputs";
+import type { Routine, TableChoices, TableView } from "../../protocol";
+import { Banner, Button, Card, confirmAction, formatBytes, t, toastError, useAction } from "../../ui";
+import { labelOf, shownValue, type Values } from "./inputs";
 import { useLive } from "./live";
-import { StateBadge } from "./runs";
+import { Problems, Sources } from "./table-choices";
+import { Notes, Progress, Rows } from "./table-rows";
 
 const MAX_BYTES = 20_000_000;
-const PAGE_ROWS = 200;
+const TYPING_MS = 300;
+const ENDINGS = ".csv,.tsv,.txt,.json,.xlsx,.xls,.ods,.pdf,.eml";
 
 interface TableProps {
   name: string;
@@ -18,9 +19,13 @@ interface TableProps {
   values: Values;
 }
 
+/** Whether it can change without the user's doing here. */
+export const isChanging = (table?: TableView | null) =>
+  table?.state === "running" || Boolean(table?.rows.some(({ state }) => state === "unknown"));
+
 export function TableOfInputs({ name, parameters, values }: TableProps) {
   const chooser = useRef<HTMLInputElement>(null);
-  const { value: table, reload } = useLive((abort) => askHost("routines.table", { name }, abort));
+  const { value: table, reload } = useLive((abort) => askHost("routines.table", { name }, abort), isChanging);
   const loading = useAction(async (file: File) => {
     if (file.size > MAX_BYTES) throw new Error(t("tableTooLarge", { size: formatBytes(MAX_BYTES) }));
     await askHost("routines.load_table", { name, file_name: file.name, content: (await file.bytes()).toBase64() });
@@ -32,11 +37,13 @@ export function TableOfInputs({ name, parameters, values }: TableProps) {
     if (file) await loading.run(file);
     input.value = ""; // so that the same file, once corrected, can be chosen again
   }
+  const labels = Object.entries(parameters).map(([key, parameter]) => labelOf(key, parameter));
+  const isRunning = table?.state === "running";
   return (
-    <Card title={t("tableOfInputs")} description={t("tableHint", { inputs: Object.keys(parameters).join(", ") })}>
-      <input ref={chooser} type="file" name="rows" accept=".csv,.tsv,.txt,.xlsx" hidden onChange={choose} />
+    <Card title={t("tableOfInputs")} description={t("tableHint", { inputs: labels.join(", ") })}>
+      <input ref={chooser} type="file" name="rows" accept={ENDINGS} hidden onChange={choose} />
       <div class="row">
-        <Button icon={Table} busy={loading.busy} disabled={table?.is_running} onClick={() => chooser.current?.click()}>
+        <Button icon={Table} busy={loading.busy} disabled={isRunning} onClick={() => chooser.current?.click()}>
           {t("chooseTable")}
         </Button>
       </div>
@@ -49,76 +56,81 @@ export function TableOfInputs({ name, parameters, values }: TableProps) {
 }
 
 function LoadedTable({ name, parameters, values, table, reload }: TableProps & { table: TableView; reload(): void }) {
-  const [limit, setLimit] = useState(PAGE_ROWS);
-  const { rows, unused_columns, fixed_inputs } = table;
-  const count = (state: RowResult["state"]) => rows.filter((row) => row.state === state).length;
-  const [succeeded, failed, unknown] = [count("succeeded"), count("failed"), count("unknown")];
-  const held = rows.filter(({ is_held }) => is_held).length;
-  const left = rows.length - succeeded - held;
-  const running = useAction(async (repeat_unknown: boolean, again: boolean) => {
-    const question = again ? t("runAllAgainQuestion") : t("repeatHeldQuestion", { count: held });
-    if ((repeat_unknown || again) && !(await confirmAction(question, t("run")))) return;
-    await askHost("routines.run_table", { name, inputs: values, repeat_unknown, again });
+  const isRunning = table.state === "running";
+  const formValue = (key: string) => (parameters[key] ? shownValue(key, parameters[key], values) : "");
+
+  /** Inputs that are the same in every row follow the form above. So do secrets, which no view holds. */
+  function withFormValues(choices: TableChoices): TableChoices {
+    const hasNoColumn = table.inputs.filter(({ column }) => column === null).map((source) => source.name);
+    const isOptional = (key: string) => (parameters[key]?.secret || parameters[key]?.composed) && values[key];
+    const keys = [...Object.keys(choices.inputs ?? {}), ...hasNoColumn.filter(isOptional)];
+    const unmatched = keys.filter((key) => parameters[key] && !choices.columns?.[key]);
+    return { ...choices, inputs: Object.fromEntries(unmatched.map((key) => [key, formValue(key)])) };
+  }
+
+  const choosing = useAction(async (changes: TableChoices) => {
+    await askHost("routines.preview_table", { name, choices: withFormValues({ ...table.choices, ...changes }) });
     reload();
   });
+  const isStale = Object.entries(table.choices.inputs ?? {}).some(([key, value]) => value !== formValue(key));
+  useEffect(() => {
+    const timer = isStale && !isRunning ? setTimeout(() => choosing.run({}), TYPING_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isStale, isRunning, JSON.stringify(values)]);
+
+  const sound = table.rows.filter(({ problems }) => !problems.length);
+  const held = sound.filter(({ is_held }) => is_held).length;
+  const succeeded = sound.filter(({ state }) => state === "succeeded").length;
+  const left = sound.length - succeeded - held;
+  const hasProblems = table.problems.length > 0 || (sound.length < table.rows.length && !table.choices.skip_problems);
+  const running = useAction(async (how: { repeat_unknown?: boolean; again?: boolean; first_only?: boolean }) => {
+    const question = how.again ? t("runAllAgainQuestion") : t("repeatHeldQuestion", { count: held });
+    if ((how.repeat_unknown || how.again) && !(await confirmAction(question, t("run")))) return;
+    await askHost("routines.run_table", { name, choices: withFormValues(table.choices), ...how }).finally(reload);
+  });
+  const isBlocked = hasProblems || isStale || choosing.busy || running.busy;
+  const error = choosing.error || running.error;
   return (
     <div class="stack routine-table">
       <strong>
         <bdi>{table.name}</bdi>
       </strong>
-      {table.warnings.length > 0 && <Banner tone="warning">{table.warnings.join(" ")}</Banner>}
-      {unused_columns.length > 0 && <p class="hint">{t("unusedColumns", { columns: unused_columns.join(", ") })}</p>}
-      {fixed_inputs.length > 0 && (
-        <p class="hint">
-          {t("fixedInputs", { inputs: fixed_inputs.map((key) => labelOf(key, parameters[key])).join(", ") })}
-        </p>
-      )}
-      <progress aria-label={table.name} max={rows.length} value={succeeded + failed + unknown} />
-      <p role="status">{t("tableCounts", { succeeded, failed, unknown, total: rows.length })}</p>
+      {!isRunning && <Sources table={table} formValue={formValue} choose={choosing.run} />}
+      <Notes table={table} />
+      {!isRunning && <Problems table={table} choose={choosing.run} />}
+      <Rows table={table} />
+      <Progress table={table} />
       <div class="row">
-        {table.is_running ? (
-          <Button icon={Square} onClick={() => askHost("routines.stop_table", { name }).then(reload, toastError)}>
-            {t("stopTable")}
-          </Button>
+        {isRunning ? (
+          <StopButton name={name} reload={reload} />
         ) : (
           <>
             {left > 0 && (
-              <Button kind="primary" icon={Play} busy={running.busy} onClick={() => running.run(false, false)}>
+              <Button kind="primary" icon={Play} disabled={isBlocked} onClick={() => running.run({})}>
                 {t("runRows", { count: left })}
               </Button>
             )}
-            {held > 0 && <Button onClick={() => running.run(true, false)}>{t("repeatHeld")}</Button>}
-            {succeeded > 0 && <Button onClick={() => running.run(false, true)}>{t("runAllAgain")}</Button>}
+            {left > 1 && (
+              <Button disabled={isBlocked} onClick={() => running.run({ first_only: true })}>
+                {t("tryOneRow")}
+              </Button>
+            )}
+            {held > 0 && (
+              <Button disabled={isBlocked} onClick={() => running.run({ repeat_unknown: true })}>
+                {t("repeatHeld")}
+              </Button>
+            )}
+            {succeeded + held > 0 && <Button onClick={() => running.run({ again: true })}>{t("runAllAgain")}</Button>}
           </>
         )}
       </div>
-      {running.error && <Banner tone="danger">{running.error}</Banner>}
-      <div class="routine-rows">
-        {rows.slice(0, limit).map((row) => (
-          <Row key={row.number} row={row} />
-        ))}
-      </div>
-      {rows.length > limit && <Button onClick={() => setLimit(limit + PAGE_ROWS)}>{t("moreRows")}</Button>}
-      {succeeded + failed + unknown > 0 && <p class="hint">{t("tableResults", { path: table.path })}</p>}
+      {error && <Banner tone="danger">{error}</Banner>}
     </div>
   );
 }
 
-function Row({ row: { number, label, state, message, phrase, conversation } }: { row: RowResult }) {
-  return (
-    <div class="entry">
-      <button type="button" disabled={!conversation} onClick={() => openChat(conversation).catch(toastError)}>
-        <span class="grow routine-line">
-          <span class="row nowrap">
-            <span class="hint">{number}</span>
-            <bdi class="clip">{label}</bdi>
-            <span class="grow" />
-            <StateBadge state={state} />
-          </span>
-          {state !== "succeeded" && message && <bdi class="hint">{phrase ? phraseText(phrase) : message}</bdi>}
-        </span>
-      </button>
-      {state === "unknown" && conversation && <ConfirmRun conversation={conversation} />}
-    </div>
-  );
-}
+export const StopButton = ({ name, reload }: { name: string; reload(): void }) => (
+  <Button icon={Square} onClick={() => askHost("routines.stop_table", { name }).then(reload, toastError)}>
+    {t("stopTable")}
+  </Button>
+);

@@ -17,7 +17,7 @@ import {
 } from "../../ui";
 import { openChat } from "../conversation";
 import { ChatMenu } from "../menu";
-import { addChatAction, addView } from "../registry";
+import { addChatAction, addView, openTableRun } from "../registry";
 
 const PAGE = 50;
 const CHANGES = ["chat.changed", "chat.waiting", "history.changed"] as const;
@@ -69,7 +69,10 @@ function Page({ query, before }: { query: string; before?: number }) {
           {!all.length && !before && <Empty icon={History} title={t(query ? "nothingFound" : "noChats")} />}
           {all.map((one) => (
             <div key={one.id} class="entry">
-              <button type="button" onClick={() => openChat(one.id).catch(toastError)}>
+              <button
+                type="button"
+                onClick={() => (one.is_table_run ? openTableRun(one.id) : openChat(one.id).catch(toastError))}
+              >
                 <bdi class="grow clip">{one.title}</bdi>
                 {(one.waiting || one.running) && (
                   <Badge tone="info">{t(one.waiting ? "waitingForYou" : "step_running")}</Badge>

@@ -1,15 +1,17 @@
 import "../routines/routines.css";
 import { signal } from "@preact/signals";
 import { ChevronLeft, Repeat } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { ConversationSummary, ListedRoutine } from "../../protocol";
 import { Badge, Button, Empty, Loaded, t } from "../../ui";
-import { addChatAction, addView, currentView } from "../registry";
+import { addChatAction, addView, currentView, openedTableRun } from "../registry";
 import { useLive } from "../routines/live";
 import { askName } from "../routines/naming";
 import { RoutinePage } from "../routines/page";
 import { formatMoment, RunBadge } from "../routines/runs";
 import { ImportRoutine } from "../routines/sharing";
+import { TableRun } from "../routines/table-run";
 
 /** The name of the routine whose page is on show. */
 const opened = signal<string | undefined>(undefined);
@@ -26,6 +28,17 @@ function save({ id }: ConversationSummary): Promise<void> {
 }
 
 function Routines() {
+  const conversation = openedTableRun.value;
+  // The header's button leads to the routines, and not back to a run.
+  useEffect(() => () => leave(opened.value), []);
+  function leave(routine?: string) {
+    opened.value = routine;
+    openedTableRun.value = undefined;
+  }
+  return conversation ? <TableRun key={conversation} conversation={conversation} onLeave={leave} /> : <AllRoutines />;
+}
+
+function AllRoutines() {
   const listed = useLive((abort) => askHost("routines.list", {}, abort));
   function show(name: string) {
     opened.value = name;

@@ -15,6 +15,7 @@ class ConversationSummary(Struct):
     updated: float  # seconds since 1970
     running: bool = False
     waiting: bool = False  # has an open question or approval
+    is_table_run: bool = False  # it is shown as its rows
 
 
 class ConversationView(Struct):

@@ -1,11 +1,8 @@
 """Saving, editing, running and scheduling routines."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from tabwright.bridge.protocol.base import HostCall, Notification
-from tabwright.events import Outcome
 from tabwright.phrases import Phrase
 from tabwright.store.routines import Expect, Notify, Permissions, Routine, RoutineStep
 from tabwright.store.runs import Run
@@ -24,26 +21,6 @@ class ListedRoutine(Struct):
     remarks: list[Phrase] = []  # what its user should know before they leave it alone
     checks: list[list[Phrase]] = []  # of each step, in words
     can_watch: bool = False  # it reads something
-
-
-class RowResult(Struct):
-    number: int
-    label: str
-    state: Outcome | Literal["not_run", "running", "waiting"] = "not_run"
-    message: str = ""
-    conversation: str = ""
-    is_held: bool = False  # it may have taken effect, so it is repeated only on request
-    phrase: Phrase | None = None  # `message`, for a page to word
-
-
-class TableView(Struct):
-    name: str
-    rows: list[RowResult]
-    unused_columns: list[str]
-    fixed_inputs: list[str]  # those without a column
-    path: str  # of the results, in the workspace
-    warnings: list[str]  # about the file
-    is_running: bool = False
 
 
 class ListRoutines(HostCall[list[ListedRoutine]], tag="routines.list"):
@@ -101,31 +78,6 @@ class RunRoutine(HostCall[str], tag="routines.run"):
 
     name: str
     inputs: dict[str, str]
-
-
-class LoadTable(HostCall[TableView], tag="routines.load_table"):
-    """Runs nothing yet."""
-
-    name: str
-    file_name: str
-    content: bytes
-
-
-class RunTable(HostCall[None], tag="routines.run_table"):
-    """The one that was loaded. `inputs` are for those that have no column."""
-
-    name: str
-    inputs: dict[str, str]
-    repeat_unknown: bool = False
-    again: bool = False
-
-
-class ViewTable(HostCall[TableView | None], tag="routines.table"):
-    name: str
-
-
-class StopTable(HostCall[None], tag="routines.stop_table"):
-    name: str
 
 
 class ScheduledRunEnded(Notification, tag="routines.ended"):

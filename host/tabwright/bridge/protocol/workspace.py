@@ -47,6 +47,7 @@ class WrittenFile(Struct):
 class WriteFile(BrowserCall[WrittenFile], tag="workspace.write"):
     path: str
     upload: Upload
+    supersedes: str = ""  # the SHA-256 of an interim version, which is not worth a place in the trash
 
 
 class FilePiece(Struct):

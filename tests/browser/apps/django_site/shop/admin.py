@@ -1,10 +1,11 @@
 import csv
 
 from django.contrib import admin
+from django.db import models
 from django.http import HttpResponse
 from django.urls import path
 
-from shop.models import Account, Customer, Line, Order, Product, Sale, Tag
+from shop.models import Account, Customer, Line, Order, Payment, Product, Sale, Tag
 
 admin.site.register(Tag)
 admin.site.register(
@@ -20,6 +21,10 @@ class Lines(admin.TabularInline):
 admin.site.register(Order, autocomplete_fields=["customer"], filter_horizontal=["tags"], inlines=[Lines])
 admin.site.register(Product, list_display=["code", "name", "price"], ordering=["code"])
 admin.site.register(Account)
+# Its amount is a text field, which takes the decimal mark of the site's language.
+admin.site.register(
+    Payment, radio_fields={"speed": admin.VERTICAL}, formfield_overrides={models.DecimalField: {"localize": True}}
+)
 
 
 @admin.register(Sale)

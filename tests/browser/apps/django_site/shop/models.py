@@ -47,3 +47,12 @@ class Sale(models.Model):
 
 class Account(Named):
     revenue = models.DecimalField(max_digits=12, decimal_places=2)
+
+
+class Payment(Named):
+    amount = models.DecimalField(max_digits=10, decimal_places=2)
+    units = models.IntegerField()
+    due = models.DateField()
+    paid = models.BooleanField()
+    postcode = models.CharField(max_length=5)
+    speed = models.CharField(max_length=1, choices={"s": "Slow", "f": "Fast", "d": "Same day"}, default="s")
