@@ -112,7 +112,13 @@ async def test_the_panel_settles_problems_and_keeps_the_run_as_one_entry(paying,
     assert paying() == [("Bo", "1200"), ("Di", "7")]
     titles = [heading.title for heading in app.conversations.history.newest(limit=3)]
     assert titles == ["job: bills.csv", "job: bills.csv", "Ada zahlt 12,50"]
+    files = Screen(browser, "admin.html#files")
+    files.press("Trash")
+    files.find("dialog")
+    # The first run's results make way for the second's. None of their interim versions is kept.
+    wait(lambda: files.texts("dialog")[0].count("job-bills-results.csv") == 1)
 
+    browser.driver.get("about:blank")
     with browser.without_extension():
         pass
     panel = Screen(browser, "panel.html#history")
@@ -121,8 +127,3 @@ async def test_the_panel_settles_problems_and_keeps_the_run_as_one_entry(paying,
     panel.sees("routines/job-bills-results.csv", ".chip")
     panel.click(".routine-rows tbody:last-child button")
     panel.sees("voller_name")
-    files = Screen(browser, "admin.html#files")
-    files.press("Trash")
-    files.find("dialog")
-    # The first run's results make way for the second's. None of their interim versions is kept.
-    wait(lambda: files.texts("dialog")[0].count("job-bills-results.csv") == 1)
