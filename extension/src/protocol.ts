@@ -82,6 +82,8 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["opfs_write",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["opfs_list",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["opfs_delete",{"icon":"file","subject":["path"],"typed":null,"file":null,"urls":null,"has_steps":false}],
+  ["run_routine",{"icon":"routine","subject":["name"],"typed":"inputs","file":"download","urls":null,"has_steps":true}],
+  ["propose_routine",{"icon":"routine","subject":["name"],"typed":"inputs","file":null,"urls":null,"has_steps":false}],
   ["screenshot",{"icon":"pointer","subject":["path","selector"],"typed":null,"file":"image","urls":null,"has_steps":false}],
   ["execute_script",{"icon":"code","subject":["code"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["web_search",{"icon":"search","subject":["query"],"typed":null,"file":null,"urls":"given","has_steps":false}],
@@ -120,6 +122,7 @@ export interface HostCalls {
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
+  "commands.list": { call: Record<never, never>; reply: Array<SlashCommand> };
   "echo": { call: { text: string }; reply: string };
   "files.preview": { call: { path: string; sheet?: string | null }; reply: Preview };
   "focused": { call: Record<never, never>; reply: null };
@@ -146,9 +149,12 @@ export interface HostCalls {
   "permissions.revoke": { call: { id: number }; reply: null };
   "routines.confirm": { call: { conversation: string }; reply: Phrase };
   "routines.delete": { call: { name: string }; reply: null };
+  "routines.export": { call: { name: string }; reply: string };
+  "routines.import": { call: { name: string; content: string }; reply: null };
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
   "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
   "routines.notify": { call: { name: string; notify: "always" | "changes" }; reply: null };
+  "routines.preview": { call: { file_name: string; content: string }; reply: RoutineOutline };
   "routines.preview_table": { call: { name: string; choices: TableChoices }; reply: TableView };
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
   "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
@@ -307,7 +313,7 @@ export interface Captured {
   note: string;
 }
 export interface Card {
-  icon: "agent" | "code" | "file" | "globe" | "memory" | "pointer" | "puzzle" | "question" | "search" | "tab" | "tasks" | "terminal";
+  icon: "agent" | "code" | "file" | "globe" | "memory" | "pointer" | "puzzle" | "question" | "routine" | "search" | "tab" | "tasks" | "terminal";
   subject: Array<string>;
   typed: string | null;
   file: "download" | "image" | null;
@@ -374,7 +380,7 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "amount" | "command" | "consequential" | "local" | "question" | "remember" | "scope" | "script" | "secret" | "send";
+  kind: "act" | "amount" | "command" | "consequential" | "keep_routine" | "local" | "question" | "remember" | "routine" | "schedule" | "scope" | "script" | "secret" | "send";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
@@ -786,6 +792,7 @@ export interface Parameter {
   control?: "box" | "choice" | "date" | "file" | "lines" | "number" | "text";
   options?: Array<string>;
   composed?: boolean;
+  detail?: string;
   may_be_empty?: boolean;
   language?: string;
 }
@@ -828,10 +835,13 @@ export interface Problem {
   input?: string;
 }
 export interface Proposal {
-  kind: "remember";
+  kind: "keep_routine" | "remember" | "schedule";
   name: string;
   value?: string;
   earlier?: string;
+  next_runs?: Array<number>;
+  inputs?: Array<string>;
+  outline?: unknown;
 }
 export interface ProviderInfo {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter";
@@ -913,6 +923,12 @@ export interface Routine {
   parameters: Record<string, Parameter>;
   permissions: Permissions;
   steps: Array<RoutineStep>;
+}
+export interface RoutineOutline {
+  routine: Routine;
+  sites: Array<string>;
+  checks: Array<Array<Phrase>>;
+  remarks: Array<Phrase>;
 }
 export interface RoutineStep {
   tool: string;
@@ -1068,6 +1084,12 @@ export interface SkillSummary {
 export interface SkillsView {
   skills: Array<SkillSummary>;
   problems: Record<string, Phrase>;
+}
+export interface SlashCommand {
+  kind: "prompt" | "routine" | "skill";
+  name: string;
+  text: string;
+  parameters: Record<string, Parameter>;
 }
 export interface Spot {
   x: number;

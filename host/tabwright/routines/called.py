@@ -31,10 +31,8 @@ from tabwright.phrases import phrase
 from tabwright.routines import watching
 from tabwright.routines.calls import commits, reads, writes_file
 from tabwright.routines.placeholders import holds
-from tabwright.routines.preview import TableFile
 from tabwright.routines.remembered import with_details
 from tabwright.routines.replay import Replay
-from tabwright.routines.rows import TableRun
 from tabwright.routines.values import plain_values, require_known
 from tabwright.store.entries import Fact
 from tabwright.store.grant import Grant
@@ -176,6 +174,10 @@ class CalledRun:
         return _outcome_of(run) | {field: value for field, value in more.items() if value}
 
     async def _run_table(self) -> dict[str, Any]:
+        # An idle host loads nothing that reads tables.
+        from tabwright.routines.preview import TableFile
+        from tabwright.routines.rows import TableRun
+
         plan = self._plan
         file = TableFile(PurePosixPath(plan.rows).name, await self._services.workspace.read(plan.rows))
         choices = TableChoices(inputs=plan.inputs)
