@@ -4,7 +4,7 @@ export const HOST_NAME = "org.tabwright.host";
 export const CHUNK_CHARS = 200000;
 export const MAX_MESSAGE_CHARS = 400000000;
 export type Frame = RequestFrame | ReplyFrame | FailureFrame | CancelFrame | NoticeFrame | ChunkFrame;
-export type AgentEvent = UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
+export type AgentEvent = UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Paused | Receipt | Failed | Done;
 export type ErrorCode =
   | "aborted"
   | "ambiguous"
@@ -117,10 +117,12 @@ export interface HostCalls {
   "chat.mode": { call: { conversation: string; mode: "ask" | "auto" | "read" }; reply: null };
   "chat.new": { call: Record<never, never>; reply: ConversationView };
   "chat.open": { call: { conversation: string }; reply: ConversationView };
+  "chat.pause": { call: { conversation: string; paused: boolean }; reply: null };
   "chat.resume": { call: { conversation: string }; reply: null };
   "chat.send": { call: { conversation: string; text: string; tab_id?: number | null; attached_tabs?: Array<number>; files?: Array<string>; images?: Array<string>; replaces?: string | null; chips?: Array<PageRef>; steers?: boolean }; reply: null };
   "chat.stop": { call: { conversation: string; agent_id?: string | null }; reply: null };
   "chat.switch_version": { call: { conversation: string; message: string }; reply: null };
+  "chat.undo": { call: { conversation: string; receipt: string; items?: Array<string> | null }; reply: null };
   "chat.warm": { call: { conversation: string; text?: string; tab_id?: number | null }; reply: null };
   "commands.list": { call: Record<never, never>; reply: Array<SlashCommand> };
   "echo": { call: { text: string }; reply: string };
@@ -154,6 +156,7 @@ export interface HostCalls {
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
   "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
   "routines.notify": { call: { name: string; notify: "always" | "changes" }; reply: null };
+  "routines.pause_table": { call: { name: string; paused: boolean }; reply: null };
   "routines.preview": { call: { file_name: string; content: string }; reply: RoutineOutline };
   "routines.preview_table": { call: { name: string; choices: TableChoices }; reply: TableView };
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
@@ -188,7 +191,7 @@ export interface HostCalls {
 export interface BrowserCalls {
   "browser.echo": { call: { text: string }; reply: string };
   "browser.session": { call: Record<never, never>; reply: string };
-  "downloads.keep": { call: { id: number; upload: Upload }; reply: WrittenFile };
+  "downloads.keep": { call: { id: number; upload: Upload; author: string }; reply: WrittenFile };
   "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
   "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null }; reply: Acted };
   "page.begin": { call: { page: Checked }; reply: null };
@@ -204,6 +207,7 @@ export interface BrowserCalls {
   "page.read": { call: { page: Checked; selector: string | null; include_links: boolean; list_controls: boolean }; reply: PageText };
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "page.table": { call: { page: Checked; selector: string | null; position: number | null; list_path: string; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
+  "page.value": { call: { page: Checked; selector: string }; reply: string | null };
   "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
@@ -212,21 +216,29 @@ export interface BrowserCalls {
   "search.tab": { call: { url: string; results: string; blocked: Array<string> }; reply: Answer };
   "tabs.activate": { call: { tab_id: number }; reply: Tab };
   "tabs.close": { call: { tab_id: number }; reply: null };
+  "tabs.close_unused": { call: { urls: Record<string, string> }; reply: Array<number> };
   "tabs.get": { call: { tab_id: number | null }; reply: Tab };
+  "tabs.group": { call: { tab_id: number; owner: string; title: string }; reply: null };
+  "tabs.lend": { call: { tab_id: number; until_signed_in: boolean }; reply: "closed" | "signed_in" };
   "tabs.list": { call: Record<never, never>; reply: Array<Tab> };
   "tabs.open": { call: { url: string; tab_id: number | null; active: boolean; window_id: number | null; wait_secs: number; blocked: Array<string> }; reply: Opened };
+  "tabs.prepare_loan": { call: { page: Checked; may_read: boolean }; reply: null };
+  "tabs.reopen": { call: { tab: Tab }; reply: number };
+  "tabs.take_back": { call: { page: Checked }; reply: Acted };
   "workspace.changes": { call: { workspace: string; mirror: string; since: number }; reply: Changes };
-  "workspace.delete": { call: { path: string }; reply: null };
+  "workspace.delete": { call: { path: string; author: string }; reply: null };
+  "workspace.edited": { call: { author: string }; reply: Array<EditedFile> };
   "workspace.list": { call: { path: string }; reply: Array<FolderEntry> };
   "workspace.piece": { call: { path: string; offset: number }; reply: FilePiece };
-  "workspace.push": { call: { workspace: string; mirror: string; since: number; changes: Array<PushedChange> }; reply: Pushed };
+  "workspace.push": { call: { workspace: string; mirror: string; since: number; changes: Array<PushedChange>; author: string }; reply: Pushed };
   "workspace.stage": { call: { id: string; piece: string }; reply: null };
+  "workspace.undo": { call: { authors: Array<string> }; reply: Record<string, FilesUndone> };
   "workspace.view": { call: { path: string; mode: "auto" | "blob" | "text" }; reply: FileView };
-  "workspace.write": { call: { path: string; upload: Upload; supersedes: string }; reply: WrittenFile };
+  "workspace.write": { call: { path: string; upload: Upload; supersedes: string; author: string }; reply: WrittenFile };
 }
 export interface Notifications {
   "chat.changed": { conversation: string; sequence: number; change: "deleted" | "events" | "heading"; summary: ConversationSummary; mode: "ask" | "auto" | "read" };
-  "chat.event": { conversation: string; sequence: number; event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done };
+  "chat.event": { conversation: string; sequence: number; event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Paused | Receipt | Failed | Done };
   "chat.waiting": { conversations: Array<ConversationSummary> };
   "extension.placed": Record<never, never>;
   "history.changed": Record<never, never>;
@@ -324,6 +336,11 @@ export interface Change {
   path: string;
   type: "directory" | "file" | null;
 }
+export interface ChangedField {
+  label: string;
+  before: string | null;
+  after: string | null;
+}
 export interface ChangedValue {
   old: string;
   new: string;
@@ -413,11 +430,12 @@ export interface ConversationSummary {
   running: boolean;
   waiting: boolean;
   is_table_run: boolean;
+  handed_tab: number | null;
 }
 export interface ConversationView {
   summary: ConversationSummary;
   mode: "ask" | "auto" | "read";
-  events: Array<UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done>;
+  events: Array<UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Paused | Receipt | Failed | Done>;
   versions: Record<string, Array<string>>;
   sequence: number;
 }
@@ -460,6 +478,11 @@ export interface Drag {
   to: Target | null;
   by: Array<number>;
   at: Spot | null;
+}
+export interface EditedFile {
+  path: string;
+  size_before: number | null;
+  size_after: number | null;
 }
 export interface ElementDescriptor {
   role: string;
@@ -536,6 +559,17 @@ export interface Fault {
   code: ErrorCode;
   phrase: Phrase;
 }
+export interface FieldEdit {
+  field: ElementDescriptor;
+  before: string | null;
+  after: string | null;
+  selector?: string;
+  format?: "markdown" | "text" | null;
+  is_lossy?: boolean;
+  is_target?: boolean;
+  is_choice?: boolean;
+  shows_record?: boolean;
+}
 export interface FilePiece {
   size: number;
   revision: number;
@@ -548,6 +582,10 @@ export interface FileView {
   is_text: boolean;
   may_be_document: boolean;
   blob_url?: string | null;
+}
+export interface FilesUndone {
+  changed_since: Array<string>;
+  expired: Array<string>;
 }
 export interface Fill {
   action: "fill";
@@ -730,6 +768,7 @@ export interface Opened {
   tab: Tab;
   has_downloads?: boolean;
   has_closed?: boolean;
+  wants_sign_in?: boolean;
 }
 export interface PageDialog {
   kind: "alert" | "beforeunload" | "confirm" | "prompt";
@@ -747,6 +786,7 @@ export interface PageOutcome {
   fresh?: Array<Line>;
   gone?: Array<Line>;
   wants_login?: boolean;
+  edits?: Array<FieldEdit>;
 }
 export interface PageRef {
   id: number;
@@ -795,6 +835,10 @@ export interface Parameter {
   detail?: string;
   may_be_empty?: boolean;
   language?: string;
+}
+export interface Paused {
+  type: "paused";
+  state: "continued" | "held" | "pausing";
 }
 export interface PermissionSettings {
   mode: "ask" | "auto" | "read";
@@ -877,6 +921,25 @@ export interface Question {
   question: string;
   options?: Array<string>;
   multiple?: boolean;
+  tab_id?: number | null;
+  phrase?: Phrase | null;
+}
+export interface Receipt {
+  type: "receipt";
+  id: string;
+  items: Array<ReceiptItem>;
+  undoes: string | null;
+  withdrawn: Array<string>;
+}
+export interface ReceiptItem {
+  id: string;
+  kind: "command" | "edited" | "file" | "sent" | "tab";
+  subject: string;
+  summary: string;
+  fields: Array<ChangedField>;
+  outcome: "failed" | "succeeded" | "unknown";
+  can_undo: boolean;
+  phrase: Phrase;
 }
 export interface ReplyFrame {
   kind: "reply";
@@ -1117,7 +1180,7 @@ export interface SubAgentEvent {
   type: "sub_agent_event";
   agent_id: string;
   description: string;
-  event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Failed | Done;
+  event: UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Paused | Receipt | Failed | Done;
 }
 export interface SummaryChoice {
   provider: "anthropic" | "deepseek" | "gemini" | "local" | "ollama" | "openai" | "openai-compatible" | "openrouter" | null;
@@ -1174,6 +1237,8 @@ export interface TableView {
   path: string;
   state: "ended" | "preview" | "running" | "stopped";
   conversation: string;
+  is_paused: boolean;
+  receipt: string;
 }
 export interface Target {
   frame_id: number;
@@ -1220,6 +1285,7 @@ export interface ToolFinished {
   shows_typed_text: boolean | null;
   parent: string | null;
   phrase: Phrase;
+  summary: Phrase;
 }
 export interface ToolOutput {
   type: "tool_output";

@@ -74,6 +74,7 @@ class ToolFinished(BaseEvent, tag="tool_result"):
     shows_typed_text: bool | None = None  # False if what the call typed may be a password or a card
     parent: str | None = None
     phrase: Phrase | UnsetType = UNSET  # of the error, if it failed
+    summary: Phrase | UnsetType = UNSET  # what it did on a page, in that page's words
 
     def __post_init__(self) -> None:
         if self.is_error is None:  # stored before events said so
@@ -132,6 +133,8 @@ class Question(BaseEvent, tag="question"):
     question: str
     options: list[str] = []
     multiple: bool = False
+    tab_id: int | None = None  # the user has this tab meanwhile, and answers `done` or `skip`
+    phrase: Phrase | None = None  # if the host asks, and not a model
 
 
 Choice = Literal["deny", "once", "script", "conversation", "opened_tabs", "always"]
@@ -240,6 +243,40 @@ class TasksChanged(BaseEvent, tag="tasks"):
 Outcome = Literal["succeeded", "failed", "unknown"]
 
 
+class Paused(BaseEvent, tag="paused"):
+    """A run is `pausing` until its present step has ended, and then `held`."""
+
+    state: Literal["pausing", "held", "continued"]
+
+
+class ChangedField(Struct):
+    """For a file, its path and its sizes. Null stands for what wasn't there, or can't be known."""
+
+    label: str
+    before: str | None
+    after: str | None
+
+
+class ReceiptItem(Struct):
+    id: str  # in the receipt of an undo, that of the item that was to be undone
+    kind: Literal["sent", "edited", "file", "tab", "command"]
+    subject: str  # the site, the path or the command
+    summary: str
+    fields: list[ChangedField]
+    outcome: Outcome
+    can_undo: bool
+    phrase: Phrase  # of the summary
+
+
+class Receipt(BaseEvent, tag="receipt"):
+    """What a run changed, as the host saw it. One that comes again with the same id amends the earlier one."""
+
+    id: str
+    items: list[ReceiptItem]
+    undoes: str | None = None  # the id of another receipt
+    withdrawn: list[str] = []  # the ids of earlier items that no longer hold
+
+
 class Failed(BaseEvent, tag="error"):
     """Ends a run, which can be resumed."""
 
@@ -282,6 +319,8 @@ Event = (
     | Approval
     | Answered
     | TasksChanged
+    | Paused
+    | Receipt
     | Failed
     | Done
 )

@@ -3,8 +3,9 @@
 import asyncio
 from collections import deque
 
+from tabwright.agent.receipts.undo import start_undo
 from tabwright.agent.user_input import from_panel
-from tabwright.events import Approval, Question, SubAgentEvent, ToolFinished
+from tabwright.events import Approval, Question, Receipt, SubAgentEvent, ToolFinished
 
 
 class Chat:
@@ -15,6 +16,7 @@ class Chat:
         self.answers = deque()  # to questions and approvals, in order
         self.otherwise = "deny"  # to an approval after those; None leaves it open
         self.reply = None  # the same, to a question
+        self.at_login = None  # the same, to a hand-over
         self.conversation.listeners.append(self._listen)
 
     async def send(self, text, tab=None, **attachments):
@@ -24,6 +26,18 @@ class Chat:
         """Gives the event that ends the run."""
         await self.send(text, tab, **attachments)
         return await self.conversation.ended()
+
+    async def undo(self, *items, receipt=None):
+        """Of the latest run's receipt. Gives the items of its own receipt."""
+        receipt = receipt or [one for one in self.of(Receipt) if not one.undoes][-1]
+        start_undo(self.conversation, receipt.id, [item.id for item in items] or None)
+        await self.conversation.ended()
+        return self.of(Receipt)[-1].items
+
+    @property
+    def receipt(self):
+        """The items of the receipt that came right before the last run's end."""
+        return self.events[-2].items if isinstance(self.events[-2], Receipt) else []
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
@@ -53,6 +67,8 @@ class Chat:
         self.events.append(event)
         if isinstance(event, Question | Approval):
             fallback = self.otherwise if isinstance(event, Approval) else self.reply
+            if isinstance(event, Question) and event.tab_id is not None:
+                fallback = self.at_login
             if answer := self.answers.popleft() if self.answers else fallback:
                 self.soon(self.conversation.questions.answer, event.id, answer)
 

@@ -55,10 +55,10 @@ class Routines:
         conversations = self.app.conversations
         return confirming.confirm(confirming.latest_unknown(name, conversations), self.files, conversations)
 
-    async def start(self, inputs=None, name="job", *, answer="once", **options):
+    async def start(self, inputs=None, name="job", *, answer="once", at_login="skip", **options):
         replay = Replay(name, self.app.services, self.app.conversations)
         self.chat = Chat(self.app, conversation=replay.conversation)
-        self.chat.otherwise = answer
+        self.chat.otherwise, self.chat.at_login = answer, at_login
         return await replay.start(inputs or {}, **options)
 
     async def run(self, inputs=None, name="job", **options):

@@ -8,6 +8,7 @@ import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { dragApi } from "./drag";
 import { fieldApi } from "./fields/api";
+import { editApi, noteFields } from "./fields/edits";
 import { editorFrameOf, fieldOf } from "./fields/field";
 import { selectOnly } from "./fields/native";
 import { heldValue, typingApi } from "./fields/typing";
@@ -69,6 +70,7 @@ function read(root: Element, extras: Extras = {}) {
 export const api = {
   ...fieldApi,
   ...typingApi,
+  ...editApi,
   ...dragApi,
   ...uploadApi,
   ...tableApi,
@@ -87,6 +89,8 @@ export const api = {
     askWorld("watchOffers", window);
     return hasStarted();
   },
+
+  giveWay: () => void askWorld("giveWay", window),
 
   about: () => ({ index: window === top ? -1 : indexAmong(parent, window), url: location.href }),
 
@@ -139,11 +143,12 @@ export const api = {
   },
 
   /** Begins an action, if its element is still what it was. The user may have taken minutes over an approval. */
-  confirm(handles: number[], withValues: boolean) {
+  confirm(handles: number[], isRecorded: boolean, fills: boolean) {
     const elements = handles.map(unchangedElementOf);
     noteAction(elements[0]);
     noteLook(elements[0]);
-    return withValues ? elements.map(heldValue) : [];
+    if (isRecorded) noteFields(elements, fills);
+    return isRecorded && fills ? elements.map(heldValue) : [];
   },
 
   follow(handle: number, url: string) {

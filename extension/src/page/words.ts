@@ -18,6 +18,7 @@ const ERROR_CLASS = /(^|[\s_-])(err|errors?|errorlist|errornote|danger|invalid-f
 const MESSAGE_CLASS = /(^|[\s_-])(success|alert|flash|toast|snackbar|notice|messagelist)($|[\s_-])/i;
 const MESSAGE_ROLE = /^(alert|status)$/;
 const COLUMN_HEADERS = "thead th, tr:first-child > th + th, [role=columnheader]";
+const ASKS_SECRET = "[type=password i], [autocomplete~=one-time-code]";
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 /** The last read of the whole page, until its text changes. */
@@ -41,7 +42,7 @@ export function state() {
     status: navigation?.responseStatus ?? 0,
     language: document.documentElement.lang.slice(0, 20),
     is_loading: document.readyState === "loading",
-    wants_login: allInputs().some((field) => field.type === "password" && !field.value && isShown(field)),
+    wants_login: allInputs().some((field) => field.matches(ASKS_SECRET) && !field.value && isShown(field)),
   };
 }
 

@@ -1,9 +1,9 @@
 /** Questions and approvals. */
 import { signal } from "@preact/signals";
-import { MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
+import { Hand, MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
 import { askHost } from "../bridge/client";
 import type { Approval, Concern, Question } from "../protocol";
-import { Button, CodeBlock, hasText, t, toastError } from "../ui";
+import { Button, CodeBlock, hasText, phraseText, t, toastError } from "../ui";
 import { concernInWords, sourceInWords } from "../ui/grants";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
@@ -27,6 +27,8 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
   if (closed.value) return <Closed event={event} answer={closed.value.answer} />;
   if (event.type === "approval" && event.proposal)
     return <ProposalCard proposal={event.proposal} isPaused={isPaused.value} reply={reply} />;
+  if (event.type === "question" && typeof event.tab_id === "number")
+    return <HandOverCard question={event} tabId={event.tab_id} reply={reply} />;
   return event.type === "approval" ? (
     <ApprovalCard approval={event} reply={reply} />
   ) : (
@@ -99,6 +101,35 @@ function ApprovalCard({ approval, reply }: { approval: Approval; reply: Reply })
   );
 }
 
+const questionText = ({ question, phrase }: Question) => (phrase && phraseText(phrase)) || question;
+
+function HandOverCard({ question, tabId, reply }: { question: Question; tabId: number; reply: Reply }) {
+  async function showTab() {
+    const tab = await chrome.tabs.update(tabId, { active: true });
+    if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+  }
+  return (
+    <section class="asking question hand-over" aria-label={questionText(question)}>
+      <h2>
+        <Hand />
+        <span dir="auto">{questionText(question)}</span>
+      </h2>
+      <p class="hint">{t("handOverHint")}</p>
+      <div class="row">
+        <Button kind="primary" disabled={isPaused.value} onClick={() => reply("done")}>
+          {t("done")}
+        </Button>
+        <Button disabled={isPaused.value} onClick={() => reply("skip")}>
+          {t("skip")}
+        </Button>
+        <Button kind="quiet" onClick={() => showTab().catch(toastError)}>
+          {t("tool_activate_tab")}
+        </Button>
+      </div>
+    </section>
+  );
+}
+
 function QuestionCard({ question: asked, reply }: { question: Question; reply: Reply }) {
   const { question, options = [], multiple } = asked;
   const { chosen, typed } = begunAnswer(asked);
@@ -151,6 +182,7 @@ function inWords(answer: string | null, event: Question | Approval): string {
   if (event.type === "approval" && event.proposal)
     return t(answer === "deny" ? "proposalDeclined" : "proposalConfirmed");
   if (event.type === "approval") return labelOf(answer, event);
+  if (typeof event.tab_id === "number" && (answer === "done" || answer === "skip")) return t(answer);
   try {
     return event.multiple ? JSON.parse(answer).join(", ") : answer;
   } catch {
@@ -169,7 +201,8 @@ function Closed({ event, answer }: { event: Question | Approval; answer: string 
     <p class="answered hint">
       <Icon />
       <span>
-        <bdi>{isQuestion ? event.question : asked(event)}</bdi> <strong dir="auto">{inWords(answer, event)}</strong>
+        <bdi>{isQuestion ? questionText(event) : asked(event)}</bdi>{" "}
+        <strong dir="auto">{inWords(answer, event)}</strong>
       </span>
     </p>
   );

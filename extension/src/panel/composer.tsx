@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import { ArrowUp, AtSign, Square } from "lucide-preact";
+import { ArrowUp, AtSign, Pause, Play, Square } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import type { ConversationView } from "../protocol";
@@ -92,6 +92,7 @@ export function Composer({ chat }: { chat: Chat }) {
         <ModeSwitch chat={chat} />
         <ModelSwitch />
         <Tokens chat={chat} />
+        {chat.running.value && <PauseSwitch chat={chat} />}
         {chat.running.value && <IconButton class="icon-button stop" icon={Square} label={t("stop")} onClick={stop} />}
         {!(chat.running.value && isEmpty) && (
           <IconButton class="icon-button send" icon={ArrowUp} label={t("send")} disabled={isEmpty} onClick={submit} />
@@ -104,6 +105,12 @@ export function Composer({ chat }: { chat: Chat }) {
 function placeholderOf({ timeline, running }: Chat): string {
   if (timeline.openAskings.value.some(({ event }) => event.type === "question")) return "answerPlaceholder";
   return running.value ? "steerPlaceholder" : "messagePlaceholder";
+}
+
+function PauseSwitch({ chat }: { chat: Chat }) {
+  const isPaused = chat.timeline.pause.value !== "continued";
+  const [icon, label] = isPaused ? [Play, t("continue")] : [Pause, t("pause")];
+  return <IconButton icon={icon} label={label} onClick={() => chat.setPaused(!isPaused)} />;
 }
 
 function Tokens({ chat }: { chat: Chat }) {

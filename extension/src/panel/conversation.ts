@@ -43,14 +43,12 @@ export class Chat {
   }
 
   summary(): ConversationSummary {
-    return {
-      id: this.id,
-      title: this.title.value,
-      updated: 0,
-      running: this.running.value,
-      waiting: false,
-      is_table_run: false,
-    };
+    const [title, running] = [this.title.value, this.running.value];
+    return { id: this.id, title, updated: 0, running, waiting: false, is_table_run: false, handed_tab: null };
+  }
+
+  setPaused(paused: boolean): void {
+    askHost("chat.pause", { conversation: this.id, paused }).catch(toastError);
   }
 
   receive(notice: Notice): void {

@@ -146,7 +146,7 @@ export function Ending({
     );
   }
   // Retry would give a routine's request to the model.
-  if (event.outcome) return null;
+  if (event.outcome || chat.timeline.isUndo(item)) return null;
   return (
     <div class="ending">
       <CopyButton text={answer || event.text} />

@@ -1,6 +1,6 @@
-import { ChevronRight, Layers } from "lucide-preact";
+import { ChevronRight, Layers, Play } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Badge, Button, eventText, Spinner, t } from "../ui";
+import { Badge, Banner, Button, eventText, Spinner, t } from "../ui";
 import { Asking } from "./asking";
 import { CitationView } from "./citation";
 import type { Chat } from "./conversation";
@@ -9,6 +9,7 @@ import type { Steps } from "./folding";
 import { Markdown } from "./markdown";
 import { Ending, SubAgentEnding, Thinking, turning, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
+import { ReceiptCard } from "./receipt";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
 
@@ -26,7 +27,7 @@ export function Thread({ chat }: { chat: Chat }) {
     <div class="thread" ref={scroller} role="log" aria-label={t("conversation")} tabIndex={0}>
       <div class="thread-items">
         <Items chat={chat} timeline={chat.timeline} />
-        {chat.running.value && <Working timeline={chat.timeline} />}
+        {chat.running.value && <Working chat={chat} />}
         {chat.timeline.steering.value.map((said) => (
           <UserMessage key={said.id} said={said} chat={chat} isWaiting />
         ))}
@@ -73,6 +74,8 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
       return <p class="notice hint">{eventText(item.event)}</p>;
     case "citation":
       return <CitationView citation={item.event} />;
+    case "receipt":
+      return <ReceiptCard receipt={item.receipt} chat={chat} />;
     case "steps":
       return <FoldedSteps steps={item.steps} />;
     case "tool":
@@ -110,13 +113,27 @@ function FoldedSteps({ steps: { folded, isOpen } }: { steps: Steps }) {
   );
 }
 
-function Working({ timeline }: { timeline: Timeline }) {
+function Working({ chat }: { chat: Chat }) {
+  const { timeline } = chat;
   const status = timeline.status.value;
   if (timeline.openAskings.value.length) return null; // it waits for the user
+  if (timeline.pause.value === "held") {
+    return (
+      <Banner tone="info">
+        <p>{t("pausedHint")}</p>
+        <div class="row">
+          <Button icon={Play} onClick={() => chat.setPaused(false)}>
+            {t("continue")}
+          </Button>
+        </div>
+      </Banner>
+    );
+  }
+  const usual = t(timeline.pause.value === "pausing" ? "pausing" : "working");
   return (
     <div class="working">
       <div class="row nowrap hint">
-        <Spinner /> <span>{status ? eventText(status) : t("working")}</span>
+        <Spinner /> <span>{status ? eventText(status) : usual}</span>
       </div>
       {status?.fraction != null && <progress aria-label={eventText(status)} value={status.fraction} />}
     </div>

@@ -7,7 +7,10 @@ import type {
   Failed,
   Notice,
   Notifications,
+  Paused,
   Question,
+  Receipt,
+  ReceiptItem,
   Status,
   Task,
   ToolCalled,
@@ -22,7 +25,7 @@ import { Steps } from "./folding";
 export type Event = Notifications["chat.event"]["event"];
 
 /** These can come in the middle of the model's turn. */
-const WITHIN_A_TURN = ["text", "thinking", "retracted", "status", "steering"];
+const WITHIN_A_TURN = ["text", "thinking", "retracted", "status", "steering", "paused"];
 const BEFORE_A_TURN = ["usage", "notice"];
 const CHANGE_TASKS = ["create_task", "update_task"];
 
@@ -32,7 +35,16 @@ export interface AskingItem {
   closed: Signal<{ answer: string | null } | undefined>;
 }
 
+export interface ReceiptView {
+  id: string;
+  isOfUndo: boolean;
+  items: Signal<ReceiptItem[]>;
+  /** The ids of its items that have been put back. */
+  undone: Signal<Set<string>>;
+}
+
 type Content =
+  | { kind: "receipt"; receipt: ReceiptView }
   | { kind: "user"; event: UserSaid }
   | { kind: "text" | "thinking"; text: Signal<string>; steps?: Steps }
   | { kind: "notice"; event: Notice }
@@ -61,11 +73,13 @@ export class Timeline {
   readonly status = signal<Status | undefined>(undefined);
   readonly tasks = signal<Task[]>([]);
   readonly tokens = signal(0);
+  readonly pause = signal<Paused["state"]>("continued");
   /** Addresses that the user or the web gave, as opposed to those that the model wrote. */
   readonly givenUrls: Set<string>;
   ending?: Done | Failed;
   /** Those of the run under way, inner ones included. */
   private readonly calls = new Map<string, Call<Timeline>>();
+  private readonly receipts = new Map<string, ReceiptView>();
   private steps?: Steps;
   private streaming: Extract<Item, { text: unknown }>[] = [];
   /** An answer that was cut at the length limit, while the model's next turn adds to it. */
@@ -83,6 +97,12 @@ export class Timeline {
       if (this.cut?.rest || !BEFORE_A_TURN.includes(event.type)) this.cut = undefined;
     }
     this.apply(event);
+  }
+
+  /** Whether this ending is that of an undo, which has no answer to copy or to try again. */
+  isUndo(ending: Item): boolean {
+    const before = this.items[this.items.lastIndexOf(ending) - 1];
+    return before?.kind === "receipt" && before.receipt.isOfUndo;
   }
 
   /** Nothing runs or waits once its run has ended, even if a crash took the events that would say so. */
@@ -154,8 +174,15 @@ export class Timeline {
       case "tasks":
         this.tasks.value = event.tasks;
         break;
+      case "paused":
+        this.pause.value = event.state;
+        break;
+      case "receipt":
+        this.addReceipt(event);
+        break;
       case "done":
       case "error":
+        this.pause.value = "continued";
         this.ending = event;
         this.endWhatIsOpen();
         this.calls.clear();
@@ -169,6 +196,23 @@ export class Timeline {
     const item = { ...content, key: this.revision.value++ };
     this.items.push(item);
     return item;
+  }
+
+  /** A receipt that comes again, as a table's does after each row, adds to the one on show. */
+  private addReceipt({ id, items, undoes, withdrawn }: Receipt): void {
+    const receipt = this.receipts.get(id) ?? {
+      id,
+      isOfUndo: undoes !== null,
+      items: signal<ReceiptItem[]>([]),
+      undone: signal(new Set<string>()),
+    };
+    if (!this.receipts.has(id)) this.push({ kind: "receipt", receipt });
+    this.receipts.set(id, receipt);
+    const byId = new Map([...receipt.items.value, ...items].map((item) => [item.id, item]));
+    receipt.items.value = [...byId.values()].filter((item) => !withdrawn.includes(item.id));
+    const original = this.receipts.get(undoes ?? "");
+    const putBack = items.filter(({ outcome }) => outcome === "succeeded").map((item) => item.id);
+    if (original) original.undone.value = new Set([...original.undone.value, ...putBack]);
   }
 
   private begin(event: ToolCalled): void {

@@ -34,6 +34,8 @@ type Call = AnyCall<Timeline>;
 const MAX_SHOWN_CHARS = 20_000;
 const PAGE_CALLS = 30;
 const MASK = "••••••••";
+// A stamp names an element for the model, and says nothing to a person.
+const STAMPS = / ?\{?\[w[a-z]{0,3}\d{1,3}\]\}?/g;
 const ICONS: Record<Card["icon"], LucideIcon> = {
   agent: Bot,
   code: Code,
@@ -63,6 +65,7 @@ export function ToolCard(props: Props) {
   const state = call.state.value;
   const Icon = ICONS[TOOL_CARDS.get(call.name)?.icon ?? "puzzle"];
   const subject = subjectOf(call) ?? result.title ?? "";
+  const summary = summaryOf(call);
   const isolation = result.sandbox ?? result.backend;
   const stop = () => askHost("chat.stop", { conversation, agent_id: call.id }).catch(toastError);
   return (
@@ -70,8 +73,14 @@ export function ToolCard(props: Props) {
       <div class="tool-head">
         <button type="button" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
           <Icon />
-          <span class="tool-name clip">{titleOf(call)}</span>
-          <bdi class="grow clip hint">{String(subject).slice(0, 200)}</bdi>
+          {summary ? (
+            <span class="tool-name tool-summary grow">{summary}</span>
+          ) : (
+            <>
+              <span class="tool-name clip">{titleOf(call)}</span>
+              <bdi class="grow clip hint">{String(subject).slice(0, 200)}</bdi>
+            </>
+          )}
           {hasText(`backend_${isolation}`) ? (
             <Badge tone={isolation === "native" ? "warning" : "success"}>{t(`backend_${isolation}`)}</Badge>
           ) : null}
@@ -90,7 +99,15 @@ export function ToolCard(props: Props) {
   );
 }
 
+const hasStamp = (text: string) => text.search(STAMPS) >= 0;
+const withoutStamps = (text: string) => text.replace(STAMPS, (found) => (found.endsWith("}") ? "" : " …"));
+
 const titleOf = ({ name }: Call) => (hasText(`tool_${name}`) ? t(`tool_${name}`) : name);
+
+function summaryOf({ finished }: Call): string {
+  const summary = finished.value?.summary;
+  return summary ? phraseText(summary) : "";
+}
 
 function State({ call }: { call: Call }) {
   const state = call.state.value;
@@ -123,7 +140,7 @@ function Progress({ call }: { call: Call }) {
   );
 }
 
-const inOneLine = (call: Call) => `${titleOf(call)} ${String(subjectOf(call) ?? "").slice(0, 200)}`;
+const inOneLine = (call: Call) => summaryOf(call) || `${titleOf(call)} ${String(subjectOf(call) ?? "").slice(0, 200)}`;
 
 /** What a call types is masked until the host has seen that it is no password or card. */
 function shownArguments({ name, arguments: given, finished }: Call): Fields {
@@ -136,7 +153,7 @@ function subjectOf(call: Call): unknown {
   const given = shownArguments(call);
   const card = TOOL_CARDS.get(call.name);
   if (!card) return Object.values(given).find((value) => typeof value === "string");
-  return card.subject.map((name) => given[name]).find((value) => value && value !== MASK);
+  return card.subject.map((name) => given[name]).find((value) => value && value !== MASK && !hasStamp(String(value)));
 }
 
 function Details(props: Props) {
@@ -163,7 +180,7 @@ function Result({ call }: { call: Call }) {
   const { error, ...others } = call.result;
   return (
     <>
-      <p class="tool-failure">{failure.slice(0, MAX_SHOWN_CHARS)}</p>
+      <p class="tool-failure">{withoutStamps(failure).slice(0, MAX_SHOWN_CHARS)}</p>
       <CodeBlock text={readable(others)} />
     </>
   );
@@ -214,6 +231,8 @@ function Live({ call }: { call: Call }) {
 function readable(value: unknown): string {
   const isRecord = value !== null && typeof value === "object" && !Array.isArray(value);
   const field = ([name, one]: [string, unknown]) => `${name}: ${typeof one === "string" ? one : JSON.stringify(one)}`;
-  const text = isRecord ? Object.entries(value).map(field).join("\n") : JSON.stringify(value, null, 1);
+  const text = withoutStamps(
+    (isRecord ? Object.entries(value).map(field).join("\n") : JSON.stringify(value, null, 1)) ?? "",
+  );
   return text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text || "{}";
 }

@@ -2,6 +2,7 @@
 
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
+import type { Edit } from "./authors";
 import { note } from "./journal";
 import { nameOf, parentOf } from "./paths";
 import type { Store } from "./storage";
@@ -30,13 +31,14 @@ export async function withDraft<T>(
   }
 }
 
-/** For a caller that holds the lock, and has noted the path. Tells whether an older file went to the trash. */
+/** For a caller that holds the lock, and has noted the path. An older file goes to the trash. */
 export async function place(
   store: Store,
   draft: FileSystemFileHandle,
+  size: number,
   path: string,
   supersedes = "",
-): Promise<boolean> {
+): Promise<Edit> {
   const [folder, name] = [await folderAt(store.files, parentOf(path)), nameOf(path)];
   const old = await find(folder, name);
   if (old?.kind === "directory") throw isFolder(path);
@@ -55,16 +57,17 @@ export async function place(
     await store.trash.removeEntry(trashed.id);
     await forget(store, [trashed.id]);
   }
-  return Boolean(trashed);
+  return { path, type: "file", size, trashed: isInterim ? undefined : trashed };
 }
 
 const digestOf = async (file: File) =>
   new Uint8Array(await crypto.subtle.digest("SHA-256", await file.bytes())).toHex();
 
 /** For a caller that holds the lock. */
-export async function remove(store: Store, handle: Handle, path: string, push?: string): Promise<void> {
+export async function remove(store: Store, handle: Handle, path: string, push?: string): Promise<Edit> {
   await note(store.database, [path, ...(await walk(handle, path)).map((one) => one.path)], push);
-  await discard(store, await folderAt(store.files, parentOf(path)), handle, { path, reason: "deleted" });
+  const folder = await folderAt(store.files, parentOf(path));
+  return { path, type: null, trashed: await discard(store, folder, handle, { path, reason: "deleted" }) };
 }
 
 export const isFolder = (path: string) =>

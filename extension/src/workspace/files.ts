@@ -4,9 +4,10 @@ import { TabwrightError } from "../bridge/errors";
 import { joined, phrase } from "../bridge/phrases";
 import type { Phrase } from "../protocol";
 import { download } from "../ui/download";
+import { authoring, type Edit } from "./authors";
 import { isFolder, place, remove, withDraft } from "./edits";
 import { note } from "./journal";
-import { lineage, nameOf, normalise } from "./paths";
+import { lineage, nameOf, normalise, parentOf } from "./paths";
 import { changing, reading, type Store, unlocked } from "./storage";
 import { children, find, folderAt, type Handle, walk } from "./tree";
 import { zipOf } from "./zip";
@@ -65,20 +66,30 @@ export async function writeFile(
   spelt: string,
   content: Blob | string,
   signal?: AbortSignal,
+  author?: string,
   supersedes = "",
 ): Promise<{ path: string; size: number; replaced?: true }> {
   const [path, blob] = [normalise(spelt), new Blob([content])];
   if (!path || /[/\\]$/.test(spelt)) throw isFolder(path);
-  const replaced = await unlocked((store) =>
+  const began = Date.now();
+  const { trashed: replaced } = await unlocked((store) =>
     withDraft(store, blob, (draft) =>
       changing(async () => {
         signal?.throwIfAborted();
         await note(store.database, lineage(path));
-        return place(store, draft, path, supersedes);
+        const write = async (edits: Edit[]) => {
+          for (const folder of author ? lineage(parentOf(path)) : []) {
+            if (!(await find(store.files, folder))) edits.push({ path: folder, type: "directory" });
+          }
+          const edit = await place(store, draft, blob.size, path, supersedes);
+          edits.push(edit);
+          return edit;
+        };
+        return authoring(store.database, author, write, began);
       }),
     ),
   );
-  return replaced ? { path, size: blob.size, replaced } : { path, size: blob.size };
+  return replaced ? { path, size: blob.size, replaced: true } : { path, size: blob.size };
 }
 
 export function makeFolder(spelt: string): Promise<void> {
@@ -90,11 +101,12 @@ export function makeFolder(spelt: string): Promise<void> {
 }
 
 /** Puts a file, or a folder with its contents, in the trash. */
-export function deleteEntry(spelt: string): Promise<void> {
+export function deleteEntry(spelt: string, author?: string): Promise<void> {
   return changing(async (store) => {
     const path = normalise(spelt);
     if (!path) throw new TabwrightError("invalid_arguments", phrase("root_not_deletable"));
-    await remove(store, await existing(store, path), path);
+    const handle = await existing(store, path);
+    await authoring(store.database, author, async (edits) => edits.push(await remove(store, handle, path)));
   });
 }
 

@@ -3,6 +3,7 @@
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
 import type { BrowserCalls, Phrase, PushedChange, Upload } from "../protocol";
+import { authoring, type Edit } from "./authors";
 import { place, remove, withDraft } from "./edits";
 import { latestRevision, note, notesSince } from "./journal";
 import { lineage, nameOf, normalise, parentOf } from "./paths";
@@ -12,9 +13,14 @@ import { find, folderAt, severalAtOnce, writeTo } from "./tree";
 
 type Push = BrowserCalls["workspace.push"];
 
-export async function applyPush(
+export function applyPush(store: Store, call: Push["call"]): Promise<Push["reply"]> {
+  return authoring(store.database, call.author, (edits) => applyChanges(store, call, edits));
+}
+
+async function applyChanges(
   store: Store,
   { workspace, mirror, since, changes }: Push["call"],
+  edits: Edit[],
 ): Promise<Push["reply"]> {
   if (workspace !== store.id) throw new TabwrightError("unavailable", phrase("workspace_replaced"));
   const unseen = (await notesSince(store.database, since))
@@ -22,7 +28,7 @@ export async function applyPush(
     .map(({ path }) => path);
   const outdated = await outdatedBy(unseen, changes, store);
   const refused = new Map<string, Phrase>();
-  const writer = new Writer(store, mirror);
+  const writer = new Writer(store, mirror, edits);
 
   async function apply(change: PushedChange): Promise<void> {
     try {
@@ -69,20 +75,22 @@ class Writer {
   constructor(
     private readonly store: Store,
     private readonly mirror: string,
+    private readonly edits: Edit[],
   ) {}
 
   async apply({ path, type, upload }: PushedChange): Promise<void> {
     if (!path || normalise(path) !== path) throw new TabwrightError("invalid_arguments", phrase("name_not_allowed"));
-    const { store } = this;
+    const { store, edits } = this;
     const present = type ? await find(await this.folder(parentOf(path)), nameOf(path)) : await find(store.files, path);
-    if (present && present.kind !== type) await remove(store, present, path, this.mirror);
+    if (present && present.kind !== type) edits.push(await remove(store, present, path, this.mirror));
     if (type === "directory") await this.folder(path);
+    if (type === "directory" && present?.kind !== type) edits.push({ path, type });
     if (type !== "file") return;
     if (present?.kind !== "file") return this.create(path, upload as Upload);
     const content = assemble(upload as Upload);
     // A sync that was cut short sends some files twice, and those don't belong in the trash.
     if (await hasSameBytes(await present.getFile(), content)) return;
-    await withDraft(store, content, (draft) => place(store, draft, path));
+    edits.push(await withDraft(store, content, (draft) => place(store, draft, content.size, path)));
   }
 
   /** Needs no draft: nothing is lost if it fails, and the mirror sends it again. */
@@ -97,6 +105,7 @@ class Writer {
       await folder.removeEntry(file.name).catch(() => undefined);
       throw error;
     }
+    this.edits.push({ path, type: "file", size: upload.size });
   }
 
   private folder(path: string): Promise<FileSystemDirectoryHandle> {

@@ -1,14 +1,16 @@
 /**
  * Where the workspace lives. In OPFS, `workspace.json` names the format and the id, and the folder of that id holds
- * `files`, `trash` and `drafts`. A database of the same name holds the journal and the trash's index.
+ * `files`, `trash` and `drafts`. A database of the same name holds the journal, the trash's index and each call's edits.
  */
 
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
+import { createBatches } from "./authors";
 import { createJournal } from "./journal";
 import { find, walk, writeTo } from "./tree";
 
 const FORMAT = 1;
+const DATABASE_VERSION = 2;
 const LABEL = "workspace.json";
 
 export interface Store {
@@ -84,10 +86,13 @@ async function workspaceId(root: FileSystemDirectoryHandle): Promise<string> {
 async function openDatabase(id: string, files: FileSystemDirectoryHandle): Promise<IDBDatabase> {
   const isNew = !(await indexedDB.databases()).some(({ name }) => name === id);
   const present = isNew ? (await walk(files, "")).map(({ path }) => path) : [];
-  const request = indexedDB.open(id, FORMAT);
-  request.onupgradeneeded = () => {
-    createJournal(request.result, present);
-    request.result.createObjectStore("trash", { keyPath: "id" });
+  const request = indexedDB.open(id, DATABASE_VERSION);
+  request.onupgradeneeded = ({ oldVersion }) => {
+    if (oldVersion < 1) {
+      createJournal(request.result, present);
+      request.result.createObjectStore("trash", { keyPath: "id" });
+    }
+    if (oldVersion < 2) createBatches(request.result);
   };
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);

@@ -2,6 +2,7 @@
 
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
+import { forgetBatchesBefore } from "./authors";
 import { query, update } from "./database";
 import { note } from "./journal";
 import { lineage, nameOf, parentOf } from "./paths";
@@ -63,6 +64,7 @@ export async function expire(): Promise<void> {
     for (const { name } of await children(store.drafts)) {
       if (Number.parseInt(name, 10) < Date.now() - DAY_MS) await store.drafts.removeEntry(name);
     }
+    await forgetBatchesBefore(store.database, Date.now() - TRASH_DAYS * DAY_MS);
     let bytes = 0;
     return (await contents(store)).filter(({ size, time }, index) => {
       // One that can never fit must not push out all the others.

@@ -1,7 +1,8 @@
 """An agent: its transcript, its tools and its permissions. A driver decides which calls it makes."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,10 +10,12 @@ import msgspec
 
 from tabwright.agent.batch import run_batch
 from tabwright.agent.compaction import Window, as_cut_result
+from tabwright.agent.pause import Pause
+from tabwright.agent.receipts.ledger import Ledger
 from tabwright.agent.steps import traits_of
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
-from tabwright.agent.witness import Supervise, Witness, as_object, without_bulk
+from tabwright.agent.witness import Observed, Supervise, Witness, as_object, without_bulk
 from tabwright.errors import TabwrightError
 from tabwright.events import Emit, Event, Retracted, Text, ToolCalled, ToolFinished
 from tabwright.models.base import Completion, Model, Prompt
@@ -25,6 +28,7 @@ from tabwright.tools.guard import Guard
 from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import parse_arguments
 from tabwright.tools.services import Services
+from tabwright.tools.summaries import summary_of
 
 # A result may be this much longer than its room, as JSON.
 ESCAPING_FACTOR = 1.5
@@ -40,6 +44,8 @@ class Agent:
     caller: Caller
     guard: Guard
     over_budget: Callable[[], bool]
+    ledger: Ledger
+    pause: Pause
     role: Users = Users.MAIN_AGENT
     extra_prompt: str = ""
     record: Callable[[Step], None] = lambda step: None
@@ -105,12 +111,15 @@ class Agent:
 
         async def around(tool: str, given: Any, run_inner: RunInner) -> ToolResult:
             async def observed(aimed: dict[str, Any]) -> tuple[ToolResult, Step]:
-                result, step = await witness.observe(tool, aimed, lambda: run_inner(aimed))
+                result, step = await self._watched(
+                    tool, aimed, lambda: witness.observe(tool, aimed, lambda: run_inner(aimed))
+                )
                 # Past the limit, the last place keeps the latest call that may have taken effect.
                 if len(inner) < MAX_INNER_CALLS or step.outcome.took_effect != "no":
                     inner[MAX_INNER_CALLS - 1 :] = [without_bulk(step)]
                 return result, step
 
+            await self.pause.hold()
             if not as_object(given) and given:  # the tool says what is wrong with it
                 return await run_inner(given)
             if supervise:
@@ -118,14 +127,23 @@ class Agent:
             return (await observed(as_object(given)))[0]
 
         self.save()
-        caller.is_recorded = True
+        caller.is_recorded, caller.adopt_changes = True, self.ledger.adopt
         if traits_of(call.name).calls_tools == "script":
             caller.around_inner[call.id] = around
         try:
-            return await witness.observe(call.name, arguments, run, inner)
+            return await self._watched(call.name, arguments, lambda: witness.observe(call.name, arguments, run, inner))
         finally:
             caller.around_inner.pop(call.id, None)
             caller.inner_steps.pop(call.id, None)
+
+    async def hold_if_paused(self) -> None:
+        """Between two steps."""
+        with self.caller.parent.off_the_clock() if self.caller.parent else nullcontext():
+            await self.pause.hold()
+
+    async def _watched(self, tool: str, arguments: Any, observe: Callable[[], Awaitable[Observed]]) -> Observed:
+        with nullcontext() if traits_of(tool).calls_tools else self.pause.call_under_way():
+            return await self.ledger.watch(tool, arguments, observe)
 
     def answer(self, call: ToolCall, result: ToolResult, *, with_images: bool = False) -> None:
         """Gives a call its result. This is the one place that cuts a result to fit a model."""
@@ -143,4 +161,7 @@ class Agent:
         )
         shows_typed_text = result.plan is not None and result.plan.shows_typed_text
         said = result.error.phrase if result.error else msgspec.UNSET
-        self.caller.emit(ToolFinished(call.id, call.name, value, is_error, shows_typed_text, phrase=said))
+        summary = summary_of(call.name, parse_arguments(call.arguments), result)
+        self.caller.emit(
+            ToolFinished(call.id, call.name, value, is_error, shows_typed_text, phrase=said, summary=summary)
+        )

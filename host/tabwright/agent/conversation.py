@@ -5,13 +5,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Literal
 
+from msgspec import UNSET
+
 from tabwright.agent.agent import Agent
 from tabwright.agent.drivers import driver_for, run_agent
 from tabwright.agent.journal import Journal
 from tabwright.agent.known_routines import fitting_routines
+from tabwright.agent.pause import Pause
 from tabwright.agent.permissions.guard import ModelGuard
 from tabwright.agent.permissions.scope import Scope
 from tabwright.agent.questions import Questions
+from tabwright.agent.receipts.items import receipt_of, unreported
+from tabwright.agent.receipts.ledger import Ledger
 from tabwright.agent.subagents import SubAgents
 from tabwright.agent.toolbox import Toolbox
 from tabwright.agent.transcript import Transcript
@@ -43,6 +48,7 @@ from tabwright.store.locks import held_lock
 from tabwright.store.messages import AssistantMessage
 from tabwright.store.settings import Mode
 from tabwright.tools.context import Caller
+from tabwright.tools.guard import Guard
 from tabwright.tools.nesting import ScriptProgress
 from tabwright.tools.result import ToolResult
 from tabwright.tools.services import Services
@@ -75,6 +81,8 @@ class Conversation:
             Caller(self.emit, ask=self.questions.ask, relay=self.questions.ask, conversation=heading.id),
             ModelGuard(self.scope, self.questions.approve),
             self._over_budget,
+            Ledger(services, heading.id, lambda: self.journal.heading.title, self.journal.record),
+            Pause(services.browser, self.emit, self._tabs_of_run),
             record=self.journal.record,
             save=self.journal.save,
         )
@@ -152,6 +160,7 @@ class Conversation:
             self.questions.answer(question.id, message.said.text.strip() or ONLY_ATTACHMENTS)
         elif self.running:
             self._steer(message)
+            self.set_paused(paused=False)
         else:
             self._start(lambda: self._add(message, is_scripted=script is not None), script)
 
@@ -187,6 +196,15 @@ class Conversation:
 
         if not self.running:
             self._start(nudge if script is None else lambda: self.emit(Resumed()), script)
+
+    def set_paused(self, *, paused: bool) -> None:
+        if self.running:
+            self.agent.pause.set(paused=paused)
+
+    def _tabs_of_run(self) -> tuple[list[int], Guard]:
+        default = self.agent.caller.default_tab
+        used = [tab_id for tab_id in self.agent.ledger.tabs.used if tab_id != default]
+        return used if default is None else [*used, default], self.agent.guard
 
     async def ended(self) -> Done | Failed:
         if self.running:
@@ -293,7 +311,20 @@ class Conversation:
 
     def _start(self, prepare: Callable[[], None], script: Script | None = None) -> None:
         async def run() -> Done:
-            return (await script() if script else None) or await run_agent(self.agent)
+            try:
+                done = (await script() if script else None) or await run_agent(self.agent)
+                # A job that goes on, after Continue or the user's next words, needs its tabs.
+                if (
+                    done.reason == "finished"
+                    and done.outcome in (UNSET, "succeeded")
+                    and not self.agent.transcript.queue
+                ):
+                    for tab_id in await self.agent.ledger.tabs.tidy():
+                        self.agent.caller.forget_tab(tab_id)
+                return done
+            finally:
+                self.agent.pause.end_run()
+                await self._emit_receipt()
 
         with self._required_lock() as lock:
             self._recover()
@@ -306,6 +337,14 @@ class Conversation:
         self._run = asyncio.create_task(run())
         self._run.add_done_callback(lambda run: self._finish(run, held))
         self.on_change("heading")
+
+    async def _emit_receipt(self) -> None:
+        closing = asyncio.create_task(self.agent.ledger.close())
+        while not closing.done():
+            with suppress(asyncio.CancelledError):  # the run is over, and Stop must not cost it its receipt
+                await asyncio.shield(closing)
+        if not closing.cancelled() and (receipt := closing.result()):
+            self.emit(receipt)
 
     def _finish(self, run: asyncio.Task[Done], lock: ExitStack) -> None:
         if run.cancelled():
@@ -362,6 +401,8 @@ class Conversation:
                 self.emit(ToolCalled(call.id, call.name, call.arguments))
             cut_off = TabwrightError("interrupted", joined(phrase("call_interrupted"), _progress_of(call.id, events)))
             self.agent.answer(call, ToolResult.failure(cut_off))
+        if receipt := receipt_of(unreported(self.journal.all_entries())):
+            self.emit(receipt)
         self.emit(INTERRUPTED)
         self.runs_elsewhere = False
         self.on_change("events")

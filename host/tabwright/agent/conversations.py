@@ -49,6 +49,13 @@ class Conversations:
         conversation.refresh()
         return conversation
 
+    def latest_chat(self) -> Conversation | None:
+        """The newest that holds more than the receipts of a table or of an MCP client."""
+        for heading in self.history.newest():
+            if (conversation := self.get(heading.id)).agent.transcript.messages or conversation.agent.transcript.queue:
+                return conversation
+        return None
+
     async def delete(self, conversation_ids: Sequence[str]) -> None:
         """A table's run goes with its rows."""
         conversation_ids = [*conversation_ids, *self.table_runs.rows_of(conversation_ids)]

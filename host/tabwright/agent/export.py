@@ -19,6 +19,7 @@ from tabwright.events import (
     Failed,
     Notice,
     Question,
+    Receipt,
     Steering,
     SubAgentEvent,
     Text,
@@ -29,6 +30,7 @@ from tabwright.events import (
 
 FORMAT_VERSION = 1
 ARGUMENT_CHARS = 300
+DASH = "–"
 CHOICES = {
     "deny": "Denied",
     "once": "Allowed once",
@@ -66,7 +68,11 @@ def as_markdown(title: str, events: Sequence[Event]) -> str:
                     call += f" (calls made: {calls[event.id]:,}; failed: {failures[event.id]:,})"
                 blocks.append(call)
             case ToolFinished(is_error=True, parent=None):
-                blocks.append(f"> {_line(str(event.result['error']))}")
+                blocks.append(f"> {_line(str(event.phrase or event.result['error']))}")
+            case ToolFinished(parent=None) if event.summary:
+                blocks.append(_line(str(event.summary)))
+            case Receipt() if event.items:
+                blocks += _receipt(event)
             case Question():
                 blocks.append(f"**Question:** {_lines(event.question)}")
                 if event.options:
@@ -100,6 +106,16 @@ def _answer(asked: Question | Approval, answer: str | None) -> str:
         with suppress(msgspec.DecodeError):  # typed instead of chosen
             answer = ", ".join(msgspec.json.decode(answer, type=list[str]))
     return f"**Your answer:** {_lines(answer)}"
+
+
+def _receipt(receipt: Receipt) -> list[str]:
+    lines = []
+    for item in receipt.items:
+        lines.append(f"- {_line(item.subject)} ({item.outcome}): {_line(item.summary)}")
+        lines += [
+            f"  - {_line(f'{field.label}: {field.before or DASH} → {field.after or DASH}')}" for field in item.fields
+        ]
+    return ["**What Undo did**" if receipt.undoes else "**What changed**", "\n".join(lines)]
 
 
 def _sub_agent(description: str, ending: Done | Failed) -> list[str]:

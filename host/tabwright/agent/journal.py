@@ -9,6 +9,7 @@ from tabwright.events import (
     Done,
     Event,
     Failed,
+    Paused,
     Question,
     Retracted,
     Status,
@@ -60,8 +61,8 @@ class Journal:
         if isinstance(inner, Retracted):
             self._streams.pop(agent, None)
             return False
-        if isinstance(event, Steering):  # the model's turn goes on
-            self._keep(event.message)
+        if isinstance(event, Steering | Paused):  # the model's turn goes on
+            self._keep(event.message if isinstance(event, Steering) else event)
             return True
         for one in _merged(self._streams.pop(agent, [])):
             self._keep(one)
@@ -98,12 +99,16 @@ class Journal:
         return self._position != seen
 
     def versions(self) -> Versions:
-        return Versions(self._history.entries(self.heading.id) + self._unsaved)
+        return Versions(self.all_entries())
 
     def entries(self) -> list[Entry]:
         """Those of the version on show."""
         versions = self.versions()
         return versions.entries() + versions.undelivered
+
+    def all_entries(self) -> list[Entry]:
+        """Those of every version, as they were added."""
+        return self._history.entries(self.heading.id) + self._unsaved
 
     def events(self, versions: Versions | None = None) -> list[Event]:
         """Those of the version on show. `versions` saves reading them again."""

@@ -1,11 +1,23 @@
 """The questions and approvals that wait for the user."""
 
 import asyncio
+from collections.abc import Awaitable
 from typing import cast
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, Choice, Emit, Question
 from tabwright.phrases import phrase
+
+
+async def first_answer(from_user: Awaitable[str], by_itself: "asyncio.Future[str] | None") -> str:
+    if by_itself is None:
+        return await from_user
+    asking = asyncio.ensure_future(from_user)
+    try:
+        await asyncio.wait([asking, by_itself], return_when=asyncio.FIRST_COMPLETED)
+        return (asking if asking.done() else by_itself).result()
+    finally:
+        asking.cancel()
 
 
 class Questions:
@@ -14,13 +26,14 @@ class Questions:
         self.open: dict[str, tuple[Question | Approval, asyncio.Future[str]]] = {}
         self.are_relayed = False  # they are put to the user in the conversation that started this one
 
-    async def ask(self, question: Question | Approval) -> str:
+    async def ask(self, question: Question | Approval, by_itself: "asyncio.Future[str] | None" = None) -> str:
+        """`by_itself` answers in the user's place, if it ends first."""
         answer: str | None = None
         future: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.open[question.id] = question, future
         self._emit(question)
         try:
-            return (answer := await future)
+            return (answer := await first_answer(future, by_itself))
         finally:
             del self.open[question.id]
             self._emit(Answered(question.id, answer))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tabwright.events import Done, Failed, UserSaid
+from tabwright.events import Done, Failed, Receipt, UserSaid
 from tabwright.store.entries import Delivered, Entry, Fact, Queued, Rewound, Shown, Switched
 
 
@@ -63,7 +63,8 @@ class Versions:
                 self.in_run = isinstance(entry, Delivered)
             case _:
                 self._add(entry)
-                if isinstance(entry, Shown):
+                # A table's or an MCP client's receipt stands outside any run.
+                if isinstance(entry, Shown) and not isinstance(entry.event, Receipt):
                     self.in_run = True
 
     def _add(self, entry: Entry) -> None:

@@ -1,6 +1,7 @@
 """The tools, for another agent. One connection is one conversation, whose questions go to the browser."""
 
 import asyncio
+from contextlib import aclosing
 from typing import Any, cast
 
 import msgspec
@@ -12,6 +13,7 @@ from tabwright import __version__
 from tabwright.agent.known_routines import known_routines
 from tabwright.agent.prompts import DATA
 from tabwright.bridge.protocol.chat import AskInBrowser
+from tabwright.cli._mcp_calls import CLIENT, McpCalls
 from tabwright.cli._standard_lines import StandardLines
 from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Choice, Question
@@ -27,7 +29,7 @@ APPROVAL_SECS = 300
 async def serve(app: App) -> None:
     async def relay(question: Question | Approval) -> str | None:
         try:
-            asking = app.services.browser.request(AskInBrowser("An MCP client", question))
+            asking = app.services.browser.request(AskInBrowser(CLIENT, question))
             return await asyncio.wait_for(asking, APPROVAL_SECS)
         except (TabwrightError, TimeoutError):
             return None
@@ -61,14 +63,14 @@ async def serve(app: App) -> None:
                 await offered()
         except TabwrightError as error:
             return _as_result(ToolResult.failure(error))
-        return _as_result(await app.toolbox.call(params.name, params.arguments, caller, guard.for_call()))
+        return _as_result(await calls.call(params.name, params.arguments))
 
     server = Server(
         "tabwright", version=__version__, instructions=DATA, on_list_tools=list_tools, on_call_tool=call_tool
     )
     with app.conversations.outside_guard(approve) as guard:
         lines: Any = StandardLines()
-        async with stdio_server(lines, lines) as (read, write):
+        async with aclosing(McpCalls(app, caller, guard)) as calls, stdio_server(lines, lines) as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
 

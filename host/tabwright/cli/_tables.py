@@ -9,7 +9,7 @@ import click
 
 from tabwright.bridge.protocol.routine_tables import Problem, Remedy, RowResult, TableChoices, TableView
 from tabwright.cli._shared import print_json
-from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, printable
+from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, pause_calls, printable
 from tabwright.errors import TabwrightError
 from tabwright.events import Done
 from tabwright.phrases import phrase
@@ -71,8 +71,13 @@ async def run_table(name: str, options: TableOptions, as_json: bool, app: App) -
     keyboard = Keyboard(display)
     table_run.on_conversation = lambda conversation: attend(conversation, keyboard)
     table_run.on_row = show_row
-    with interrupt_calls(table_run.stop):
+    with (
+        interrupt_calls(table_run.stop),
+        pause_calls(lambda: table_run.set_paused(paused=not table_run.view.is_paused)),
+    ):
         run = await (await table_run.start(repeat_unknown=options.repeat_unknown, first_only=options.first))
+    if table_run.receipt.items:
+        (print_json if as_json else display.show)(table_run.receipt)
     outcome = run.result if run.result in ("succeeded", "unknown") else "failed"
     if options.first and tried and tried[-1].state == "succeeded":
         outcome = "succeeded"

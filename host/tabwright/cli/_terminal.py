@@ -16,10 +16,16 @@ from tabwright import events
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
 from tabwright.agent.toolbox import declared_tools
+from tabwright.agent.witness import STAMP
 from tabwright.cli._approval_card import CHOICES, DETAILS_KEY, card_lines, choices_line, has_details
 from tabwright.threads import in_thread
+from tabwright.tools.handing_over import DONE, SKIP
 
 ARGUMENT_CHARS = 120
+PAUSE = "pause"
+OUTCOME_SIGNS = {"succeeded": "✓", "failed": "✗", "unknown": "?"}
+# Ctrl+\, and Ctrl+Break on Windows.
+PAUSE_SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGQUIT"]
 ENDINGS = {
     "stopped": "Stopped.",
     "step_limit": "The step limit was reached.",
@@ -36,7 +42,8 @@ def printable(text: str) -> str:
 
 
 class Display:
-    def __init__(self) -> None:
+    def __init__(self, *, receipts_on_stdout: bool = False) -> None:
+        self._receipts_on_stdout = receipts_on_stdout
         self._in_text = False
         self._status = ""
 
@@ -53,7 +60,13 @@ class Display:
             case events.ToolCalled():
                 self.line(f"{indent}→ {event.name} {_brief(event)}", dim=True)
             case events.ToolFinished(is_error=True):
-                self.line(f"{indent}✗ {event.result['error']}", fg="yellow")
+                self.line(f"{indent}✗ {STAMP.sub('…', str(event.phrase or event.result['error']))}", fg="yellow")
+            case events.ToolFinished() if event.summary:
+                self.line(f"{indent}  {event.summary}", dim=True)
+            case events.Receipt():
+                self._show_receipt(event)
+            case events.Paused(state="pausing"):
+                self.line("Pausing after this step…", dim=True)
             case events.TasksChanged():
                 done = sum(task.status == "completed" for task in event.tasks)
                 self.line(f"{indent}  {done} of {len(event.tasks)} tasks done", dim=True)
@@ -66,7 +79,7 @@ class Display:
                 source = dict.fromkeys(filter(None, (event.title, event.path or event.url)))
                 self.line(f"{indent}    {' '.join(', '.join(source).split())}", dim=True)
             case events.Failed():
-                self.line(f"{indent}Error: {event.message}", fg="red")
+                self.line(f"{indent}Error: {event.phrase or event.message}", fg="red")
             case events.Done() if not indent:
                 self.line(f"{ENDINGS[event.reason]} Say 'continue' to go on." if event.reason in ENDINGS else "")
 
@@ -78,6 +91,11 @@ class Display:
         if text:
             click.secho(printable(text), err=True, **style)
 
+    def _show_receipt(self, receipt: events.Receipt) -> None:
+        self.line("")
+        for line in receipt_lines(receipt):
+            click.echo(printable(line), err=not self._receipts_on_stdout)
+
     def _show_status(self, status: events.Status) -> None:
         if sys.stderr.isatty():
             self.line("")
@@ -88,6 +106,16 @@ class Display:
         if self._status:
             click.echo("\r\x1b[K", err=True, nl=False)
             self._status = ""
+
+
+def receipt_lines(receipt: events.Receipt) -> Iterator[str]:
+    yield "What Undo did:" if receipt.undoes else "What changed:"
+    for item in receipt.items:
+        yield f"  {OUTCOME_SIGNS[item.outcome]} {item.subject}: {item.summary}".replace("\n", " ")
+        for field in item.fields:
+            yield f"      {field.label}: {field.before or '–'} → {field.after or '–'}".replace("\n", " ")
+    if any(item.can_undo for item in receipt.items):
+        yield "To put it back, run: tabwright undo"
 
 
 class Keyboard:
@@ -125,6 +153,9 @@ class Keyboard:
 
     async def _answer(self, question: events.Question) -> str:
         self._display.line(question.question, bold=True)
+        if question.tab_id is not None:
+            typed = await self.read("The tab is yours. Press Enter when you are done, or type s to skip: ")
+            return SKIP if typed is None or typed.lower() == "s" else typed or DONE
         options = {str(number): option for number, option in enumerate(question.options, 1)}
         for number, option in options.items():
             self._display.line(f"  {number}. {option}")
@@ -148,7 +179,16 @@ def attend(conversation: Conversation, keyboard: Keyboard) -> None:
         async with turn:
             conversation.questions.answer(question.id, await keyboard.ask(question))
 
+    async def go_on() -> None:
+        async with turn:
+            await keyboard.read("Paused. The tabs are yours. Press Enter to continue: ")
+        conversation.set_paused(paused=False)
+
     def listen(event: events.Event) -> None:
+        if isinstance(event, events.Paused | events.Done | events.Failed) and PAUSE in asking:
+            asking.pop(PAUSE).cancel()
+        if event == events.Paused("held"):
+            asking[PAUSE] = asyncio.create_task(go_on())
         if isinstance(event, events.Question | events.Approval):
             asking[event.id] = asyncio.create_task(put(event))
         elif isinstance(event, events.Answered) and event.id in asking:
@@ -167,10 +207,30 @@ def interrupt_calls(stop: Callable[[], Coroutine[Any, Any, None]]) -> Iterator[N
         signal.signal(signal.SIGINT, before)
 
 
+@contextmanager
+def pause_calls(toggle: Callable[[], None]) -> Iterator[None]:
+    """The same key continues."""
+    loop = asyncio.get_running_loop()
+    before = signal.signal(PAUSE_SIGNAL, lambda *_: loop.call_soon_threadsafe(toggle))
+    try:
+        yield
+    finally:
+        signal.signal(PAUSE_SIGNAL, before)
+
+
+@contextmanager
+def controlled_by_keys(conversation: Conversation) -> Iterator[None]:
+    def toggle() -> None:
+        conversation.set_paused(paused=not conversation.agent.pause.is_wanted)
+
+    with interrupt_calls(conversation.stop), pause_calls(toggle):
+        yield
+
+
 def _brief(call: events.ToolCalled) -> str:
     """Without what the call types, since nobody knows yet whether that is a password."""
     arguments, tool = call.arguments, declared_tools().get(call.name)
     if tool and tool.card and isinstance(arguments, dict) and tool.card.typed in arguments:
         arguments = arguments | {tool.card.typed: "…"}
-    text = msgspec.json.encode(arguments).decode()
+    text = STAMP.sub("…", msgspec.json.encode(arguments).decode())
     return text if len(text) <= ARGUMENT_CHARS else text[:ARGUMENT_CHARS] + "…"

@@ -8,7 +8,7 @@ from tabwright.agent.user_input import from_terminal
 from tabwright.app import command_line_app
 from tabwright.cli._download_offer import offer_download
 from tabwright.cli._shared import browser_option, print_json, warn_about
-from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls
+from tabwright.cli._terminal import Display, Keyboard, attend, controlled_by_keys
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Failed
 from tabwright.phrases import phrase
@@ -54,7 +54,7 @@ async def chat_in_terminal(
             if prompt is not None:
                 return await run(prompt)
             if sys.stdin.isatty():
-                display.line("Ask Tabwright. Ctrl+C stops a run, and Ctrl+D leaves.", dim=True)
+                display.line("Ask Tabwright. Ctrl+C stops a run, Ctrl+\\ pauses it, and Ctrl+D leaves.", dim=True)
             code = 0
             while (line := await keyboard.read("You: ")) is not None:
                 code = await run(line) if line else code
@@ -65,9 +65,8 @@ async def chat_in_terminal(
 
 
 def _latest(app: App, mode: Mode | None) -> Conversation:
-    if not (newest := app.conversations.history.newest(limit=1)):
+    if not (conversation := app.conversations.latest_chat()):
         raise TabwrightError("not_found", phrase("nothing_to_continue"))
-    conversation = app.conversations.get(newest[0].id)
     if mode:
         conversation.set_mode(mode)
     return conversation
@@ -75,5 +74,5 @@ def _latest(app: App, mode: Mode | None) -> Conversation:
 
 async def _run(app: App, conversation: Conversation, text: str) -> int:
     conversation.send(await from_terminal(app.services.browser, text))
-    with interrupt_calls(conversation.stop):
+    with controlled_by_keys(conversation):
         return 0 if isinstance(await conversation.ended(), Done) else 1

@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from tabwright.agent.permissions.guard import UserGuard
+from tabwright.agent.questions import first_answer
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.chat import AskInBrowser
 from tabwright.bridge.protocol.tabs import GetTab
@@ -59,10 +60,12 @@ class _Calls:
     def _keyboard(self) -> Keyboard:
         return Keyboard(Display())
 
-    async def _ask(self, question: Question | Approval) -> str:
+    async def _ask(self, question: Question | Approval, by_itself: "asyncio.Future[str] | None" = None) -> str:
         if self._has_terminal:
-            return await self._keyboard.ask(question)
-        return await self._app.services.browser.request(AskInBrowser("tabwright call", question))
+            return await first_answer(self._keyboard.ask(question), by_itself)
+        return await first_answer(
+            self._app.services.browser.request(AskInBrowser("tabwright call", question)), by_itself
+        )
 
     async def _delegate(self, job: Delegation, context: Context) -> str:
         tabs = [] if job.tab_id is None else [await context.services.browser.request(GetTab(job.tab_id))]

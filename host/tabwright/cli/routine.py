@@ -13,7 +13,7 @@ from tabwright.bridge.protocol.routine_tables import TableChoices
 from tabwright.cli._routine_sharing import export_routine, import_routine
 from tabwright.cli._shared import browser_option, print_json
 from tabwright.cli._tables import TableOptions, run_table
-from tabwright.cli._terminal import Display, Keyboard, attend, interrupt_calls, printable
+from tabwright.cli._terminal import Display, Keyboard, attend, controlled_by_keys, printable
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Event, Failed, Notice, Outcome, Text
 from tabwright.phrases import Phrase
@@ -43,9 +43,9 @@ def save_routine(name: str) -> None:
 
     async def save() -> None:
         async with command_line_app() as app:
-            if not (newest := app.conversations.history.newest(limit=1)):
+            if not (conversation := app.conversations.latest_chat()):
                 raise TabwrightError("not_found", "There is no conversation to save.")
-            files, conversation = RoutineFiles(app.services.paths), app.conversations.get(newest[0].id)
+            files = RoutineFiles(app.services.paths)
             routine = recording.save(name, conversation, files, app.conversations)
             click.echo(f"Saved {files.path(name)}")
             for number, step in enumerate(routine.steps, 1):
@@ -147,7 +147,7 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
 
     replay.conversation.listeners.append(show_all_but_done)
     attend(replay.conversation, Keyboard(display))
-    with interrupt_calls(replay.conversation.stop):
+    with controlled_by_keys(replay.conversation):
         run = await (await replay.start(inputs))
     # However it ended, the last event tells the outcome.
     ending = await replay.conversation.ended()

@@ -12,6 +12,7 @@ import msgspec
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
 from tabwright.agent.known_routines import address_of, known_routines, sites_of
+from tabwright.agent.receipts.items import changes_in
 from tabwright.agent.steps import effect_of, traits_of
 from tabwright.bridge.protocol.routine_tables import TableChoices
 from tabwright.errors import TabwrightError
@@ -22,6 +23,7 @@ from tabwright.events import (
     Event,
     Failed,
     Question,
+    Receipt,
     Status,
     SubAgentEvent,
     ToolFinished,
@@ -230,6 +232,8 @@ class CalledRun:
                 context.guard.saw_sources(scope.sources)
                 if not self._plan.rows:
                     self._relay(event)
+            elif isinstance(event, Receipt):
+                context.caller.adopt_changes(changes_in(conversation.journal.all_entries(), event.id))
             elif not isinstance(event, UserSaid | Status):
                 self._relay(event)
 

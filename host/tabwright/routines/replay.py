@@ -24,6 +24,7 @@ from tabwright.routines import permissions, watching
 from tabwright.routines.calls import Call, calls_in, commits, reads, step_activates
 from tabwright.routines.hand_over import has_taken_effect, judge_agent, note_for_agent
 from tabwright.routines.judging import StepNoLongerMatches, Verdict
+from tabwright.routines.logins import Logins
 from tabwright.routines.performer import Performer
 from tabwright.routines.progress import Progress, Row, changes_of, progress_in
 from tabwright.routines.remembered import with_details
@@ -188,7 +189,9 @@ class Replay:
 
     async def _replay_steps(self, performer: Performer) -> None:
         progress, steps = self.progress, self.progress.routine.steps
+        logins = Logins(self.conversation.agent, progress, self._secrets)
         while progress.done < len(steps):
+            await self.conversation.agent.hold_if_paused()
             step = steps[progress.done]
             at_first_field = progress.done > 0 and not traits_of(steps[progress.done - 1].tool).typed
             count = _login_steps(steps[progress.done :]) if at_first_field else 0
@@ -197,7 +200,12 @@ class Replay:
                 continue
             if not progress.acting_since or not await performer.settle_doubt(step):
                 progress.acting_since = 0
-                await performer.perform(step)
+                try:
+                    await performer.perform(step)
+                except (Verdict, StepNoLongerMatches) as trouble:
+                    await logins.get_past(trouble)
+                    self._save()
+                    continue
             progress.has_committed |= commits(step)
             progress.done, progress.acting_since = progress.done + 1, 0
             self._save()

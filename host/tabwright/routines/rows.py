@@ -12,9 +12,11 @@ import msgspec
 
 from tabwright.agent.conversation import Conversation
 from tabwright.agent.conversations import Conversations
+from tabwright.agent.receipts.items import changes_in, new_id
+from tabwright.agent.receipts.running import RunningReceipt
 from tabwright.bridge.protocol.routine_tables import RowResult, TableChoices, TableView
 from tabwright.errors import TabwrightError
-from tabwright.events import Answered, Failed, Notice, Outcome
+from tabwright.events import Answered, Failed, Notice, Outcome, Paused, Receipt
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.routines.ledger import Ledger
 from tabwright.routines.preview import Preview, TableFile, preview_of, show_state
@@ -43,6 +45,8 @@ class TableRun:
         self._heading = Heading(uuid.uuid4().hex, f"{self._name}: {self.view.name}", preview.routine.permissions.mode)
         secret = {at for key, at in preview.columns.items() if preview.routine.parameters[key].secret}
         self._results = Results(self.view.path, preview.table, preview.columns.values(), secret, preview.no_records)
+        self._stored_receipt = RunningReceipt(conversations.history, f"↶ {self._heading.title}")
+        self.receipt = Receipt(new_id(), [])  # of all the rows that this run has run
         self._current: Replay | None = None
         self._is_stopping = False
         self._done_before = 0
@@ -100,6 +104,12 @@ class TableRun:
         if replay and (is_forced or replay.conversation.questions.open or not replay.may_have_acted()):
             await replay.conversation.stop()
 
+    def set_paused(self, *, paused: bool) -> None:
+        """If the present row ends first, the next one is held before its first step."""
+        self.view.is_paused = paused and self.view.state == "running"
+        if self._current:
+            self._current.conversation.set_paused(paused=paused)
+
     def catch_up(self) -> None:
         """Makes the view say what is stored of each row that is in doubt, which the user may have confirmed."""
         for row in self.view.rows:
@@ -138,6 +148,7 @@ class TableRun:
                 self._enter_in_history(run.phrase or phrase("table_run_began", name=self._name, table=self.view.name))
             return run
         finally:
+            self.view.is_paused = False
             if self.view.state == "running":
                 self.view.state = "ended"
             log.close()
@@ -159,6 +170,12 @@ class TableRun:
         def listen(event: object) -> None:
             if isinstance(event, Answered) and event.answer in ("conversation", "opened_tabs"):
                 approved.append(conversation.id)
+            elif isinstance(event, Paused):
+                self.view.is_paused = event.state != "continued"
+            elif isinstance(event, Receipt) and not event.undoes:
+                self._stored_receipt.add(self.receipt.id, changes_in(conversation.journal.all_entries(), event.id))
+                self.view.receipt = self._stored_receipt.conversation
+                self.receipt.items += event.items
             elif isinstance(event, Failed) and event.code in FINAL:
                 self._early_end = phrase("table_ended_at_line", line=row.line)
 
@@ -178,12 +195,14 @@ class TableRun:
             self._conversations.runs.set_row(name, place.table, place.key, state)
             return
         self._current = replay
+        conversation.set_paused(paused=self.view.is_paused)
         try:
             if (await task).state == "stopped":
                 self._is_stopping = True
                 await replay.close_tabs()
         finally:
             self._current = None
+            conversation.listeners.remove(listen)
 
     def _state_of(self, row: RowResult) -> RowState | None:
         place = self.preview.places[row.number - 1]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from tabwright.agent.conversation import Change, Conversation
+from tabwright.agent.receipts.undo import start_undo
 from tabwright.agent.user_input import from_panel
 from tabwright.bridge.protocol import chat
 from tabwright.errors import TabwrightError
@@ -16,7 +17,9 @@ def summary(heading: Heading, app: App) -> chat.ConversationSummary:
     live = app.conversations.loaded.get(heading.id)
     running, waiting = (live.running or live.runs_elsewhere, bool(live.questions.open)) if live else (False, False)
     updated, is_table_run = heading.updated / MICROSECONDS, app.conversations.table_runs.has(heading.id)
-    return chat.ConversationSummary(heading.id, heading.title, updated, running, waiting, is_table_run)
+    question = live.questions.first_question if live else None
+    tab_id = question.tab_id if question else None
+    return chat.ConversationSummary(heading.id, heading.title, updated, running, waiting, is_table_run, tab_id)
 
 
 def view(conversation: Conversation, app: App) -> chat.ConversationView:
@@ -91,6 +94,18 @@ async def stop(call: chat.Stop, app: App) -> None:
         await conversation.stop()
     else:
         conversation.sub_agents.stop(call.agent_id)
+
+
+@handler
+async def set_paused(call: chat.SetPaused, app: App) -> None:
+    conversation = app.conversations.get(call.conversation)
+    conversation.require_not_elsewhere()
+    conversation.set_paused(paused=call.paused)
+
+
+@handler
+async def undo(call: chat.Undo, app: App) -> None:
+    start_undo(app.conversations.get(call.conversation), call.receipt, call.items)
 
 
 @handler

@@ -79,6 +79,13 @@ async def stop_table(call: tables.StopTable, app: App) -> None:
     await _runs[call.name].stop()
 
 
+@handler
+async def pause_table(call: tables.PauseTable, app: App) -> None:
+    if not _is_running(call.name):
+        raise TabwrightError("not_found", phrase("table_not_running_here"))
+    _runs[call.name].set_paused(paused=call.paused)
+
+
 async def _prepared(
     name: str, file: "TableFile | None", choices: tables.TableChoices, app: App, *, again: bool = False
 ) -> "TableRun":

@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from tabwright.events import Event
+from tabwright.events import Event, ReceiptItem
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from tabwright.store.outcome import StepOutcome
+from tabwright.store.reversals import Reversal
 
 
 class BaseEntry(Struct, tag_field="entry", tag=str.lower, frozen=True):
@@ -60,6 +61,15 @@ class Step(BaseEntry, frozen=True):
     inner: list["Step"] = []  # those that its script or its sub-agent made
 
 
+class Changed(BaseEntry, frozen=True):
+    """An item of a receipt, stored as it happens. A later one with the same id takes its place."""
+
+    receipt: str
+    id: str
+    item: ReceiptItem | None  # None withdraws it
+    reversal: Reversal | None = None
+
+
 class Replayed(BaseEntry, frozen=True):
     """How far a routine's run has come. The first of a conversation holds the routine and its inputs."""
 
@@ -78,4 +88,4 @@ class Switched(BaseEntry, frozen=True):
     message: str
 
 
-Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step | Replayed | Rewound | Switched
+Entry = Shown | Queued | Delivered | Said | Compacted | Fact | Step | Changed | Replayed | Rewound | Switched

@@ -9,7 +9,7 @@ from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.store import images
 from tabwright.store.database import Database
-from tabwright.store.entries import Entry
+from tabwright.store.entries import Changed, Entry
 from tabwright.store.masking import Mask, next_mask
 from tabwright.store.search_words import match_query, with_title, with_words, without_title, without_words
 from tabwright.store.settings import Mode
@@ -59,6 +59,14 @@ class History:
         """Those of all its versions, as they were added."""
         rows = self._database.rows("SELECT body FROM entries WHERE conversation = ? ORDER BY position", conversation)
         return [_decoder.decode(images.put_back(body, self._database.rows)) for (body,) in rows]
+
+    def latest_receipt(self) -> tuple[str, str] | None:
+        """The ids of the conversation and the receipt of the latest change that any run has made."""
+        start = b'{"entry":"changed"'
+        query = "SELECT conversation, body FROM entries WHERE substr(body, 1, ?) = ? ORDER BY position DESC LIMIT 1"
+        for conversation, body in self._database.rows(query, len(start), start):
+            return conversation, msgspec.json.decode(body, type=Changed).receipt
+        return None
 
     def append(
         self, heading: Heading, entries: Sequence[Entry], searchable: str = "", masks: Sequence[Mask] = ()

@@ -28,6 +28,10 @@ def next_mask(stored: bytes) -> str:
     return f"[secret-{1 + max(map(int, _MASK.findall(stored.decode(errors='ignore'))), default=0)}]"
 
 
+def has_mask(text: str) -> bool:
+    return _MASK.search(text) is not None
+
+
 def is_worth_masking(secret: str) -> bool:
     return len(secret) >= SHORTEST and not _MASK.fullmatch(secret)
 

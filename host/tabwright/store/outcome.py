@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tabwright.errors import ErrorCode
 from tabwright.phrases import Phrase, phrase
+from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.grant import Grant
 
 PENDING = 0
@@ -52,6 +53,20 @@ class Line(Struct, omit_defaults=True):
     mark: Literal["error", "message"] | None = None  # by the page's own markup. An alert is a message.
 
 
+class FieldEdit(Struct, omit_defaults=True):
+    """A field that an action changed, never a secret one. Values are as `fill` takes them, and None if unknown."""
+
+    field: ElementDescriptor
+    before: str | None
+    after: str | None
+    selector: str = ""  # of a select that is hidden behind a widget, and so is found by no descriptor
+    format: Literal["text", "markdown"] | None = None  # of a rich editor's `before`
+    is_lossy: bool = False  # `before` is not all that it held
+    is_target: bool = False
+    is_choice: bool = False  # a box or a menu
+    shows_record: bool = False  # its form came filled in
+
+
 class PageOutcome(Struct, omit_defaults=True):
     """What a tab has sent and shown since its last action began."""
 
@@ -64,7 +79,8 @@ class PageOutcome(Struct, omit_defaults=True):
     requests: list[SentRequest] = []
     fresh: list[Line] = []  # lines that the page didn't have before
     gone: list[Line] = []
-    wants_login: bool = False  # it shows an empty password field
+    wants_login: bool = False  # it shows an empty field for a password or a code, or the browser's own sign-in prompt
+    edits: list[FieldEdit] = []  # up to the moment at which the action sent them, if it did
 
     @property
     def is_arriving(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Emit, Event, Question, Task
 from tabwright.phrases import Phrase, phrase
-from tabwright.store.entries import Step
+from tabwright.store.entries import Changed, Step
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
@@ -44,9 +44,10 @@ class Caller:
     # Given the tool, its arguments and its plan, once the guard has admitted a call. It may still refuse it.
     before_execute: Callable[[str, dict[str, Any], Plan], Awaitable[None]] | None = None
     # None where nobody can be asked, or no sub-agent can be started.
-    ask: Callable[[Question], Awaitable[str]] | None = None
+    ask: Callable[[Question, "asyncio.Future[str] | None"], Awaitable[str]] | None = None
     # Puts the questions of a routine that it runs to its user. It gives None if nobody answered.
     relay: Callable[[Question | Approval], Awaitable[str | None]] | None = None
+    adopt_changes: Callable[[list[Changed]], None] = lambda changes: None  # of such a routine, for its own receipt
     conversation: str = ""  # the id of the one whose agent it is
     delegate: Callable[["Delegation", "Context"], Awaitable[str]] | None = None
     # By a script's call id: what stands around each of its calls, given the tool, the arguments and the way to run it.

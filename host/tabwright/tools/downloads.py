@@ -14,6 +14,7 @@ from tabwright.store.outcome import StepOutcome
 from tabwright.tools.context import Context
 from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.web.media import SNIFFED_BYTES, identify
+from tabwright.workspace.authors import current_author
 from tabwright.workspace.transfer import check_size, upload
 
 WAIT_SECS = 15
@@ -82,7 +83,7 @@ async def _save(download: Arrived, tab_id: int, context: Context) -> tuple[Writt
             raise TabwrightError("unreadable", phrase("download_needs_rights")) from None
         raise TabwrightError("unreadable", phrase("download_unreadable", cause=str(error.strerror))) from None
     await context.services.workspace.flush_mirror()
-    return await browser.request(KeepDownload(download.id, staged)), start
+    return await browser.request(KeepDownload(download.id, staged, current_author.get())), start
 
 
 def _file_of(download: Arrived) -> Path:

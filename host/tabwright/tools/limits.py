@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol import pages, tables, tabs, transfers, triggers, workspace
+from tabwright.bridge.protocol import lending, pages, tables, tabs, transfers, triggers, workspace
 from tabwright.bridge.protocol.base import BrowserCall, Notification, R, SocketCall
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase
@@ -112,6 +112,10 @@ def _covers(plan: Plan, call: object) -> bool:
             return bool(plan.pages) or any(load.into != "host" for load in plan.loads)
         case tabs.OpenTab():
             return loads(call.url) and (call.tab_id is None or uses(call.tab_id, "leaves"))
+        case lending.PrepareLoan() | lending.TakeBack():
+            return call.page.tab_id == plan.hands_over
+        case lending.LendTab():
+            return call.tab_id == plan.hands_over
         case tabs.CloseTab():
             return uses(call.tab_id, "leaves")
         case workspace.ViewFile() | workspace.ListFolder():

@@ -14,6 +14,7 @@ from tabwright.tools.context import Context
 from tabwright.tools.guard import Script
 from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
+from tabwright.tools.summaries import summary_of
 
 MAX_DEPTH = 3
 MAX_SHOWN_CHARS = 1000  # of each text in an event. A script may make thousands of calls, with whole pages in them.
@@ -56,6 +57,7 @@ class InnerCalls:
             is_shown = result.plan is not None and result.plan.shows_typed_text
             said = result.error.phrase.shortened(MAX_SHOWN_CHARS) if result.error else msgspec.UNSET
             finished = ToolFinished(call_id, name, _shortened(result.value), bool(result.error), is_shown, parent, said)
+            finished.summary = summary_of(name, arguments, result)
             context.caller.emit(finished)
         self._progress.add(finished)
         if result.error:

@@ -16,6 +16,7 @@ from tabwright.tools.definition import Card, the_workspace, tool
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.traits import Traits
+from tabwright.workspace.authors import current_author
 
 MAX_LISTING_CHARS = 200_000
 TIMEOUT_SECS = 120
@@ -83,7 +84,7 @@ async def opfs_list(arguments: ListArguments, plan: Plan, context: Context) -> T
 async def opfs_delete(arguments: DeleteArguments, plan: Plan, context: Context) -> dict[str, bool]:
     """Delete a workspace file, or a folder with its contents."""
     await context.services.workspace.flush_mirror()
-    await context.services.browser.request(DeleteEntry(arguments.path))
+    await context.services.browser.request(DeleteEntry(arguments.path, current_author.get()))
     return {"success": True}
 
 

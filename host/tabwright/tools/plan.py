@@ -70,6 +70,7 @@ class Plan:
     trigger: Trigger | None = None  # what it will press, as far as that can be seen beforehand
     runs_page_script: bool = False
     rehearses: bool = False  # it may survey a page, to show the user what a script will send
+    hands_over: int | None = None  # a tab that is left to the user. Reading it afterwards has a plan of its own.
     query: str = ""  # for a search engine
     reads_workspace: bool = False
     writes_workspace: bool = False

@@ -1,6 +1,7 @@
 """The one way in which a call runs: read its arguments, prepare a plan, have the guard judge that, and execute it."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,9 @@ from tabwright.tools.definition import Tool
 from tabwright.tools.plan import Effect, Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.schema import CHATTER, read_arguments, unknown_arguments
+
+# Whoever sets it learns what had begun to run, even if a cancellation leaves no result.
+plans_begun: ContextVar[list[Plan] | None] = ContextVar("plans_begun", default=None)
 
 
 async def run_call(
@@ -35,6 +39,8 @@ async def run_call(
             if context.caller.before_execute:
                 with context.off_the_clock():
                     await context.caller.before_execute(tool.name, msgspec.to_builtins(arguments), plan)
+            if (begun := plans_begun.get()) is not None:
+                begun.append(plan)
             context.services, has_run = limits.while_executing(services, plan), True
             result = await tool.execute(arguments, plan, context)
         result = _completed(result, plan)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tabwright.bridge.protocol.pages import ReadPage
 from tabwright.bridge.protocol.tabs import ActivateTab, CloseTab, GetTab, ListTabs, OpenTab, Tab
 from tabwright.documents.reader import read_document
+from tabwright.phrases import phrase
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
 from tabwright.tools.downloads import Saved, save_downloads
@@ -128,6 +129,8 @@ async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> To
         context.caller.turn_to(tab.id)
         await admit_arrival(tab, context)
         shown = _fields(tab, "id", "url", "title", "windowId", "index", "status")
+    if opened.wants_sign_in:
+        shown["warning"] = phrase("browser_wants_sign_in", tab=tab.id).for_model()
     saved = await save_downloads(tab.id, context) if opened.has_downloads else Saved()
     return ToolResult(shown | saved.fields(), tab_id=None if opened.has_closed else tab.id, outcome=saved.outcome())
 
@@ -144,7 +147,7 @@ async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
     is_step=True,
     changes="destroys",
     card=Card("tab"),
-    traits=Traits(only_moves=True),
+    traits=Traits(only_moves=True, closes_tab=True),
 )
 async def close_tab(arguments: OneTab, plan: Plan, context: Context) -> dict[str, Any]:
     """Close a tab."""

@@ -22,6 +22,7 @@ class Traits:
     shows_outcome: bool = False  # its page is looked at afterwards
     only_moves: bool = False  # it changes where the browser is or what it shows, and nothing else
     opens_tab: bool = False
+    closes_tab: bool = False
     brings_to_front: bool = False
     waits: bool = False
     calls_tools: Literal["script", "agent"] | None = None

@@ -4,17 +4,30 @@ import asyncio
 import errno
 import io
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from tabwright.bridge.link import BrowserLink
-from tabwright.bridge.protocol.workspace import CatchUp, Changes, ListChanges, WriteFile
+from tabwright.bridge.protocol.workspace import (
+    CatchUp,
+    Changes,
+    EditedFile,
+    FilesUndone,
+    ListChanges,
+    ListEdited,
+    UndoEdits,
+    WriteFile,
+)
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, phrase
 from tabwright.store.paths import Paths, write_atomically
 from tabwright.threads import in_thread
 from tabwright.workspace import reserve
+from tabwright.workspace.authors import current_author
+from tabwright.workspace.copies import Copies
+from tabwright.workspace.folder import Folder
 from tabwright.workspace.mirror import Mirror
 from tabwright.workspace.push import Outcome
 from tabwright.workspace.transfer import check_size, download, upload
@@ -42,6 +55,7 @@ class Workspace:
     def __init__(self, paths: Paths, browser: BrowserLink) -> None:
         self._home, self._browser = paths.data / "workspaces", browser
         self._paths = paths
+        self._copies = Copies(paths.data / "undo")
         self._mirror: Mirror | None = None
         # That of this process's browser. Another browser's host may make its own the last one at any moment.
         self._own_mirror: Mirror | None = None
@@ -60,6 +74,10 @@ class Workspace:
             if error.code not in ("too_large", "unreadable"):
                 raise
 
+    @property
+    def is_syncing(self) -> bool:
+        return bool(self._syncs)
+
     async def await_syncs(self) -> None:
         """Waits for those that this process has under way. What one of them met, `flush_mirror` meets again."""
         if self._syncs and (await asyncio.wait(self._syncs, timeout=SYNC_SECS))[1]:
@@ -75,13 +93,14 @@ class Workspace:
         check_size(len(content))
         await self.flush_mirror()
         staged = await upload(self._browser, io.BytesIO(content))
-        return (await self._browser.request(WriteFile(path, staged, supersedes))).path
+        return (await self._browser.request(WriteFile(path, staged, supersedes, current_author.get()))).path
 
     @asynccontextmanager
     async def on_disk(self) -> AsyncIterator[OnDisk]:
         """The mirror, up to date. What changed in it goes back to OPFS on leaving, in the background if it is much."""
         reserve.adjust(self._paths.private("workspaces"))
         warnings = await self._before_command()
+        author, is_connected = current_author.get(), await self._browser.is_connected()
         try:
             with ExitStack() as using:
                 async with self._locked():
@@ -89,13 +108,45 @@ class Workspace:
                     for path, one in mirror.record.left_out.items():
                         warnings.append(phrase("mirror_lacks_change", path=ascii(path), cause=one.reason))
                     mirror.folder.reopen()
-                    using.enter_context(mirror.in_use())
+                    # Without a browser, the changes of many commands reach it together, and are nobody's there.
+                    using.enter_context(mirror.in_use(author if is_connected else ""))
                 using.callback(reserve.adjust, self._home)
-                yield (disk := OnDisk(mirror.folder.root, warnings))
+                async with self._copying(author, mirror.folder) if author and not is_connected else nullcontext():
+                    yield (disk := OnDisk(mirror.folder.root, warnings))
         except BaseException:
             self.start()  # Stop doesn't wait for the files
             raise
         disk.warnings += await self._after_command(mirror)
+
+    async def edited_by(self, author: str) -> list[EditedFile]:
+        kept = self._copies.edited_by(author)
+        return await self._browser.request(ListEdited(author)) if kept is None else kept
+
+    async def undo(self, authors: list[str]) -> dict[str, FilesUndone]:
+        """`authors` are in order, the latest first. One of which nothing is known is missing from the answer."""
+        copied = [author for author in authors if self._copies.edited_by(author) is not None]
+        undone = {}
+        if others := [author for author in authors if author not in copied]:
+            await self.flush_mirror()
+            undone = await self._browser.request(UndoEdits(others))
+        if copied:
+            async with self.on_disk() as disk:
+                for author in copied:
+                    undone[author] = await in_thread(partial(self._copies.undo, author, Folder(disk.folder)))
+        return undone
+
+    @asynccontextmanager
+    async def _copying(self, author: str, folder: Folder) -> AsyncIterator[None]:
+        """A command that can't be copied for still runs, and its receipt says that it can't be undone."""
+        before = None
+        with suppress(OSError, TabwrightError):
+            before = await in_thread(lambda: self._copies.take(folder))
+        try:
+            yield
+        finally:
+            if before is not None:
+                with suppress(OSError, TabwrightError):
+                    await in_thread(partial(self._copies.note, author, before, folder))
 
     def start(self) -> None:
         """Begins to catch up, without waiting."""

@@ -23,7 +23,7 @@ class Mirror:
     def __init__(self, home: Path, browser: BrowserLink) -> None:
         self.id, self._home, self._browser = home.name, home, browser
         self.folder = Folder(home / "files")
-        # While this file exists, the mirror may hold what OPFS lacks.
+        # While this file exists, the mirror may hold what OPFS lacks. It names the author of that.
         self.behind = home / "behind"
         self._record_file = home / "record.json"
         self._record = Record()
@@ -44,11 +44,13 @@ class Mirror:
             self._record, self._read_at = read_record(self._record_file.read_bytes(), self.folder), saved_at
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self, author: str = "") -> Iterator[None]:
         """For as long as a command runs. It holds a lock of its own, which the system frees if this process dies."""
         from filelock import FileLock
 
         self.behind.touch()
+        with suppress(OSError):  # the disk is full, and this command may be the one that mends it
+            self.behind.write_text(author, encoding="ascii")
         file = self._home / f"command-{os.urandom(8).hex()}.lock"
         try:
             with FileLock(file, blocking=False):
@@ -84,7 +86,8 @@ class Mirror:
 
     async def push(self, on_many: Callable[[Outcome], None]) -> Outcome:
         """`on_many` hears early on that it will take a while."""
-        pusher = Pusher(self._browser, self.id, self.folder, self.record)
+        author = self.behind.read_text(encoding="ascii", errors="ignore") if self.behind.exists() else ""
+        pusher = Pusher(self._browser, self.id, self.folder, self.record, author)
         if not await pusher.survey(on_many):
             return pusher.outcome
         if pusher.has_files and reserve.is_disk_full(self._home):

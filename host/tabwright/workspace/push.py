@@ -39,7 +39,8 @@ class _Batch:
 class Pusher:
     """`survey`, `mark` and `send`, in that order. The caller saves the record after each of the last two."""
 
-    def __init__(self, browser: BrowserLink, workspace: str, folder: Folder, record: Record) -> None:
+    def __init__(self, browser: BrowserLink, workspace: str, folder: Folder, record: Record, author: str) -> None:
+        self._author = author
         self._browser, self._workspace, self._folder, self._record = browser, workspace, folder, record
         self._present: dict[str, Stamp] = {}
         self._changed: list[str] = []
@@ -145,7 +146,9 @@ class Pusher:
         self.outcome.refused |= batch.unreadable
         if not batch.changes:
             return
-        reply = await self._browser.request(Push(self._workspace, record.token, record.revision, batch.changes))
+        reply = await self._browser.request(
+            Push(self._workspace, record.token, record.revision, batch.changes, self._author)
+        )
         record.revision = reply.revision
         self.outcome.is_outdated |= bool(reply.outdated)
         for change in batch.changes:

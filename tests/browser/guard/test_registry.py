@@ -7,7 +7,7 @@ import pytest
 from msgspec import Struct
 
 from tabwright.agent.toolbox import built_in_tools, declared_tools
-from tabwright.bridge.protocol import pages, tables, tabs, transfers, workspace
+from tabwright.bridge.protocol import lending, pages, tables, tabs, transfers, workspace
 from tabwright.errors import TabwrightError
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import tool
@@ -92,6 +92,8 @@ def observed(app, monkeypatch):
 def is_listed(effect, plan):
     uses = {page.use for page in plan.pages if page.url == PAGE}
     match effect:
+        case lending.PrepareLoan() | lending.LendTab() | lending.TakeBack():
+            return "reads" in uses
         case (
             pages.Act(action=pages.Fill() | pages.FillForm() | pages.TypeText() | pages.Press() | pages.Attach())
             | pages.RunInPage()

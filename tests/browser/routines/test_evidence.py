@@ -44,7 +44,7 @@ async def test_one_other_line_of_a_long_page_is_unknown_until_it_is_confirmed(
 
     def run():
         done = home.run("routine", "run", "job", "--json", "--rows", file)
-        return [json.loads(line)["outcome"] for line in done.stdout.splitlines()][:-1]
+        return [line["outcome"] for line in map(json.loads, done.stdout.splitlines()) if line["type"] == "row"]
 
     assert run() == ["unknown", "succeeded", "unknown", "unknown"]
     assert "Sie sind dabei." in home.run("routine", "confirm", "job").stdout

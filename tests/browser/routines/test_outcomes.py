@@ -300,7 +300,7 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
     def run(*more, table=file):
         sent = len(posts(site))
         done = home.run("routine", "run", "job", "--json", "--rows", table, "--defaults", *more)
-        outcomes = [json.loads(line)["outcome"] for line in done.stdout.splitlines()]
+        outcomes = [line["outcome"] for line in map(json.loads, done.stdout.splitlines()) if line["type"] == "row"]
         return done.returncode, outcomes[1:3], [body["name"] for _, body in posts(site)[sent:]]
 
     assert run() == (1, ["unknown", "failed"], ["Al", "Bo", "Cy", "Al"])

@@ -54,7 +54,7 @@ async def test_a_terminal_sends_nothing_while_there_is_a_problem(paying, home, a
     assert [row["outcome"] for row in csv.DictReader(io.StringIO(results))] == ["succeeded", "not run"]
     (resaved := tmp_path / "job-pay-results (1).csv").write_text(results.replace('"1,234.50"', "1234.5"))
     events = [json.loads(line) for line in run(*settled[:2], "--json", table=resaved).stdout.splitlines()]
-    assert ([event["outcome"] for event in events], paying()) == (
+    assert ([event["outcome"] for event in events if event["type"] != "receipt"], paying()) == (
         ["succeeded"] * 3,
         [("Bo", "1234,50"), ("Cy", "3,10")],
     )

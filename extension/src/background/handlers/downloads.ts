@@ -47,12 +47,14 @@ answer("downloads.take", async ({ tab_id, since, wait_secs }, signal) => {
   return taken;
 });
 
-answer("downloads.keep", async ({ id, upload }, signal) => {
+answer("downloads.keep", async ({ id, upload, author }, signal) => {
   const [item, content] = [await itemOf(id), assemble(upload)];
   if (!item || (item.totalBytes > 0 && item.state !== "complete" && content.size !== item.totalBytes)) {
     throw new TabwrightError("stale", phrase("download_changed"));
   }
-  const kept = await navigator.locks.request("downloads", async () => writeFile(await freePath(item), content, signal));
+  const kept = await navigator.locks.request("downloads", async () =>
+    writeFile(await freePath(item), content, signal, author),
+  );
   if (!placedByUser.delete(id)) await removeCopy(item);
   return kept;
 });

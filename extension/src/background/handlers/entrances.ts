@@ -35,8 +35,13 @@ onNotification("chat.waiting", async ({ conversations }) => {
   const fresh = conversations.filter(({ id }) => !waitingIds.includes(id));
   showWaiting(conversations.map(({ id }) => id));
   const panels = await chrome.runtime.getContexts({});
-  if (panels.some(({ documentUrl }) => documentUrl?.includes("/panel.html"))) return;
-  for (const { id, title } of fresh) notify(id, title, chrome.i18n.getMessage("waitingForYou"));
+  const hasPanel = panels.some(({ documentUrl }) => documentUrl?.includes("/panel.html"));
+  for (const { id, title, handed_tab } of fresh) {
+    // A scheduled run hands over a tab in the background, which nobody would see.
+    const tab = handed_tab === null ? undefined : await chrome.tabs.get(handed_tab).catch(() => undefined);
+    if (tab?.active === false) notify(id, title, chrome.i18n.getMessage("waitingInTab"));
+    else if (!hasPanel) notify(id, title, chrome.i18n.getMessage("waitingForYou"));
+  }
 });
 
 onNotification("routines.ended", ({ name, run }) => {

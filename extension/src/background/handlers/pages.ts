@@ -8,6 +8,7 @@ import { answer } from "../host";
 import { readTable } from "../tables/read";
 import { act } from "../tabs/act";
 import { capture } from "../tabs/capture";
+import { challengeIn } from "../tabs/challenges";
 import { hasOwnAddress } from "../tabs/frame";
 import { allFrames } from "../tabs/frames";
 import { nextHold } from "../tabs/hold-line";
@@ -16,8 +17,11 @@ import { asTab, tabById, tabMeant } from "../tabs/tabs";
 
 const MAX_PDF_BYTES = 50_000_000;
 
+const signInWanted = (tab: number) => phrase("browser_wants_sign_in", { tab });
+
 answer("page.read", ({ page: checked, selector, include_links, list_controls }, signal) =>
   withPage(checked, signal, async (page) => {
+    if (challengeIn(checked.tab_id)) throw new TabwrightError("unavailable", signInWanted(checked.tab_id));
     const root = selector ? bare(selector) : null;
     const about = async () => ({ tab: asTab(await tabById(checked.tab_id)), root: root ?? "body" });
     // Firefox closes its PDF viewer to extensions, and Chromium's holds no text.
@@ -70,12 +74,20 @@ answer("page.find", ({ page, descriptor, is_patient }, signal) =>
   withPage(page, signal, (one) => one.find(descriptor, is_patient)),
 );
 
+answer("page.value", ({ page: checked, selector }, signal) =>
+  withPage(checked, signal, async (page) => {
+    const wanted = bare(selector);
+    return (await page.inSomeFrame(wanted, (frame) => frame.call("held", wanted))).value;
+  }),
+);
+
 answer("page.act", (call, signal) =>
   withPage(call.page, signal, async (page) => {
     const { tab_id } = call.page;
     const actAndCount = async () => {
       const lacksDownload = await countDownloads(tab_id);
       const acted = await act(page, call);
+      if (challengeIn(tab_id)) page.tab.notes.trouble(signInWanted(tab_id));
       if ((await lacksDownload()) && !acted.navigated) page.tab.notes.trouble(phrase("download_not_begun"));
       return acted;
     };

@@ -9,7 +9,8 @@ answer("browser.session", async () => session);
 
 answer("page.begin", (call, signal) =>
   withPage(call.page, signal, async (page) => {
-    noteStart({ page, hasBegun: true }, await page.words(false).catch(() => []));
+    await page.top.call("noteFields").catch(() => undefined);
+    noteStart({ page, hasBegun: true }, await page.words(false).catch(() => []), [page.top]);
     return null;
   }),
 );

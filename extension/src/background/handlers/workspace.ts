@@ -3,8 +3,10 @@ import { inDocument } from "../../offscreen/client";
 import { identify } from "../../workspace/content";
 import { deleteEntry, listFolder, onWorkspaceChange, withFile, writeFile } from "../../workspace/files";
 import { revisionOf } from "../../workspace/journal";
+import { changing, reading } from "../../workspace/storage";
 import { assemble, pieceOf, stage } from "../../workspace/transfer";
 import { expire } from "../../workspace/trash";
+import { editedBy, undoEdits } from "../../workspace/undoing";
 import { answer } from "../host";
 
 const TIDY_AFTER_MS = 2000;
@@ -12,8 +14,8 @@ let tidying: ReturnType<typeof setTimeout> | undefined;
 
 answer("workspace.list", ({ path }) => listFolder(path));
 
-answer("workspace.delete", async ({ path }) => {
-  await deleteEntry(path);
+answer("workspace.delete", async ({ path, author }) => {
+  await deleteEntry(path, author);
   return null;
 });
 
@@ -22,9 +24,13 @@ answer("workspace.stage", async ({ id, piece }) => {
   return null;
 });
 
-answer("workspace.write", ({ path, upload, supersedes }, signal) =>
-  writeFile(path, assemble(upload), signal, supersedes),
+answer("workspace.write", ({ path, upload, author, supersedes }, signal) =>
+  writeFile(path, assemble(upload), signal, author, supersedes),
 );
+
+answer("workspace.edited", ({ author }) => reading((store) => editedBy(store, author)));
+
+answer("workspace.undo", ({ authors }) => changing((store) => undoEdits(store, authors)));
 
 answer("workspace.piece", ({ path, offset }) =>
   withFile(path, async (file, normalised, store) => ({

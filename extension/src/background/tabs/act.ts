@@ -5,6 +5,7 @@ import { phrase } from "../../bridge/phrases";
 import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
 import { allNew, type Changes, changesBetween, isChange } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
+import type { Frame } from "./frame";
 import { HELD_DIALOGS, Holder } from "./holding";
 import { Input } from "./input";
 import { noteStart } from "./outcome";
@@ -41,10 +42,10 @@ export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">>
     await takeBaseline(page, call);
     const words = call.is_recorded ? await page.words(false).catch(() => []) : [];
     // A busy page answers late, so this also keeps input from waiting in its queue, where Stop can't recall it.
-    const earlier_values = await confirmTargets(page, call);
+    const { frames, earlier_values } = await confirmTargets(page, call);
     page.signal.throwIfAborted();
     input = new Input(page, frame, settler, isTrusted);
-    noteStart(input, words);
+    noteStart(input, words, call.is_recorded ? frames : []);
     const [value, report] = await performAndReport(input, call, holdId);
     const newTabs = await arrivals(settler.seen.newTabs, front);
     if (settler.isStillLoading) tab.notes.remark(phrase("still_loading"));
@@ -81,19 +82,20 @@ async function performAndReport(input: Input, call: Call, holdId?: string | null
   return new Holder(holdId, input).oversee(performWhole, repeat, report);
 }
 
-/** Gives what each field that is to be typed into holds now. */
-async function confirmTargets(page: Page, { target, action, is_recorded }: Call): Promise<(string | null)[]> {
+/** Gives their frames, and what each field that is to be filled holds now. */
+async function confirmTargets(page: Page, { target, action, is_recorded }: Call) {
   const inForm = action.action === "fillform" ? [...action.fields.map((field) => field.target), action.submit] : [];
   const targets = (inForm.length ? inForm : [target]).filter((found) => found !== null);
+  const fills = action.action === "fill" || action.action === "fillform";
+  const frames: Frame[] = [];
   const values = new Map<Target, string | null>();
   for (const group of Map.groupBy(targets, ({ document }) => document).values()) {
-    const handles = group.map(({ handle }) => handle);
-    const held = await page
-      .frameOf(group[0] as Target)
-      .call("confirm", handles, is_recorded && TYPING.has(action.action));
+    const [frame, handles] = [page.frameOf(group[0] as Target), group.map(({ handle }) => handle)];
+    const held = await frame.call("confirm", handles, is_recorded, fills);
     for (const [at, member] of group.entries()) values.set(member, held[at] ?? null);
+    frames.push(frame);
   }
-  return targets.map((member) => values.get(member) ?? null);
+  return { frames, earlier_values: targets.map((member) => values.get(member) ?? null) };
 }
 
 /** "Nothing changed" is a claim too, so it is made only after a second look. */
@@ -177,7 +179,7 @@ async function performOther(input: Input, action: Call["action"], target: Target
   }
 }
 
-async function whatChanged(page: Page): Promise<Report> {
+export async function whatChanged(page: Page): Promise<Report> {
   const { tab } = page;
   const before = page.baseline;
   const after = await page.read().catch(() => undefined);

@@ -5,6 +5,7 @@ import { phrase } from "../../bridge/phrases";
 import type { BrowserCalls, Opened } from "../../protocol";
 import { causedIn, causingDownloads, closeIfBlank, watchDownloads } from "../downloads/causes";
 import { isBlocked } from "./blocking";
+import { challengeIn, forgetChallenge, waitsForUser } from "./challenges";
 import { ACCEPT } from "./dialogs";
 import { EARLY_SCRIPTS, tabSession } from "./session";
 import { asTab, listen, sleep, tabById } from "./tabs";
@@ -52,6 +53,9 @@ async function arrival(call: Call, first: chrome.tabs.Tab, events: Arrival[], be
       return { tab: { ...asTab(tab ?? first), status: "complete" }, has_downloads, has_closed };
     }
     if (!tab) throw new TabwrightError("not_found", phrase("tab_closed_while_loading", { tab: tabId }));
+    const challenge = challengeIn(tabId);
+    if (challenge && waitsForUser(tabId)) return { tab: asTab({ ...tab, url: challenge }), wants_sign_in: true };
+    if (challenge) continue;
     const failed = own.find(({ error }) => error && !INTERRUPTED.test(error));
     if (failed) await fail(call, tabId, failed);
     if (hasArrived && tab.status === "complete") return { tab: asTab(tab), has_downloads };
@@ -98,7 +102,9 @@ async function begin({ url, tab_id, active, window_id, blocked }: Call, signal: 
     if (tab_id === null) await chrome.tabs.remove(id);
     throw error;
   });
+  session.requestedUrl = url;
   if (tab_id !== null) {
+    forgetChallenge(id);
     session.devtools.policy = { ...ACCEPT };
     await session.devtools.attach();
   }

@@ -9,6 +9,7 @@ import { listen } from "./tabs";
 const MAX_ENTRIES = 1000;
 const MAX_URL_CHARS = 2000;
 const MAX_SHOWN_CHARS = 500;
+const MAX_HOPS = 10;
 const LOGIN_PATH = /\b(log[-_]?(in|on)|sign[-_]?in|sso|authorize|sessions?\/new)\b/i;
 
 type Kind = BrowserCalls["page.log"]["call"]["kind"];
@@ -63,6 +64,7 @@ export class TabLog {
 
   stop(): void {
     this.listening?.abort();
+    this.listening = undefined;
   }
 
   /** A page that sends a password is often gone before its log is read. They are kept while the tab is worked. */
@@ -94,6 +96,16 @@ export class TabLog {
       entries: entries.map((entry, index) => ({ ...entry, [field]: shown(texts[index]) })),
       dropped: this.dropped[kind],
     };
+  }
+
+  /** The latest pages that the tab asked for and was sent away from, as when a login comes first. */
+  redirectedPages(): string[] {
+    const pages = this.kept.network.map(({ entry }) => entry).filter(({ type }) => type === "main_frame");
+    const isRedirected = ({ method, status }: Entry) => method === "GET" && /^30[12378]$/.test(String(status));
+    return pages
+      .slice(-MAX_HOPS)
+      .filter(isRedirected)
+      .map(({ url }) => String(url));
   }
 
   requestsSince(time: number, mayRead: (url: string) => boolean): Kept[] {

@@ -1,5 +1,7 @@
 /** What a tab has sent and shown since its last action began. */
-import type { BrowserCalls, Line, PageOutcome, SentRequest } from "../../protocol";
+import type { BrowserCalls, FieldEdit, Line, PageOutcome, SentRequest } from "../../protocol";
+import { challengeIn } from "./challenges";
+import type { Frame } from "./frame";
 import type { Page } from "./page";
 import type { TabSession } from "./session";
 
@@ -13,10 +15,29 @@ interface Started {
   hasBegun: boolean;
 }
 
-const starts = new WeakMap<TabSession, { time: number; input: Started; words: Line[] }>();
+interface Start {
+  time: number;
+  input: Started;
+  words: Line[];
+  /** Those whose fields were noted. */
+  frames: Frame[];
+  edits?: FieldEdit[];
+}
 
-export function noteStart(input: Started, words: Line[]): void {
-  starts.set(input.page.tab, { time: Date.now(), input, words });
+const starts = new WeakMap<TabSession, Start>();
+
+export function noteStart(input: Started, words: Line[], frames: Frame[]): void {
+  starts.set(input.page.tab, { time: Date.now(), input, words, frames });
+}
+
+/** Only the first time counts. An action that types and then sends calls it in between, while its fields are there. */
+export async function noteEdits(page: Page): Promise<void> {
+  const start = starts.get(page.tab);
+  if (start) start.edits ??= await editsIn(start.frames);
+}
+
+async function editsIn(frames: Frame[]): Promise<FieldEdit[]> {
+  return (await Promise.all(frames.map((frame) => frame.call("edits").catch(() => [])))).flat();
 }
 
 export async function outcomeOf(page: Page, call: BrowserCalls["page.outcome"]["call"]): Promise<PageOutcome> {
@@ -25,11 +46,15 @@ export async function outcomeOf(page: Page, call: BrowserCalls["page.outcome"]["
   const since = start?.time ?? call.since * 1000;
   // Before the page is read, so that the words of every reply that is called complete are there.
   const requests = requestsOf(page, since);
+  await noteEdits(page);
+  const edits = start?.edits ?? [];
   const sent = {
+    edits,
     url: page.checked.url.replace(/\?.*|#(?!!?\/).*/s, ""),
     has_begun: start?.input.hasBegun ?? false,
     requests,
   };
+  if (challengeIn(page.tab.id)) return { ...sent, is_unreadable: true, wants_login: true };
   // A browser's own page of an error can't be read, but its request tells enough.
   const looks = Promise.all([page.top.call("state"), start ? page.words(call.reads_again) : []]);
   const [state, words] = (await looks.catch(() => undefined)) ?? [];

@@ -39,6 +39,8 @@ export class TabSession {
   downloadAttempts = 0;
   /** Of the action under way, if the host judges its presses. */
   holder: Holding | undefined;
+  /** The address that a tool last sent it to. */
+  requestedUrl = "about:blank";
   readonly devtools: Devtools;
   readonly traffic: TrafficWatch;
   readonly log: TabLog;
@@ -48,6 +50,9 @@ export class TabSession {
   private rules = { blocked: "", installed: Promise.resolve() as Promise<unknown> };
   private lifting: ReturnType<typeof setTimeout> | undefined;
   private calls = 0;
+  private readonly loans = new Set<AbortController>();
+  /** What the page logged while the user had it is still in the page. */
+  private hasUsersMessages = false;
 
   constructor(
     readonly id: number,
@@ -93,6 +98,7 @@ export class TabSession {
 
   /** Marks the tab as being worked, until it has been left alone for a while. */
   async begin(blocked: string[]): Promise<void> {
+    this.requireNotLent();
     this.marked ??= this.mark();
     this.log.start();
     this.restSoon();
@@ -101,12 +107,32 @@ export class TabSession {
     });
   }
 
+  get isLent(): boolean {
+    return this.loans.size > 0;
+  }
+
+  requireNotLent(): void {
+    if (this.isLent) throw new TabwrightError("busy", phrase("tab_is_users", { tab: this.id }));
+  }
+
+  /** Until the loan is aborted, nothing in the tab is read, logged or answered, for any caller. */
+  lend(): AbortController {
+    const loan = new AbortController();
+    this.loans.add(loan);
+    loan.signal.addEventListener("abort", () => this.loans.delete(loan));
+    this.hasUsersMessages = true;
+    this.log.stop();
+    this.rest();
+    return loan;
+  }
+
   /** What the page at this address has said. */
   heard(url: string, { dialogs, messages, secrets, downloadAttempts }: PageReply): void {
     this.downloadAttempts += downloadAttempts;
     for (const dialog of dialogs) if (!this.holder?.keeps(dialog, url)) this.noteDialog(dialog, url);
     this.log.mask(secrets);
-    this.log.addMessages(url, messages);
+    if (!this.hasUsersMessages) this.log.addMessages(url, messages);
+    this.hasUsersMessages = false;
   }
 
   private noteDialog(dialog: Dialog, url: string): void {

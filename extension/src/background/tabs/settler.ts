@@ -1,4 +1,5 @@
 /** Waits for what an action set off to end. */
+import { waitsForUser } from "./challenges";
 import { addressOf, Frame } from "./frame";
 import type { Page } from "./page";
 import { sleep } from "./tabs";
@@ -36,6 +37,7 @@ export class PageSettler {
     seen.lastActivity = began;
     for (;;) {
       await sleep(POLL_MS, this.page.signal);
+      if (waitsForUser(this.page.tab.id)) return;
       const reports = await this.poll();
       if (reports.some((report) => report?.isBusy)) seen.lastActivity = Date.now();
       const [now, isLoading] = [Date.now(), seen.isNavigating || reports[0]?.isLoading];

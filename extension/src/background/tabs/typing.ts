@@ -7,6 +7,7 @@ import { parseKey } from "../../page/keys";
 import type { Fill, FillForm, Target } from "../../protocol";
 import { Filling } from "./filling";
 import { Input } from "./input";
+import { noteEdits } from "./outcome";
 import { SUGGESTION_MS } from "./settler";
 
 export async function fill(
@@ -103,6 +104,7 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
 
 /** What was typed is a change too, and must not pass for the page's answer. */
 async function noteUnsent(input: Input): Promise<void> {
+  await noteEdits(input.page);
   input.unsent = (await input.page.read().catch(() => undefined))?.lines;
 }
 
@@ -119,6 +121,7 @@ export async function typeText(input: Input, handle: number, text: string): Prom
       await input.type(line, index > 0);
       if (isLast && line) settler.reactionMs = SUGGESTION_MS;
       check = await checkLine(input, line, isLast);
+      if (!isLast) await noteEdits(page);
       if (!isLast) await input.type("\n", index > 0 || line !== "");
       if (!isLast) await settler.settle();
     } catch (error) {

@@ -2,7 +2,7 @@
 import { markClickables } from "./clickables";
 import { sendClipboardEvent } from "./clipboard";
 import { takeMessages } from "./console";
-import { answerDialogs, type DialogPolicy, takeDialogs } from "./dialogs";
+import { answerDialogs, type DialogPolicy, stopAnswering, takeDialogs } from "./dialogs";
 import { modelOf } from "./editors";
 import { runFrames } from "./frames";
 import { offeredUrls, takeAttempts, watchOffers } from "./offers";
@@ -12,6 +12,7 @@ export const worldApi = {
   markClickables,
   sendClipboardEvent,
   answerDialogs: (_: Element, policy: DialogPolicy | null) => answerDialogs(policy),
+  giveWay: stopAnswering,
   watchOffers,
   offeredUrls,
   takeHeard: () => ({ dialogs: takeDialogs(), messages: takeMessages(), attempts: takeAttempts() }),

@@ -59,7 +59,7 @@ export function answerDialogs(given: DialogPolicy | null): void {
   // From the moment that the user takes over, dialogs are theirs, and so are the alerts that no call has reported.
   const giveWay = ({ isTrusted }: Event) => {
     if (!isTrusted) return;
-    since = lastCall = undefined;
+    stopAnswering();
     const alerts = dialogs.filter(({ kind }) => kind === "alert");
     dialogs = dialogs.filter(({ kind }) => kind !== "alert");
     for (const { text } of alerts) alert(text);
@@ -80,6 +80,10 @@ export const isUnseen = ({ accept, approved, only }: DialogPolicy, kind: string,
 export function isAccepted({ accept, only }: DialogPolicy, kind: string, text: string): boolean {
   const isQuestion = kind === "confirm" || kind === "prompt";
   return accept && (!only || !isQuestion || only.includes(pageWords(text)));
+}
+
+export function stopAnswering(): void {
+  since = lastCall = undefined;
 }
 
 export function takeDialogs(): Dialog[] {

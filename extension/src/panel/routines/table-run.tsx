@@ -3,7 +3,7 @@ import { ChevronLeft } from "lucide-preact";
 import { askHost } from "../../bridge/client";
 import { Button, Card, Loaded, t } from "../../ui";
 import { useLive } from "./live";
-import { isChanging, StopButton } from "./table";
+import { isChanging, ReceiptButton, RunningButtons } from "./table";
 import { Notes, Progress, Rows } from "./table-rows";
 
 export function TableRun({ conversation, onLeave }: { conversation: string; onLeave(routine?: string): void }) {
@@ -22,11 +22,13 @@ export function TableRun({ conversation, onLeave }: { conversation: string; onLe
               <Progress table={table} />
               <Rows table={table} />
               <Notes table={table} />
-              {table.state === "running" && (
-                <div class="row">
-                  <StopButton name={table.routine} reload={run.reload} />
-                </div>
-              )}
+              <div class="row">
+                {table.state === "running" ? (
+                  <RunningButtons table={table} reload={run.reload} />
+                ) : (
+                  <ReceiptButton table={table} />
+                )}
+              </div>
             </div>
           </Card>
         )}

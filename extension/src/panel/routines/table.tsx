@@ -1,9 +1,10 @@
 /** A routine's table of inputs: choosing the file, its preview, and running it. */
-import { Play, Square, Table } from "lucide-preact";
+import { Pause, Play, ReceiptText, Square, Table } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { Routine, TableChoices, TableView } from "../../protocol";
 import { Banner, Button, Card, confirmAction, formatBytes, t, toastError, useAction } from "../../ui";
+import { openChat } from "../conversation";
 import { labelOf, shownValue, type Values } from "./inputs";
 import { useLive } from "./live";
 import { Problems, Sources } from "./table-choices";
@@ -102,7 +103,7 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
       <Progress table={table} />
       <div class="row">
         {isRunning ? (
-          <StopButton name={name} reload={reload} />
+          <RunningButtons table={table} reload={reload} />
         ) : (
           <>
             {left > 0 && (
@@ -121,6 +122,7 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
               </Button>
             )}
             {succeeded + held > 0 && <Button onClick={() => running.run({ again: true })}>{t("runAllAgain")}</Button>}
+            <ReceiptButton table={table} />
           </>
         )}
       </div>
@@ -129,8 +131,25 @@ function LoadedTable({ name, parameters, values, table, reload }: TableProps & {
   );
 }
 
-export const StopButton = ({ name, reload }: { name: string; reload(): void }) => (
-  <Button icon={Square} onClick={() => askHost("routines.stop_table", { name }).then(reload, toastError)}>
-    {t("stopTable")}
-  </Button>
-);
+export function RunningButtons({ table: { routine: name, is_paused }, reload }: { table: TableView; reload(): void }) {
+  const togglePause = () => askHost("routines.pause_table", { name, paused: !is_paused }).then(reload, toastError);
+  return (
+    <>
+      <Button icon={is_paused ? Play : Pause} onClick={togglePause}>
+        {t(is_paused ? "continue" : "pause")}
+      </Button>
+      <Button icon={Square} onClick={() => askHost("routines.stop_table", { name }).then(reload, toastError)}>
+        {t("stopTable")}
+      </Button>
+    </>
+  );
+}
+
+export function ReceiptButton({ table: { receipt } }: { table: TableView }) {
+  if (!receipt) return null;
+  return (
+    <Button icon={ReceiptText} onClick={() => openChat(receipt).catch(toastError)}>
+      {t("receipt")}
+    </Button>
+  );
+}

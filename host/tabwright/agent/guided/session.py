@@ -88,6 +88,7 @@ class Session:
 
     async def call_together(self, calls: Sequence[tuple[str, dict[str, object]]]) -> list[ToolResult]:
         """Each goes the way of a model's own call: the same events, history and permission check."""
+        await self.agent.hold_if_paused()
         self._notice_steering()
         made = [ToolCall(secrets.token_hex(5)[:9], tool, as_json(arguments)) for tool, arguments in calls]
         self.agent.transcript.add(AssistantMessage(tool_calls=made))

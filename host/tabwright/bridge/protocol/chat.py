@@ -16,6 +16,7 @@ class ConversationSummary(Struct):
     running: bool = False
     waiting: bool = False  # has an open question or approval
     is_table_run: bool = False  # it is shown as its rows
+    handed_tab: int | None = None  # which the user has while it waits
 
 
 class ConversationView(Struct):
@@ -72,6 +73,19 @@ class Resume(HostCall[None], tag="chat.resume"):
 class Stop(HostCall[None], tag="chat.stop"):
     conversation: str
     agent_id: str | None = None  # only this sub-agent
+
+
+class SetPaused(HostCall[None], tag="chat.pause"):
+    conversation: str
+    paused: bool
+
+
+class Undo(HostCall[None], tag="chat.undo"):
+    """Starts a run that puts back these items of a receipt, or all that can be."""
+
+    conversation: str
+    receipt: str
+    items: list[str] | None = None
 
 
 class Answer(HostCall[None], tag="chat.answer"):

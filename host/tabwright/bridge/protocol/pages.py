@@ -136,6 +136,13 @@ class DescribeRegion(BrowserCall[ElementDescriptor], tag="page.describe"):
     selector: str
 
 
+class ReadValue(BrowserCall[str | None], tag="page.value"):
+    """What a field holds, as in a `FieldEdit`."""
+
+    page: Checked
+    selector: str
+
+
 class BeginAction(BrowserCall[None], tag="page.begin"):
     """Before a script, whose outcome is then read like an action's."""
 
@@ -243,7 +250,7 @@ class Acted(Struct):
     navigated: bool
     new_tabs: list[Tab]
     value: str | None = None  # what the field holds after typing, unless that is secret
-    earlier_values: list[str | None] = []  # of each target of typing
+    earlier_values: list[str | None] = []  # of each target of a fill
     has_closed: bool = False  # the tab
     has_downloads: bool = False
 

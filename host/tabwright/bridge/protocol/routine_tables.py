@@ -68,6 +68,8 @@ class TableView(Struct):
     path: str  # of the results, in the workspace
     state: Literal["preview", "running", "stopped", "ended"] = "preview"
     conversation: str = ""  # its entry in the history, once it runs
+    is_paused: bool = False
+    receipt: str = ""  # the conversation that holds it, once a row has changed something
 
 
 class LoadTable(HostCall[TableView], tag="routines.load_table"):
@@ -103,6 +105,11 @@ class ViewTableRun(HostCall[TableView], tag="routines.table_run"):
     """One from the history."""
 
     conversation: str
+
+
+class PauseTable(HostCall[None], tag="routines.pause_table"):
+    name: str
+    paused: bool
 
 
 class StopTable(HostCall[None], tag="routines.stop_table"):

@@ -30,6 +30,7 @@ class Opened(Struct):
     tab: Tab
     has_downloads: bool = False
     has_closed: bool = False  # a new tab whose address was a download
+    wants_sign_in: bool = False  # the browser itself asks for a name and a password
 
 
 class OpenTab(BrowserCall[Opened], tag="tabs.open"):
@@ -47,3 +48,23 @@ class CloseTab(BrowserCall[None], tag="tabs.close"):
 
 class ActivateTab(BrowserCall[Tab], tag="tabs.activate"):
     tab_id: int
+
+
+class ReopenTab(BrowserCall[int], tag="tabs.reopen"):
+    """Brings a closed tab back in its place, and gives its new id."""
+
+    tab: Tab
+
+
+class GroupTab(BrowserCall[None], tag="tabs.group"):
+    """Puts it with the other tabs of that owner in its window."""
+
+    tab_id: int
+    owner: str
+    title: str
+
+
+class CloseUnused(BrowserCall[list[int]], tag="tabs.close_unused"):
+    """Closes those that are still at these addresses, and in which the user has had no hand. Gives their ids."""
+
+    urls: dict[int, str]

@@ -52,3 +52,4 @@ class KeepDownload(BrowserCall[WrittenFile], tag="downloads.keep"):
 
     id: int
     upload: Upload
+    author: str = ""

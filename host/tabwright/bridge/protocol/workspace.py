@@ -22,6 +22,7 @@ class ListFolder(BrowserCall[list[FolderEntry]], tag="workspace.list"):
 
 class DeleteEntry(BrowserCall[None], tag="workspace.delete"):
     path: str
+    author: str = ""  # see `workspace.authors`
 
 
 class StagePiece(BrowserCall[None], tag="workspace.stage"):
@@ -48,6 +49,7 @@ class WriteFile(BrowserCall[WrittenFile], tag="workspace.write"):
     path: str
     upload: Upload
     supersedes: str = ""  # the SHA-256 of an interim version, which is not worth a place in the trash
+    author: str = ""
 
 
 class FilePiece(Struct):
@@ -113,6 +115,30 @@ class Push(BrowserCall[Pushed], tag="workspace.push"):
     mirror: str
     since: int
     changes: list[PushedChange]
+    author: str = ""
+
+
+class EditedFile(Struct):
+    """A size is null where there was nothing. A folder's is that of all that it held."""
+
+    path: str
+    size_before: int | None
+    size_after: int | None
+
+
+class ListEdited(BrowserCall[list[EditedFile]], tag="workspace.edited"):
+    author: str
+
+
+class FilesUndone(Struct):
+    changed_since: list[str]  # and so left alone
+    expired: list[str]  # their earlier bytes have left the trash
+
+
+class UndoEdits(BrowserCall[dict[str, FilesUndone]], tag="workspace.undo"):
+    """Answers by author. One is missing in another browser's workspace, and once the trash's time is up."""
+
+    authors: list[str]
 
 
 class CatchUp(SocketCall[None], tag="workspace.catch_up"):

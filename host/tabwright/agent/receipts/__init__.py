@@ -1,0 +1,1 @@
+"""What a run changed, as the host saw it, and undoing that."""
