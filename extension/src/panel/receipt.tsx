@@ -6,6 +6,7 @@ import { askHost } from "../bridge/client";
 import type { ChangedField, ReceiptItem } from "../protocol";
 import { Badge, Button, phraseText, t, toastError } from "../ui";
 import type { Chat } from "./conversation";
+import { KeepOffer } from "./routines/keep-offer";
 import type { ReceiptView } from "./timeline";
 
 const FIRST_ITEMS = 5;
@@ -51,6 +52,7 @@ export function ReceiptCard({ receipt, chat }: { receipt: ReceiptView; chat: Cha
           {t("receiptMore", { count: items.length - shown.length })}
         </Button>
       )}
+      <KeepOffer receipt={receipt} chat={chat} />
     </section>
   );
 }

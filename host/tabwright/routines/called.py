@@ -22,6 +22,7 @@ from tabwright.events import (
     Done,
     Event,
     Failed,
+    Paused,
     Question,
     Receipt,
     Status,
@@ -149,13 +150,21 @@ class CalledRun:
         self._plan, self._context, self._services, self._conversations = plan, context, services, conversations
         # What the model wrote may hold anything that it has read.
         self._carried = context.guard.sources() if plan.inputs or plan.rows else frozenset[str]()
+        caller = (context.caller.parent or context).caller
+        self._chat = conversations.get(caller.conversation) if caller.conversation else None
+        self._current: Conversation | None = None
         self._asking: dict[str, asyncio.Task[None]] = {}
         self._stop: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
 
     async def run(self) -> ToolResult:
         if RoutineFiles(self._services.paths).read(self._plan.name) != self._plan.checked:
             raise TabwrightError("stale", phrase("routine_changed"))
-        fields = await (self._run_table() if self._plan.rows else self._run_once())
+        listeners = self._chat.listeners if self._chat else []
+        listeners.append(self._follow_pause)
+        try:
+            fields = await (self._run_table() if self._plan.rows else self._run_once())
+        finally:
+            listeners.remove(self._follow_pause)
         troubles = [] if fields["outcome"] == "succeeded" else [f"{fields['outcome']}: {fields['message']}"]
         return ToolResult(self._services.secrets.redact_data(fields), troubles=troubles)
 
@@ -209,13 +218,18 @@ class CalledRun:
             await task
             raise
 
+    def _follow_pause(self, event: Event) -> None:
+        """The chat's Pause holds the routine too, and a table's next row."""
+        if self._chat and self._current and self._current.agent.pause.is_wanted != self._chat.agent.pause.is_wanted:
+            self._current.set_paused(paused=self._chat.agent.pause.is_wanted)
+
     def _attend(self, conversation: Conversation) -> None:
         context, scope = self._context, conversation.scope
         for source in self._carried:
             scope.learn(Fact("source", source))
             for site in sites_of(self._plan.checked):  # the caller's guard has allowed these
                 scope.grants.add(Grant("send", site, source), conversation.id)
-        conversation.questions.are_relayed = True
+        conversation.questions.are_relayed, self._current = True, conversation
         if context.caller.relay is None:
             conversation.leave_unattended()
 
@@ -225,6 +239,9 @@ class CalledRun:
             elif isinstance(event, Answered):
                 if asking := self._asking.pop(event.id, None):
                     asking.cancel()
+            elif isinstance(event, Paused):
+                if self._chat and event.state == "held":
+                    self._chat.emit(event)
             elif isinstance(event, Done | Failed):
                 # The user may go on with that conversation, long after this call.
                 asyncio.get_running_loop().call_soon(conversation.listeners.remove, listen)

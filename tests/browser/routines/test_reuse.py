@@ -11,7 +11,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from selenium.webdriver import Keys
 
-from tabwright.events import Approval, ToolCalled
+from tabwright.events import Approval, Paused, Receipt, ToolCalled
 from tabwright.service.chat import waiting
 from tabwright.service.routines import start_due
 from tabwright.store.saved_texts import SavedText, SavedTexts
@@ -70,6 +70,7 @@ async def test_the_agent_is_told_of_what_fits_and_runs_it_with_one_question(orde
     assert chat.concerns == [[("routine", "Bestellung")]] * 3
     assert chat.of(Approval)[0].detail == f"Bestellung\nName: Grace\nStraße: Am Markt 1\n{site.origin}"
     assert [step.name for step in chat.of_sub_agents(ToolCalled)][:2] == ["open_tab", "fill"]
+    assert [item.outcome for item in chat.of(Receipt)[0].items if item.kind == "sent"] == ["succeeded", "failed"]
     assert site.origin in chat.conversation.scope.sources
     with pytest.raises(Exception, match="can't be a step of another"):
         routines.save(chat.conversation)
@@ -101,8 +102,10 @@ async def test_modes_a_table_and_stop(order, app, model, site, browser, empty_wo
     model.will(running())
     await (chat := Chat(app, "auto")).send("Bestellung")
     await chat.until(asked.is_set)
-    await chat.conversation.stop()
+    chat.conversation.set_paused(paused=True)
     released.set()
+    await chat.until(lambda: [event for event in chat.of(Paused) if event.state == "held"])
+    await chat.conversation.stop()
     assert not any(conversation.running for conversation in app.conversations.loaded.values())
     assert (app.conversations.runs.of("Bestellung")[0].state, len(orders(site))) == ("stopped", 3)
 
@@ -134,13 +137,15 @@ async def test_a_proposal_is_kept_only_if_confirmed_and_then_runs_on_its_schedul
     )
 
     panel = Screen(browser, f"panel.html?chat={chat.conversation.id}")
-    panel.find(".thread")
+    panel.press("Keep this as a routine")
+    panel.press("Close")
     model.will(proposing, "Gespeichert")
     panel.type(".composer textarea", "Doch")
     for text in ("Keep this job as a routine?", "Click “Jetzt kaufen”", "Name: Grace", site.origin, "9:00"):
         panel.sees(text, ".proposal")
     panel.press("Keep it")
     panel.sees("Gespeichert")
+    assert "Keep this as a routine" not in panel.texts(".receipt")[0]
     [task] = await start_due(app, time.time(), time.time() + 400 * 86_400)
     assert ((await task).result, orders(site)) == ("succeeded", [("Grace", "Am Markt 1")])
 
