@@ -71,7 +71,8 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
     case "thinking":
       return <Thinking text={item.text} />;
     case "notice":
-      return <p class="notice hint">{eventText(item.event)}</p>;
+      // How a routine's run ended is its answer.
+      return <p class={item.event.phrase?.code === "run_ending" ? "notice" : "notice hint"}>{eventText(item.event)}</p>;
     case "citation":
       return <CitationView citation={item.event} />;
     case "receipt":
