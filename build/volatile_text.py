@@ -12,7 +12,7 @@ from datetime import date
 from pathlib import Path
 
 from babel import Locale
-from babel.core import get_global, parse_locale
+from babel.core import get_global
 from babel.numbers import get_currency_symbol, get_territory_currencies
 
 TARGET = Path(__file__).parent.parent / "host/tabwright/routines/volatile.json"
@@ -47,6 +47,7 @@ WITH_YEAR = (
     rf"|{DAY_AND_MONTH}[,،]? {JOINT}{YEAR}|{YEAR}\.? {DAY_AND_MONTH})"
 )
 TIME = rf"(?:{DAY}:{DIGIT}{{2}}(?::{DIGIT}{{2}})?(?: ?(?:[ap]\.m|<periods>)(?!{LETTER})\.?)?|{DAY} ?[ap]\.m\.)"
+TIME = rf"(?:{TIME}|{DAY} ?[時时点시] ?{DAY} ?[分분]|{DAY} ?h ?{DIGIT}{{2}}(?!{DIGIT}))"
 
 
 def on_weekday(pattern: str) -> str:
@@ -80,8 +81,8 @@ def periods(locale: Locale) -> list[str]:
 
 
 def currency_signs(locale: Locale) -> list[str]:
-    territory = parse_locale(get_global("likely_subtags")[locale.language])[1]
-    codes = get_territory_currencies(territory, CURRENCIES_OF)
+    territories = get_global("territory_currencies")
+    codes = {code for territory in territories for code in get_territory_currencies(territory, CURRENCIES_OF)}
     signs = [*codes, *(get_currency_symbol(code, locale) for code in codes)]
     # A single letter beside a figure is more often something else.
     return [escaped(sign).removesuffix(r"\.") for sign in signs if len(sign) > 1]

@@ -491,6 +491,7 @@ export interface ElementDescriptor {
   secret?: boolean;
   row?: Array<string>;
   had_twins?: boolean;
+  given_cells?: Array<number>;
   markup?: string;
   page_id?: string;
   is_region?: boolean;

@@ -60,14 +60,17 @@ const hasExactCells = (row: string[], wanted: string[]) => wanted.every((cell) =
 
 export function chosen(wanted: ElementDescriptor, frames: Found[]): Candidate {
   const all = frames.flatMap(({ candidates }) => candidates);
-  const { role, name, context = "", row = [], markup = "", had_twins } = wanted;
+  const { role, name, context = "", row = [], given_cells = [], markup = "", had_twins } = wanted;
   const what = `${role} "${name}"`;
   const refuse = (said: Phrase) => new TabwrightError("not_found", said);
   if (!all.length) throw refuse(phrase("element_missing", { what }));
   if (had_twins && !row.length) throw refuse(phrase("element_has_double", { what }));
 
-  const inRow = all.filter((found) =>
-    had_twins ? hasExactCells(found.row, row) : hasCells(found.row, row, found.language),
+  const hasInputs = (cells: string[]) =>
+    given_cells.every((at) => cells[at]?.toLowerCase() === squash(row[at]).toLowerCase());
+  const inRow = all.filter(
+    (found) =>
+      hasInputs(found.row) && (had_twins ? hasExactCells(found.row, row) : hasCells(found.row, row, found.language)),
   );
   let fitting = inRow.filter((found) => isInGroup(found, context));
   if (!fitting.length && inRow.length === 1) fitting = inRow.filter((found) => hasOnlyNewTitle(found, wanted));

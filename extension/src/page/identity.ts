@@ -2,7 +2,7 @@
 import type { ElementDescriptor } from "../protocol";
 import { choiceOf, groupMarkupOf } from "./choices";
 import { type Candidate, chosen, hasCells, withoutIds, withoutVolatileText } from "./choosing";
-import { isBox, isEditable, roleOf } from "./controls";
+import { currentValue, isBox, isEditable, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
 import { contextOf, descriptorOf } from "./locate";
 import { clean } from "./notation";
@@ -20,6 +20,7 @@ const MAX_COMPARED_ROWS = 300;
 const MAX_COMPARED_CONTROLS = 50;
 const MAX_PRICED_ELEMENTS = 1500;
 const MAX_AMOUNTS = 20;
+const HAS_CENTS = /^[^.]*[.,٫]\p{Nd}{2}$|,\p{Nd}{2}$/u;
 const HEADING = "h1, h2, h3, h4, h5, h6";
 const TYPED_INTO = "textarea, select, input:not([type=hidden], [type=submit], [type=button], [type=image])";
 
@@ -124,14 +125,19 @@ function amountsBeside(element: Element): string[] {
   const language = pageLanguage();
   const amountsIn = (box: Element): string[] => {
     if (box.getElementsByTagName("*").length > MAX_PRICED_ELEMENTS) return [];
+    const fixed = [...box.querySelectorAll<HTMLInputElement>("input:is([readonly], [disabled])")].filter(isShown);
+    const values = [box === element ? descriptorOf(box).name : "", ...fixed.map(currentValue)];
     // A price's sign may be in an element of its own, so lines are joined.
-    const text = clean(
-      squash(`${(box as HTMLElement).innerText ?? ""} ${box === element ? descriptorOf(box).name : ""}`),
-    );
-    return text.match(volatile("money", language)) ?? text.match(/(?<![\d.,])\d[\d.,]*[.,]\d\d(?![.,]?\d)/g) ?? [];
+    const text = clean(squash([(box as HTMLElement).innerText, ...values].join(" ; ")));
+    const decimals = () => text.match(volatile("number", language))?.filter((figure) => HAS_CENTS.test(figure));
+    return text.match(volatile("money", language)) ?? decimals() ?? [];
   };
-  const own = rowOf(element) ?? element.closest("form, dialog, [role=dialog], [role=alertdialog]");
-  const around = rowOf(element) ? [] : ancestry(element).take(MAX_DEPTH);
+  // Rows that each have such a control are records, whose sums are their own. Any other table is only a layout.
+  const row = rowOf(element);
+  const record =
+    row && rowsBeside(row).some((other) => other.querySelector(CSS.escape(element.localName))) ? row : undefined;
+  const own = record ?? element.closest("form, dialog, [role=dialog], [role=alertdialog]");
+  const around = record ? [] : ancestry(element).take(MAX_DEPTH);
   for (const box of [...(own ? [own] : []), ...around]) {
     const amounts = [...new Set([...amountsIn(element), ...amountsIn(box)])];
     // Of very many, the longest are the highest.
@@ -191,7 +197,13 @@ function candidateOf(element: Element, selector: string, wanted: ElementDescript
     isPageTitle: title.isPageTitle,
     context: clean(contextOf(element)),
     isInRow: rowOf(element) !== undefined,
-    row: row ? [...cellsOf(row, element, 2 * MAX_CELLS), ...buttonTexts(row, element)] : [],
+    row: row
+      ? [
+          ...(wanted.given_cells?.length ? namesInButtons(row, element) : []),
+          ...cellsOf(row, element, 2 * MAX_CELLS),
+          ...buttonTexts(row, element),
+        ]
+      : [],
     markup,
     isKnownByMarkup: takesText(element) || element.localName === "a" || hasFields(form),
     actionKey: actionKeyOf(element) || selector,

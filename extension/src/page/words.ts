@@ -19,7 +19,7 @@ const MESSAGE_CLASS = /(^|[\s_-])(success|alert|flash|toast|snackbar|notice|mess
 const MESSAGE_ROLE = /^(alert|status)$/;
 const COLUMN_HEADERS = "thead th, tr:first-child > th + th, [role=columnheader]";
 const ASKS_SECRET = "[type=password i], [autocomplete~=one-time-code]";
-const HAS_WORDS = /[\p{L}\p{N}]/u;
+const HAS_WORDS = /[\p{L}\p{N}\p{So}]/u;
 
 /** The last read of the whole page, until its text changes. */
 let latest: Box | undefined;

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from tabwright.agent.steps import own_requests
 from tabwright.routines.placeholders import ANY, PLACEHOLDER, is_distinctive, names_in
 from tabwright.routines.volatile import base_language
-from tabwright.routines.words import generalised, is_same, lasting_words, place_of, tokens_of
+from tabwright.routines.words import generalised, is_same, is_sentence, lasting_words, place_of, tokens_of, without_ids
 from tabwright.store.outcome import PENDING, Line, PageOutcome, SentRequest
 from tabwright.store.routines import Check
 
@@ -95,7 +95,7 @@ def harmless_in(page: PageOutcome, values: Mapping[str, str]) -> list[str]:
     """What looks like a failure on a page that the user has taken for a success."""
     failures = [request_name(sent, values) for sent in page.requests if sent.has_failed and not sent.is_page]
     language = base_language(page.language)
-    return _distinct([*failures, *(generalised(text, values, language) for text in page.marked("error"))])
+    return _distinct([*failures, *(without_ids(generalised(text, values, language)) for text in page.marked("error"))])
 
 
 def _of_words(page: PageOutcome, particulars: Particulars) -> Check:
@@ -105,7 +105,7 @@ def _of_words(page: PageOutcome, particulars: Particulars) -> Check:
     distinctive = {name for name, value in values.items() if is_distinctive(value)}
 
     def general(some: Sequence[Line]) -> list[str]:
-        return _distinct([generalised(line.text, values, language) for line in some])
+        return _distinct([without_ids(generalised(line.text, values, language)) for line in some])
 
     def is_about_record(line: Line) -> bool:
         is_own_row = place_of(tokens_of(particulars.row), tokens_of(line.text)) is not None
@@ -115,22 +115,31 @@ def _of_words(page: PageOutcome, particulars: Particulars) -> Check:
     messages = [line for line in remarks if line.mark]
     listed = [line for line in lines if line.kind in ("item", "record") and not line.mark]
     # A list may be paged, so a message that names the record is the better evidence.
-    echoes = [] if any(map(is_about_record, messages)) else list(filter(is_about_record, listed))[:1]
-    sentences = [line for line in lines if line.kind in ("text", "heading") and not line.mark]
-    said = messages or [*sentences, *(() if echoes else (line for line in remarks if line.kind == "item"))]
-    check = Check(says=general(said), rows=general(echoes))
-    others = [line for line in remarks if line not in said]
+    is_named = any(map(is_about_record, messages))
+    echoes = [] if is_named else list(filter(is_about_record, listed))[:1]
+    texts = [line for line in lines if line.kind in ("text", "heading") and not line.mark]
+    # A short table or a lone link may be the answer itself. Many are the site's data and its menus.
+    records = [] if is_named or echoes else _if_few([line for line in listed if line.kind == "record"], 2)
+    if messages:  # one that names no record may be a banner, with the confirmation below it
+        said = messages if is_named else [*messages, *_if_few([line for line in texts if is_sentence(line.text)])]
+    elif echoes:
+        said = texts
+    else:
+        controls = _if_few([line for line in lines if line.kind == "control"])
+        said = [*texts, *(line for line in remarks if line.kind == "item"), *controls]
+    check = Check(says=general(said), rows=general(echoes or ([] if messages else records)))
+    others = [line for line in [*remarks, *(records if messages else ())] if line not in said]
     # Other entries of a list are other records'.
     entries = [PLACEHOLDER.sub(ANY, text) for text in general([line for line in others if line.kind == "item"])]
     check.may_say = _distinct([*general([line for line in others if line.kind != "item"]), *entries])
     if not check.says and not check.rows:
         gone = [line for line in page.gone if line.kind != "control"]
-        if 0 < len(lines) <= FEW_LINES:
-            check.says = general([line for line in lines if line not in listed])
-            check.rows = general(listed)
-        else:
-            check.removes = general(list(filter(is_about_record, gone))[:1] or ([] if lines else gone[:1]))
+        check.removes = general(list(filter(is_about_record, gone))[:1] or ([] if lines else gone[:1]))
     return check
+
+
+def _if_few(lines: list[Line], times: int = 1) -> list[Line]:
+    return lines if len(lines) <= times * FEW_LINES else []
 
 
 def _distinct(texts: Sequence[str]) -> list[str]:

@@ -89,7 +89,9 @@ def _settle_alike(row: RowState, routine: Routine, conversations: Conversations)
 
     try:
         conversation, progress = _unknown_run(row.conversation, conversations)
-        if progress.mismatch or not progress.doubts or not all(map(is_accepted, progress.doubts)):
+        # A row that was cut off at a later step has no answer there to compare.
+        has_last = progress.done in (len(progress.routine.steps), *(doubt.step for doubt in progress.doubts))
+        if progress.mismatch or not has_last or not progress.doubts or not all(map(is_accepted, progress.doubts)):
             return False
     except TabwrightError:  # it was deleted, is running, or had other steps
         return False

@@ -21,7 +21,7 @@ from tabwright.routines.judging import Verdict
 from tabwright.routines.placeholders import filled
 from tabwright.routines.progress import Progress
 from tabwright.routines.volatile import base_language, volatile
-from tabwright.routines.words import Reader, generalised, tokens_of
+from tabwright.routines.words import Reader, generalised
 from tabwright.store.entries import Step
 from tabwright.store.routines import Expect, RoutineFiles
 from tabwright.tools.plan import Plan
@@ -29,13 +29,22 @@ from tabwright.tools.plan import Plan
 MAX_QUESTIONS = 10
 
 
-def higher_amount(amounts: Sequence[str], expect: Expect, values: Mapping[str, str]) -> str | None:
+def higher_amount(
+    amounts: Sequence[str], expect: Expect, values: Mapping[str, str], recorded_values: Mapping[str, str]
+) -> str | None:
     """Each sum is held to the recorded one of its rank, since a balance may stand beside a price."""
     if expect.amounts is None:
         return None
     recorded = sorted(map(_worth, expect.amounts), reverse=True)
     currencies = set(map(_currency, expect.amounts))
-    inputs = {worth for value in values.values() if len(tokens := tokens_of(value)) == 1 for worth in tokens[0].values}
+    # An input is a sum if it was one in the recording. A postcode is none.
+    sums = {worth for amount in expect.amounts for worth in _readings(amount)}
+    inputs = {
+        worth
+        for name, value in values.items()
+        if _readings(recorded_values.get(name, "")) & sums
+        for worth in _readings(value)
+    }
     for rank, amount in enumerate(sorted(amounts, key=_worth, reverse=True)):
         if not recorded and not _currency(amount):
             continue  # on a page that had no price, it may be any figure
@@ -59,7 +68,7 @@ class Consent:
         amounts = plan.elements[-1].amounts if plan.elements else []
         if expect is None or amounts in self._approved:
             return
-        if (amount := higher_amount(amounts, expect, self._progress.values)) is None:
+        if (amount := higher_amount(amounts, expect, self._progress.values, self._progress.recorded)) is None:
             return
         refusal = phrase("amount_higher", amount=amount, recorded=", ".join(expect.amounts or ["0"]))
         detail = f"{plan.elements[-1].name}: {amount}"

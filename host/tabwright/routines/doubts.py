@@ -1,5 +1,7 @@
 """Keeping what an unknown step's page answered, so that the user can accept it later."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from tabwright.routines.checks import Particulars, harmless_in, proposed
@@ -7,11 +9,14 @@ from tabwright.routines.judging import Verdict
 from tabwright.routines.placeholders import each_text
 from tabwright.routines.progress import Doubt, Progress
 from tabwright.store.routines import Check, Expect, ExpectedCall
-from tabwright.store.secrets import Secrets
 
 
 def note_doubt(
-    progress: Progress, verdict: Verdict, particulars: Particulars, secrets: Secrets, call: ExpectedCall | None = None
+    progress: Progress,
+    verdict: Verdict,
+    particulars: Particulars,
+    hidden: Callable[[str], str],
+    call: ExpectedCall | None = None,
 ) -> None:
     """Of a script's calls, one of each kind is kept."""
     if verdict.outcome != "unknown":
@@ -22,6 +27,6 @@ def note_doubt(
         checks = [proposed(page, particulars) or Check()]
         harmless = harmless_in(page, particulars.values)
         doubt.page, doubt.expect = page, Expect(True, checks, known_harmless=harmless, shows_login=page.wants_login)
-    doubt = msgspec.convert(each_text(msgspec.to_builtins(doubt), secrets.redact), Doubt)
+    doubt = msgspec.convert(each_text(msgspec.to_builtins(doubt), hidden), Doubt)
     others = [known for known in progress.doubts if (known.step, known.call) != (doubt.step, call)]
     progress.doubts = [*others, doubt]

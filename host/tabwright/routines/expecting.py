@@ -24,6 +24,7 @@ class Position:
     is_last: bool = True  # no later step changes anything
     is_read_afterwards: bool = False  # so what it brings up is data, which may differ
     next_target: ElementDescriptor | None = None
+    writes_later: bool = False
     logs_in: bool = False
 
 
@@ -72,10 +73,12 @@ def _of_page(step: Step, page: PageOutcome, position: Position, particulars: Par
     if not (_has_answer(step, page, position) if presses(step) else has_written and position.is_last):
         return expect
     check = proposed(page, particulars)
-    if check and not position.is_last and (position.logs_in or _only_turns_page(page, position)):
+    expect.commits = True
+    if check and not position.is_last and position.logs_in:
         expect.commits, check = False, Check(sends=check.sends, keywords=check.keywords, allows_other_words=True)
-    else:
-        expect.commits = True
+    elif check and _only_turns_page(step, page, position):
+        may_say = [*check.says, *check.rows, *check.may_say]
+        expect.commits, check = False, Check(may_say=may_say, sends=check.sends, keywords=check.keywords)
     expect.checks = [check] if check else []
     return expect
 
@@ -101,8 +104,10 @@ def _leads_on(page: PageOutcome, position: Position) -> bool:
     return any(place_of(name, tokens_of(line.text)) is not None for line in page.fresh for name in names)
 
 
-def _only_turns_page(page: PageOutcome, position: Position) -> bool:
-    """As Next does in a long form. A sentence or a new id may tell of something that was stored."""
+def _only_turns_page(step: Step, page: PageOutcome, position: Position) -> bool:
+    """As Next does in a long form. A price, a sentence or a new id may tell of something that was stored."""
+    if not position.writes_later or any(target.amounts for target in step.target or []):
+        return False
     has_told = any(line.mark or is_sentence(line.text) or line.kind == "record" for line in page.fresh)
     has_id = any(len(token.text) > 1 and not token.is_word for token in tokens_of("/".join(page.url.split("/")[3:])))
     return _leads_on(page, position) and not has_told and not has_id

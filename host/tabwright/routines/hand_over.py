@@ -129,12 +129,16 @@ def _is_alike(target: ElementDescriptor | None, wanted: ElementDescriptor, has_r
     """Another control may stand for the recorded one only if it is in its row, and sends the same."""
     if target is None:
         return has_request and not wanted.row
-    if wanted.row and not any(is_same(wanted.row[0], cell) for cell in target.row):
+    cells = target.row[:1] if 0 in wanted.given_cells else target.row
+    if wanted.row and not any(is_same(wanted.row[0], cell) for cell in cells):
         return False
     # A button's markup is its form's path, and then the name and value that it adds.
     if target.role == wanted.role == "button" and target.markup.split()[1:] != wanted.markup.split()[1:]:
         return False
-    return has_request or target.name == wanted.name or bool(wanted.markup and target.markup == wanted.markup)
+    # Outside a row, only the figures in a form's path may tell one slot from the next.
+    if not wanted.row and target.name != wanted.name and wanted.markup and target.role == wanted.role:
+        return target.markup == wanted.markup
+    return has_request or target.name == wanted.name
 
 
 def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:

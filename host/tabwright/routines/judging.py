@@ -10,6 +10,7 @@ from tabwright.phrases import Phrase, phrase
 from tabwright.routines.calls import Call
 from tabwright.routines.checks import FEW_LINES, fresh_lines, is_at, is_named, is_remark, request_name
 from tabwright.routines.figures import Pair, relate_alike
+from tabwright.routines.placeholders import ANY, names_in
 from tabwright.routines.volatile import base_language
 from tabwright.routines.words import Reader, lasting_words
 from tabwright.store.outcome import BROKEN_OFF, LED_TO_LOGIN, PENDING, Line, PageOutcome, SentRequest
@@ -182,11 +183,12 @@ class _Answer:
         errors = [line.text for line in self._lines if line.mark == "error" and not self._is_among(line, known)]
         if not errors:
             return None
-        is_taken = not self._expectation.checks and any(
-            sent.is_write and sent.was_redirected for sent in self._page.requests
-        )
+        # A site that sends the browser on has most often stored something first.
+        is_taken = any(sent.is_write and sent.was_redirected for sent in self._page.requests)
         if is_taken or self._shows_success():
-            return Verdict("unknown", phrase("page_says_both"), _short(errors))
+            return Verdict(
+                "unknown", phrase("page_refused_late") if is_taken else phrase("page_says_both"), _short(errors)
+            )
         return Verdict("failed", phrase("page_refused"), _short(errors))
 
     def judge_checks(self) -> Verdict | None:
@@ -210,8 +212,11 @@ class _Answer:
             if (found := self._find(expected, self._lines)) is None:
                 new = [line.text for line in others if not self._is_among(line, [*required, *known])]
                 return doubt(phrase("page_says_otherwise"), _short(new[:FEW_LINES]))
-            if expected not in check.rows:  # a row's figures are its record's own
+            if expected not in check.rows or not names_in(expected):  # an entered row's figures are its own
                 figures += [replace(pair, line=number) for pair in found]
+        for number, expected in enumerate(check.may_say, len(required) + 1):
+            if ANY not in expected and not check.allows_other_words:
+                figures += [replace(pair, line=number) for pair in self._find(expected, self._lines) or ()]
         if not relate_alike(figures):
             return doubt(phrase("figures_relate_otherwise"))
         if any(self._find(expected, self._page.gone) is None for expected in check.removes):

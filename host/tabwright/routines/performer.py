@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.agent.conversation import Conversation
-from tabwright.agent.steps import FIELD_ERRORS, activates, effect_of, traits_of
+from tabwright.agent.steps import FIELD_ERRORS, activates, effect_of, own_requests, traits_of
 from tabwright.agent.witness import STAMP, Observed
 from tabwright.errors import TabwrightError
 from tabwright.events import ToolCalled
@@ -30,6 +30,7 @@ from tabwright.routines.provenance import reading_of, text_of
 from tabwright.routines.scripts import ScriptWatch
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Step
+from tabwright.store.masking import Mask, is_worth_masking
 from tabwright.store.messages import AssistantMessage, ToolCall
 from tabwright.store.routines import Expect, RoutineStep
 from tabwright.tools.plan import Effect, Plan
@@ -291,6 +292,10 @@ class Performer:
         if verdict and page and page.status in (404, 410) and not progress.acting_since:
             raise StepNoLongerMatches(verdict.reason)
         self._accept(step, verdict)
+        if page and step_activates(step):
+            # No check looks at another site's API, but it may have stored something.
+            foreign = [sent for sent in page.requests if sent not in own_requests(page)]
+            progress.has_committed |= any(sent.is_write and not sent.was_refused for sent in foreign)
         if page and page.wants_login and step.expect and not step.expect.shows_login and not commits(step):
             is_led_away = any(sent.was_redirected for sent in page.requests if sent.is_page)
             if is_led_away or ("url" in arguments and urlsplit(page.url).path != urlsplit(arguments["url"]).path):
@@ -304,9 +309,16 @@ class Performer:
         fields = {field.markup for earlier in progress.routine.steps if input_of(earlier) for field in earlier.find}
         row = filled(step.find[0].row[0], progress.values) if step.find and step.find[0].row else ""
         particulars = Particulars({**progress.values, **self._secrets}, fields, row)
-        note_doubt(progress, verdict, particulars, self._agent.services.secrets)
+        verdict.said = self._hidden(verdict.said)
+        note_doubt(progress, verdict, particulars, self._hidden)
         if not verdict.is_unchecked:
             raise verdict
+
+    def _hidden(self, text: str) -> str:
+        """A page may quote a PIN, which is too short to be masked wherever it stands."""
+        for secret in filter(is_worth_masking, self._secrets.values()):
+            text = Mask(secret, "…").in_text(text)
+        return self._agent.services.secrets.redact(text)
 
     def _expectation(self, step: RoutineStep) -> StepExpectation:
         progress = self._progress

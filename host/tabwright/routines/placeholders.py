@@ -92,4 +92,5 @@ def filled_element(
         row, markup = row[:1], ""
     elif name != filled(element.name, recorded) and element.role == "link":
         row, markup = [], ""
-    return msgspec.structs.replace(element, name=name, context=context, row=row, markup=markup)
+    given = [at for at, cell in enumerate(element.row[: len(row)]) if names_in(cell)]
+    return msgspec.structs.replace(element, name=name, context=context, row=row, given_cells=given, markup=markup)

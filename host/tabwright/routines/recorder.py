@@ -44,6 +44,7 @@ class Recorder:
                 is_last=not any(map(changes_something, later)),
                 is_read_afterwards=any(traits_of(step.tool).is_watchable for step in later),
                 next_target=next(map(target_of, acting), None),
+                writes_later=any(map(writes_of, later)),
             )
             self._add(chosen, position)
 
@@ -205,9 +206,7 @@ class Recorder:
             return replace(expect, commits=True, downloads=downloads_of(made))
         if presses(made) and any(field.role == "password" for field in self._unsent):
             typed = {(field.name, field.markup) for field in self._unsent if field.role not in ("checkbox", "switch")}
-            position = Position(
-                position.is_last, position.is_read_afterwards, position.next_target, len(typed) <= LOGIN_FIELDS
-            )
+            position = dataclasses.replace(position, logs_in=len(typed) <= LOGIN_FIELDS)
         if sets_off(made):
             self._unsent = []
         expected = expect_of(call, position, self._particulars(made))

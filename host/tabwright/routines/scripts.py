@@ -152,7 +152,7 @@ class ScriptWatch:
             )
             verdict = await checking.verdict_on(self._agent, made.tab_id, began, page, expectation)
         if verdict:
-            note_doubt(progress, verdict, given, self._agent.services.secrets, ExpectedCall(tool, selector))
+            note_doubt(progress, verdict, given, self._agent.services.secrets.redact, ExpectedCall(tool, selector))
             if not verdict.is_unchecked:
                 raise verdict
         self._made.add((tool, selector))

@@ -78,14 +78,20 @@ def innermost(calls: Sequence[Call]) -> list[Call]:
 def require_finished(calls: Sequence[Call]) -> None:
     """A routine without its last step would succeed at every run, and store nothing."""
     steps = [call.step for call in innermost(calls)]
-    presses_at = [at for at, step in enumerate(steps) if presses(step)]
-    if not presses_at:
+    # Cancel, or a link to somewhere else, finishes nothing.
+    tries = [at for at, step in enumerate(steps) if sets_off(step) or (presses(step) and step.outcome.error)]
+    if not tries:
         return
-    last = steps[presses_at[-1]]
+    last = steps[tries[-1]]
     has_failed = last.outcome.error is not None and last.outcome.took_effect == "no"
-    pressed_at = max((at for at in presses_at if not steps[at].outcome.error), default=-1)
+    pressed_at = max((at for at in tries if not steps[at].outcome.error), default=-1)
     has_unsent = any(traits_of(step.tool).typed or traits_of(step.tool).parts for step in steps[pressed_at + 1 :])
-    if (has_failed and (last.outcome.error == "denied" or has_unsent)) or (sets_off(last) and was_refused(last)):
+    denied_at = max((at for at in tries if steps[at].outcome.error == "denied"), default=None)
+    is_denied = denied_at is not None and not any(step.outcome.took_effect == "yes" for step in steps[denied_at:])
+    is_retried = (
+        denied_at is not None and pressed_at > denied_at and _is_same_target(steps[denied_at], steps[pressed_at])
+    )
+    if (is_denied and not is_retried) or (has_failed and has_unsent) or was_refused(last):
         raise TabwrightError("invalid_arguments", phrase("job_not_finished"))
 
 

@@ -1,5 +1,6 @@
 """Whether a page's line says what a recorded one said. It knows no word of any language but those for dates."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,10 +16,15 @@ from tabwright.routines.volatile import volatile
 if TYPE_CHECKING:
     import regex
 
-UNSPACED = r"\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}"  # each letter of these is taken for a word
+UNSPACED = (
+    r"\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}"  # each letter of these is taken for a word
+)
 MIN_ID_CHARS = 4  # from here on, a figure may be an id that happens to have no letter
-MAX_ENDING_CHARS = 3
-INFLECTED_WORDS = 3  # after a figure
+SOME_ID = "X123"
+ISO_DATE = re.compile(r"(\d{4})-\d\d-(\d\d)")
+MIN_STEM_CHARS = 3
+MAX_ENDING_CHARS = 4  # of both forms together
+INFLECTED_WORDS = 2  # after a figure
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Token:
 
     @property
     def is_word(self) -> bool:
-        return not any(map(str.isdigit, self.text))
+        return self.text.endswith("%") or not any(map(str.isdigit, self.text))
 
     @property
     def may_be_id(self) -> bool:
@@ -65,7 +71,7 @@ def _token_pattern() -> "regex.Pattern[str]":
     number = rf"(?:(?<![\w)])[-−])?(?:{volatile('number').pattern})"
     identifier = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z0-9]*[0-9])(?=[a-z0-9]*[a-z])[a-z0-9]+"
     word = rf"[{UNSPACED}]\p{{M}}*|[\p{{sc=Latin}}\p{{M}}]+|[[\p{{L}}\p{{M}}]--[\p{{sc=Latin}}{UNSPACED}]]+"
-    return regex.compile(rf"{identifier}|(?<figure>{number})|{word}", regex.IGNORECASE | regex.VERSION1)
+    return regex.compile(rf"100 ?%|{identifier}|(?<figure>{number})|{word}|\p{{So}}", regex.IGNORECASE | regex.VERSION1)
 
 
 def normalised(text: str) -> str:
@@ -75,7 +81,7 @@ def normalised(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def tokens_of(text: str, language: str = "en") -> tuple[Token, ...]:
-    """Words, figures and ids, without punctuation. Their places are those in the normalised text."""
+    """Words, symbols, figures and ids, placed in the normalised text. "100%" is a word, since it means all."""
     text = normalised(text)
     dates = [found.span() for found in volatile("date", "day", "age", "name", language=language).finditer(text)]
     return tuple(
@@ -113,7 +119,8 @@ def is_same(first: str, second: str) -> bool:
 
 def generalised(line: str, values: Mapping[str, str], language: str) -> str:
     """With a placeholder for each input that it quotes. Of two that overlap, the longer counts."""
-    text, tokens = normalised(line), tokens_of(line, language)
+    text = normalised(_apart_from_particles(line, values))
+    tokens = tokens_of(text, language)
     found: list[tuple[int, int, str]] = []
     for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
         part, at = tokens_of(value, language), -1
@@ -127,6 +134,27 @@ def generalised(line: str, values: Mapping[str, str], language: str) -> str:
     for start, end, name in sorted(found):
         general, done = f"{general}{escaped(text[done:start])}{{{{{name}}}}}", end
     return general + str(escaped(text[done:]))
+
+
+def without_ids(text: str) -> str:
+    """An id's value is never compared, and it may be a key or a password that the page has issued."""
+    for token in reversed(tokens_of(text)):
+        is_in_placeholder = any(found.start() < token.start < found.end() for found in PLACEHOLDER.finditer(text))
+        if (
+            token.may_be_id
+            and not (token.values or token.is_date or is_in_placeholder)
+            and len(token.text) >= MIN_ID_CHARS
+        ):
+            text = text[: token.start] + SOME_ID + text[token.end :]
+    return text
+
+
+def _apart_from_particles(line: str, values: Mapping[str, str]) -> str:
+    """Arabic and Hebrew join "for" and "and" to the name that follows."""
+    for value in values.values():
+        if is_distinctive(value) and unicodedata.bidirectional(value[0]) in ("R", "AL"):
+            line = re.sub(rf"(?<=\w)(?={re.escape(value)}\b)", " ", line)
+    return line
 
 
 def _is_meant(value: str, text: str, token: Token) -> bool:
@@ -147,16 +175,29 @@ class Reader:
 
     def figures_of(self, expected: str, line: str) -> tuple[Pair, ...] | None:
         """The figures of both, side by side. None if the line says something else."""
-        tokens = tokens_of(line, self.language)
+        tokens = tokens_of(_apart_from_particles(line, self.values), self.language)
         matches = {0: _Match()}
         for part in self._parts(expected):
             steps = (step for at, match in matches.items() for step in self._advanced(part, tokens, at, match))
             if not (matches := dict(steps)):
                 return None
-        return matches[len(tokens)].figures if len(tokens) in matches else None
+        return matches[len(tokens)].figures if len(tokens) in matches and self._has_days(expected, line) else None
 
     def says(self, expected: str, line: str) -> bool:
         return self.figures_of(expected, line) is not None
+
+    def _has_days(self, expected: str, line: str) -> bool:
+        """A date that repeated an input in the page's own notation must have this run's day."""
+
+        def has_day(date: re.Match[str], text: str) -> bool:
+            shown = volatile("day", "date", language=self.language).findall(normalised(text))
+            # A time alone has neither a month's name nor a year.
+            days = [day for day in shown if date[1] in day or volatile("day", language=self.language).search(day)]
+            return any(int(figure) == int(date[2]) for day in days for figure in re.findall(r"\d+", day))
+
+        given = ((old, self.values.get(name, "")) for name, old in self.recorded.items())
+        dates = [(ISO_DATE.fullmatch(old), ISO_DATE.fullmatch(new)) for old, new in given]
+        return all(has_day(new, line) for old, new in dates if old and new and has_day(old, expected))
 
     def _parts(self, expected: str) -> Iterator[Token | Slot]:
         pieces = PLACEHOLDER.split(expected)
@@ -197,7 +238,7 @@ class Reader:
 
     def _is_inflected(self, recorded: str, now: str, match: _Match) -> bool:
         stem = next((at for at, pair in enumerate(zip_longest(recorded, now)) if pair[0] != pair[1]), len(now))
-        is_near = stem >= MAX_ENDING_CHARS and max(len(recorded), len(now)) - stem <= MAX_ENDING_CHARS
+        is_near = stem >= MIN_STEM_CHARS and len(recorded) + len(now) - 2 * stem <= MAX_ENDING_CHARS
         if not is_near or match.counted is None or match.words_since >= INFLECTED_WORDS:
             return False
         return changes_plural(match.counted, self.language)

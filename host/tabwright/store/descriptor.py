@@ -20,6 +20,7 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     secret: bool = False  # a password or card field
     row: list[str] = []  # the cells of its row or card
     had_twins: bool = False  # only the figures and dates in `row` told it from another; without a row, nothing did
+    given_cells: list[int] = []  # the places in `row` that hold a run's input, which must stand there as it is
     markup: str = ""  # what a server knows it by: a field's name, or the path of a link or a form
     page_id: str = ""  # a number of its page's address that its words repeat, as on the page of one invoice
     is_region: bool = False  # a table or the like, whose `name` is its caption or its columns

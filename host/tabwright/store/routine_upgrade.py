@@ -1,4 +1,4 @@
-"""Brings a routine of version 1 or 2 to version 3. It changes a TOML document or plain JSON in place."""
+"""Brings a routine of version 1 or 2 to version 3. It changes the data in place."""
 
 import re
 from difflib import get_close_matches

@@ -1,5 +1,6 @@
 """Routines, each a TOML file."""
 
+import copy
 import re
 import tomllib
 from collections.abc import Iterator
@@ -143,7 +144,7 @@ class RoutineFiles:
             version = document.get("version")
             if isinstance(version, int) and version > VERSION:
                 raise TabwrightError("invalid_config", phrase("routine_newer", path=path))
-            return self._upgraded(name) if version in (1, 2) else routine_in(document)
+            return self._upgraded(name, document) if version in (1, 2) else routine_in(document)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError, OSError) as error:
             raise TabwrightError("invalid_config", phrase("routine_unusable", path=path, cause=str(error))) from None
 
@@ -190,7 +191,8 @@ class RoutineFiles:
 
     def delete(self, name: str) -> None:
         self._existing(name).unlink()
-        self.path(name).with_suffix(".toml.old").unlink(missing_ok=True)
+        for ending in ("old", "v1", "v2"):
+            self.path(name).with_suffix(f".toml.{ending}").unlink(missing_ok=True)
 
     @contextmanager
     def _edited(self, name: str) -> Iterator[Any]:
@@ -202,17 +204,16 @@ class RoutineFiles:
         yield document
         write_atomically(self.path(name), tomlkit.dumps(document).encode())
 
-    def _upgraded(self, name: str) -> Routine:
-        import tomlkit
-
-        document = tomlkit.parse(self._text(name))
+    def _upgraded(self, name: str, stored: dict[str, Any]) -> Routine:
+        """The file as it was is kept beside it, since a comment inside a rewritten check is lost."""
+        upgraded = copy.deepcopy(stored)
         with suppress(AttributeError, KeyError, TypeError):  # reading it says what is wrong
-            upgrade(document)
-        document["version"] = VERSION
-        text = tomlkit.dumps(document)
-        routine = routine_in(tomllib.loads(text))
+            upgrade(upgraded)
+        upgraded["version"] = VERSION
+        routine, text = routine_in(copy.deepcopy(upgraded)), self._text(name)
         with suppress(OSError):  # a file that is read-only can still be run
-            write_atomically(self.path(name), text.encode())
+            write_atomically(self.path(name).with_suffix(f".toml.v{stored['version']}"), self.path(name).read_bytes())
+            write_atomically(self.path(name), _rewritten(text, stored, upgraded).encode())
         return routine
 
     def _existing(self, name: str) -> Path:
@@ -235,6 +236,22 @@ def as_toml(routine: Routine) -> str:
     if not routine.scheduled_inputs:
         del document["scheduled_inputs"]
     return tomlkit.dumps(document)
+
+
+def _rewritten(text: str, stored: dict[str, Any], upgraded: dict[str, Any]) -> str:
+    """Changes only what differs, and so keeps the comments elsewhere. If tomlkit can't, it is written anew."""
+    import tomlkit
+
+    with suppress(LookupError, ValueError):
+        document: Any = tomlkit.parse(text)
+        document["version"] = VERSION
+        for step, before, after in zip(document["steps"], stored["steps"], upgraded["steps"], strict=True):
+            for key in (key for key in after if after[key] != before.get(key)):
+                step.pop(key, None)
+                step[key] = after[key]
+        if tomllib.loads(edited := tomlkit.dumps(document)) == upgraded:
+            return edited
+    return tomlkit.dumps(upgraded)
 
 
 def routine_in(document: dict[str, Any]) -> Routine:

@@ -13,8 +13,8 @@ from tabwright.store.entries import Step
 from tabwright.store.outcome import Line, PageOutcome
 from tabwright.store.routines import Expect
 
-RECORDED = {"name": "Ada", "count": "7", "note": "Ring twice.\nThen wait."}
-GIVEN = {"name": "Grace", "count": "1.234,5", "note": "Leave it"}
+RECORDED = {"name": "Ada", "count": "7", "day": "2027-01-05", "guest": "أحمد", "note": "Ring twice.\nThen wait."}
+GIVEN = {"name": "Grace", "count": "1.234,5", "day": "2027-03-09", "guest": "ليلى", "note": "Leave it"}
 
 
 def is_accepted(recorded, now, language):
@@ -45,6 +45,10 @@ def is_accepted(recorded, now, language):
         ("pl", "Dostawa w piątek, 30 października", "Dostawa w poniedziałek, 2 listopada"),
         ("ar", "تم حفظ الطلب ١٢ باسم Ada يوم الاثنين", "تم حفظ الطلب ٣٤٥ باسم Grace يوم الخميس"),
         ("ja", "Adaさんの注文は2027年1月4日に届きます。", "Graceさんの注文は2027年12月25日に届きます。"),
+        ("ja", "9時5分に保存しました。", "14時0分に保存しました。"),
+        ("ko", "Ada님의 주문이 저장되었습니다.", "Grace님의 주문이 저장되었습니다."),
+        ("ar", "تم الحجز لأحمد.", "تم الحجز لليلى."),
+        ("en", "Booked for 5 January 2027", "Booked for 9 March 2027"),
         ("zh", "已为Ada保存订单12", "已为Grace保存订单345"),
     ],
 )
@@ -66,6 +70,10 @@ def test_lines_are_compared_apart_from_inputs_ids_and_dates(language, recorded, 
         ("en", "Order placed", "Order placed\nBut it can't be shipped."),
         ("en", "Status: PAID", "Status: VOID"),
         ("en", "Sent to 12 Market Street", "Sent to 14 Marine Street"),
+        ("en", "100% complete", "25% complete"),
+        ("en", "Payment ✅", "Payment ❌"),
+        ("en", "Booked for 5 January 2027", "Booked for 10 March 2027"),
+        ("tr", "1 işlem başarılı", "2 işlem başarısız"),
         ("tr", "3 kayıt kaydedildi", "1 kayıt kaydedilmedi"),
         ("ar", "تم استيراد ١٢ من ١٢", "تم استيراد ٣ من ١٢"),
         ("ja", "保存しました。", "保存できませんでした。"),
@@ -83,7 +91,8 @@ def test_other_words_and_other_relations_are_no_success(language, recorded, now)
         (["$5.00"], ["$4.99"], None, None),
         (["5,00 €"], ["5.000,00 €"], None, "5.000,00 €"),
         (["5,00 €"], ["49,90 €"], 50, None),
-        (["5,00 €"], ["1 234,50 €"], None, None),  # an input
+        (["7,00 €"], ["1 234,50 €"], None, None),  # an input
+        (["5,00 €"], ["1 234,50 €"], None, "1 234,50 €"),
         (["$900.00", "$5.00"], ["$900.00", "$50.00"], None, "$50.00"),
         (["٥ ج.م"], ["٥٠ ج.م"], None, "٥٠ ج.م"),
         (["$5.00"], ["£5.00"], None, "£5.00"),
@@ -92,7 +101,7 @@ def test_other_words_and_other_relations_are_no_success(language, recorded, now)
     ],
 )
 def test_a_higher_amount_is_found_in_any_notation(recorded, now, ceiling, higher):
-    assert higher_amount(now, Expect(amounts=recorded, ceiling=ceiling), GIVEN) == higher
+    assert higher_amount(now, Expect(amounts=recorded, ceiling=ceiling), GIVEN, RECORDED) == higher
 
 
 def test_braces_that_were_recorded_stay_and_values_are_never_filled_twice():

@@ -3,8 +3,8 @@ import { withoutCredentials } from "./credentials";
 
 const MAX_KEYWORDS = 20;
 const MAX_BODY_BYTES = 100_000;
-// Values with digits or spaces are ids, tokens and typed text.
-const KEYWORD = /^[a-z_-]{1,24}$/i;
+// Longer figures, and values with spaces, are ids, tokens and typed text.
+const KEYWORD = /^([a-z_-]{1,24}|\d{1,2})$/i;
 
 export interface RequestBody {
   formData?: Record<string, unknown[]>;
