@@ -104,3 +104,17 @@ def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, si
     assert [body["city"] for _, body in posts(site) if "city" in body] == ["London", "New York", "Paris", "Wilmslow"]
     panel.sees("Run all again")
     picture(panel, "rows", ".routine-rows")
+
+
+def test_undoing_what_a_run_filled_in(chromium, model):
+    model.will(call("fill_form", fields=FIELDS), "The form is filled in, and not sent.")
+    panel, tab = panel_beside(chromium, "/new")
+    panel.say("Enter Ada Lovelace from London. Don't submit.")
+    panel.click(".approval .primary")
+    panel.sees("Ada Lovelace", ".receipt")
+    panel.find(".ending")
+    assert "Ada Lovelace" in chromium.call("get_tab_content", tab_id=tab)["content"]
+    picture(panel, "undo")
+    panel.press("Undo")
+    panel.sees("What Undo did")
+    assert "Ada Lovelace" not in chromium.call("get_tab_content", tab_id=tab)["content"]
