@@ -75,6 +75,7 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["wait_for",{"icon":"pointer","subject":["to","text","selector"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["shell",{"icon":"terminal","subject":["command"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["agent",{"icon":"agent","subject":["description","prompt"],"typed":null,"file":null,"urls":null,"has_steps":true}],
+  ["describe_tools",{"icon":"puzzle","subject":["query"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["remember",{"icon":"memory","subject":["name"],"typed":"value","file":null,"urls":null,"has_steps":false}],
   ["recall",{"icon":"memory","subject":["query"],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["web_fetch",{"icon":"globe","subject":["url"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
@@ -91,7 +92,7 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["read_table",{"icon":"file","subject":["path","selector"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["write_table",{"icon":"file","subject":["path"],"typed":null,"file":"download","urls":null,"has_steps":false}],
   ["list_tabs",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":"given","has_steps":false}],
-  ["open_tab",{"icon":"tab","subject":["url"],"typed":null,"file":null,"urls":"given","has_steps":false}],
+  ["open_tab",{"icon":"tab","subject":["url"],"typed":null,"file":null,"urls":"sources","has_steps":false}],
   ["close_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["activate_tab",{"icon":"tab","subject":[],"typed":null,"file":null,"urls":null,"has_steps":false}],
   ["get_tab_content",{"icon":"tab","subject":["selector","prompt"],"typed":null,"file":"download","urls":"sources","has_steps":false}],
@@ -193,7 +194,7 @@ export interface BrowserCalls {
   "browser.session": { call: Record<never, never>; reply: string };
   "downloads.keep": { call: { id: number; upload: Upload; author: string }; reply: WrittenFile };
   "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null }; reply: Acted };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null; is_for_model: boolean }; reply: Acted };
   "page.begin": { call: { page: Checked }; reply: null };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
@@ -258,6 +259,7 @@ export interface Acted {
   earlier_values?: Array<string | null>;
   has_closed?: boolean;
   has_downloads?: boolean;
+  is_shortened?: boolean;
 }
 export interface Activity {
   id: number;

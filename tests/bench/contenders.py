@@ -66,7 +66,7 @@ class Tabwright(McpClient):
         self.tab = None
 
     def open(self, url):
-        self.tab = json.loads(self.call("open_tab", url=url, tab_id=self.tab))["id"]
+        self.tab = json.loads(self.call("open_tab", url=url, tab_id=self.tab, read=False))["id"]
 
     def read(self):
         return self.call("get_tab_content", tab_id=self.tab, max_length=10**8)

@@ -6,7 +6,7 @@ from selenium.webdriver import Keys
 
 from tests.support.engines import duckduckgo_page
 from tests.support.screen import Panel, Screen, downloaded
-from tests.support.scripted_model import call, results
+from tests.support.scripted_model import call, offered, results
 from tests.support.site import Response, json_response
 from tests.support.waiting import wait
 
@@ -126,7 +126,7 @@ def test_research_with_tasks_sub_agents_a_question_and_a_report(browser, model, 
     )
 
     def reply(request):
-        if any(tool["function"]["name"] == "agent" for tool in request["tools"]):
+        if "agent" in offered(request):
             return step(request) if callable(step := next(main)) else step
         if not (last := results(request)):
             both.wait()

@@ -1,8 +1,14 @@
 """Pages on which a result once said something other than what the page showed or held."""
 
-import pytest
+import base64
+import io
 
+import pytest
+from PIL import Image
+
+from tests.support.chat import Chat
 from tests.support.pages import annotation, document_in
+from tests.support.scripted_model import call
 from tests.support.site import Response
 
 pytestmark = pytest.mark.sampled_in_chromium
@@ -170,3 +176,92 @@ def test_suggestions_without_the_markup_of_options_stay_open(show):
     page = show("""<input id=city role=combobox onblur="menu.innerHTML = ''"
         onkeyup="menu.innerHTML = '<p style=margin:0;line-height:40px>Berlin</p>'"><div id=menu></div>""")
     assert "Berlin" in page.do("fill", "#city", value="Ber")
+
+
+def test_printing_is_reported_and_blocks_nothing(show):
+    page = show("""<button onclick="print()">Page</button><button onclick="const frame = document.createElement('iframe');
+        document.body.append(frame); frame.contentWindow.onbeforeprint = onbeforeprint; frame.contentWindow.print()">Part</button>
+        <script>onbeforeprint = () => window.printed = true</script>""")
+    for name in ("Page", "Part"):
+        assert "asked to print" in page.do("click", f"text={name}")
+    assert page.run("return window.printed") is None
+
+
+def test_a_change_of_a_drawing_is_reported(show):
+    page = show("""<svg width=300 height=150 onmouseup="if (event.target.id === 'to') insertAdjacentHTML('beforeend', '<line x2=9 />')">
+        <rect id=from width=40 height=40 /><rect id=to x=200 width=40 height=40 /></svg>
+        <canvas id=pad onclick="getContext('2d').fillRect(10, 10, 3, 3)"></canvas>""")
+    assert page.do("drag", "#from", to="50,50") == "Nothing changed."
+    assert "it had 2 shapes, and now has 3" in page.do("drag", "#from", to="#to")
+    assert "The drawing changed" in page.do("click", "#pad")
+
+
+def test_a_picture_of_a_zoomed_page_shows_the_element(show, browser):
+    page = show(
+        "<div style='height:900px'></div><div id=box style='margin-left:90px;width:100px;height:60px;background:red'></div>"
+    )
+    with browser.extension_page() as driver:
+        driver.execute_script("return chrome.tabs.setZoom(arguments[0], 1.5)", page.id)
+    try:
+        shot = page.screenshot(selector="#box", path="zoomed.png")
+        data = browser.call("shell", command="base64 -w0 zoomed.png")["stdout"]
+    finally:
+        with browser.extension_page() as driver:
+            driver.execute_script("return chrome.tabs.setZoom(arguments[0], 0)", page.id)
+    picture = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
+    assert (picture.width * shot["scale"], picture.height * shot["scale"]) == pytest.approx((100, 60), abs=1)
+    assert picture.crop((2, 2, picture.width - 2, picture.height - 2)).getcolors()[0][1:] == ((255, 0, 0),)
+    assert len(picture.crop((2, 2, picture.width - 2, picture.height - 2)).getcolors()) == 1
+
+
+def test_a_frozen_tab_is_woken_and_keeps_its_page(browser, site):
+    if browser.name == "firefox":
+        return  # it only unloads tabs, which test_tabs.py covers
+    driver, url = browser.driver, site.add("/cold", "<input id=note>")
+    front = driver.current_window_handle
+    driver.switch_to.new_window("tab")
+    driver.get(url)
+    driver.execute_script("note.value = 'Kept'")
+    [tab] = browser.call("list_tabs", url_pattern="/cold")
+    [other] = browser.call("list_tabs", url_pattern="about:blank")
+    browser.call("activate_tab", tab_id=other["id"])
+    driver.execute_cdp_cmd("Page.setWebLifecycleState", {"state": "frozen"})
+    driver.switch_to.window(front)
+    assert '"Kept"' in browser.call("get_tab_content", tab_id=tab["id"])["content"]
+
+
+@pytest.mark.full
+@pytest.mark.timeout(300)
+def test_a_huge_page_is_waited_for_while_it_is_being_read(show):
+    """The page stands in for a busy machine: it answers slowly when a read looks for its click handlers."""
+    rows = "<tr><td>Row<td>1" * 5000
+    page = show(f"""<table>{rows}</table><p id=slow>End</p><script>let isFirst = true;
+        Object.defineProperty(slow, "ondblclick", {{get() {{
+            for (const end = Date.now() + 16000 * isFirst; Date.now() < end; ); isFirst = false }}}})</script>""")
+    assert "End" in page.read(max_length=10**6)
+
+
+async def test_a_model_gets_a_page_as_it_opens_and_its_menu_only_once(browser, site, app, model, home):
+    menu = "<nav>" + "".join(f"<a href=/{number}>Department {number}</a>" for number in range(40)) + "</nav>"
+    site.add("/7", f"{menu}<h1>Seven</h1>")
+    url = site.add("/start", f"{menu}<h1>Start</h1>")
+    home.configure({"permissions.allow_sites": [site.origin], "permissions.mode": "auto"})
+    model.will(
+        call("open_tab", url=url),
+        call("click", selector="text=Department 7"),
+        call("get_tab_content"),
+        call("open_tab", url=url, read=False),
+        "Done",
+    )
+    await (chat := Chat(app)).say("Go to seven")
+    opened, clicked, read, unread = chat.results
+    assert not any("error" in result for result in chat.results), chat.results
+    assert "# Start" in opened["content"] and opened["status"] == "complete" and "content" not in unread
+    assert (
+        "# Seven" in clicked["changes"]
+        and "As before" in clicked["changes"]
+        and "Department 20" not in clicked["changes"]
+    )
+    assert "Department 20" in read["content"]
+    assert "content" not in browser.call("open_tab", url=url)
+    assert "# Start" in browser.call("open_tab", url=url, read=True)["content"]

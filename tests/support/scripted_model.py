@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections import deque
 
 from tests.support.site import Response, Site, json_response
@@ -11,6 +12,12 @@ _call_ids = itertools.count(1)
 
 def call(name, /, **arguments):
     return {"name": name, "arguments": json.dumps(arguments)}
+
+
+def offered(request):
+    """The names of the tools that a request offers, also through `use_tool`."""
+    tools = {tool["function"]["name"]: tool["function"]["description"] for tool in request.get("tools", [])}
+    return set(re.findall(r"^(\w+)\(", tools.pop("use_tool", ""), re.MULTILINE)) | tools.keys()
 
 
 def results(request):

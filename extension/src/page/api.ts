@@ -7,6 +7,7 @@ import { activity, awaitFrames, watch } from "./activity";
 import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { dragApi } from "./drag";
+import { changeOfDrawings, noteDrawings } from "./drawing";
 import { fieldApi } from "./fields/api";
 import { editApi, noteFields } from "./fields/edits";
 import { editorFrameOf, fieldOf } from "./fields/field";
@@ -78,6 +79,7 @@ export const api = {
   activity,
   offers,
   changeOfLook,
+  changeOfDrawings,
   state,
   words,
   withSecretsMasked,
@@ -147,6 +149,7 @@ export const api = {
     const elements = handles.map(unchangedElementOf);
     noteAction(elements[0]);
     noteLook(elements[0]);
+    noteDrawings(elements[0]);
     if (isRecorded) noteFields(elements, fills);
     return isRecorded && fills ? elements.map(heldValue) : [];
   },

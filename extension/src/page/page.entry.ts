@@ -5,6 +5,7 @@ import { phrase } from "../bridge/phrases";
 import type { Fault } from "../protocol";
 import { catchUp } from "./activity";
 import { api, documentId, type PageApi } from "./api";
+import { announceLongWork } from "./at-work";
 import { stale } from "./locate";
 import { forgetRows } from "./rows";
 import { secretSpellings, withSecretsMasked } from "./secrets";
@@ -73,6 +74,7 @@ function answer(call: PageCall): PageReply {
     const isElsewhere = call.origin !== undefined && call.origin !== location.origin;
     if (isElsewhere || (call.document ?? documentId) !== documentId) throw stale(phrase("the_page_meant"));
     countFrom(call.nextStamp);
+    announceLongWork();
     catchUp();
     forgetRows();
     return { value: (api[call.method] as (...inputs: unknown[]) => unknown)(...call.inputs), ...about() };

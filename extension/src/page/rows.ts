@@ -8,6 +8,7 @@ const MAX_CELLS = 40;
 const MAX_CELL_CHARS = 200;
 const MAX_ROW_DEPTH = 10;
 const NEIGHBOURS = 4;
+const MAX_STEADY_TEXTS = 20_000;
 export const ROW = "tr, li, [role=row], [role=listitem]";
 export const NAVIGATION = "nav, [role=navigation], .paginator, .pagination, .pager";
 const BUTTON = "button, [role=button], [role=menuitem]";
@@ -22,6 +23,8 @@ export interface Cell {
   element: Element;
 }
 
+// Each read asks about much the same texts, and the patterns are slow.
+const steadyTexts = new Map<string, string>();
 let memories = new Map<unknown, Map<Element, unknown>>();
 
 /** Each row is read once between two calls of this. */
@@ -66,6 +69,16 @@ export function rowsOf(control: Element): Element[] {
 
 /** Without the ages, prices, counts and measures that change while one looks at a page. */
 export function steady(text: string): string {
+  let known = steadyTexts.get(text);
+  if (known === undefined) {
+    if (steadyTexts.size > MAX_STEADY_TEXTS) steadyTexts.clear();
+    known = withoutFigures(text);
+    steadyTexts.set(text, known);
+  }
+  return known;
+}
+
+function withoutFigures(text: string): string {
   const language = pageLanguage();
   const ageless = text.replace(volatile("age", language), "");
   if (!/\p{Nd}/u.test(ageless)) return squash(ageless);

@@ -77,7 +77,7 @@ function linesOf(tree: Box): Line[] {
       return;
     }
     const { element, isBlock, spaced } = item;
-    if (element === tree.element) return; // a remark of the read's own
+    if (element === tree.element || item.isHint) return; // a remark of the read's own
     if (item.kind === "control" && item.role !== "link") {
       lines.push({ text: controlText(item), kind: "control" });
       open.text += " ";

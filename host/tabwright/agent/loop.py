@@ -8,6 +8,7 @@ import msgspec
 from tabwright.agent import repetition
 from tabwright.agent.agent import Agent
 from tabwright.agent.compaction import compact
+from tabwright.agent.offer import Offer, as_meant
 from tabwright.agent.prompts import standing_instructions, system_prompt
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Notice, Status
@@ -30,7 +31,7 @@ class FreeLoop:
 
     async def run(self) -> Done:
         agent, transcript = self.agent, self.agent.transcript
-        prefix = await self._prefix()
+        prefix, offer = await self._prefix()
         await self._tell_of_missing_tools()
         repeats = repetition.Repetition()
         text, pauses_told = "", len(agent.pause.reports)
@@ -43,9 +44,10 @@ class FreeLoop:
             pauses_told = len(agent.pause.reports)
             transcript.deliver()
             agent.save()
-            completion = await self._complete(prefix)
-            text, calls = completion.message.text, completion.message.tool_calls
-            transcript.add(completion.message)
+            completion = await self._complete(prefix, offer)
+            message = as_meant(completion.message)
+            text, calls = message.text, message.tool_calls
+            transcript.add(message)
             agent.caller.emit(completion.usage)
             if completion.stop_reason == "refusal":
                 agent.caller.emit(Notice.of(phrase("provider_declined")))
@@ -65,13 +67,14 @@ class FreeLoop:
 
     async def warm(self, draft: UserMessage | None) -> None:
         if not self.agent.transcript.messages:
-            await self.model.warm(await self._prefix(), self.agent.caller.emit)
+            prefix, _ = await self._prefix()
+            await self.model.warm(prefix, self.agent.caller.emit)
 
-    async def _prefix(self) -> Prompt:
+    async def _prefix(self) -> tuple[Prompt, Offer]:
         """The constant part of every request of a run."""
         agent = self.agent
         tools = await agent.toolbox.enabled(agent.role)
-        specs = await agent.toolbox.specs(tools)
+        offer = Offer.of(tools, await agent.toolbox.specs(tools), reads_only=agent.guard.reads_only)
         agent.caller.tool_names = list(tools)
         agent.caller.lists_controls = False
         agent.caller.is_model, agent.caller.sees_images = True, self.info.sees_images
@@ -81,7 +84,7 @@ class FreeLoop:
             agent.extra_prompt,
             standing_instructions(agent.services.config.settings.agent.instructions),
         ]
-        return Prompt(system_prompt([tool.advice for tool in tools.values()], extras), [], specs)
+        return Prompt(system_prompt(offer.advice, extras), [], offer.specs), offer
 
     async def _tell_of_missing_tools(self) -> None:
         agent = self.agent
@@ -91,10 +94,11 @@ class FreeLoop:
                 if line not in before:
                     agent.caller.emit(Notice.of(line))
 
-    async def _complete(self, prefix: Prompt) -> Completion:
+    async def _complete(self, prefix: Prompt, offer: Offer) -> Completion:
         retries, overflow = OVERFLOW_RETRIES, None
         while True:
             prompt = await self._fitted(prefix, overflow)
+            prompt.messages = offer.as_sent(prompt.messages)
             try:
                 completion = await self.agent.stream(self.model, prompt, self.agent.caller.emit)
             except TabwrightError as error:

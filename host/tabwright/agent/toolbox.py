@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from tabwright.discovery import members
@@ -90,8 +90,14 @@ class Toolbox:
             tool = await self._find(name, caller)
         except Exception as error:
             return ToolResult.failure(as_known(error))
-        context = Context(self._services, caller, guard, name, call_id, outer=outer, run=self.call)
+        definitions = partial(self._specs_for, caller)
+        context = Context(
+            self._services, caller, guard, name, call_id, outer=outer, run=self.call, definitions=definitions
+        )
         return await run_call(tool, arguments, context, lambda: self._require_enabled(name))
+
+    async def _specs_for(self, caller: Caller) -> list[ToolSpec]:
+        return await self.specs({name: tool for name, tool in (await self.all()).items() if name in caller.tool_names})
 
     def _require_enabled(self, name: str) -> None:
         if not self.is_enabled(name):

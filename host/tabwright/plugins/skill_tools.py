@@ -45,7 +45,7 @@ class RunScript(Struct):
     args: Annotated[list[str], Meta(description="Command-line arguments")] = []
 
 
-@tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]))
+@tool(Effect.NONE, replayed=False, card=Card("puzzle", ["reference_name", "skill_name"]), is_common=True)
 async def load_skill(arguments: LoadSkill, context: Context) -> dict[str, Any]:
     """Get a skill's instructions, scripts and references."""
     skill = SkillStore(context.services.paths).get(arguments.skill_name)

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from tabwright.agent.steps import activates, effect_of, own_requests, traits_of, writes_of
+from tabwright.agent.witness import as_object
 from tabwright.events import ToolFinished
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Entry, Shown, Step
 from tabwright.store.routines import RoutineStep
 from tabwright.tools.plan import Effect
+from tabwright.tools.tabs import get_tab_content
 
 SELECTORS = ("selector", "to")
 
@@ -35,8 +39,20 @@ def calls_in(entries: Sequence[Entry]) -> list[Call]:
     for index, entry in enumerate(entries):
         if isinstance(entry, Step):
             shown = next((later.event for later in entries[index : index + 4] if isinstance(later, Shown)), None)
-            calls.append(Call(entry, shown.result if isinstance(shown, ToolFinished) else None))
+            calls += _with_read_apart(Call(entry, shown.result if isinstance(shown, ToolFinished) else None))
     return calls
+
+
+def _with_read_apart(call: Call) -> list[Call]:
+    """A tab that was opened and read in one call makes two steps, since a routine keeps a read only if it needs it."""
+    step = call.step
+    if not traits_of(step.tool).opens_tab or call.field("content") is None:
+        return [call]
+    opening = replace(
+        step, arguments={name: value for name, value in as_object(step.arguments).items() if name != "read"}
+    )
+    reading = Step(get_tab_content.name, {"tab_id": step.tab_id}, [], step.tab_id, call.field("url"))
+    return [Call(opening, call.result), Call(reading, call.result)]
 
 
 def target_of(step: Step) -> ElementDescriptor | None:

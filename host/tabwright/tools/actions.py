@@ -30,10 +30,7 @@ class Click(Struct):
     count: Annotated[int, Meta(ge=1, le=3)] = 1
     dismiss: Annotated[bool, Meta(description="Answer a confirm dialog with Cancel")] = False
     answer: Annotated[str, Meta(max_length=10_000, description="For a prompt dialog")] | None = None
-    x: (
-        Annotated[Pixels, Meta(description="With y: CSS pixels from the top left of selector, or of the viewport")]
-        | None
-    ) = None
+    x: Annotated[Pixels, Meta(description="With y: CSS pixels within selector, or the viewport")] | None = None
     y: Pixels | None = None
     tab_id: int | None = None
 
@@ -125,9 +122,12 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
     advice="In a page's text, {selector} follows each thing that you can use: pass it without the braces. An action's "
     "result shows what changed, so you seldom need to read the page again.",
     traits=Traits(presses=always, shows_outcome=True, text="answer"),
+    is_common=True,
+    may_only_read=True,
 )
 async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResult:
-    """Click an element, and get what changed. A selector is an annotation, CSS, text=Visible words or label=Words."""
+    """Click an element, and get what changed. A selector is an annotation, CSS, text=Words, label=Words
+    or row=Words >> SELECTOR."""
     if plan.effect is Effect.ACTS:
         real_click = pages.Click(arguments.button, arguments.count, _spot(arguments))
         return await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss, answer=arguments.answer)
@@ -157,7 +157,9 @@ async def _plan_drag(arguments: Drag, context: Context) -> PagePlan:
     return await pressing(plan, context, gesture)
 
 
-@page_action(Effect.ACTS, _plan_drag, traits=Traits(presses=always, shows_outcome=True))
+@page_action(
+    Effect.ACTS, _plan_drag, traits=Traits(presses=always, shows_outcome=True), summary='to: a selector or "dx,dy"'
+)
 async def drag(arguments: Drag, plan: PagePlan, context: Context) -> ToolResult:
     """Drag an element."""
     plan.require_targets()

@@ -120,7 +120,7 @@ async def _describe(context: Context) -> str:
     traits=Traits(code="command"),
 )
 async def shell(arguments: Shell, plan: CommandPlan, context: Context) -> ToolResult:
-    """Run a shell command in the workspace, which holds the same files as the opfs tools."""
+    """Run a shell command on the opfs tools' files."""
     words = plan.adapter.shell_words(arguments.command)
     return await run_command(
         plan, context, words, Options(), working_dir=arguments.working_dir, timeout_secs=arguments.timeout_secs

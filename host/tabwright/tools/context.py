@@ -9,6 +9,7 @@ from typing import Any
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Emit, Event, Question, Task
+from tabwright.models.base import ToolSpec
 from tabwright.phrases import Phrase, phrase
 from tabwright.store.entries import Changed, Step
 from tabwright.tools.guard import Guard
@@ -82,7 +83,9 @@ class Context:
     began: float = field(default_factory=time.time)
     deadline: asyncio.Timeout | None = None
     outer: "Context | None" = None  # the call that made this one, such as a script's
-    run: "Callable[[str, Any, Caller, Guard, str, Context], Awaitable[ToolResult]] | None" = None  # for `nesting`
+    # For the calls that a call makes.
+    run: "Callable[[str, Any, Caller, Guard, str, Context | None], Awaitable[ToolResult]] | None" = None
+    definitions: Callable[[], Awaitable[list[ToolSpec]]] | None = None  # of the caller's tools
     _pauses: int = 0
     _left: float | None = None
 

@@ -92,6 +92,9 @@ class Tool:
     # The most that one of its calls does, for MCP's hints. By default it follows from `effect`.
     changes: Literal["nothing", "adds", "destroys"] | None = None
     card: Card | None = None
+    is_common: bool = False  # a model gets its definition with every request, and of any other only a line
+    summary: str = ""  # for that line, where its name and its arguments' names don't say enough
+    may_only_read: bool = False  # some calls of it do, though `effect` says more, so it is offered in read mode
     advice: str = ""  # for the system prompt of an agent that has the tool
     # None for a tool that keeps its own time, by `Context.timeout`.
     timeout_secs: float | None = 30
@@ -115,6 +118,9 @@ class Options(TypedDict, total=False):
     traits: Traits
     changes: Literal["nothing", "adds", "destroys"]
     card: Card
+    is_common: bool
+    summary: str
+    may_only_read: bool
     advice: str
     timeout_secs: float | None
     describe: Callable[[Context], Awaitable[str]]

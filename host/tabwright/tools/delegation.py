@@ -26,9 +26,9 @@ class StartAgent(Struct):
     touches=lambda arguments: Touches(tab=arguments.tab_id),
     replayed=False,
     card=Card("agent", ["description", "prompt"], has_steps=True),
-    advice="Hand independent parts of a large job to sub-agents, which see only the prompt that you give them.",
     timeout_secs=None,
     traits=Traits(calls_tools="agent", reading="result", text="prompt"),
+    summary="A sub-agent for part of a large job. It sees only prompt",
 )
 async def agent(arguments: StartAgent, context: Context) -> dict[str, str]:
     """Give a job to a sub-agent and get its answer. Several can run at once. A researcher only searches and reads;

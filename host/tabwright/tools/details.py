@@ -75,6 +75,7 @@ async def _plan_remembering(arguments: Remember, context: Context) -> RememberPl
     replayed=False,
     changes="destroys",
     card=Card("memory", ["name"], typed="value"),
+    summary="A detail of the user's, for later chats",
 )
 async def remember(arguments: Remember, plan: RememberPlan, context: Context) -> SavedText:
     """Propose keeping a detail of the user's, such as an address, for later chats. No passwords or cards."""
@@ -96,6 +97,7 @@ async def _plan_recalling(arguments: Recall, context: Context) -> RecallPlan:
     touches=lambda arguments: Touches(user=True),
     replayed=False,
     card=Card("memory", ["query"]),
+    summary="Try before asking for an address",
 )
 async def recall(arguments: Recall, plan: RecallPlan, context: Context) -> dict[str, Any]:
     """Get the user's remembered details, such as an address. Try it before asking for one."""

@@ -20,8 +20,8 @@ WHOLE = 2**62
 DEFAULT_FIND_LENGTH = 2_000
 MAX_SEARCHED_LENGTH = 5_000_000
 
-SummaryPrompt = Annotated[str, Meta(description="Return only the answer to this, from a summary model")]
-Find = Annotated[str, Meta(max_length=1000, description="Return only the passages that best match this")]
+SummaryPrompt = Annotated[str, Meta(description="Have a summary model answer this")]
+Find = Annotated[str, Meta(max_length=1000, description="Give only the passages that match this")]
 MaxLength = Annotated[int, Meta(gt=0)]
 Offset = Annotated[int, Meta(ge=0, description="next_offset of a cut result")]
 

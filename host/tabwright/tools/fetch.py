@@ -65,9 +65,10 @@ async def _plan(arguments: WebFetch, context: Context) -> Plan:
     card=Card("globe", ["url"], file="download", urls="sources"),
     advice="web_fetch is quicker than a tab, but runs no scripts, and has a login only with tab_id.",
     traits=Traits(reading="content", is_watchable=True, address="url"),
+    is_common=True,
 )
 async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolResult:
-    """Fetch a URL. Gives a page's main text, or a PDF or Office document, as Markdown, and other text as it is."""
+    """Fetch a URL. Gives the main text of a page, PDF or Office document as Markdown."""
     url = urls.typed(arguments.url)
     # What a login fetched is not kept, since other conversations share the cache.
     is_shared = arguments.tab_id is None and not arguments.encoding

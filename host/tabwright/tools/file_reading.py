@@ -63,6 +63,7 @@ class _Text:
     card=CARD,
     timeout_secs=TIMEOUT_SECS,
     traits=Traits(reading="content", is_watchable=True),
+    summary="Text, PDF, Office or image",
 )
 async def opfs_read(arguments: ReadArguments, plan: Plan, context: Context) -> ToolResult:
     """Read a workspace file: text, PDF or Office documents as lines (over 200 need find, offset or limit), or an

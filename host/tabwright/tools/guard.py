@@ -84,6 +84,11 @@ class Guard:
         """Whether it can be read without a question."""
         return True
 
+    @property
+    def reads_only(self) -> bool:
+        """Whether the user has chosen read mode."""
+        return False
+
     def may_only_read(self, tab: Tab) -> bool:
         """Whether its page can be read without a question, but not acted on."""
         return False

@@ -52,9 +52,9 @@ async def plan_writing_file(arguments: Any, context: Context) -> Plan:
     plan_writing_file,
     touches=the_workspace,
     card=Card("file", ["path"], file="download"),
-    advice="Files that you write go to the user's workspace, where they can download them.",
     timeout_secs=TIMEOUT_SECS,
     traits=Traits(text="content"),
+    summary="The user can download it",
 )
 async def opfs_write(arguments: WriteArguments, plan: Plan, context: Context) -> WrittenFile:
     """Save a file in the workspace, where the user can download it. content is text, or a data: URL for bytes."""

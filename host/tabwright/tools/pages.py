@@ -25,6 +25,7 @@ from tabwright.tools.plan import Effect, PageUse, Plan
 from tabwright.tools.result import ToolResult
 
 MAX_CHANGES = 6000
+PAGE_SECS = 120  # for a huge page on a busy machine. The extension gives up sooner on one that makes no progress.
 Selector = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -162,6 +163,7 @@ def page_action(
         "users": Users.USUAL | Users.PAGE_OPERATOR,
         "touches": its_tab,
         "is_step": True,
+        "timeout_secs": PAGE_SECS,
         "card": Card("pointer", ["to", "text", "selector"]),
     }
     return tool(effect, prepare, **(usual | options))
@@ -182,6 +184,7 @@ async def perform(
     plan.require_targets()
     caller = context.caller
     act = Act(plan.checked, plan.target, action, accept_dialogs, answer, caller.accepted_questions, caller.is_recorded)
+    act.is_for_model = caller.is_model and not context.wants_whole
     acted = await run_action(act, context)
     if acted.has_closed:
         caller.forget_tab(plan.tab.id)
@@ -212,6 +215,7 @@ def _in_words(acted: Acted, outcome: StepOutcome, saved: Saved, context: Context
     part = part_of(changed_text(acted), 0, WHOLE if context.wants_whole else MAX_CHANGES)
     lines += [*saved.warnings, *lines_of(acted.notes), part.content.rstrip()]
     if part.truncated:
-        where = f" from offset {part.next_offset}" if acted.navigated else ""
+        # An offset fits a read only where nothing was left out.
+        where = f" from offset {part.next_offset}" if acted.navigated and not acted.is_shortened else ""
         lines.append(f"(Cut. get_tab_content has the rest{where}.)")
     return "\n".join(filter(None, lines)) or "Nothing changed."

@@ -9,7 +9,7 @@ from tabwright.tools.context import Context
 from tabwright.tools.plan import Effect, Plan
 
 P = TypeVar("P", bound=Plan)
-SaveTo = Annotated[str, Meta(min_length=1, description="Workspace path at which to store all of it")]
+SaveTo = Annotated[str, Meta(min_length=1, description="Workspace path for all of it")]
 
 
 def saving(plan: P, path: str | None) -> P:

@@ -55,6 +55,7 @@ def _touches(arguments: ExecuteScript) -> Touches:
     traits=Traits(
         presses=lambda arguments: arguments.get("target") == "page", shows_outcome=True, reading="result", code="code"
     ),
+    summary="An async JavaScript function's body",
 )
 async def execute_script(arguments: ExecuteScript, plan: Plan, context: Context) -> ToolResult:
     """Run the body of an async JavaScript function, and get what it returns. The sandbox has no DOM or network."""

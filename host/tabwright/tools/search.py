@@ -33,6 +33,7 @@ async def _plan(arguments: WebSearch, context: Context) -> Plan:
     card=Card("search", ["query"], urls="given"),
     timeout_secs=120,
     traits=Traits(reading="results", text="query"),
+    is_common=True,
 )
 async def web_search(arguments: WebSearch, plan: Plan, context: Context) -> list[SearchResult]:
     """Search the web. Gives titles, URLs and snippets."""

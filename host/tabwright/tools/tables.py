@@ -39,7 +39,7 @@ class ReadTable(Struct):
     next: Annotated[Selector, Meta(description="The control that turns its pages")] | None = None
     path: Annotated[str, Meta(description="Read this CSV, XLSX or PDF file instead")] | None = None
     sheet: str | None = None
-    save_to: Annotated[str, Meta(description="A .csv, .xlsx or .json path for all rows")] | None = None
+    save_to: Annotated[str, Meta(description="A .csv, .xlsx or .json path")] | None = None
     limit: Annotated[int, Meta(ge=0, description="Rows to show")] | None = None
     include_links: bool = False
     columns: Annotated[list[str], Meta(min_length=1, description="Only these")] | None = None
@@ -91,6 +91,7 @@ def _touches(arguments: ReadTable) -> Touches:
     card=Card("file", ["path", "selector"], file="download"),
     timeout_secs=READ_SECS,
     traits=Traits(reading="rows", is_watchable=True, names_region=True, for_routine=_with_all_rows),
+    is_common=True,
 )
 async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> ToolResult:
     """Read a whole table, virtual grid or list of cards, by default the tab's largest. Shows its first 10 rows."""

@@ -15,7 +15,7 @@ from tabwright.tools.definition import Card, Touches, Users, its_tab, tool
 from tabwright.tools.downloads import Saved, save_downloads
 from tabwright.tools.excerpt import WHOLE, Find, MaxLength, Offset, SummaryPrompt, excerpt, joined
 from tabwright.tools.notes import lines_of
-from tabwright.tools.pages import PagePlan, admit_arrival, plan_reading
+from tabwright.tools.pages import PAGE_SECS, PagePlan, admit_arrival, plan_reading
 from tabwright.tools.patterns import Pattern, matches_of
 from tabwright.tools.plan import Effect, Load, PageUse, Plan
 from tabwright.tools.result import ToolResult
@@ -43,6 +43,7 @@ class OpenArguments(Struct):
     active: bool = True
     window_id: int | None = None
     wait_until_loaded: bool = True
+    read: bool | None = None
 
 
 class OneTab(Struct):
@@ -50,7 +51,7 @@ class OneTab(Struct):
 
 
 class ReadArguments(Struct):
-    tab_id: int
+    tab_id: int | None = None
     selector: str | None = None
     prompt: SummaryPrompt | None = None
     max_length: MaxLength | None = None
@@ -110,12 +111,13 @@ async def _plan_opening(arguments: OpenArguments, context: Context) -> Plan:
     touches=_tab_in_front,
     is_step=True,
     changes="adds",
-    card=Card("tab", ["url"], urls="given"),
+    card=Card("tab", ["url"], urls="sources"),
     timeout_secs=None,
     traits=Traits(only_moves=True, shows_outcome=True, opens_tab=True, address="url"),
+    is_common=True,
 )
 async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> ToolResult:
-    """Open a URL in a new tab, or in the tab tab_id."""
+    """Open a URL in a new tab, or in the tab tab_id, and read it."""
     wait_secs = context.timeout(LOAD_SECS) if arguments.wait_until_loaded else 0
     blocked = context.guard.blocked_sites()
     opened = await context.services.browser.request(
@@ -132,7 +134,25 @@ async def open_tab(arguments: OpenArguments, plan: Plan, context: Context) -> To
     if opened.wants_sign_in:
         shown["warning"] = phrase("browser_wants_sign_in", tab=tab.id).for_model()
     saved = await save_downloads(tab.id, context) if opened.has_downloads else Saved()
-    return ToolResult(shown | saved.fields(), tab_id=None if opened.has_closed else tab.id, outcome=saved.outcome())
+    result = ToolResult(shown | saved.fields(), tab_id=None if opened.has_closed else tab.id, outcome=saved.outcome())
+    is_default = context.caller.is_model and not context.wants_whole and arguments.wait_until_loaded
+    wants_page = arguments.read or (arguments.read is None and is_default and not opened.has_downloads)
+    return await _with_page(result, tab.id, context) if wants_page and not opened.has_closed else result
+
+
+async def _with_page(opened: ToolResult, tab_id: int, context: Context) -> ToolResult:
+    """The read is a call of its own, which the guard judges. If it fails, the tab is open all the same."""
+    assert context.run
+    guard = context.guard.for_inner_call()
+    read = await context.run(
+        get_tab_content.name, {"tab_id": tab_id}, context.caller, guard, context.call_id, context.outer
+    )
+    page = {name: value for name, value in read.value.items() if name not in ("tab_id", "used_selector")}
+    if read.error:
+        page = {"warning": phrase("opened_but_unread", cause=read.error.phrase).for_model()}
+    if warning := joined(opened.value.get("warning"), page.get("warning")):
+        page["warning"] = warning
+    return replace(opened, value=opened.value | page, cut=read.cut, images=read.images)
 
 
 async def _plan_closing(arguments: OneTab, context: Context) -> Plan:
@@ -184,11 +204,13 @@ async def _plan_read(arguments: ReadArguments, context: Context) -> PagePlan:
     touches=lambda arguments: replace(its_tab(arguments), workspace=saves(arguments)),
     replayed=saves,
     card=Card("tab", ["selector", "prompt"], file="download", urls="sources"),
-    advice='"This page" is the user\'s current tab: read it with get_tab_content before you answer.',
+    advice='"This page" is the user\'s current tab: read it before you answer.',
     traits=Traits(reading="content", reads_page=True, is_watchable=True, names_region=True, text="find"),
+    is_common=True,
+    timeout_secs=PAGE_SECS,
 )
 async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Context) -> ToolResult:
-    """Read a tab as Markdown. A {selector} follows each control, link and main region: pass it to other tools."""
+    """Read a tab as Markdown. A {selector} follows each control."""
     page = await context.services.browser.request(
         ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.lists_controls)
     )

@@ -37,7 +37,7 @@ class ListTasks(Struct):
     pass
 
 
-@tool(Effect.NONE, users=AGENTS, replayed=False, card=CARD, advice="For work of many steps, keep a task list.")
+@tool(Effect.NONE, users=AGENTS, replayed=False, card=CARD, summary="For work of many steps")
 async def create_task(arguments: CreateTask, context: Context) -> Task:
     """Add a task to the checklist that the user sees."""
     tasks = context.caller.tasks

@@ -42,11 +42,12 @@ async def _plan(arguments: RunTools, context: Context) -> Plan:
     is_step=True,
     changes="destroys",
     card=Card("code", ["code"]),
-    advice="Never retype or page through bulk data: move it with read_table, save_to, downloads and shell. To repeat "
-    "steps for rows or pages, look at one, then loop in run_tools, with CSS, label= or text= selectors, since "
-    "annotations end with their page. Check each result there, as a site may refuse a row.",
+    advice="Never retype bulk data: move it with read_table, save_to, downloads and shell. To repeat "
+    "steps for rows or pages, look at one, then loop in run_tools, without annotations, which end with their "
+    "page. Check each result, as a site may refuse a row.",
     timeout_secs=None,
     traits=Traits(calls_tools="script", reading="result", code="code"),
+    is_common=True,
 )
 async def run_tools(arguments: RunTools, plan: Plan, context: Context) -> ToolResult:
     """Run the body of an async JavaScript function in which `await tools.NAME({…})` calls any of your tools. Their

@@ -119,6 +119,7 @@ async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
     card=Card("pointer", ["value", "selector"], typed="value"),
     advice="fill replaces an editor's whole document; with find, only that text.",
     traits=Traits(presses=_submits, shows_outcome=True, typed="value", sets_value=True),
+    is_common=True,
 )
 async def fill(arguments: Fill, plan: PagePlan, context: Context) -> ToolResult:
     """Set a field's or an editor's text, a date or a number, choose an option, or check a box with "true"."""
@@ -148,9 +149,9 @@ async def _plan_form(arguments: FillForm, context: Context) -> PagePlan:
     Effect.ACTS,
     _plan_form,
     card=Card("pointer", ["submit"], typed="fields"),
-    advice="Use fill_form for several fields.",
     timeout_secs=MANY_KEYS_SECS,
     traits=Traits(presses=_submits, shows_outcome=True, sets_value=True, parts=_parts_of_form),
+    is_common=True,
 )
 async def fill_form(arguments: FillForm, plan: PagePlan, context: Context) -> ToolResult:
     """Fill fields in turn, then click submit. It stops at the first failure."""
@@ -191,9 +192,9 @@ async def _plan_typing(arguments: TypeText, context: Context) -> PagePlan:
     Effect.ACTS,
     _plan_typing,
     card=Card("pointer", ["text", "selector"], typed="text"),
-    advice="type_text is for terminals and for boxes that take one key at a time.",
     timeout_secs=MANY_KEYS_SECS,
     traits=Traits(presses=_types_enter, shows_outcome=True, typed="text", text="text"),
+    summary="For terminals",
 )
 async def type_text(arguments: TypeText, plan: PagePlan, context: Context) -> ToolResult:
     """Type at the caret, key by key, clearing nothing. A newline is Enter."""

@@ -15,7 +15,7 @@ from tests.support.docker_daemon import IMAGE, DockerDaemon
 from tests.support.home import Home
 from tests.support.hub import Hub
 from tests.support.mcp_site import McpSite
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, offered
 from tests.support.settings_screen import SettingsScreen
 from tests.support.waiting import wait
 
@@ -226,20 +226,20 @@ def test_prompts(open_section):
 
 
 def test_tools(open_section, home, model):
-    def offered():
+    def on_offer():
         page.chat()
-        return {tool["function"]["name"] for tool in model.prompts[0].get("tools", [])}
+        return offered(model.prompts[0])
 
     page = open_section("tools")
     page.find(".tool-switches")
     switches = sorted(page.unused())
-    assert offered() <= {name.split(".")[1] for name in switches}
+    assert on_offer() <= {name.split(".")[1] for name in switches}
     for name in switches:
         page.enter(name, False)
     wait(lambda: len(home.config.settings.tools) == len(switches))
     page.set("tools.opfs_list.enabled", True)
     assert [name for name in switches if page.value(name)] == ["tools.opfs_list.enabled"]
-    assert offered() == {"opfs_list"}
+    assert on_offer() == {"opfs_list"}
     assert_all_used(page)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tabwright.events import Done, Failed, Question, TasksChanged, Text, ToolCalled, ToolFinished, Usage
 from tests.support.chat import assert_well_paired
-from tests.support.scripted_model import call, results
+from tests.support.scripted_model import call, offered, results
 from tests.support.site import Response, json_response
 
 
@@ -45,7 +45,7 @@ async def test_a_tool_that_is_switched_off_is_hidden_and_refused(chat, model, ho
     home.configure({"tools.list_tasks.enabled": False})
     model.will(call("list_tasks"), "Done")
     await chat.say("List")
-    assert "list_tasks" not in [tool["function"]["name"] for tool in model.prompts[0]["tools"]]
+    assert "list_tasks" not in offered(model.prompts[0])
     assert chat.results[0]["code"] == "denied"
 
 

@@ -3,14 +3,14 @@ import threading
 import pytest
 
 from tabwright.events import Approval, Done, SubAgentEvent, Text, ToolFinished
-from tests.support.scripted_model import call, results
+from tests.support.scripted_model import call, offered, results
 from tests.support.site import json_response
 
 TASKS = {"create_task", "update_task", "list_tasks"}
 
 
 def tools_of(prompt):
-    return {tool["function"]["name"] for tool in prompt["tools"]}
+    return offered(prompt) - {"describe_tools"}
 
 
 async def test_it_has_a_context_and_a_task_list_of_its_own(chat, model):
@@ -42,7 +42,7 @@ async def test_each_type_has_its_tools(chat, model):
     assert researcher == TASKS | {"web_search", "web_fetch", "list_tabs", "get_tab_content", "read_table"}
     assert operator >= TASKS | {"open_tab", "get_tab_content", "click", "fill", "execute_script"}
     assert not operator & {"web_fetch", "shell", "opfs_write"}
-    assert general == parent - {"agent", "ask_user"}
+    assert general == parent - {"agent", "ask_user", "remember"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from tests.support.home import Calls
-from tests.support.scripted_model import call, results
+from tests.support.scripted_model import call, offered, results
 from tests.support.site import json_response
 from tests.support.terminal import Terminal
 
@@ -47,7 +47,8 @@ def test_tools_are_listed_as_a_model_gets_them(home, model):
     listed = json.loads(home.run("tools", "--json").stdout)
     model.will("Hi")
     home.run("ask", "Hi")
-    assert listed == [tool["function"] for tool in model.prompts[0]["tools"]]
+    assert {tool["name"] for tool in listed} == offered(model.prompts[0])
+    assert all(tool["function"] in listed for tool in model.prompts[0]["tools"][:-1])  # the last is use_tool
     for tool in listed:
         jsonschema.Draft202012Validator.check_schema(tool["parameters"])
         assert tool["description"]

@@ -3,7 +3,7 @@
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
 import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
-import { allNew, type Changes, changesBetween, isChange } from "./changes";
+import { allNew, type Changes, changesBetween, isChange, withoutRedrawn } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
 import type { Frame } from "./frame";
 import { HELD_DIALOGS, Holder } from "./holding";
@@ -23,7 +23,7 @@ const TYPING = new Set(["fill", "fillform", "typetext"]);
 const NEVER_REPEATED = new Set(["typetext", "follow", "travel"]);
 
 type Call = BrowserCalls["page.act"]["call"];
-type Report = Changes & Pick<Acted, "tab" | "navigated">;
+type Report = Changes & Pick<Acted, "tab" | "navigated" | "is_shortened">;
 
 export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">> {
   const { tab } = page;
@@ -99,10 +99,13 @@ async function confirmTargets(page: Page, { target, action, is_recorded }: Call)
 }
 
 /** "Nothing changed" is a claim too, so it is made only after a second look. */
-async function reportOn({ page, frame, settler, isTrusted, unsent }: Input, { action, target }: Call): Promise<Report> {
+async function reportOn(
+  { page, frame, settler, isTrusted, unsent }: Input,
+  { action, target, is_for_model }: Call,
+): Promise<Report> {
   page.follow();
   if (!TYPING.has(action.action)) await settler.settle();
-  let report = await whatChanged(page);
+  let report = await whatChanged(page, is_for_model);
   const { seen } = settler;
   const hasChanged = () => isChange(unsent ? changesBetween(unsent, page.baseline?.lines ?? []) : report);
   const isSilent = () =>
@@ -114,11 +117,14 @@ async function reportOn({ page, frame, settler, isTrusted, unsent }: Input, { ac
   while (isSilent() && (isClick || isEnter) && report.tab.url === page.checked.url && Date.now() < deadline) {
     if (!(await settler.answersLate())) break;
     await settler.settle();
-    report = await whatChanged(page);
+    report = await whatChanged(page, is_for_model);
   }
   if (action.action === "hover" && !isTrusted && !isChange(report)) {
     throw new TabwrightError("unavailable", phrase("hover_unanswered"));
   }
+  const mayHaveDrawn = target && (action.action === "drag" || (isSilent() && /^(click|press)$/.test(action.action)));
+  const drawn = mayHaveDrawn && (await frame.call("changeOfDrawings").catch(() => null));
+  if (drawn) page.tab.notes.remark(drawn);
   const look = isSilent() && isClick && (await frame.call("changeOfLook").catch(() => null));
   if (look) page.tab.notes.remark(look);
   return report;
@@ -179,7 +185,7 @@ async function performOther(input: Input, action: Call["action"], target: Target
   }
 }
 
-export async function whatChanged(page: Page): Promise<Report> {
+export async function whatChanged(page: Page, isForModel = false): Promise<Report> {
   const { tab } = page;
   const before = page.baseline;
   const after = await page.read().catch(() => undefined);
@@ -191,8 +197,15 @@ export async function whatChanged(page: Page): Promise<Report> {
   page.baseline = after;
   const navigated = before?.document !== after.document;
   const changes = before && !navigated ? changesBetween(before.lines, after.lines) : allNew(after.lines);
+  const text = before && isForModel ? withoutRedrawn(changes.text, before.lines, after.lines) : changes.text;
   // The address of the document that was read, which is what the host must check.
-  return { tab: { ...asTab(now), url: page.top.url }, ...changes, navigated };
+  return {
+    tab: { ...asTab(now), url: page.top.url },
+    ...changes,
+    text,
+    is_shortened: text !== changes.text,
+    navigated,
+  };
 }
 
 async function frontTab({ windowId, active }: chrome.tabs.Tab): Promise<number | undefined> {

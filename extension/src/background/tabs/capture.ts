@@ -103,6 +103,9 @@ async function takePicture({ tab }: Page, rect?: Rect): Promise<string> {
     return (await tabs.captureTab(tab.id, rect ? { rect } : {})).split(",")[1] ?? "";
   }
   if (!(await tab.devtools.attach())) throw new TabwrightError("unavailable", phrase("screenshot_refused"));
-  const options = rect ? { clip: { ...rect, scale: 1 }, captureBeyondViewport: true } : {};
+  // The debugger measures in the pixels of a page that is not zoomed.
+  const zoom = await chrome.tabs.getZoom(tab.id);
+  const clip = rect && Object.fromEntries(Object.entries(rect).map(([side, length]) => [side, length * zoom]));
+  const options = clip ? { clip: { ...clip, scale: 1 }, captureBeyondViewport: true } : {};
   return (await tab.devtools.send<{ data: string }>("Page.captureScreenshot", options)).data;
 }

@@ -4,10 +4,10 @@ import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
 import type { PageApi } from "../../page/api";
 import type { PageCall, PageReply } from "../../page/page.entry";
+import { patientlyAwaited } from "./patience";
 import type { TabSession } from "./session";
 import { sleep, tabById } from "./tabs";
 
-const SILENT_MS = 12_000;
 const CRASH_PROBES = 4;
 const PROBE_MS = 100;
 
@@ -93,12 +93,7 @@ export class Frame {
   }
 
   private async answered(reply: Promise<string>): Promise<string> {
-    const silence = sleep(SILENT_MS).then(async () => {
-      // The page stands still for as long as the user thinks about its question.
-      while (this.tab.devtools.heldQuestion) await this.tab.devtools.heldQuestion.promise.then(() => sleep(SILENT_MS));
-      return undefined;
-    });
-    const text = await Promise.race([reply, silence]);
+    const text = await patientlyAwaited(this.tab, reply);
     if (text !== undefined) return text;
     throw new TabwrightError("timeout", phrase("page_silent"));
   }

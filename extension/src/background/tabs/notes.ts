@@ -38,6 +38,7 @@ export class TabNotes {
   addDialog({ kind, text: said, outcome }: Dialog, url: string): void {
     const text = pageWords(said);
     if (kind === "open") this.trouble(phrase("popup_blocked", { address: JSON.stringify(text) }), url);
+    if (kind === "print") this.remark(phrase("print_skipped"));
     // The page can forge what it tells of its own dialogs.
     if (!DIALOG_KINDS.includes(kind) || !DIALOG_OUTCOMES.includes(outcome)) return;
     if (kind === "alert") this.alerts = [...this.alerts.slice(1 - MAX_NOTES), { text, url, time: Date.now() }];

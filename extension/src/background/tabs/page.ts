@@ -12,6 +12,7 @@ import { isBlocked } from "./blocking";
 import { addressOf, Frame, hasOwnAddress } from "./frame";
 import { allFrames, childrenOf, type FrameInfo, isOnSite, lineage } from "./frames";
 import { wake } from "./loading";
+import { thaw } from "./patience";
 import { type Reading, type TabSession, tabSession } from "./session";
 import { sleep, tabJustSeen } from "./tabs";
 
@@ -26,6 +27,7 @@ export async function withPage<T>(checked: Checked, signal: AbortSignal, work: (
   return tab.inTurn(checked.blocked, signal, async () => {
     if (isBlocked(checked.url, checked.blocked)) throw new TabwrightError("denied", phrase("that_site_blocked"));
     await wake(browserTab, signal);
+    if (browserTab.frozen) await thaw(tab);
     return work(new Page(tab, checked, signal));
   });
 }

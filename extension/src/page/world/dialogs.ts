@@ -29,6 +29,8 @@ export interface Dialog {
 let policy: DialogPolicy = { accept: false, answer: null };
 let since: number | undefined;
 let lastCall: number | undefined;
+let lastAction: number | undefined;
+const withoutPrinting = new WeakSet<object>();
 let isWrapped = false;
 let dialogs: Dialog[] = [];
 
@@ -38,7 +40,8 @@ let dialogs: Dialog[] = [];
  */
 export function answerDialogs(given: DialogPolicy | null): void {
   lastCall = performance.now();
-  if (given) [policy, since] = [given, lastCall];
+  if (given) [policy, since, lastAction] = [given, lastCall, lastCall];
+  if (given) for (let index = 0; index < window.length; index++) keepFromPrinting(window[index]);
   if (isWrapped) return;
   isWrapped = true;
   // A function that the page has put there opens nothing that blocks.
@@ -52,10 +55,20 @@ export function answerDialogs(given: DialogPolicy | null): void {
   }
   wrap(window, "open", (proceed, [url]) => {
     const opened = proceed();
+    keepFromPrinting(opened);
     // Without a real click, Firefox blocks it.
     if (BROWSER === "firefox" && !opened && age(since) < POLICY_MS) keep("open", url, "dismissed");
     return opened;
   });
+  keepFromPrinting(window);
+  // Pages print a part of themselves through a frame that they make for it.
+  const contentWindow = Object.getOwnPropertyDescriptor(HTMLIFrameElement.prototype, "contentWindow") ?? {};
+  wrap(contentWindow, "get", (proceed) => {
+    const inner = proceed();
+    if (age(lastAction) < POLICY_MS) keepFromPrinting(inner);
+    return inner;
+  });
+  Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", contentWindow);
   // From the moment that the user takes over, dialogs are theirs, and so are the alerts that no call has reported.
   const giveWay = ({ isTrusted }: Event) => {
     if (!isTrusted) return;
@@ -66,6 +79,23 @@ export function answerDialogs(given: DialogPolicy | null): void {
   };
   for (const type of ["pointerdown", "keydown", "wheel"]) {
     addEventListener(type, giveWay, { capture: true, passive: true });
+  }
+}
+
+/**
+ * The print dialog blocks its tab, and not even the debugger can close it. Our own click looks like the user's to a
+ * page in Chromium, so only the time since the last action tells whose it is.
+ */
+function keepFromPrinting(target: Window | null | undefined): void {
+  try {
+    if (!target || withoutPrinting.has(target.print)) return;
+    wrap(target, "print", (proceed) => {
+      const isOurs = age(lastAction) < POLICY_MS || age(since) < ANSWERING_MS;
+      return isOurs ? keep("print", "", "dismissed") : proceed();
+    });
+    withoutPrinting.add(target.print);
+  } catch {
+    // It is another site's window.
   }
 }
 

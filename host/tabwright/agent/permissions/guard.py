@@ -305,6 +305,10 @@ class ModelGuard(UserGuard):
         is_wanted = scope.names(target) or (target.site in scope.sources and scope.covers(target))
         return is_wanted and super().may_see_frame(url)
 
+    @property
+    def reads_only(self) -> bool:
+        return self._scope.mode == "read"
+
     def may_only_read(self, tab: Tab) -> bool:
         lasting = self._script.approved if self._script else []
         needs = [one for one in self._open(rules.acting(place(tab.url), self._scope)) if one not in lasting]

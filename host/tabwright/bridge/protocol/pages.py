@@ -253,6 +253,7 @@ class Acted(Struct):
     earlier_values: list[str | None] = []  # of each target of a fill
     has_closed: bool = False  # the tab
     has_downloads: bool = False
+    is_shortened: bool = False  # `text` only names the lines that were drawn anew
 
 
 class Act(BrowserCall[Acted], tag="page.act"):
@@ -264,6 +265,7 @@ class Act(BrowserCall[Acted], tag="page.act"):
     only_dialogs: list[str] | None = None  # if given, a confirm or a prompt that asks anything else is dismissed
     is_recorded: bool = False  # its outcome will be asked for
     hold_id: str | None = None  # if given, it waits at each `Hold` for the answer of a `NextHold` of this id
+    is_for_model: bool = False  # which has seen the page before, so what is only drawn anew is left out
 
 
 class Picture(Struct):
