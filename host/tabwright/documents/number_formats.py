@@ -14,6 +14,7 @@ BUILT_IN |= dict.fromkeys((7, 8, 39, 40, 43, 44, 60, 62), "#,##0.00")
 BUILT_IN |= dict.fromkeys((*range(14, 23), *range(27, 37), 45, 47, *range(50, 59), *range(71, 82)), "yyyy-mm-dd")
 TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|.', re.IGNORECASE | re.DOTALL)
 PLACEHOLDERS = ("0", "#", "?")
+ARABIC_MARKS = {"٬": ",", "٫": "."}  # LibreOffice stores them as they are shown
 SECONDS_IN_A_DAY = 86_400
 
 
@@ -69,6 +70,7 @@ GENERAL = NumberFormat()
 def parsed(code: str) -> NumberFormat:
     sections: list[list[str]] = [[]]
     for token in TOKEN.findall(code):
+        token = ARABIC_MARKS.get(token.strip('\\"'), token)
         if token == ";":
             sections.append([])
         else:

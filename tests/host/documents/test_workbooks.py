@@ -147,3 +147,12 @@ async def test_other_writers_files_read_the_same(change):
 
     data = workbook(["Code", "Day", "Ratio"], [7, datetime.date(2025, 12, 9), "#N/A"], change=pad)
     assert (await read(rewritten(data, change)))[0].rows == [["007", "2025-12-09", "#N/A"]]
+
+
+async def test_a_format_with_arabic_separators_is_no_mask():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Amount", "Units"])
+        sheet.write(1, 0, 300, book.add_format({"num_format": "#٬##0٫00"}))
+        sheet.write(1, 1, 42, book.add_format({"num_format": "#\\٬##0"}))
+    assert (await read_table_file(file.getvalue(), "a.xlsx")).rows == [["300.00", "42"]]
