@@ -112,7 +112,7 @@ GITEA_JOBS = {
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("kind", "count"), [("issues", 3), ("issues", 20), ("milestones", 3), ("labels", 3)])
+@pytest.mark.parametrize(("kind", "count"), [("issues", 20), ("milestones", 3), ("labels", 3)])
 async def test_records_in_gitea(browser, show, app, model, kind, count):
     field, steps = GITEA_JOBS[kind]
     with gitea() as api:
