@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from typing import Literal
 
-from tabwright.phrases import Phrase, phrase, verbatim
+from tabwright.phrases import Phrase, phrase
 
 # Programs and stored conversations rely on these, so they are only ever added to.
 ErrorCode = Literal[
@@ -75,9 +75,9 @@ ErrorCode = Literal[
 class TabwrightError(Exception):
     """`code` is its kind, and `phrase` says what happened. `message` is that in English, with a model's advice."""
 
-    def __init__(self, code: ErrorCode, said: Phrase | str) -> None:
+    def __init__(self, code: ErrorCode, said: Phrase) -> None:
         self.code: ErrorCode = code
-        self.phrase = verbatim(said) if isinstance(said, str) else said
+        self.phrase = said
         self.message = self.phrase.for_model()
         super().__init__(self.message)
 

@@ -125,7 +125,7 @@ def test_a_skill_script_reads_a_blob_url(browser, home):
     (folder := home.paths.data / "skills/sizes/scripts").mkdir(parents=True)
     (folder.parent / "SKILL.md").write_text("---\nname: sizes\ndescription: Sizes\n---")
     (folder / "size.js").write_text(IMAGE_SIZE)
-    (folder / "plain.js").write_text("return typeof CAT")
+    (folder / "plain.js").write_text("// ==SkillScript==\n// ==/SkillScript==\nreturn typeof CAT")
 
     def run(script="image_size", **params):
         return browser.call("execute_skill_script", skill="sizes", script=script, params=params)

@@ -12,6 +12,7 @@ from tabwright.app import open_app
 from tabwright.bridge.cli_socket import RemoteBrowser
 from tabwright.bridge.protocol.workspace import ListChanges, Push, Upload, WriteFile
 from tabwright.errors import TabwrightError
+from tabwright.phrases import verbatim
 from tabwright.tools.context import Caller
 from tabwright.tools.guard import Guard
 from tabwright.workspace.files import Workspace
@@ -107,7 +108,7 @@ async def test_a_push_whose_reply_is_lost_leaves_nothing_behind(browser, home):
         async def request(self, call):
             reply = await super().request(call)
             if isinstance(call, Push):
-                raise TabwrightError("no_browser", "The browser has closed.")
+                raise TabwrightError("no_browser", verbatim("The browser has closed."))
             return reply
 
     async with aclosing(Dying(home.paths)) as link, aclosing(Workspace(home.paths, link)) as workspace:
@@ -142,7 +143,7 @@ async def test_no_failure_in_the_browser_stops_the_command_that_mends_it(browser
     class Failing(RemoteBrowser):
         async def request(self, call):
             if isinstance(call, failing) and disk and (disk.folder / "odd").exists():
-                raise TabwrightError("browser_error", "Name is not allowed.")
+                raise TabwrightError("browser_error", verbatim("Name is not allowed."))
             return await super().request(call)
 
     disk = None

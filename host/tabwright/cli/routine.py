@@ -16,7 +16,7 @@ from tabwright.cli._tables import TableOptions, run_table
 from tabwright.cli._terminal import Display, Keyboard, attend, controlled_by_keys, printable
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Event, Failed, Notice, Outcome, Text
-from tabwright.phrases import Phrase
+from tabwright.phrases import Phrase, phrase
 from tabwright.routines import confirming, recording
 from tabwright.routines.describing import check_in_words, step_checks
 from tabwright.routines.replay import Replay
@@ -44,7 +44,7 @@ def save_routine(name: str) -> None:
     async def save() -> None:
         async with command_line_app() as app:
             if not (conversation := app.conversations.latest_chat()):
-                raise TabwrightError("not_found", "There is no conversation to save.")
+                raise TabwrightError("not_found", phrase("no_conversation_to_save"))
             files = RoutineFiles(app.services.paths)
             routine = recording.save(name, conversation, files, app.conversations)
             click.echo(f"Saved {files.path(name)}")

@@ -3,19 +3,21 @@
 import datetime
 
 from tabwright.errors import TabwrightError
+from tabwright.phrases import joined, phrase, verbatim
 
 
 def next_after(schedule: str, moment: float) -> float:
     from cronsim import CronSim, CronSimError
 
+    malformed = phrase("schedule_malformed", schedule=schedule)
     try:
-        if len(schedule.split()) != 5:
-            raise CronSimError("It needs five fields")
-        return next(CronSim(schedule, datetime.datetime.fromtimestamp(moment, _local_zone()))).timestamp()
-    except (CronSimError, StopIteration) as error:
-        raise TabwrightError(
-            "invalid_arguments", f"{schedule!r} is no schedule like '0 9 * * MON-FRI'. {error or 'It never comes'}."
-        ) from None
+        if len(schedule.split()) == 5:
+            return next(CronSim(schedule, datetime.datetime.fromtimestamp(moment, _local_zone()))).timestamp()
+    except StopIteration:
+        raise TabwrightError("invalid_arguments", phrase("schedule_never_due", schedule=schedule)) from None
+    except CronSimError as error:
+        raise TabwrightError("invalid_arguments", joined(malformed, verbatim(f"{error}."))) from None
+    raise TabwrightError("invalid_arguments", malformed)
 
 
 def _local_zone() -> datetime.tzinfo:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tabwright.agent.toolbox import built_in_tools, declared_tools
 from tabwright.bridge.protocol import lending, pages, tables, tabs, transfers, workspace
 from tabwright.errors import TabwrightError
+from tabwright.phrases import verbatim
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import tool
 from tabwright.tools.guard import Guard
@@ -74,7 +75,7 @@ class Recorder(Guard):
     async def admit(self, tool, plan):
         self.plan = plan
         if self.refuses:
-            raise TabwrightError("denied", "No")
+            raise TabwrightError("denied", verbatim("No"))
 
 
 @pytest.fixture

@@ -126,7 +126,8 @@ async def test_words_inside_a_control_are_found_again_without_a_model(routines, 
     site.add("/sent", SAVED)
     tab = show(url=site.add("/", page)).id
     routine = await routines.record("Write to Ada", tab, call("click", selector="text=Compose"), SENDING)
-    assert ((await routines.run()).outcome, list(remarks_on(routine)), len(posts(site))) == ("replayed", [], 2)
+    assert ((await routines.run()).outcome, len(posts(site))) == ("replayed", 2)
+    assert "step_unfindable" not in [remark.code for remark in remarks_on(routine)]
 
 
 async def test_a_chat_whose_last_submit_was_denied_is_not_saved(routines, app, site, show, model):

@@ -5,6 +5,7 @@ import pytest
 
 from tabwright.agent.batch import run_batch
 from tabwright.errors import TabwrightError
+from tabwright.phrases import verbatim
 from tabwright.store.messages import ToolCall
 from tabwright.tools.context import Caller
 from tabwright.tools.result import ToolResult
@@ -70,7 +71,7 @@ FILL = ("fill", {"selector": "#a", "value": "x", "tab_id": 1})
 )
 async def test_a_failed_step_skips_only_the_steps_that_build_on_it(failing, later, is_skipped):
     async def run(call):
-        return ToolResult.failure(TabwrightError("not_found", "No")) if call.id == "a" else ToolResult({})
+        return ToolResult.failure(TabwrightError("not_found", verbatim("No"))) if call.id == "a" else ToolResult({})
 
     results = {}
     calls = [ToolCall(id, name, json.dumps(given)) for id, (name, given) in zip("ab", (failing, later), strict=True)]
