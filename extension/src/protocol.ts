@@ -150,22 +150,30 @@ export interface HostCalls {
   "permissions.activity": { call: { limit: number }; reply: Array<Activity> };
   "permissions.grants": { call: Record<never, never>; reply: Array<StoredGrant> };
   "permissions.revoke": { call: { id: number }; reply: null };
+  "routines.condition": { call: { name: string; below: string; above: string }; reply: null };
   "routines.confirm": { call: { conversation: string }; reply: Phrase };
   "routines.delete": { call: { name: string }; reply: null };
   "routines.export": { call: { name: string }; reply: string };
   "routines.import": { call: { name: string; content: string }; reply: null };
   "routines.list": { call: Record<never, never>; reply: Array<ListedRoutine> };
   "routines.load_table": { call: { name: string; file_name: string; content: string }; reply: TableView };
+  "routines.mendable": { call: { conversation: string }; reply: Amendment | null };
+  "routines.move_step": { call: { name: string; index: number; step: RoutineStep; by: -1 | 1 }; reply: null };
   "routines.notify": { call: { name: string; notify: "always" | "changes" }; reply: null };
   "routines.pause_table": { call: { name: string; paused: boolean }; reply: null };
+  "routines.point": { call: { purpose: "check" | "keep" | "table" | "watch" | null }; reply: null };
   "routines.preview": { call: { file_name: string; content: string }; reply: RoutineOutline };
   "routines.preview_table": { call: { name: string; choices: TableChoices }; reply: TableView };
+  "routines.record": { call: { tab_id?: number | null; amendment?: Amendment | null; is_watch?: boolean }; reply: null };
+  "routines.recording": { call: Record<never, never>; reply: RecordingView | null };
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
   "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
   "routines.run_table": { call: { name: string; choices: TableChoices; repeat_unknown?: boolean; again?: boolean; first_only?: boolean }; reply: null };
   "routines.save": { call: { conversation: string; name: string }; reply: null };
+  "routines.save_recording": { call: { name: string }; reply: null };
   "routines.schedule": { call: { name: string; schedule: string | null; inputs?: Record<string, string> | null }; reply: null };
   "routines.set_expect": { call: { name: string; index: number; step: RoutineStep; expect: Expect; call?: number | null }; reply: null };
+  "routines.stop_recording": { call: { discards?: boolean }; reply: null };
   "routines.stop_table": { call: { name: string }; reply: null };
   "routines.table": { call: { name: string }; reply: TableView | null };
   "routines.table_run": { call: { conversation: string }; reply: TableView };
@@ -209,6 +217,10 @@ export interface BrowserCalls {
   "page.survey": { call: { page: Checked; targets: Array<string | null>; region: string | null; for_secrets: boolean; for_typing: boolean }; reply: Survey };
   "page.table": { call: { page: Checked; selector: string | null; position: number | null; list_path: string; next: string | null; next_name: string | null; include_links: boolean }; reply: PageTable };
   "page.value": { call: { page: Checked; selector: string }; reply: string | null };
+  "recording.begin": { call: { tab_id: number | null; blocked: Array<string>; amendment: Amendment | null; is_watch: boolean }; reply: Tab };
+  "recording.end": { call: { forgets: boolean }; reply: null };
+  "recording.point": { call: { purpose: "check" | "keep" | "table" | "watch" | null }; reply: null };
+  "recording.read": { call: { is_whole: boolean }; reply: Recorded | null };
   "script.next": { call: { id: string; result: unknown; is_error: boolean }; reply: ScriptCall | null };
   "script.page": { call: { page: Checked; code: string }; reply: unknown };
   "script.sandbox": { call: { code: string; skill_args: Record<string, unknown> | null; grants: Array<string> }; reply: unknown };
@@ -273,6 +285,13 @@ export interface AgentSettings {
   instructions: string;
   max_steps: number;
   budget_tokens: number | null;
+}
+export interface Amendment {
+  name: string;
+  index: number;
+  step: RoutineStep;
+  replaces: boolean;
+  conversation?: string;
 }
 export interface Answer {
   status: number;
@@ -497,6 +516,7 @@ export interface ElementDescriptor {
   markup?: string;
   page_id?: string;
   is_region?: boolean;
+  ends_at?: string | null;
   amounts?: Array<string>;
   options?: Array<string>;
   multiline?: boolean;
@@ -695,6 +715,7 @@ export interface ListedRoutine {
   remarks: Array<Phrase>;
   checks: Array<Array<Phrase>>;
   can_watch: boolean;
+  figures: Array<[number, number]>;
 }
 export interface Log {
   entries: Array<Record<string, string | number>>;
@@ -862,6 +883,10 @@ export interface Picture {
   png: string;
   scale: number;
 }
+export interface Pointed {
+  purpose: "check" | "keep" | "table" | "watch";
+  text: string;
+}
 export interface Press {
   action: "press";
   key: string;
@@ -944,6 +969,23 @@ export interface ReceiptItem {
   can_undo: boolean;
   phrase: Phrase;
 }
+export interface Recorded {
+  steps: Array<ShownStep>;
+  warnings: Array<Phrase>;
+  is_on: boolean;
+  is_watch: boolean;
+  pointing: "check" | "keep" | "table" | "watch" | null;
+  amendment: Amendment | null;
+}
+export interface RecordingView {
+  routine: Routine | null;
+  warnings: Array<Phrase>;
+  is_on: boolean;
+  is_watch: boolean;
+  pointing: "check" | "keep" | "table" | "watch" | null;
+  amendment: Amendment | null;
+  watched: string;
+}
 export interface ReplyFrame {
   kind: "reply";
   id: number;
@@ -985,6 +1027,8 @@ export interface Routine {
   goal: string;
   schedule: string;
   notify: "always" | "changes";
+  notify_below: number | null;
+  notify_above: number | null;
   scheduled_inputs: Record<string, string>;
   parameters: Record<string, Parameter>;
   permissions: Permissions;
@@ -1006,6 +1050,7 @@ export interface RoutineStep {
   elements?: Record<string, ElementDescriptor>;
   written_for?: Record<string, string>;
   watch?: Array<string>;
+  keep?: string;
   calls?: Array<ExpectedCall>;
   tab_ids?: Record<string, number>;
   unless_opened?: boolean;
@@ -1023,6 +1068,7 @@ export interface RowResult {
   phrase: Phrase | null;
   conversation: string;
   is_held: boolean;
+  kept: Record<string, string>;
 }
 export interface Run {
   time: number;
@@ -1035,6 +1081,7 @@ export interface Run {
   changes: Array<ChangedValue>;
   phrase: Phrase | null;
   is_table: boolean;
+  kept: Record<string, string>;
 }
 export interface RuntimeReport {
   backends: Array<BackendState>;
@@ -1136,6 +1183,17 @@ export interface SettingsView {
   problem: Phrase | null;
   mistakes: Record<string, Phrase>;
 }
+export interface ShownStep {
+  tool: string;
+  arguments: Record<string, unknown>;
+  targets: Array<ElementDescriptor>;
+  tab_id: number;
+  url: string;
+  frame_url: string;
+  outcome: StepOutcome;
+  pointed?: Pointed | null;
+  trigger?: Trigger | null;
+}
 export interface SkillAdded {
   name: string;
   is_installed: boolean;
@@ -1171,6 +1229,21 @@ export interface Status {
 export interface Steering {
   type: "steering";
   message: UserSaid;
+}
+export interface StepOutcome {
+  took_effect?: "maybe" | "no" | "yes";
+  error?: ErrorCode | null;
+  page?: PageOutcome | null;
+  dialogs?: Array<PageDialog>;
+  invalid_fields?: Array<InvalidField>;
+  new_tabs?: Record<string, string>;
+  downloads?: Array<string>;
+  awaits_download?: boolean;
+  is_page_for_file?: boolean;
+  earlier_values?: Array<string | null>;
+  consequential?: Array<Grant>;
+  exit_code?: number;
+  timed_out?: boolean;
 }
 export interface StoredGrant {
   id: number;

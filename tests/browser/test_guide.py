@@ -2,7 +2,7 @@
 
 import io
 import os
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -21,7 +21,9 @@ pytestmark = [pytest.mark.full, pytest.mark.timeout(400)]
 PICTURES = os.environ.get("PICTURES")
 SHOP = "http://shop.example"
 KETTLE = "<title>Alder kettle</title><h1>Alder kettle</h1><p>Price: €{}</p><p>Holds 1.7 litres. 3-year warranty.</p>"
-FORM = """<title>New customer</title><h1>New customer</h1><form method=post action=/customers>
+FORM = """<!doctype html><title>New customer</title><style>body { font: 16px sans-serif; margin: 2.5em }
+    input { display: block; margin-top: .4em; width: 90% } input, button { font: inherit; padding: .5em }</style>
+    <h1>New customer</h1><form method=post action=/customers>
     <p><label>Name <input name=name></label><p><label>City <input name=city></label><p><button>Save</button></form>"""
 FIELDS = form({"[name=name]": "Ada Lovelace", "[name=city]": "London"})
 
@@ -43,13 +45,13 @@ def chromium(home, site):
 def panel_beside(browser, path):
     tab = browser.call("open_tab", url=SHOP + path, active=True)["id"]
     panel = Panel(browser)
-    size = {"width": 400, "height": 500, "deviceScaleFactor": 1, "mobile": False}
-    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    resize(browser.driver, 400)
     panel.find(".current-tab")
     return panel, tab
 
 
-def picture(panel, name, showing=None):
+def picture(panel, name, showing=None, beside=None):
+    """`beside` is a screenshot of the page."""
     if not PICTURES:
         return
     if showing:
@@ -57,16 +59,30 @@ def picture(panel, name, showing=None):
             "arguments[0].closest('.card').scrollIntoView({block: 'center'})", panel.find(showing)
         )
     wait(lambda: not panel.all(".toast, .asking button:disabled"))
-    Image.open(io.BytesIO(panel.driver.get_screenshot_as_png())).convert("RGB").quantize(128).save(
-        Path(PICTURES, f"{name}.png")
-    )
+    parts = [Image.open(io.BytesIO(png)) for png in (beside, panel.driver.get_screenshot_as_png()) if png]
+    whole = Image.new("RGB", (sum(part.width for part in parts), parts[-1].height))
+    whole.paste(parts[0])
+    whole.paste(parts[-1], (whole.width - parts[-1].width, 0))
+    whole.quantize(128).save(Path(PICTURES, f"{name}.png"))
 
 
-def save_routine(panel, name):
-    panel.press("More")
-    panel.press("Save as a routine")
-    panel.type("dialog input", name)
-    panel.find(".routine-steps")
+@contextmanager
+def in_page(browser):
+    """Turns to the tab that is being recorded."""
+    driver, panel = browser.driver, browser.driver.current_window_handle
+
+    def is_recorded(handle):
+        driver.switch_to.window(handle)
+        return driver.find_elements("css selector", "tabwright-recording")
+
+    wait(lambda: any(map(is_recorded, driver.window_handles)))
+    yield driver
+    driver.switch_to.window(panel)
+
+
+def resize(driver, width):
+    size = {"width": width, "height": 500, "deviceScaleFactor": 1, "mobile": False}
+    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
 def test_asking_about_a_page_and_watching_its_price(chromium, model, site):
@@ -76,11 +92,14 @@ def test_asking_about_a_page_and_watching_its_price(chromium, model, site):
     panel.find(".ending")
     picture(panel, "ask")
 
-    save_routine(panel, "kettle price")
+    panel.press("Routines")
+    panel.press("Watch a value")
+    with in_page(chromium) as page:
+        page.find_element("css selector", "p").click()
+    panel.type(".recording input", "kettle price")
     panel.type("[name=schedule]", "0 9 * * *")
-    panel.sees("Next run")
-    panel.click("[role=switch]")
-    panel.find("[role=switch][aria-checked=true]")
+    panel.type("[name=below]", "40")
+    panel.sees("9:00")
     picture(panel, "watch", "[name=schedule]")
     site.add(f"{SHOP}/kettle", KETTLE.format(42))
     panel.press("Run")
@@ -96,12 +115,30 @@ def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, si
     panel.click(".approval .primary")
     panel.find(".ending")
 
-    save_routine(panel, "add customer")
+    panel.press("New chat")
+    chromium.call("open_tab", url=f"{SHOP}/new", active=True)
+    panel.press("Record a job")
+    with in_page(chromium) as page:
+        resize(page, 480)
+        page.find_element("name", "name").send_keys("Ada Lovelace")
+        page.find_element("name", "city").send_keys("London")
+        filled = page.get_screenshot_as_png()
+    panel.sees("City", ".recording")
+    picture(panel, "teach", beside=filled)
+    with in_page(chromium) as page:
+        page.find_element("css selector", "button").click()
+    panel.press("Stop")
+    panel.type(".recording input", "add customer")
     (file := tmp_path / "customers.csv").write_text("Name,City\nGrace Hopper,New York\n,Paris\nAlan Turing,Wilmslow\n")
     panel.find("[name=rows]").send_keys(str(file))
     panel.press("Run the rows (3)")
     wait(lambda: panel.texts(".routine-rows .badge") == ["Succeeded", "Failed", "Succeeded"])
-    assert [body["city"] for _, body in posts(site) if "city" in body] == ["London", "New York", "Paris", "Wilmslow"]
+    assert [body["city"] for _, body in posts(site) if "city" in body] == [
+        *["London"] * 2,
+        "New York",
+        "Paris",
+        "Wilmslow",
+    ]
     panel.sees("Run all again")
     picture(panel, "rows", ".routine-rows")
 

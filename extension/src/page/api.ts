@@ -4,6 +4,7 @@ import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
 import type { ElementDescriptor, Scroll, Spot } from "../protocol";
 import { activity, awaitFrames, watch } from "./activity";
+import { VALUE_ROLE } from "./choosing";
 import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
 import { dragApi } from "./drag";
@@ -37,6 +38,7 @@ import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
 import { triggerApi } from "./trigger";
 import { uploadApi } from "./upload";
+import { valuesLike } from "./values";
 import { keepTree, state, words } from "./words";
 import { askWorld } from "./world/channel";
 import type { DialogPolicy } from "./world/dialogs";
@@ -196,6 +198,7 @@ export const api = {
   /** All of this role and name. */
   find(wanted: ElementDescriptor) {
     const { role, is_region } = wanted;
+    if (role === VALUE_ROLE) return { candidates: valuesLike(wanted), hasMarkup: false };
     askWorld("markClickables", window);
     const { controls } = read(whole());
     const all = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];

@@ -32,6 +32,9 @@ export interface Found {
   hasMarkup: boolean;
 }
 
+/** Of a text that the user pointed at. Its frame tells it from its doubles. */
+export const VALUE_ROLE = "value";
+
 export const withoutIds = (text: string) => text.replace(/\d+/g, "#");
 
 /** Without dates, ages, amounts and counts, which change from visit to visit while a record stays the same. */
@@ -64,7 +67,7 @@ export function chosen(wanted: ElementDescriptor, frames: Found[]): Candidate {
   const what = `${role} "${name}"`;
   const refuse = (said: Phrase) => new TabwrightError("not_found", said);
   if (!all.length) throw refuse(phrase("element_missing", { what }));
-  if (had_twins && !row.length) throw refuse(phrase("element_has_double", { what }));
+  if (had_twins && !row.length && role !== VALUE_ROLE) throw refuse(phrase("element_has_double", { what }));
 
   const hasInputs = (cells: string[]) =>
     given_cells.every((at) => cells[at]?.toLowerCase() === squash(row[at]).toLowerCase());

@@ -4,7 +4,11 @@ import { CLICKABLE_EVENT } from "./world/clickables";
 const marked = new WeakSet<EventTarget>();
 const GRABBING = /^(grab|move)$/;
 
-addEventListener(CLICKABLE_EVENT, (event) => marked.add(event.composedPath()[0] ?? window), true);
+const mark = (event: Event) => marked.add(event.composedPath()[0] ?? window);
+addEventListener(CLICKABLE_EVENT, mark, true);
+
+/** For the recorder, which asks for no marks and must leave no listener. */
+export const stopMarking = () => removeEventListener(CLICKABLE_EVENT, mark, true);
 
 /** `listening` is for one that shows no sign of its handler, which may only serve what it holds. */
 export function scriptedRole(element: Element, cursor: string, inherited: string): string | undefined {

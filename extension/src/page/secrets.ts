@@ -65,6 +65,8 @@ export function withSecretsMasked(texts: string[]): string[] {
   return texts.map((text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "…"), text));
 }
 
+export const hasCardNumber = (text: string) => (text.match(/\d(?:[ -]?\d){13,18}/g) ?? []).some(isCardNumber);
+
 function isCardNumber(value: string): boolean {
   const digits = value.replace(/[ -]/g, "");
   if (!/^[2-6]\d{13,18}$/.test(digits)) return false;

@@ -48,7 +48,7 @@ export const triggerApi = {
   },
 };
 
-function pressing(hit: Element | null, typed: TypedValue[]): Trigger | null {
+export function pressing(hit: Element | null, typed: TypedValue[]): Trigger | null {
   if (!hit || isEditorFrame(hit)) return null;
   const around = [...ancestry(hit).take(MAX_DEPTH)];
   const label = around.find((outer) => outer instanceof HTMLLabelElement);

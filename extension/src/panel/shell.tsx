@@ -10,6 +10,8 @@ import { chat, openChat, startNewChat, waiting } from "./conversation";
 import { ChatMenu } from "./menu";
 import { currentView, views } from "./registry";
 import { QuickRun } from "./routines/quick-run";
+import { isRecording } from "./routines/record";
+import { Recording } from "./routines/recording";
 import { Tasks } from "./tasks";
 import { Thread } from "./thread";
 import { Welcome } from "./welcome";
@@ -40,7 +42,11 @@ export function Panel() {
           <Trouble />
           <WaitingElsewhere />
         </div>
-        {view ? (
+        {isRecording.value ? (
+          <div class="panel-view">
+            <Recording />
+          </div>
+        ) : view ? (
           <div class="panel-view">
             <view.view />
           </div>

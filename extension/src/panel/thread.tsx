@@ -10,6 +10,7 @@ import { Markdown } from "./markdown";
 import { Ending, SubAgentEnding, Thinking, turning, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
 import { ReceiptCard } from "./receipt";
+import { mayBeMended, ShowMe } from "./routines/show-me";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
 
@@ -93,8 +94,13 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
     case "asking":
       return <Asking item={item} conversation={chat.id} />;
     case "ending":
-      if (timeline === chat.timeline) return <Ending item={item} chat={chat} isLast={isLast} />;
-      return <SubAgentEnding event={item.event} />;
+      if (timeline !== chat.timeline) return <SubAgentEnding event={item.event} />;
+      return (
+        <>
+          {isLast && !chat.running.value && mayBeMended(item.event) && <ShowMe conversation={chat.id} />}
+          <Ending item={item} chat={chat} isLast={isLast} />
+        </>
+      );
   }
 }
 

@@ -1,5 +1,5 @@
 /** An empty conversation: the choice of a model at first, and afterwards some things to try. */
-import { Cloud, Cpu, Server } from "lucide-preact";
+import { CircleDot, Cloud, Cpu, Server } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { askHost } from "../bridge/client";
 import { asKnown } from "../bridge/errors";
@@ -8,6 +8,7 @@ import { useEmbedded } from "../ui/embedded";
 import { EmbeddedChooser } from "../ui/embedded-chooser";
 import { chooseProvider, ModelForm, useModelLack } from "../ui/model-form";
 import { change, draft } from "./draft";
+import { record } from "./routines/record";
 import { warmNewModel } from "./warming";
 
 const IDEAS = ["ideaSummarise", "ideaTable", "ideaResearch"];
@@ -44,7 +45,9 @@ export function Welcome() {
   return (
     <div class="welcome">
       {!needsModel && <img src="icons/icon.svg" alt="" />}
+      {(needsModel || showsForm) && <RecordOffer />}
       <h2>{t(needsModel || showsForm ? "chooseModel" : "welcome")}</h2>
+      {!(needsModel || showsForm) && <RecordOffer />}
       {showsForm ? (
         <div class="choice">
           <ModelForm />
@@ -92,6 +95,17 @@ export function Welcome() {
         ))
       )}
     </div>
+  );
+}
+
+function RecordOffer() {
+  return (
+    <button type="button" class="record-offer" aria-label={t("recordJob")} onClick={() => record()}>
+      <strong class="row nowrap">
+        <CircleDot /> {t("recordJob")}
+      </strong>
+      <span class="hint">{t("recordJobHint")}</span>
+    </button>
   );
 }
 

@@ -1,7 +1,9 @@
 import asyncio
+import hashlib
 import shlex
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +12,7 @@ from msgspec.structs import replace
 
 from tabwright.app import command_line_app
 from tabwright.bridge.protocol.routine_tables import TableChoices
+from tabwright.cli import _recording
 from tabwright.cli._routine_sharing import export_routine, import_routine
 from tabwright.cli._shared import browser_option, print_json
 from tabwright.cli._tables import TableOptions, run_table
@@ -23,13 +26,14 @@ from tabwright.routines.replay import Replay
 from tabwright.routines.rows import stored_view
 from tabwright.service.handler import App
 from tabwright.store.paths import Paths
-from tabwright.store.routines import RoutineFiles
+from tabwright.store.routines import Routine, RoutineFiles
 from tabwright.store.runs import Run
+from tabwright.workspace.transfer import check_size
 
 
 @click.group("routine")
 def command() -> None:
-    """Save a conversation's actions, and repeat them without a model."""
+    """Record a job, or save a conversation's, and repeat it without a model."""
 
 
 command.add_command(export_routine)
@@ -46,15 +50,31 @@ def save_routine(name: str) -> None:
             if not (conversation := app.conversations.latest_chat()):
                 raise TabwrightError("not_found", phrase("no_conversation_to_save"))
             files = RoutineFiles(app.services.paths)
-            routine = recording.save(name, conversation, files, app.conversations)
-            click.echo(f"Saved {files.path(name)}")
-            for number, step in enumerate(routine.steps, 1):
-                if checks := step_checks(step):
-                    _print_lines(f"Step {number} is checked like this:", checks)
-            for remark in recording.remarks_on(routine):
-                click.echo(str(remark))
+            _print_saved(name, recording.save(name, conversation, files, app.conversations), files)
 
     asyncio.run(save())
+
+
+@command.command("record")
+@click.argument("name")
+@browser_option
+def record_routine(name: str, browser: str | None) -> None:
+    """Record what you do in the tab in front, and save it as a routine at Enter or Ctrl+C."""
+
+    async def record() -> None:
+        async with command_line_app(browser) as app:
+            _print_saved(name, await _recording.record(name, app), RoutineFiles(app.services.paths))
+
+    asyncio.run(record())
+
+
+def _print_saved(name: str, routine: Routine, files: RoutineFiles) -> None:
+    click.echo(f"Saved {files.path(name)}")
+    for number, step in enumerate(routine.steps, 1):
+        if checks := step_checks(step):
+            _print_lines(f"Step {number} is checked like this:", checks)
+    for remark in recording.remarks_on(routine):
+        click.echo(str(remark))
 
 
 @command.command("confirm")
@@ -145,6 +165,7 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
         elif not isinstance(event, Done):
             show(event)
 
+    inputs = await _with_files_in_workspace(inputs, replay.progress.routine, app)
     replay.conversation.listeners.append(show_all_but_done)
     attend(replay.conversation, Keyboard(display))
     with controlled_by_keys(replay.conversation):
@@ -161,6 +182,18 @@ async def _run_once(name: str, inputs: dict[str, str], as_json: bool, app: App) 
                 f"Look at the site. If it was right, say so with: tabwright routine confirm {shlex.quote(name)}"
             )
     return run
+
+
+async def _with_files_in_workspace(inputs: dict[str, str], routine: Routine, app: App) -> dict[str, str]:
+    """A file input takes a file of this machine too."""
+    copied = dict(inputs)
+    for key, value in inputs.items():
+        if key in routine.parameters and routine.parameters[key].control == "file" and Path(value).is_file():
+            check_size(Path(value).stat().st_size)
+            content = await asyncio.to_thread(Path(value).read_bytes)
+            folder = hashlib.sha256(content).hexdigest()[:8]
+            copied[key] = await app.services.workspace.write(f"uploads/{folder}/{Path(value).name}", content)
+    return copied
 
 
 def _outcome(run: Run) -> Outcome:

@@ -17,7 +17,7 @@ from tabwright.store.secrets import Secrets
 def remove_step(name: str, index: int, seen: RoutineStep, files: RoutineFiles) -> None:
     """With the inputs that only it used."""
     steps = (routine := files.read(name)).steps
-    _require_unchanged(steps, index, seen)
+    require_unchanged(steps, index, seen)
     step, others = steps[index], steps[:index] + steps[index + 1 :]
     if not others:
         raise TabwrightError("invalid_arguments", phrase("only_step"))
@@ -36,7 +36,7 @@ def remove_step(name: str, index: int, seen: RoutineStep, files: RoutineFiles) -
 
 def set_expect(name: str, index: int, seen: RoutineStep, expect: Expect, call: int | None, files: RoutineFiles) -> None:
     routine = files.read(name)
-    _require_unchanged(routine.steps, index, seen)
+    require_unchanged(routine.steps, index, seen)
     known = routine.parameters.keys() | names_in(seen) | {"*"}
     if unknown := names_in(expect) - known:
         raise TabwrightError("invalid_arguments", phrase("check_names_no_input", name=min(unknown)))
@@ -79,7 +79,7 @@ def kind_in(step: RoutineStep, call: ExpectedCall) -> int | None:
     return next((at for at, known in enumerate(step.calls) if replace(known, expect=None) == call), None)
 
 
-def _require_unchanged(steps: Sequence[RoutineStep], index: int, seen: RoutineStep) -> None:
+def require_unchanged(steps: Sequence[RoutineStep], index: int, seen: RoutineStep) -> None:
     if not 0 <= index < len(steps) or steps[index] != seen:
         raise TabwrightError("stale", phrase("routine_changed"))
 

@@ -225,6 +225,8 @@ class Performer:
             # The agent could only choose an option that nobody asked for.
             if element.choice and (name := input_of(step)) and progress.values.get(name) != progress.recorded.get(name):
                 raise Verdict("failed", error.phrase) from None
+            if step.keep:  # the agent would have no other place to look
+                raise Verdict("failed", phrase("kept_value_missing", column=step.keep)) from None
             raise StepNoLongerMatches(error.phrase) from None
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> Observed:

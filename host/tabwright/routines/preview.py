@@ -316,7 +316,7 @@ def show_state(row: RowResult, state: RowState | None) -> None:
     row.is_held = state is not None and state.outcome != "succeeded" and not state.may_repeat
     said = state and (state.phrase or verbatim(state.message))
     row.phrase = joined(said, phrase("row_held") if row.is_held else None) if said else None
-    row.message = str(row.phrase or "")
+    row.message, row.kept = str(row.phrase or ""), state.kept if state else {}
 
 
 def _lost_zeros(earlier: RowRecord, now: RowRecord, row: RowResult) -> str | None:

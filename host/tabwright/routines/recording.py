@@ -127,7 +127,7 @@ def _assembled(
     recorder: Recorder, goal: str, conversation: Conversation, entries: Sequence[Entry], progress: Progress | None
 ) -> Routine:
     secrets = recorder.inputs.secrets
-    steps = [_without_secrets(step, secrets) for step in recorder.steps]
+    steps = [without_secrets(step, secrets) for step in recorder.steps]
     used = names_in(steps)
     parameters = {name: parameter for name, parameter in recorder.inputs.labelled().items() if name in used}
     for name, earlier in progress.routine.parameters.items() if progress else ():
@@ -144,6 +144,6 @@ def _assembled(
     )
 
 
-def _without_secrets(step: RoutineStep, secrets: dict[str, str]) -> RoutineStep:
+def without_secrets(step: RoutineStep, secrets: dict[str, str]) -> RoutineStep:
     hidden = each_text(msgspec.to_builtins(step), lambda text: hidden_in_argument(text, secrets))
     return msgspec.convert(hidden, RoutineStep)

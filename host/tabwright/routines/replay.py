@@ -20,7 +20,7 @@ from tabwright.bridge.protocol.tabs import CloseTab, ListTabs
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Approval, Done, Event, Failed, Notice, Question, UserSaid
 from tabwright.phrases import Phrase, joined, phrase, verbatim
-from tabwright.routines import permissions, watching
+from tabwright.routines import keeping, permissions, watching
 from tabwright.routines.calls import Call, calls_in, commits, reads, step_activates
 from tabwright.routines.hand_over import has_taken_effect, judge_agent, note_for_agent
 from tabwright.routines.judging import StepNoLongerMatches, Verdict
@@ -265,6 +265,8 @@ class Replay:
             )
         last = progress.readings[-1] if progress.readings and reads(steps[-1].tool) else None
         value = watching.value_of(steps[-1], last.text) if last else ""
+        if kept := keeping.kept_in(progress):
+            value = "; ".join(f"{column}: {text}" for column, text in kept.items())
         return Verdict(
             "succeeded", phrase("all_steps_done", count=len(steps)), value if len(value) <= MAX_READ_SHOWN else ""
         )
@@ -326,11 +328,12 @@ class Replay:
             redact(verdict.said),
             self._changes,
             reason,
+            kept={column: redact(value) for column, value in keeping.kept_in(progress).items()},
         )
         if progress.row:
             may_repeat = verdict.outcome == "failed" and not self.may_have_acted()
             whole = joined(reason, verbatim(run.said) if run.said else None)
-            row = RowState(verdict.outcome, str(whole), may_repeat, run.conversation, whole)
+            row = RowState(verdict.outcome, str(whole), may_repeat, run.conversation, whole, run.kept)
             runs.set_row(progress.name, progress.row.table, progress.row.key, row)
         elif self._log:
             self._log.note(run)

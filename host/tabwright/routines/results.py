@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from tabwright.bridge.protocol.routine_tables import RowResult
 from tabwright.documents.cells import Column
@@ -20,10 +20,17 @@ RESULT_COLUMNS = ("row id", "outcome", "message")
 
 class Results:
     def __init__(
-        self, path: str, table: Table, used: Collection[int], secret: Collection[int], left_out: Collection[int]
+        self,
+        path: str,
+        table: Table,
+        used: Collection[int],
+        secret: Collection[int],
+        left_out: Collection[int],
+        kept: Sequence[str] = (),
     ) -> None:
-        """`used` and `secret` are columns, and `left_out` rows."""
-        own = {*RESULT_COLUMNS, *(f"run {name}" for name in RESULT_COLUMNS)}
+        """`used` and `secret` are columns, `left_out` rows, and `kept` the columns of the values that a run keeps."""
+        self._kept, added = kept, [*kept, *RESULT_COLUMNS]
+        own = {*added, *(f"run {name}" for name in added)}
         is_results = any(name in (RESULT_COLUMNS[1], f"run {RESULT_COLUMNS[1]}") for name in table.columns)
         self._path = path
         self._columns = [
@@ -34,7 +41,7 @@ class Results:
         names = [column.name for column in self._columns]
         taken = {name.casefold() for name in names}
         self._header = delimited_line(
-            names + [f"run {name}" if name in taken else name for name in RESULT_COLUMNS], ","
+            names + [f"run {name}" if name.casefold() in taken else name for name in added], ","
         )
         self._lines = {index: "" for index in range(len(table.rows)) if index not in left_out}
         self._written = ""  # the digest of the file as it was last written
@@ -44,8 +51,9 @@ class Results:
         if (index := row.number - 1) in self._lines:
             problems = " ".join(str(problem.said) for problem in row.problems)
             told = [state.outcome, problems or state.message] if state else ["not run", problems]
+            kept = [state.kept.get(column, "") if state else "" for column in self._kept]
             self._lines[index] = delimited_line(
-                [*(_cell(column, index) for column in self._columns), row.id, *told], ","
+                [*(_cell(column, index) for column in self._columns), *kept, row.id, *told], ","
             )
 
     async def save(self, workspace: Workspace) -> None:

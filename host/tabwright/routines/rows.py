@@ -18,6 +18,7 @@ from tabwright.bridge.protocol.routine_tables import RowResult, TableChoices, Ta
 from tabwright.errors import TabwrightError
 from tabwright.events import Answered, Failed, Notice, Outcome, Paused, Receipt
 from tabwright.phrases import Phrase, joined, phrase
+from tabwright.routines import keeping
 from tabwright.routines.ledger import Ledger
 from tabwright.routines.preview import Preview, TableFile, preview_of, show_state
 from tabwright.routines.replay import Replay
@@ -44,7 +45,14 @@ class TableRun:
         self.on_row: Callable[[RowResult], None] = lambda row: None
         self._heading = Heading(uuid.uuid4().hex, f"{self._name}: {self.view.name}", preview.routine.permissions.mode)
         secret = {at for key, at in preview.columns.items() if preview.routine.parameters[key].secret}
-        self._results = Results(self.view.path, preview.table, preview.columns.values(), secret, preview.no_records)
+        self._results = Results(
+            self.view.path,
+            preview.table,
+            preview.columns.values(),
+            secret,
+            preview.no_records,
+            keeping.columns_of(preview.routine),
+        )
         self._stored_receipt = RunningReceipt(conversations.history, f"↶ {self._heading.title}")
         self.receipt = Receipt(new_id(), [])  # of all the rows that this run has run
         self._current: Replay | None = None

@@ -97,7 +97,7 @@ def require_finished(calls: Sequence[Call]) -> None:
 
 def chosen_of(calls: Sequence[Call], sources: Sources, answer: str) -> list[Chosen]:
     candidates: list[Chosen] = []
-    for call in _without_refused(single_calls(calls)):
+    for call in without_refused(single_calls(calls)):
         candidates.append(Chosen(call, _composed(call.step, sources)))
         sources.add(call)
     last_composed = max((at for at, chosen in enumerate(candidates) if chosen.composed), default=-1)
@@ -143,7 +143,7 @@ def _composed(step: Step, sources: Sources) -> list[str]:
     return sources.composed_arguments(step.tool, step.arguments)
 
 
-def _without_refused(calls: list[Call]) -> list[Call]:
+def without_refused(calls: list[Call]) -> list[Call]:
     """A try that the site turned down, and that the agent then made again, is no part of the job."""
     kept = []
     for at, call in enumerate(calls):

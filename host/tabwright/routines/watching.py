@@ -12,7 +12,7 @@ from tabwright.routines.calls import Call, reads
 from tabwright.routines.progress import Reading
 from tabwright.routines.provenance import is_partly_shown, reading_of
 from tabwright.routines.volatile import volatile
-from tabwright.routines.words import lasting_words
+from tabwright.routines.words import lasting_words, tokens_of
 from tabwright.store.routines import Routine, RoutineStep
 from tabwright.store.runs import ChangedValue, Runs
 
@@ -32,6 +32,9 @@ def lines_quoted(text: str, answer: str) -> list[str]:
 def value_of(step: RoutineStep, text: str) -> str:
     """All that was read, if a watched line is no longer there."""
     read = _lines(text)
+    if step.keep:
+        labels = "|".join(re.escape(value.context) for value in step.elements.values())
+        return re.sub(rf"^(?:{labels})\s*[:：]\s*", "", " ".join(read))
     found = [[line for line in read if lasting_words(line) == lasting_words(watched)] for watched in step.watch]
     return "\n".join(dict.fromkeys(line for same in found for line in same) if found and all(found) else read)
 
@@ -61,9 +64,16 @@ def changes_in(
             same_before = sum(earlier.tool == step.tool for earlier in routine.steps[: reading.step])
             key = hashlib.sha256(msgspec.json.encode([step.tool, same_before, given], order="sorted")).hexdigest()
             new = value_of(step, reading.text)
-            if (old := runs.swap_value(name, key, new)) is not None:
+            if (old := runs.swap_value(name, key, new)) is not None and _steady(old) != _steady(new):
                 changes += _differences(old.splitlines(), new.splitlines())
     return changes[:MAX_CHANGES]
+
+
+def _steady(value: str) -> list[str]:
+    """Without the time at which a figure was taken. A value that is only a date is that date."""
+    tokens = tokens_of(value)
+    has_figure = any(token.values and not token.is_date for token in tokens)
+    return [token.text for token in tokens if not (has_figure and token.is_date)] + re.findall("~~", value)
 
 
 def _differences(old: list[str], new: list[str]) -> list[ChangedValue]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from tabwright.bridge.protocol import routines
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
-from tabwright.routines import editing, permissions, recording
+from tabwright.routines import editing, keeping, permissions, recording
 from tabwright.routines.calls import reads
 from tabwright.routines.describing import step_checks
 from tabwright.routines.remembered import with_details
@@ -38,6 +38,7 @@ async def list_routines(call: routines.ListRoutines, app: App) -> list[routines.
             )
             entry.checks = list(map(step_checks, routine.steps))
             entry.can_watch = any(reads(step.tool) for step in routine.steps)
+            entry.figures = keeping.figures_in(entry.runs)
             entry.permissions = permissions.held(name, routine, app.conversations.grants)
         except TabwrightError as error:
             entry.problem = error.phrase
@@ -141,16 +142,17 @@ async def start_due(app: App, since: float, now: float) -> list[asyncio.Task[Run
 
 
 async def _scheduled(name: str, app: App) -> Run:
-    only_changes = False
+    only_changes = has_news = False
     try:
         replay = Replay(name, app.services, app.conversations)
         routine = replay.progress.routine
         only_changes = routine.notify == "changes"
         run = await (await replay.start(routine.scheduled_inputs, in_background=True))
+        has_news = bool(run.changes) and keeping.meets_condition(routine, run.kept)
     except TabwrightError as error:
         app.conversations.runs.add(name, run := Run.not_begun(time.time(), error.phrase, "failed"))
     # A run that couldn't look says nothing of a change, so the user hears of it.
-    if run.changes or run.result != "succeeded" or run.outcome == "handed_over" or not only_changes:
+    if has_news or run.result != "succeeded" or run.outcome == "handed_over" or not only_changes:
         app.services.browser.notify(routines.ScheduledRunEnded(name, run))
     return run
 

@@ -24,6 +24,7 @@ class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):
     markup: str = ""  # what a server knows it by: a field's name, or the path of a link or a form
     page_id: str = ""  # a number of its page's address that its words repeat, as on the page of one invoice
     is_region: bool = False  # a table or the like, whose `name` is its caption or its columns
+    ends_at: str | None = None  # of a watched value: the words that followed it
     amounts: list[str] = []  # the sums of money beside it
     # Of a field, for the control that its input gets.
     options: list[str] = []

@@ -95,6 +95,7 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     elements: dict[str, ElementDescriptor] = {}  # by the selectors in its arguments or its script that stand for them
     written_for: dict[str, str] = {}  # inputs whose recorded values are in its code
     watch: list[str] = []  # of a read: the lines that the answer was about
+    keep: str = ""  # of a read: the column of the results that gets its value
     calls: list[ExpectedCall] = []
     tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
     unless_opened: bool = False  # it opens its tab only if the step before has not
@@ -113,6 +114,8 @@ class Routine(Struct, kw_only=True, forbid_unknown_fields=True):
     goal: str = ""
     schedule: str = ""
     notify: Notify = "always"
+    notify_below: float | None = None  # a change is told only if the last kept value is past one of these
+    notify_above: float | None = None
     scheduled_inputs: dict[str, str] = {}
     parameters: dict[str, Parameter] = {}
     permissions: Permissions = msgspec.field(default_factory=Permissions)
@@ -167,6 +170,27 @@ class RoutineFiles:
     def set_notify(self, name: str, notify: Notify) -> None:
         with self._edited(name) as document:
             document["notify"] = notify
+
+    def set_condition(self, name: str, below: float | None, above: float | None) -> None:
+        with self._edited(name) as document:
+            for key, limit in (("notify_below", below), ("notify_above", above)):
+                document.pop(key, None)
+                if limit is not None:
+                    document[key] = limit
+
+    def splice_steps(self, name: str, index: int, count: int, steps: list[RoutineStep], routine: Routine) -> None:
+        """Puts `steps` in place of `count` steps. The inputs and permissions become those of `routine`."""
+        with self._edited(name) as document:
+            wanted = _without_nulls(msgspec.to_builtins(routine))
+            for _ in range(count):
+                del document["steps"][index]
+            for step in reversed(steps):
+                document["steps"].insert(index, _without_nulls(msgspec.to_builtins(step)))
+            for key in ("parameters", "permissions"):
+                if document.get(key) != wanted[key]:
+                    document[key] = wanted[key]
+            for unused in document.get("scheduled_inputs", {}).keys() - routine.parameters.keys():
+                del document["scheduled_inputs"][unused]
 
     def remove_step(self, name: str, index: int, unused_inputs: list[str]) -> None:
         with self._edited(name) as document:

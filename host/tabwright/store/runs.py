@@ -33,6 +33,7 @@ class Run(Struct):
     changes: list[ChangedValue] = []  # of the values that it read, since the run before
     phrase: Phrase | None = None  # `message`, for a page to word
     is_table: bool = False
+    kept: dict[str, str] = {}  # the values that the user pointed at, by their columns
 
     @classmethod
     def not_begun(cls, time: float, cause: Phrase, result: Literal["failed", "skipped"]) -> "Run":
@@ -45,6 +46,7 @@ class RowState(Struct):
     may_repeat: bool  # nothing of it has taken effect
     conversation: str
     phrase: Phrase | None = None
+    kept: dict[str, str] = {}
 
 
 class Runs:

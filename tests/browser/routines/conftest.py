@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
+from tabwright.bridge.protocol.recording import EndRecording
 from tabwright.routines.permissions import owner
+from tests.support.person import Person
 from tests.support.routines import Routines
 
 
@@ -15,3 +17,9 @@ def routines(browser, app, model):
     shutil.rmtree(browser.home.paths.data / "routines")
     model.otherwise = "I can't do that"
     return routines
+
+
+@pytest.fixture
+async def person(browser, routines, app):
+    yield Person(browser, routines)
+    await app.services.browser.request(EndRecording(forgets=True))

@@ -16,7 +16,8 @@ if (BROWSER === "firefox")
 else void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
 void chrome.action.setBadgeBackgroundColor({ color: "#4f46e5" });
 
-void chrome.contextMenus.removeAll().then(() => {
+/** Other items can be added once this has resolved. */
+export const menuIsReady = chrome.contextMenus.removeAll().then(() => {
   for (const id of CONTEXTS)
     chrome.contextMenus.create({ id, contexts: [id], title: chrome.i18n.getMessage(`askAbout_${id}`) });
 });
@@ -25,6 +26,7 @@ chrome.contextMenus.onClicked.addListener(({ menuItemId, selectionText, linkUrl 
   // Before anything is awaited, or the click no longer counts as the user's.
   if (BROWSER === "firefox") void (chrome as unknown as Sidebar).sidebarAction.open();
   else void chrome.sidePanel.open({ windowId: tab?.windowId ?? chrome.windows.WINDOW_ID_CURRENT });
+  if (!CONTEXTS.some((id) => id === menuItemId)) return;
   // A page's words are quoted, so that the sites in them don't count as named by the user.
   const quoted = selectionText?.replace(/^|(?<=[\n\v\f\r\x85\u2028\u2029])/g, "> ");
   const text = menuItemId === "selection" ? quoted : menuItemId === "link" && linkUrl;

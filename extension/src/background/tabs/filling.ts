@@ -107,8 +107,9 @@ export class Filling {
     input.settler.reactionMs = SUGGESTION_MS;
     if ((await this.choose(false, 0)) === null) return;
     let offered = await this.afterSettling(mustStand && field.takesOnlyOptions);
-    // Some lists open only for a key that went down and came up.
-    if (offered === "" && this.mayRetype && !(await this.hasPopup())) await this.retype();
+    // Some lists open only for a key that went down and came up. A text that has become a tag would be one twice.
+    const holdsText = this.last.verdict === "exact";
+    if (offered === "" && this.mayRetype && holdsText && !(await this.hasPopup())) await this.retype();
     if (offered === "") offered = await this.choose(false, OPTIONS_MS, true);
     if (offered === null || !mayLeave) return;
     const words = this.request.value.trim().toLowerCase();

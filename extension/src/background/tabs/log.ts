@@ -21,6 +21,7 @@ interface Kept {
   entry: Entry;
   requestId?: string;
   time?: number;
+  endedAt?: number;
   isLedToLogin?: boolean;
   keywords?: Record<string, string>;
 }
@@ -45,7 +46,10 @@ export class TabLog {
   private readonly secrets = new Set<string>();
   private listening: AbortController | undefined;
 
-  constructor(private readonly tabId: number) {}
+  constructor(
+    private readonly tabId: number,
+    private readonly maxEntries = MAX_ENTRIES,
+  ) {}
 
   start(): void {
     if (this.listening) return;
@@ -119,6 +123,7 @@ export class TabLog {
     const id = isNavigation ? `${requestId} ${method} ${url}` : requestId;
     const known = this.kept.network.findLast((one) => one.requestId === id);
     if (known && !isNavigation) known.isLedToLogin = isLogin(url) && !isLogin(String(known.entry.url));
+    if (known) known.endedAt = Date.now();
     let entry = known?.entry;
     if (!entry) {
       entry = { method, url: this.masked(url).slice(0, MAX_URL_CHARS), type, status: "pending" };
@@ -139,7 +144,7 @@ export class TabLog {
   }
 
   private keep(kind: Kind, one: Kept): void {
-    if (this.kept[kind].push(one) <= MAX_ENTRIES) return;
+    if (this.kept[kind].push(one) <= this.maxEntries) return;
     this.kept[kind].shift();
     this.dropped[kind]++;
   }

@@ -2,6 +2,7 @@
 import type { BrowserCalls, FieldEdit, Line, PageOutcome, SentRequest } from "../../protocol";
 import { challengeIn } from "./challenges";
 import type { Frame } from "./frame";
+import type { TabLog } from "./log";
 import type { Page } from "./page";
 import type { TabSession } from "./session";
 
@@ -45,12 +46,12 @@ export async function outcomeOf(page: Page, call: BrowserCalls["page.outcome"]["
   const start = known && known.time >= Math.floor(call.since * 1000) ? known : undefined;
   const since = start?.time ?? call.since * 1000;
   // Before the page is read, so that the words of every reply that is called complete are there.
-  const requests = requestsOf(page, since);
+  const requests = sentRequests(page.tab.log.requestsSince(since, (url) => page.mayRead(url)));
   await noteEdits(page);
   const edits = start?.edits ?? [];
   const sent = {
     edits,
-    url: page.checked.url.replace(/\?.*|#(?!!?\/).*/s, ""),
+    url: withoutQuery(page.checked.url),
     has_begun: start?.input.hasBegun ?? false,
     requests,
   };
@@ -61,18 +62,18 @@ export async function outcomeOf(page: Page, call: BrowserCalls["page.outcome"]["
   if (!state || !words) return { ...sent, is_unreadable: true };
   const alerts = page.tab.notes.alerts.filter(({ time, url }) => time >= since && page.mayRead(url));
   const said = alerts.map(({ text }): Line => ({ text, kind: "text", mark: "message" }));
-  const before = start?.words ?? [];
-  return {
-    ...sent,
-    ...state,
-    fresh: capped([...said, ...without(words, before)]),
-    gone: capped(without(before, words)),
-  };
+  return { ...sent, ...state, ...changedLines(start?.words ?? [], words, said) };
+}
+
+export const withoutQuery = (url: string) => url.replace(/\?.*|#(?!!?\/).*/s, "");
+
+/** `said` are the page's alerts. */
+export function changedLines(before: Line[], after: Line[], said: Line[] = []) {
+  return { fresh: capped([...said, ...without(after, before)]), gone: capped(without(before, after)) };
 }
 
 /** Writes come first, so that a page's many reads can't crowd one out. */
-function requestsOf(page: Page, since: number): SentRequest[] {
-  const all = page.tab.log.requestsSince(since, (url) => page.mayRead(url));
+export function sentRequests(all: ReturnType<TabLog["requestsSince"]>): SentRequest[] {
   const watched = all.filter(({ entry }) => WATCHED.has(String(entry.type)));
   const kept = new Set(
     watched.toSorted((first, second) => Number(!first.keywords) - Number(!second.keywords)).slice(0, MAX_REQUESTS),

@@ -1,5 +1,6 @@
 import type { Parameter, Routine } from "../../protocol";
-import { Field, t } from "../../ui";
+import { Field, t, toastError } from "../../ui";
+import { keepUpload } from "../../workspace/uploads";
 
 export type Values = Record<string, string>;
 
@@ -46,6 +47,16 @@ function Input(props: { name: string; parameter: Parameter; value: string; onCha
       {(attributes) => {
         if (parameter.secret) return <input {...attributes} {...shared} type="password" autocomplete="off" />;
         if (control === "lines") return <textarea {...attributes} {...shared} rows={4} />;
+        if (control === "file") {
+          const choose = ({ currentTarget: { files } }: { currentTarget: HTMLInputElement }) =>
+            files?.[0] && keepUpload(files[0]).then(onChange, toastError);
+          return (
+            <>
+              <input {...attributes} {...shared} />
+              <input type="file" aria-label={t("chooseTable")} onChange={choose} />
+            </>
+          );
+        }
         if (control === "box") {
           const tick = (event: Event) => onChange(String((event.currentTarget as HTMLInputElement).checked));
           return <input {...attributes} type="checkbox" checked={value.toLowerCase() === "true"} onChange={tick} />;
@@ -61,15 +72,7 @@ function Input(props: { name: string; parameter: Parameter; value: string; onCha
             </select>
           );
         }
-        return (
-          <input
-            {...attributes}
-            {...shared}
-            type={(control === "file" ? "text" : control) as "text"}
-            step="any"
-            autocomplete="off"
-          />
-        );
+        return <input {...attributes} {...shared} type={control as "text"} step="any" autocomplete="off" />;
       }}
     </Field>
   );

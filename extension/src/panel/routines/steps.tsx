@@ -1,10 +1,11 @@
-import { ListChecks, X } from "lucide-preact";
+import { ListChecks, Pencil, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { Expect, Phrase, Routine, RoutineStep } from "../../protocol";
 import { Card, confirmAction, hasText, IconButton, phraseText, t, toastError } from "../../ui";
 import { CheckEditor } from "./check-editor";
 import { labelOf } from "./inputs";
+import { isWatched, StepChanges } from "./step-changes";
 
 const MAX_CHARS = 100;
 /** The argument that says what a step is about, for each tool whose step names one. */
@@ -29,6 +30,12 @@ interface StepsProps {
 
 export function Steps({ name, routine, checks, reload }: StepsProps) {
   const [edited, setEdited] = useState<{ index: number; step: RoutineStep; call: number | null; expect: Expect }>();
+  // What a chat's answer was about is a guess, so the way to move it is on show at once.
+  const [changed, setChanged] = useState(routine.steps.findIndex((step) => step.watch?.length && isWatched(step)));
+  const onMoved = (index: number) => {
+    setChanged(index);
+    reload();
+  };
   async function remove(index: number, step: RoutineStep) {
     if (!(await confirmAction(t("removeStepQuestion", { step: inWords(step, routine) }), t("remove")))) return;
     await askHost("routines.remove_step", { name, index, step }).then(reload, toastError);
@@ -59,7 +66,16 @@ export function Steps({ name, routine, checks, reload }: StepsProps) {
                 onClick={() => setEdited({ index, step, call, expect })}
               />
             ))}
+            <IconButton
+              icon={Pencil}
+              label={t("changeStep", { number: index + 1 })}
+              aria-expanded={changed === index}
+              onClick={() => setChanged(changed === index ? -1 : index)}
+            />
             <IconButton icon={X} label={t("removeStep", { number: index + 1 })} onClick={() => remove(index, step)} />
+            {changed === index && (
+              <StepChanges name={name} routine={routine} index={index} step={step} onMoved={onMoved} />
+            )}
           </li>
         ))}
       </ol>
@@ -86,7 +102,8 @@ export function withLabels(said: Phrase, routine: Routine): Phrase {
   return typeof text === "string" ? { ...said, parameters: { text: readable(text, routine) } } : said;
 }
 
-export function inWords(step: RoutineStep, routine: Routine): string {
+export function inWords(step: RoutineStep, routine?: Routine): string {
+  if (step.keep) return t("step_keep", { column: step.keep });
   const { tool, arguments: given = {}, find: [element] = [] } = step;
   const shown = (text: unknown) => readable(String(text ?? ""), routine);
   const named = /^(?:text|label)=(.*)/s.exec(String(given.selector ?? ""))?.[1];
@@ -117,9 +134,12 @@ function notesOn(step: RoutineStep, before: RoutineStep | undefined, routine: Ro
 }
 
 /** An input goes by its label. */
-function readable(text: string, { parameters }: Routine): string {
+function readable(text: string, routine?: Routine): string {
   const plain = text
-    .replace(/\{\{([\p{L}\p{N}_]+)(?:\|url|\|file)?\}\}/gu, (_, key: string) => `‹${labelOf(key, parameters[key])}›`)
+    .replace(
+      /\{\{([\p{L}\p{N}_]+)(?:\|url|\|file)?\}\}/gu,
+      (_, key: string) => `‹${labelOf(key, routine?.parameters[key])}›`,
+    )
     .replaceAll("{{*}}", "…")
     .replaceAll("{{!", "{{")
     .replace(/\s+/g, " ")

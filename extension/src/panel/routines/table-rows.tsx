@@ -72,6 +72,13 @@ function Row({ row, fed, isLeftOut }: { row: RowResult; fed: InputSource[]; isLe
           </td>
         ))}
       </tr>
+      {Object.entries(row.kept).map(([column, value]) => (
+        <tr key={column}>
+          <td colSpan={fed.length + 1}>
+            <bdi class="hint">{`${column}: ${value}`}</bdi>
+          </td>
+        </tr>
+      ))}
       {state !== "succeeded" && message && (
         <tr>
           <td colSpan={fed.length + 1}>

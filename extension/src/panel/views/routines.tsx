@@ -1,20 +1,18 @@
 import "../routines/routines.css";
-import { signal } from "@preact/signals";
-import { ChevronLeft, Repeat } from "lucide-preact";
+import { ChevronLeft, CircleDot, Eye, Repeat } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { ConversationSummary, ListedRoutine } from "../../protocol";
 import { Badge, Button, Empty, Loaded, t } from "../../ui";
-import { addChatAction, addView, currentView, openedTableRun } from "../registry";
+import { addChatAction, addView, openedTableRun } from "../registry";
 import { useLive } from "../routines/live";
 import { askName } from "../routines/naming";
+import { opened, openRoutine } from "../routines/opened";
 import { RoutinePage } from "../routines/page";
+import { record, showWatched } from "../routines/record";
 import { formatMoment, RunBadge } from "../routines/runs";
 import { ImportRoutine } from "../routines/sharing";
 import { TableRun } from "../routines/table-run";
-
-/** The name of the routine whose page is on show. */
-const opened = signal<string | undefined>(undefined);
 
 addView({ id: "routines", title: "routines", icon: Repeat, order: 30, view: Routines });
 addChatAction({ id: "routine", title: "saveRoutine", icon: Repeat, order: 20, run: save });
@@ -22,8 +20,10 @@ addChatAction({ id: "routine", title: "saveRoutine", icon: Repeat, order: 20, ru
 function save({ id }: ConversationSummary): Promise<void> {
   return askName(async (name) => {
     await askHost("routines.save", { conversation: id, name });
-    opened.value = name;
-    currentView.value = "routines";
+    openRoutine(name);
+    const { routine } = (await askHost("routines.list", {})).find((listed) => listed.name === name) ?? {};
+    const watched = routine?.steps.find(({ watch }) => watch?.length);
+    if (routine && watched) void showWatched(routine, watched);
   });
 }
 
@@ -46,6 +46,14 @@ function AllRoutines() {
   }
   return (
     <>
+      <div class="row">
+        <Button icon={CircleDot} onClick={() => record()}>
+          {t("record")}
+        </Button>
+        <Button icon={Eye} onClick={() => record({ is_watch: true })}>
+          {t("watchValue")}
+        </Button>
+      </div>
       <Loaded from={listed}>{(all) => <ListOrPage all={all} reload={listed.reload} />}</Loaded>
       <ImportRoutine onAdded={show} />
     </>

@@ -52,6 +52,7 @@ class RowResult(Struct):
     phrase: Phrase | None = None
     conversation: str = ""
     is_held: bool = False  # it may have taken effect, so it is repeated only on request
+    kept: dict[str, str] = {}  # the values that the user pointed at, by their columns
 
 
 class TableView(Struct):

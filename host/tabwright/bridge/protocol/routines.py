@@ -21,6 +21,7 @@ class ListedRoutine(Struct):
     remarks: list[Phrase] = []  # what its user should know before they leave it alone
     checks: list[list[Phrase]] = []  # of each step, in words
     can_watch: bool = False  # it reads something
+    figures: list[tuple[float, float]] = []  # the time and the figure of the last kept value of each run
 
 
 class ListRoutines(HostCall[list[ListedRoutine]], tag="routines.list"):
