@@ -61,8 +61,12 @@ test("no text of a page reads as an annotation", () => {
 });
 
 test("changes tell a changed control from one that went, and see a new order", () => {
-  expect(changesBetween(["a {#x}", "b {#y}", "same"], ["a! {#x}", "same"])).toEqual(["Gone: b", "a! {#x}"]);
-  expect(changesBetween(["1", "2", "3"], ["3", "1", "2"])).toEqual(["3"]);
+  expect(changesBetween(["a {#x}", "b {#y}", "same"], ["a! {#x}", "same"])).toEqual({
+    text: "a! {#x}",
+    gone: ["b"],
+    gone_count: 1,
+  });
+  expect(changesBetween(["1", "2", "3"], ["3", "1", "2"]).text).toBe("3");
 });
 
 test("a blocked host covers its subdomains and spellings, and no lookalike", () => {

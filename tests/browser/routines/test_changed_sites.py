@@ -9,6 +9,7 @@ import pytest
 from tabwright.routines.replay import Replay
 from tabwright.store.routines import Routine
 from tests.support.changing_shop import KINDS, Design, Shop, changed
+from tests.support.chat import Chat
 from tests.support.pages import annotation, form
 from tests.support.scripted_model import call, results
 
@@ -53,6 +54,7 @@ async def sweep(seeds, routines, show, app):
                 replay = Replay(
                     "sweep", app.services, app.conversations, routine=msgspec.json.decode(text, type=Routine)
                 )
+                Chat(app, conversation=replay.conversation).otherwise = "once"  # a price that has risen asks
                 wanted = ORDER if design.job == "order" else CANCELLATION
                 run = await (await replay.start(INPUTS if design.job == "order" else {}, in_background=True))
                 case = (design.salt - 1, design.job, design.by_script, names, run.result, run.message, shop.received)
