@@ -117,7 +117,7 @@ def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, si
 
     panel.press("New chat")
     chromium.call("open_tab", url=f"{SHOP}/new", active=True)
-    panel.press("Record a job")
+    panel.click(".record-offer")
     with in_page(chromium) as page:
         resize(page, 480)
         page.find_element("name", "name").send_keys("Ada Lovelace")

@@ -100,7 +100,7 @@ export function Welcome() {
 
 function RecordOffer() {
   return (
-    <button type="button" class="record-offer" aria-label={t("recordJob")} onClick={() => record()}>
+    <button type="button" class="record-offer" onClick={() => record()}>
       <strong class="row nowrap">
         <CircleDot /> {t("recordJob")}
       </strong>

@@ -182,7 +182,9 @@ class TableRun:
                 self.view.is_paused = event.state != "continued"
             elif isinstance(event, Receipt) and not event.undoes:
                 self._stored_receipt.add(self.receipt.id, changes_in(conversation.journal.all_entries(), event.id))
-                self.view.receipt = self._stored_receipt.conversation
+                if self.view.receipt != (stored := self._stored_receipt.conversation):
+                    self.view.receipt = stored
+                    self._conversations.table_runs.add_row(self._heading.id, stored)  # the run's entry leads to it
                 self.receipt.items += event.items
             elif isinstance(event, Failed) and event.code in FINAL:
                 self._early_end = phrase("table_ended_at_line", line=row.line)

@@ -69,7 +69,7 @@ async def test_from_the_first_screen_to_a_run(browser, person, site, order, home
     home.paths.config_file.unlink()  # no model has been chosen
     desk = Desk(browser, person, order)
     desk.panel.sees("Record a job", ".welcome")
-    desk.panel.press("Record a job")
+    desk.panel.click(".record-offer")
     desk.in_page().type("[name=name]", "Ada")
     desk.in_panel().sees("Set “Name” to ‹Name›", ".recording")
     desk.in_page().press("Order")
