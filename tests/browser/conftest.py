@@ -48,6 +48,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "firefox" in item.name and item.get_closest_marker("sampled_in_chromium"):
             item.add_marker(pytest.mark.full)
-        # A group runs in one worker, and Chromium's tests are more than half of the whole.
+        # A group runs in one worker, and Chromium's tests are too many for one.
         if item.path.parent.name in ("routines", "apps") and "chromium" in item.name:
             item.add_marker(pytest.mark.xdist_group("jobs"))

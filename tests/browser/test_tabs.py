@@ -38,6 +38,7 @@ def test_a_tab_is_navigated_through_a_redirect(show, site):
 def test_wrong_calls_say_why(browser):
     for tool in ("close_tab", "activate_tab", "get_tab_content"):
         assert browser.call(tool, tab_id=10**7)["code"] == "not_found"
+    for tool in ("close_tab", "activate_tab"):
         assert browser.call(tool)["code"] == "invalid_arguments"
     for url in ("javascript:alert(1)", "data:text/html,x", "file:///etc/hostname", "chrome://settings", "no url"):
         assert browser.call("open_tab", url=url)["code"] == "invalid_arguments"

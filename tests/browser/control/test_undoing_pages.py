@@ -9,6 +9,8 @@ from tests.support.screen import Panel
 from tests.support.scripted_model import call
 from tests.support.site import json_response
 
+pytestmark = pytest.mark.sampled_in_chromium
+
 
 def shown(item):
     return [(field.label, field.before, field.after) for field in item.fields]

@@ -22,6 +22,7 @@ from tests.support.screen import Panel, Screen, downloaded
 from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 FORM = """<html lang=de><h1>Bestellung</h1><form method=post action=/sent><p><label>Name <input name=name></label>
     <p><label>Straße <input name=street></label><p><button>Jetzt kaufen</button></form>"""
 FILLING = call("fill_form", fields=form({"[name=name]": "Ada", "[name=street]": "Am Markt 1"}), submit="button")

@@ -12,6 +12,7 @@ from tests.support.routines import posted, posts
 from tests.support.site import Response, Site, redirect
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 FORM = """<html lang=de><h1>Bestellung</h1><form method=post action=/sent><p><label>Name <input name=name></label>
     <p><label>Stadt <input name=city value=Bonn></label>
     <p><label>Größe <select name=size><option>Klein<option>Mittel<option>Riesig</select></label>

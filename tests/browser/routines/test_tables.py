@@ -13,6 +13,7 @@ from tests.support.screen import Screen
 from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 PAYMENT = """<html lang=de><h1>Zahlung</h1><form method=post action=/sent><p><label>Voller Name <input name=name></label>
     <p><label>Betrag (Pflicht) <input name=amount></label><p><button>Buchen</button></form>"""
 MAIL = """<h1>Mail</h1><form method=post action=/mailed enctype=multipart/form-data><input name=to>

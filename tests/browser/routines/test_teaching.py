@@ -12,6 +12,7 @@ from tests.support.routines import posts
 from tests.support.screen import Panel, Screen
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 FORM = """<h1>Order</h1><form method=post action=/sent><p><label>{name} <input name=name></label>
     <p><label>City <input name=city></label><p><button>{button}</button></form>"""
 PARTS = {"K-100": ("Kettle", "$49.99"), "T-200": ("Toaster", "$1,020.00"), "M-300": ("Mug", "$7.50")}
