@@ -204,6 +204,7 @@ class Performer:
             arguments["tab_id"] = tab_id
         if traits_of(step.tool).opens_tab:
             arguments["active"] = not progress.in_background and arguments.get("active", True)
+            arguments["read"] = False  # a read that the routine needs is a step of its own
         for name in ("selector", "next"):
             if isinstance(selector := arguments.get(name), str) and (stamp := STAMP.search(selector)):
                 if stamp[0] not in step.elements:

@@ -395,6 +395,7 @@ def test_a_linked_document_arrives_over_plain_http_and_another_held_file_is_left
     content = f"{name} {SECRET}"
     (own := world.browser.downloads / "Unconfirmed 1.crdownload").write_text("x" * len(content))
     os.utime(own, (0, 0))
+    before = set(world.browser.downloads.iterdir())
     headers = {"Content-Disposition": f"attachment; filename={name}"}
     world.web.add(f"http://bank.example/{name}", Response(content, kind, headers=headers))
     tab = world.open("http://bank.example/export", f"<a href=/{name}>Export</a>")
@@ -402,7 +403,7 @@ def test_a_linked_document_arrives_over_plain_http_and_another_held_file_is_left
     assert "downloads_missing" not in result, result
     read = world.browser.call("opfs_read", path=result["downloads"][0]["path"], mode="text")
     assert read["content"] == content
-    wait(lambda: list(world.browser.downloads.iterdir()) == [own])
+    wait(lambda: set(world.browser.downloads.iterdir()) == before)
     own.unlink()
 
 

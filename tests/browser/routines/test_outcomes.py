@@ -168,7 +168,10 @@ async def test_a_short_secret_leaves_addresses_alone(routines, site, show):
     urls = [site.add(path, "An item") for path in ("/item/1234", "/item/123")]
     opening = [call("open_tab", url=url) for url in urls]
     routine = await routines.record("The code is 123", tab, call("fill", selector="input", value="123"), opening)
-    assert (routine.goal, [step.arguments["url"] for step in routine.steps[2:]]) == ("The code is {{cvc}}", urls)
+    assert (routine.goal, [step.arguments["url"] for step in routine.steps if step.tool == "open_tab"][1:]) == (
+        "The code is {{cvc}}",
+        urls,
+    )
 
 
 async def test_a_login_is_passed_over_while_it_holds(routines, site, show, form_page):

@@ -57,7 +57,7 @@ async def test_a_spare_container_is_used_once(probe_on, daemon):
     assert spare not in [one["Id"] for one in daemon.containers() if one["State"] == "running"]
 
 
-async def test_a_pull_shows_progress_or_is_refused(probe_on, site):
+async def test_a_pull_shows_progress_or_is_refused(probe_on, site, daemon):
     image, told = {"runtime.docker.image": serve_image(site, "pulled")}, []
     with pytest.raises(TabwrightError, match="docker pull"):
         await (await probe_on("docker", image | {"runtime.docker.auto_pull": False}))("exit", 0)
