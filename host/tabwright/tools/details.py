@@ -71,6 +71,7 @@ async def _plan_remembering(arguments: Remember, context: Context) -> RememberPl
 @tool(
     Effect.NONE,
     _plan_remembering,
+    users=Users.MAIN_AGENT | Users.MCP_CLIENT,  # like ask_user, it speaks to the user
     touches=lambda arguments: Touches(user=True),
     replayed=False,
     changes="destroys",
