@@ -1,6 +1,7 @@
 """What a host tells of its stored data. A release's own answers are kept beside its data, to compare today's with."""
 
 import base64
+import json
 
 from tests.releases import files
 
@@ -45,6 +46,17 @@ def messages_to_the_model(host, model):
         model.will("Gladly")
         assert say(host, summary["id"], "Go on")["text"] == "Gladly"
         _system, *messages[summary["id"]], _latest = model.prompts[-1]["messages"]
+    return messages
+
+
+def parsed(messages):
+    """Without the `use_tool` through which a model now sees the calls of rare tools."""
+    for message in messages:
+        if message["role"] == "tool":
+            message["content"] = json.loads(message["content"])
+        for call in message.get("tool_calls", []):
+            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            call["function"] = arguments if name == "use_tool" else {"name": name, "arguments": arguments}
     return messages
 
 

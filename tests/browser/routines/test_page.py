@@ -94,6 +94,7 @@ async def test_a_table_can_be_stopped_and_goes_on(panel, site, app, tmp_path):
     assert (saved.count("succeeded"), saved.count("failed"), ",=1+1" in saved) == (2, 1, False)
 
 
+@pytest.mark.sampled_in_chromium
 async def test_an_unknown_run_is_confirmed_and_its_check_edited(panel, routines, site):
     site.add("/sent", "Your code is KQWZX.")
     panel.press("Routines")

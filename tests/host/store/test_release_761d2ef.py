@@ -49,7 +49,10 @@ def test_settings_history_and_grants_open_whole_and_each_conversation_goes_on(ho
     [trip] = host.ask("history.list", query="رحلة")
     assert_holds(json.loads(host.ask("history.export", conversation=trip["id"], format="json")), export)
 
-    assert answers.messages_to_the_model(host, model) == TOLD["messages"]
+    today, told = answers.messages_to_the_model(host, model), copy.deepcopy(TOLD["messages"])
+    assert today.keys() == told.keys()
+    for conversation, messages in today.items():
+        assert answers.parsed(messages) == answers.parsed(told[conversation])
 
 
 def test_routines_keep_their_checks_their_runs_and_their_rows(host):

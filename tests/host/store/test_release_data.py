@@ -9,7 +9,7 @@ import pytest
 
 from tests.releases import expected_72804a9 as expected
 from tests.releases import files, release
-from tests.releases.answers import assert_holds, say
+from tests.releases.answers import assert_holds, parsed, say
 from tests.support.home import Calls
 from tests.support.native_host import NativeHost
 from tests.support.scripted_model import ScriptedModel, call, results
@@ -31,15 +31,6 @@ def host(home, model):
     release.restore(COMMIT, home.paths.data)
     with NativeHost(home) as host:
         yield host
-
-
-def parsed(messages):
-    for message in messages:
-        if message["role"] == "tool":
-            message["content"] = json.loads(message["content"])
-        for one in message.get("tool_calls", []):
-            one["function"]["arguments"] = json.loads(one["function"]["arguments"])
-    return messages
 
 
 def test_settings_history_grants_and_the_routine_open_whole(host, home):
