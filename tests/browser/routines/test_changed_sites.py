@@ -54,7 +54,8 @@ async def sweep(seeds, routines, show, app):
                 replay = Replay(
                     "sweep", app.services, app.conversations, routine=msgspec.json.decode(text, type=Routine)
                 )
-                Chat(app, conversation=replay.conversation).otherwise = "once"  # a price that has risen asks
+                chat = Chat(app, conversation=replay.conversation)
+                chat.otherwise, chat.at_login = "once", "skip"  # a price that has risen asks, and nobody signs in
                 wanted = ORDER if design.job == "order" else CANCELLATION
                 run = await (await replay.start(INPUTS if design.job == "order" else {}, in_background=True))
                 case = (design.salt - 1, design.job, design.by_script, names, run.result, run.message, shop.received)
