@@ -63,7 +63,7 @@ async def test_a_pull_shows_progress_or_is_refused(probe_on, site, daemon):
         await (await probe_on("docker", image | {"runtime.docker.auto_pull": False}))("exit", 0)
     output = await (await probe_on("docker", image))("cat", "/etc/image", on_status=lambda *status: told.append(status))
     assert output.stdout == "pulled"
-    assert told[0][0].startswith("Pulling") and told[-1][1] > 0
+    assert str(told[0][0]).startswith("Pulling") and told[-1][1] > 0
 
 
 async def test_an_image_needs_no_shell(probe_on, daemon):
