@@ -15,7 +15,7 @@ from tabwright.routines.calls import commits, writes_file
 from tabwright.routines.judging import StepExpectation, judge_page
 from tabwright.routines.progress import Doubt, Progress, changes_of, progress_in
 from tabwright.store.routines import Check, Expect, Routine, RoutineFiles
-from tabwright.store.runs import RowState
+from tabwright.store.runs import RowState, Runs
 
 MAX_CHECKS = 20  # of one step
 
@@ -39,7 +39,9 @@ def latest_unknown(name: str, conversations: Conversations) -> str:
 
 
 def confirm(conversation_id: str, files: RoutineFiles, conversations: Conversations) -> Confirmed:
-    conversation, progress = _unknown_run(conversation_id, conversations)
+    conversation, progress = _ended_run(conversation_id, conversations)
+    if not _is_unknown(conversation_id, progress.name, conversations.runs):
+        raise TabwrightError("not_found", phrase("nothing_to_confirm"))
     for doubt in progress.doubts:
         if doubt.expect:
             change = partial(_accepting, doubt.expect)
@@ -54,18 +56,19 @@ def confirm(conversation_id: str, files: RoutineFiles, conversations: Conversati
     return Confirmed(joined(message, others), checks, progress.name)
 
 
-def _unknown_run(conversation_id: str, conversations: Conversations) -> tuple[Conversation, Progress]:
+def _ended_run(conversation_id: str, conversations: Conversations) -> tuple[Conversation, Progress]:
     conversation = conversations.get(conversation_id)
     conversation.require_not_elsewhere()
-    progress, runs = progress_in(conversation.journal.entries()), conversations.runs
-    if progress and not conversation.running:
-        noted = [(row.conversation, row.outcome) for row in runs.rows(progress.name)]
-        if (conversation_id, "unknown") in [
-            *noted,
-            *((run.conversation, run.result) for run in runs.of(progress.name)),
-        ]:
-            return conversation, progress
-    raise TabwrightError("not_found", phrase("nothing_to_confirm"))
+    progress = progress_in(conversation.journal.entries())
+    if progress is None or conversation.running:
+        raise TabwrightError("not_found", phrase("nothing_to_confirm"))
+    return conversation, progress
+
+
+def _is_unknown(conversation_id: str, name: str, runs: Runs) -> bool:
+    rows = [(row.conversation, row.outcome) for row in runs.rows(name)]
+    whole_runs = [(run.conversation, run.result) for run in runs.of(name)]
+    return (conversation_id, "unknown") in [*rows, *whole_runs]
 
 
 def _accepting(answer: Expect, known: Expect) -> Expect:
@@ -88,7 +91,7 @@ def _settle_alike(row: RowState, routine: Routine, conversations: Conversations)
         return doubt.page is not None and doubt.call is None and judge_page(doubt.page, expectation) is None
 
     try:
-        conversation, progress = _unknown_run(row.conversation, conversations)
+        conversation, progress = _ended_run(row.conversation, conversations)
         # A row that was cut off at a later step has no answer there to compare.
         has_last = progress.done in (len(progress.routine.steps), *(doubt.step for doubt in progress.doubts))
         if progress.mismatch or not has_last or not progress.doubts or not all(map(is_accepted, progress.doubts)):
