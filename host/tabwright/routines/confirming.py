@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
 from tabwright.agent.conversation import Conversation
@@ -13,7 +14,9 @@ from tabwright.phrases import Phrase, joined, phrase
 from tabwright.routines import editing
 from tabwright.routines.calls import commits, writes_file
 from tabwright.routines.judging import StepExpectation, judge_page
+from tabwright.routines.placeholders import each_text
 from tabwright.routines.progress import Doubt, Progress, changes_of, progress_in
+from tabwright.routines.words import without_id_words
 from tabwright.store.routines import Check, Expect, Routine, RoutineFiles
 from tabwright.store.runs import RowState, Runs
 
@@ -32,7 +35,7 @@ def latest_unknown(name: str, conversations: Conversations) -> str:
     runs = conversations.runs
     last = next((run for run in runs.of(name) if run.result != "skipped"), None)
     if last and last.result == "unknown":
-        rows = [row.conversation for row in runs.rows(name) if row.outcome == "unknown"]
+        rows = [row.conversation for *_, row in runs.rows(name) if row.outcome == "unknown"]
         if conversation := next(reversed(rows), "") if last.is_table or not last.conversation else last.conversation:
             return conversation
     raise TabwrightError("not_found", phrase("nothing_to_confirm"))
@@ -49,7 +52,7 @@ def confirm(conversation_id: str, files: RoutineFiles, conversations: Conversati
     checks = [check for doubt in progress.doubts if doubt.expect for check in doubt.expect.checks]
     message = _settle(conversation, progress, conversations)
     routine, other_rows = files.read(progress.name), 0
-    for row in conversations.runs.rows(progress.name) if checks else ():
+    for *_, row in conversations.runs.rows(progress.name) if checks else ():
         if row.outcome == "unknown":
             other_rows += _settle_alike(row, routine, conversations)
     others = phrase("other_rows_confirmed", count=other_rows) if other_rows else None
@@ -66,7 +69,7 @@ def _ended_run(conversation_id: str, conversations: Conversations) -> tuple[Conv
 
 
 def _is_unknown(conversation_id: str, name: str, runs: Runs) -> bool:
-    rows = [(row.conversation, row.outcome) for row in runs.rows(name)]
+    rows = [(row.conversation, row.outcome) for *_, row in runs.rows(name)]
     whole_runs = [(run.conversation, run.result) for run in runs.of(name)]
     return (conversation_id, "unknown") in [*rows, *whole_runs]
 
@@ -74,12 +77,19 @@ def _is_unknown(conversation_id: str, name: str, runs: Runs) -> bool:
 def _accepting(answer: Expect, known: Expect) -> Expect:
     """A partial check makes way for the whole one."""
     checks = [check for check in known.checks if not check.is_partial and check not in answer.checks]
+    general = list(map(_for_any_id, checks))
+    # Letters that differ for the third time, as in flight numbers, are no word.
+    added = [_for_any_id(check) if general.count(_for_any_id(check)) > 1 else check for check in answer.checks]
     return replace(
         known,
-        checks=[*checks, *answer.checks][-MAX_CHECKS:],
+        checks=[*checks, *added][-MAX_CHECKS:],
         known_harmless=list(dict.fromkeys([*known.known_harmless, *answer.known_harmless])),
         shows_login=known.shows_login or answer.shows_login,
     )
+
+
+def _for_any_id(check: Check) -> Check:
+    return msgspec.convert(each_text(msgspec.to_builtins(check), without_id_words), Check)
 
 
 def _settle_alike(row: RowState, routine: Routine, conversations: Conversations) -> bool:
@@ -120,9 +130,9 @@ def _settle(conversation: Conversation, progress: Progress, conversations: Conve
     conversation.emit(done)
     outcome: Outcome = "succeeded" if is_done else "failed"
     if row := progress.row:
-        runs.set_row(
-            progress.name, row.table, row.key, RowState(outcome, str(message), False, conversation.id, message)
-        )
+        kept = known.kept if (known := runs.row(progress.name, row.table, row.key)) else {}
+        state = RowState(outcome, str(message), False, conversation.id, message, kept)
+        runs.set_row(progress.name, row.table, row.key, state)
     for run in runs.of(progress.name):
         if run.conversation == conversation.id:
             how = "replayed" if is_done and run.outcome == "failed" else run.outcome

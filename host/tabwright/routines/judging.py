@@ -10,7 +10,7 @@ from tabwright.phrases import Phrase, phrase
 from tabwright.routines.calls import Call
 from tabwright.routines.checks import FEW_LINES, fresh_lines, is_at, is_named, is_remark, request_name
 from tabwright.routines.figures import Pair, relate_alike
-from tabwright.routines.placeholders import ANY, names_in
+from tabwright.routines.placeholders import ANY, is_distinctive, names_in, with_values
 from tabwright.routines.volatile import base_language
 from tabwright.routines.words import Reader, lasting_words
 from tabwright.store.outcome import BROKEN_OFF, LED_TO_LOGIN, PENDING, Line, PageOutcome, SentRequest
@@ -37,6 +37,7 @@ class Verdict(Exception):
     may_change: bool = False  # the page may only be slow
     page: PageOutcome | None = None  # an answer that the user can accept
     is_unchecked: bool = False  # nothing speaks against the step, and nothing is known to confirm it
+    may_have_stored: bool = False  # the server failed, perhaps only after it had done the work
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,8 @@ def _refusal(request: SentRequest, has_taken: bool, said: str) -> Verdict:
         return Verdict(outcome, phrase("connection_broke_off"), said)
     if request.status == LED_TO_LOGIN:
         return Verdict(outcome, phrase("site_wants_login"))
-    return Verdict(outcome, phrase("server_answered", status=request.status), said)
+    reason = phrase("server_answered", status=request.status)
+    return Verdict(outcome, reason, said, may_have_stored=request.is_server_error)
 
 
 def _has_sent(check: Check, requests: Sequence[SentRequest]) -> bool:
@@ -249,8 +251,12 @@ class _Answer:
 
     def _is_among(self, line: Line, known: Sequence[str]) -> bool:
         """A line that is not required may have quoted an input by chance, so it may also keep the recorded value."""
-        readers = (self._reader, replace(self._reader, values=self._expectation.recorded))
-        found = (reader.figures_of(expected, line.text) for expected in known for reader in readers)
+        recorded = self._expectation.recorded
+        readers = (self._reader, replace(self._reader, values=recorded))
+        # A small number may have been a count of the page's own, as in "0 of 12 selected", which changes by itself.
+        counts = {name: value for name, value in recorded.items() if value.isdigit() and not is_distinctive(value)}
+        texts = dict.fromkeys([*known, *(with_values(text, counts) for text in known)])
+        found = (reader.figures_of(expected, line.text) for expected in texts for reader in readers)
         return any(pairs is not None and (line.kind == "item" or relate_alike(pairs)) for pairs in found)
 
 

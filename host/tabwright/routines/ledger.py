@@ -29,14 +29,14 @@ class RowRecord(Struct, omit_defaults=True):
 class Ledger:
     def __init__(self, routine: str, runs: Runs) -> None:
         self._routine, self._runs = routine, runs
-        self._rows = runs.keyed_rows(routine)
+        self._rows = runs.rows(routine)
         self._stored = {id_of(Row(table, key)): (Row(table, key), state) for table, key, state in self._rows}
         records = runs.values_under(routine, "row-").items()
         self.records = {key: msgspec.json.decode(value, type=RowRecord) for key, value in records}
 
     def is_current(self) -> bool:
         """False if a row has run since this was read."""
-        return self._rows == self._runs.keyed_rows(self._routine)
+        return self._rows == self._runs.rows(self._routine)
 
     def place(self, row_id: str, otherwise: Row) -> Row:
         """Where that row's state is kept."""

@@ -35,6 +35,11 @@ def filled(value: Any, values: Mapping[str, str]) -> Any:
     return each_text(value, lambda text: PLACEHOLDER.sub(fill, text))
 
 
+def with_values(text: str, values: Mapping[str, str]) -> str:
+    """Unlike `filled`, it leaves all other braces as they are."""
+    return PLACEHOLDER.sub(lambda found: found[0] if found[1] else values.get(found[2], found[0]), text)
+
+
 def value_of(placeholder: str, values: Mapping[str, str]) -> str | None:
     name, _, form = placeholder.partition("|")
     if placeholder in values or name not in values:

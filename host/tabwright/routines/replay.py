@@ -13,7 +13,7 @@ from tabwright.agent.conversations import Conversations
 from tabwright.agent.drivers import run_agent
 from tabwright.agent.markdown import literal
 from tabwright.agent.permissions.scope import DETAILS
-from tabwright.agent.steps import traits_of
+from tabwright.agent.steps import traits_of, writes_of
 from tabwright.agent.user_input import UserInput
 from tabwright.bridge.protocol.pages import BrowserSession
 from tabwright.bridge.protocol.tabs import CloseTab, ListTabs
@@ -30,6 +30,7 @@ from tabwright.routines.progress import Progress, Row, changes_of, progress_in
 from tabwright.routines.remembered import with_details
 from tabwright.routines.run_grants import RunGrants
 from tabwright.routines.run_log import RunLog
+from tabwright.routines.selecting import innermost
 from tabwright.routines.values import plain_values, secret_values
 from tabwright.store.entries import Fact, Shown
 from tabwright.store.messages import AssistantMessage
@@ -177,6 +178,7 @@ class Replay:
         except Verdict as verdict:
             progress.acting_since = progress.acting_since if verdict.outcome == "unknown" else 0
             earlier = phrase("earlier_steps_took_effect") if progress.has_committed else None
+            progress.has_committed |= verdict.may_have_stored and commits(self._step)
             return self._end(Verdict(verdict.outcome, self._at_step(joined(verdict.reason, earlier)), verdict.said))
         except StepNoLongerMatches as mismatch:
             progress.mismatch = phrase("step_no_longer_matches", number=self._number, reason=mismatch.reason)
@@ -237,6 +239,8 @@ class Replay:
         ending = await run_agent(agent)
         if not was_cut_off and not has_taken_effect(self._agents_calls()):
             progress.acting_since = 0
+        sent = (request for call in innermost(self._agents_calls()) for request in writes_of(call.step))
+        progress.has_committed |= any(request.is_server_error for request in sent)
         verdict = judge_agent(progress.routine.steps[progress.done :], self._agents_calls(), progress)
         if ending.reason != "finished" or (was_cut_off and verdict.outcome == "failed"):
             verdict = self._cut_off(phrase("agent_unfinished"))

@@ -21,6 +21,7 @@ UNSPACED = (
 )
 MIN_ID_CHARS = 4  # from here on, a figure may be an id that happens to have no letter
 SOME_ID = "X123"
+ID_WITH_WORD = re.compile(r"\b([A-Z]{2,5})[0-9]{3,}\b", re.ASCII)  # in OK200 and ERR402, the letters are a word
 ISO_DATE = re.compile(r"(\d{4})-\d\d-(\d\d)")
 MIN_STEM_CHARS = 3
 MAX_ENDING_CHARS = 4  # of both forms together
@@ -34,6 +35,7 @@ class Token:
     end: int
     values: frozenset[Decimal]  # of a figure
     is_date: bool  # a part of a date, a time or an age
+    id_word: str = ""
 
     @property
     def is_word(self) -> bool:
@@ -90,6 +92,7 @@ def tokens_of(text: str, language: str = "en") -> tuple[Token, ...]:
             *found.span(),
             readings(found[0].replace("−", "-")) if found["figure"] else frozenset(),
             any(start < found.end() and found.start() < end for start, end in dates),
+            coded[1] if (coded := ID_WITH_WORD.fullmatch(found[0])) else "",
         )
         for found in _token_pattern().finditer(text)
     )
@@ -145,8 +148,12 @@ def without_ids(text: str) -> str:
             and not (token.values or token.is_date or is_in_placeholder)
             and len(token.text) >= MIN_ID_CHARS
         ):
-            text = text[: token.start] + SOME_ID + text[token.end :]
+            text = text[: token.start] + (f"{token.id_word}123" if token.id_word else SOME_ID) + text[token.end :]
     return text
+
+
+def without_id_words(text: str) -> str:
+    return ID_WITH_WORD.sub(SOME_ID, text)
 
 
 def _apart_from_particles(line: str, values: Mapping[str, str]) -> str:
@@ -233,7 +240,7 @@ class Reader:
             return
         elif pair := _pair(part, tokens[at]):
             yield at + 1, _Match((*match.figures, pair), pair)
-        elif part.may_be_id and tokens[at].may_be_id:
+        elif part.may_be_id and tokens[at].may_be_id and _has_same_word(part, tokens[at]):
             yield at + 1, _Match(match.figures)
 
     def _is_inflected(self, recorded: str, now: str, match: _Match) -> bool:
@@ -242,6 +249,11 @@ class Reader:
         if not is_near or match.counted is None or match.words_since >= INFLECTED_WORDS:
             return False
         return changes_plural(match.counted, self.language)
+
+
+def _has_same_word(recorded: Token, now: Token) -> bool:
+    """Of two ids. One that mixed letters and digits may become any other."""
+    return recorded.id_word == now.id_word or not (recorded.id_word or recorded.values)
 
 
 def _pair(recorded: Token, now: Token) -> Pair | None:

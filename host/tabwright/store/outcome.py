@@ -38,6 +38,10 @@ class SentRequest(Struct, omit_defaults=True):
         return self.has_failed and self.status not in (BROKEN_OFF, *GATEWAY_ERRORS)
 
     @property
+    def is_server_error(self) -> bool:
+        return self.status >= 500
+
+    @property
     def was_redirected(self) -> bool:
         return 300 <= self.status < 400
 

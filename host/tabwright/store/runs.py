@@ -96,15 +96,11 @@ class Runs:
         found = self._database.rows(query, routine, table, key)
         return msgspec.json.decode(found[0][0], type=RowState) if found else None
 
-    def keyed_rows(self, routine: str) -> list[tuple[str, str, RowState]]:
-        """Of all its tables, each with its table and its key."""
-        found = self._database.rows("SELECT source, key, state FROM routine_rows WHERE routine = ?", routine)
+    def rows(self, routine: str) -> list[tuple[str, str, RowState]]:
+        """Of all its tables, each with its table and its key, in the order in which they last changed."""
+        query = "SELECT source, key, state FROM routine_rows WHERE routine = ? ORDER BY rowid"
+        found = self._database.rows(query, routine)
         return [(table, key, msgspec.json.decode(state, type=RowState)) for table, key, state in found]
-
-    def rows(self, routine: str) -> list[RowState]:
-        """Of all its tables, in the order in which they last changed."""
-        found = self._database.rows("SELECT state FROM routine_rows WHERE routine = ? ORDER BY rowid", routine)
-        return [msgspec.json.decode(state, type=RowState) for (state,) in found]
 
     def set_row(self, routine: str, table: str, key: str, state: RowState) -> None:
         upsert = "INSERT OR REPLACE INTO routine_rows VALUES (?, ?, ?, ?)"

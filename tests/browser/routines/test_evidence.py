@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
 from tabwright.events import Approval, Question
@@ -47,11 +48,14 @@ async def test_one_other_line_of_a_long_page_is_unknown_until_it_is_confirmed(
         return [line["outcome"] for line in map(json.loads, done.stdout.splitlines()) if line["type"] == "row"]
 
     assert run() == ["unknown", "succeeded", "unknown", "unknown"]
+    table, key, state = app.conversations.runs.rows("job")[-1]
+    app.conversations.runs.set_row("job", table, key, replace(state, kept={"Number": "17"}))
     assert "Sie sind dabei." in home.run("routine", "confirm", "job").stdout
-    assert run() == ["unknown", "succeeded", "succeeded", "succeeded"]
-    assert [body["name"] for _, body in posts(site)] == ["Ada", "Bo", "Al", "Cy", "Ed"]
+    assert app.conversations.runs.row("job", table, key).kept == {"Number": "17"}
     results = (await app.services.workspace.read("routines/job-rows-results.csv")).decode("utf-8-sig")
-    assert [row["outcome"] for row in csv.DictReader(results.splitlines())] == run()
+    outcomes = [row["outcome"] for row in csv.DictReader(results.splitlines())]
+    assert outcomes == run() == ["unknown", "succeeded", "succeeded", "succeeded"]
+    assert [body["name"] for _, body in posts(site)] == ["Ada", "Bo", "Al", "Cy", "Ed"]
     outcomes = [(await routines.run({"name": name})).result for name in ("Cy", "Bo", "Di")]
     assert outcomes == ["succeeded", "unknown", "succeeded"]
     assert "nothing to confirm" in home.run("routine", "confirm", "job").stderr

@@ -296,9 +296,9 @@ async def test_a_run_that_the_agent_left_half_done_is_not_saved(routines, site, 
 
 async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_page, home, tmp_path):
     await routines.record("Order 2 for Ada", form_page, *ORDERING)
-    answers = {"Bo": Response(status=504), "Cy": Response(status=500)}
+    answers = {"Bo": Response(status=504), "Cy": Response(status=422), "Di": Response(status=500)}
     site.add("/sent", lambda request: answers.pop(posted(request)["name"], None) or thanks(request))
-    (file := tmp_path / "rows.csv").write_text("Name\nAl\nBo\nCy\nAl\n")
+    (file := tmp_path / "rows.csv").write_text("Name\nAl\nBo\nCy\nAl\nDi\n")
 
     def run(*more, table=file):
         sent = len(posts(site))
@@ -306,10 +306,10 @@ async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_
         outcomes = [line["outcome"] for line in map(json.loads, done.stdout.splitlines()) if line["type"] == "row"]
         return done.returncode, outcomes[1:3], [body["name"] for _, body in posts(site)[sent:]]
 
-    assert run() == (1, ["unknown", "failed"], ["Al", "Bo", "Cy", "Al"])
+    assert run() == (1, ["unknown", "failed"], ["Al", "Bo", "Cy", "Al", "Di"])
     assert run(table="routines/job-rows-results.csv") == (1, ["unknown", "succeeded"], ["Cy"])
     assert run("quantity=3") == (1, [], [])
-    assert run("--repeat-unknown") == (0, ["succeeded", "succeeded"], ["Bo"])
+    assert run("--repeat-unknown") == (0, ["succeeded", "succeeded"], ["Bo", "Di"])
     file.write_text("Name,Quantity\nDi,4\nTotal,4\n")
     assert "seems to be a total" in home.run("routine", "run", "job", "--rows", file).stderr
     file.write_text("Name,Quantiti\nDi,4\n")

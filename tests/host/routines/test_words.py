@@ -34,6 +34,7 @@ def is_accepted(recorded, now, language):
             "Order #77 for GRACE, 2 items, due Fri 12 March 2027",
         ),
         ("en", "Saved at 9:05 am. Reference: KQ7Z", "Saved at 11:30 pm. Reference: 4417"),
+        ("en", "Stored as INV1001", "Stored as INV20417"),
         ("en", "Imported 12 of 12", "Imported 1,500 of 1,500"),
         ("en", "Added 7 for Ada", "Added 1,234.50 for Grace"),
         ("en", "Note: Ring twice.\nThen wait.\nStored.", "Note: Leave it\nStored."),
@@ -68,6 +69,9 @@ def test_lines_are_compared_apart_from_inputs_ids_and_dates(language, recorded, 
         ("en", "Balance: 20.00", "Balance: -20.00"),
         ("en", "Order placed", "No order placed"),
         ("en", "Order placed", "Order placed\nBut it can't be shipped."),
+        ("en", "Result: OK200", "Result: ERR402"),
+        ("en", "Reference: 4417", "Reference: ERR402"),
+        ("ja", "結果OK200です。", "結果NG400です。"),
         ("en", "Status: PAID", "Status: VOID"),
         ("en", "Sent to 12 Market Street", "Sent to 14 Marine Street"),
         ("en", "100% complete", "25% complete"),
@@ -82,6 +86,15 @@ def test_lines_are_compared_apart_from_inputs_ids_and_dates(language, recorded, 
 )
 def test_other_words_and_other_relations_are_no_success(language, recorded, now):
     assert not is_accepted(recorded, now, language)
+
+
+@pytest.mark.parametrize(("count", "accepted"), [("0 of 8 selected", True), ("3 of 8 selected", False)])
+def test_a_count_that_equalled_an_input_by_chance_may_change(count, accepted):
+    def page(name, count):
+        return PageOutcome("https://shop.example/", fresh=[Line(f"{name} was added.", mark="message"), Line(count)])
+
+    expect = Expect(commits=True, checks=[proposed(page("Ada", "0 of 7 selected"), Particulars(RECORDED))])
+    assert (judge_page(page("Grace", count), StepExpectation(expect, True, GIVEN, RECORDED)) is None) == accepted
 
 
 @pytest.mark.parametrize(
