@@ -17,7 +17,10 @@ from tabwright.documents.jobs import NO_NUMBER
 from tabwright.phrases import Phrase, phrase
 
 # As spreadsheets show them, in any language: #N/A, #NV, #DIV/0!, #WERT!, Err:502, and a column that was too narrow.
-ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/. ]*[!?]|#(N/?[ABDV]|Н/Д|YOK|I/T)|#{3,}|(Err|Fehler) ?:5\d\d")
+ERROR = re.compile(
+    r"#[¡¿]?[^\W\d][\w/. ]*[!?]|#[^\W\d]/[^\W\d]( .*)?|#(N[ABDV]|YOK|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI)"
+    r"|#{3,}|(Err|Fehler) ?:5\d\d"
+)
 EAST_ASIAN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 
 Kind = Literal["number", "date", "text"]
@@ -70,13 +73,7 @@ class Column:
             return map(self.number, range(len(self.texts)))
         if self.unclear_number or not any(self._figures.values()):
             return [None] * len(self.texts)
-        has_versions = any(re.fullmatch(r"[01]+([.,][01]+)+", shape) for shape in self._codes)
-        amounts = {
-            shape
-            for shape, figure in self._figures.items()
-            if figure and (not figure.is_plain or (figure.has_marks and not has_versions))
-        }
-        return (self.number(row) if shape in amounts else None for row, shape in enumerate(self._shapes))
+        return (self.number(row) if shape in self._amounts else None for row, shape in enumerate(self._shapes))
 
     def number(self, row: int) -> Number | None:
         """Whatever the column's type. None if the cell is no number, or can be read in two ways."""
@@ -150,6 +147,18 @@ class Column:
         return {figure.marks for figure in self._written if len(figure.marks) == 1 and figure.has_marks}
 
     @cached_property
+    def mark_if_whole(self) -> str:
+        """The mark that makes thousands of its ambiguous figures, where they are money or among whole numbers."""
+        ambiguous = [figure for figure in self._written if figure.is_ambiguous]
+        is_likely = any(figure.is_money or not figure.has_marks for figure in self._written)
+        return _only({figure.mark_if_whole for figure in ambiguous}) if is_likely else ""
+
+    @cached_property
+    def prices(self) -> list[Figure]:
+        """Its ambiguous sums of money."""
+        return [figure for figure in self._written if figure.is_ambiguous and figure.is_money]
+
+    @cached_property
     def own_orders(self) -> frozenset[str]:
         """The orders that fit all of its dates."""
         orders = ANY_ORDER
@@ -162,6 +171,11 @@ class Column:
     def is_evidence(self) -> bool:
         """Figures among codes may be versions or times."""
         return not self._codes_outnumber_figures
+
+    @property
+    def holds_numbers(self) -> bool:
+        """Also where a few cells, such as "about 100", make text of a column of amounts."""
+        return self.kind == "number" or bool(self.unclear_number) or (self.is_evidence and bool(self._amounts))
 
     @cached_property
     def has_negatives(self) -> bool:
@@ -186,6 +200,16 @@ class Column:
             )
 
         return {shape for shape, figure in self._figures.items() if is_code(shape, figure)}
+
+    @cached_property
+    def _amounts(self) -> set[str]:
+        """The shapes that are numbers even among codes."""
+        has_versions = any(re.fullmatch(r"[01]+([.,][01]+)+", shape) for shape in self._codes)
+        return {
+            shape
+            for shape, figure in self._figures.items()
+            if figure and (not figure.is_plain or (figure.has_marks and not has_versions))
+        }
 
     @cached_property
     def _codes_outnumber_figures(self) -> bool:
@@ -218,20 +242,30 @@ class Column:
 def settle_notation(columns: Sequence[Column], clues: Clues) -> None:
     """Gives each column its decimal mark and its order of dates, as far as the evidence goes."""
     marks = {mark for column in columns if column.is_evidence for mark in column.own_marks}
-    proven = marks.pop() if len(marks) == 1 else ""
-    hinted = ""
-    if any(column.unclear_number for column in columns if not column.own_marks):
-        hinted = languages.decimal_mark(clues.language) or _mark_by_separator(clues.separator, columns)
+    proven, hinted = _only(marks), ""
+    if unclear := [column for column in columns if column.unclear_number and not column.own_marks]:
+        by_language = languages.decimal_mark(clues.language)
+        hinted = by_language or _mark_by_separator(clues.separator, columns)
+        # A price seldom has three decimals, but fuel's has. So it proves a mark only together with another clue.
+        prices = [figure for column in unclear for figure in column.prices]
+        by_currency = _only({figure.mark_by_currency for figure in prices})
+        if not marks and (if_whole := _only({figure.mark_if_whole for figure in prices})):
+            hinted = by_language or by_currency or hinted
+            proven, hinted = if_whole if hinted == if_whole else "", hinted or if_whole
     for column in columns:
         if clues.locale:
             column.mark = languages.decimal_mark(clues.locale)
         elif column.own_marks:
-            column.mark = min(column.own_marks) if len(column.own_marks) == 1 else ""
+            column.mark = _only(column.own_marks)
         else:
-            column.mark = proven or hinted
+            column.mark = proven or (hinted if column.mark_if_whole in ("", hinted) else "")
             is_contradicted = proven == "." and hinted == ","
             column.is_mark_assumed = not proven or is_contradicted
     _settle_order(columns, clues, proven)
+
+
+def _only(marks: set[str]) -> str:
+    return min(marks) if len(marks) == 1 else ""
 
 
 def _mark_by_separator(separator: str, columns: Sequence[Column]) -> str:

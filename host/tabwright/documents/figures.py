@@ -67,6 +67,22 @@ class Figure:
         return self.has_marks and len(self.marks) == 2
 
     @property
+    def mark_if_whole(self) -> str:
+        """The decimal mark with which an ambiguous figure has thousands, and no decimals."""
+        return next((mark for mark in self.marks if self.is_grouped[mark]), "") if self.is_ambiguous else ""
+
+    @property
+    def is_money(self) -> bool:
+        return (self.before + self.after).strip() not in ("", "%")
+
+    @property
+    def mark_by_currency(self) -> str:
+        """$5 is how languages with a decimal point write it, and 5 € how those with a comma do."""
+        if self.before and unicodedata.category(self.before[-1]) == "Sc":
+            return "."
+        return "," if self.after[:1].isspace() and unicodedata.category(self.after[-1]) == "Sc" else ""
+
+    @property
     def is_plain(self) -> bool:
         return not (self.before or self.after or self.sign == "-")
 
@@ -123,8 +139,6 @@ def figure_of(shape: str) -> Figure | None:
         unit, is_whole=written.isdigit() and not after
     ):
         return None
-    if has_marks and len(fits) == 2 and unit and unit != "%":  # a price seldom has three decimals
-        del fits["." if "." in written else ","]
     grouped = {mark: not fit[1].isdigit() and bool(fit[1]) for mark, fit in fits.items()}
     is_spaced = " " in written and not has_marks
     return Figure("".join(fits), grouped, has_marks, *match.span("figure"), signs, before, after, is_spaced)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tabwright.documents.cells import Column
 
-Oddity = Literal["total", "header", "units", "rule"]
+Oddity = Literal["total", "header", "units", "rule", "remark"]
 
 RULE = re.compile(r"[-–—=_`*.:+ ]{2,}")
 BRACKETED = re.compile(r"[(\[].*[)\]]")
@@ -18,11 +18,15 @@ SUM_WORD = re.compile(
 )
 USUAL_SHARE = 0.75
 SAMPLE_ROWS = 10
+MAX_SURCHARGES = 3
 
 
-def odd_rows(rows: Sequence[Sequence[str]], columns: Sequence[Column], summing: Collection[int]) -> dict[int, Oddity]:
-    """`summing` are the rows whose formulas show them to be totals."""
-    odd: dict[int, Oddity] = dict.fromkeys(summing, "total")
+def odd_rows(
+    rows: Sequence[Sequence[str]], columns: Sequence[Column], summing: Collection[int], last_block: int
+) -> dict[int, Oddity]:
+    """`summing` are the rows whose formulas show them to be totals. `last_block` is the row after the last gap."""
+    odd: dict[int, Oddity] = dict.fromkeys(_remarks(rows, columns, last_block), "remark")
+    odd |= dict.fromkeys(summing, "total")
     names = [column.name.casefold() for column in columns]
     for index, row in enumerate(rows):
         first = row[0].casefold()
@@ -31,12 +35,27 @@ def odd_rows(rows: Sequence[Sequence[str]], columns: Sequence[Column], summing: 
         elif not first[:1].isalnum() and RULE.fullmatch("".join(row)):
             odd[index] = "rule"
     typed = [column for column in columns if column.kind != "text"]
-    if len(rows) > 1 and 0 not in odd and _is_units(columns, typed):
+    if len(rows) > 1 and odd.get(0, "remark") == "remark" and _is_units(columns, typed):
         odd[0] = "units"
     records = [index for index in range(len(rows)) if index not in odd or odd[index] == "total"]
     if len(records) > 1:
-        odd |= dict.fromkeys(_Sums(columns, records, summing).totals(), "total")
+        odd |= _Sums(columns, records, summing).totals()
     return dict(sorted(odd.items()))
+
+
+def _remarks(rows: Sequence[Sequence[str]], columns: Sequence[Column], last_block: int) -> list[int]:
+    """Headings and notes: a lone cell of words, in a row that lacks what every record has."""
+    lone = [index for index, row in enumerate(rows) if row.count("") == len(columns) - 1]
+    if not lone or len(rows) - len(lone) < max(2, len(lone)):
+        return []
+    required = [column for column in columns if column.texts.count("") == sum(not column.texts[row] for row in lone)]
+    is_footer = last_block > 0 and set(lone).issuperset(range(last_block, len(rows)))
+    return [
+        row
+        for row in lone
+        if not any(column.number(row) for column in columns)
+        and sum(not column.texts[row] for column in required) >= (1 if is_footer and row >= last_block else 2)
+    ]
 
 
 def _is_units(columns: Sequence[Column], typed: Sequence[Column]) -> bool:
@@ -58,15 +77,28 @@ class _Sums:
         self._running: dict[Column, list[Decimal]] = {}
         self._unlike = self._unlike_the_others()
 
-    def totals(self) -> list[int]:
-        last = len(self._records) - 1
+    def totals(self) -> dict[int, Oddity]:
+        """With the rows that belong to them."""
+        backwards = reversed(range(len(self._records)))
+        last = next((at for at in backwards if any(column.number(self._records[at]) for column in self._columns)), 0)
         found: list[int] = []  # positions among the records
         for at, row in enumerate(self._records):
             if row in self._known or (at and (at == last or row in self._unlike) and self._sums_above(at, found)):
                 found.append(at)
         if not found and last > 1 and self._records[0] in self._unlike and self._sums_below():
             found.append(0)
-        return [self._records[at] for at in found]
+        odd: dict[int, Oddity] = {self._records[at]: "total" for at in found}
+        if found[-1:] == [last]:
+            odd |= dict.fromkeys(self._surcharges(found) + self._records[last + 1 :], "remark")
+        return odd
+
+    def _surcharges(self, totals: list[int]) -> list[int]:
+        """Such as a tax, which stands between a subtotal and the total of both."""
+        *earlier, at = totals
+        start = earlier[-1] + 1 if earlier else at
+        if at - start > MAX_SURCHARGES or self._is_total(at, start, at, []):
+            return []
+        return self._records[start:at] if self._is_total(at, 0, at, earlier) else []
 
     def _sums_above(self, at: int, totals: list[int]) -> bool:
         """Of the rows since the last total, or of all rows."""

@@ -60,7 +60,9 @@ class Table:
     @cached_property
     def odd_rows(self) -> dict[int, Oddity]:
         """Those that are no records."""
-        return odd_rows(self.rows, self.typed, set(self.summing_rows)) if self.columns else {}
+        backwards = range(len(self.numbers) - 1, 0, -1)
+        last_block = next((row for row in backwards if self.numbers[row] > self.numbers[row - 1] + 1), 0)
+        return odd_rows(self.rows, self.typed, set(self.summing_rows), last_block) if self.columns else {}
 
     def number_of(self, row: int) -> int:
         return self.numbers[row] if self.numbers else row + 1

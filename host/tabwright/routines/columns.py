@@ -32,6 +32,7 @@ def columns_named_like(columns: Sequence[str], parameters: Parameters) -> dict[s
         titles = {key: of_input(key) for key in parameters if key not in found}
         for key, title in titles.items():
             places = [at for at, column in enumerate(columns) if at not in taken and of_column(column) == title]
+            places = [at for at in places if not _differ_in_remark(columns[at], label_of(key, parameters))]
             if title and places and list(titles.values()).count(title) == 1:
                 found[key] = places
     return found
@@ -64,6 +65,17 @@ def column_named(name: str, columns: Sequence[str]) -> int:
     if not places:
         raise TabwrightError("invalid_arguments", phrase("column_missing", name=name, names=", ".join(columns)))
     return places[0]
+
+
+def _differ_in_remark(column: str, label: str) -> bool:
+    """As "Weight (lb)" does from "Weight (kg)", and "Discount %" from "Discount €"."""
+
+    def remarks(title: str) -> set[str]:
+        signs = {letter for letter in title if letter == "%" or unicodedata.category(letter) == "Sc"}
+        return signs | set(filter(None, map(_plain, REMARK.findall(title))))
+
+    own, other = remarks(column), remarks(label)
+    return bool(own and other) and own.isdisjoint(other)
 
 
 def _plain(title: str) -> str:

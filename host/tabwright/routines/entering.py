@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 
 from tabwright.bridge.protocol.routine_tables import Remedy
 from tabwright.documents import languages
@@ -14,6 +13,7 @@ from tabwright.phrases import Phrase, phrase
 from tabwright.store.routines import Parameter
 
 SHORTENED_CODE = re.compile(r"\d[.,]\d+[Ee]\+\d+")
+TIME = re.compile(r"\d\d?:\d\d")
 LISTED_OPTIONS = 12
 
 
@@ -71,12 +71,25 @@ class Entering:
             raise CannotEnter(phrase("cell_was_shortened", text=cell))
         # A field that was recorded with plain digits may as well take codes, and a text field anything.
         takes_numbers = control == "number" or bool(self._own_mark) or bool(self._number and _unit(self._number))
-        if takes_numbers or (self._number and (column.kind == "number" or column.unclear_number)):
-            return self._figure(cell, row, is_required=takes_numbers)
+        if takes_numbers or (self._number and column.holds_numbers):
+            return self._figure(cell, row)
         if number and column.is_stored_number(row):
             mark = self._form.mark or languages.decimal_mark(self._parameter.language) or "."
             return written(number.value, mark) + number.after
+        # A workbook's times are read with their seconds.
+        if TIME.fullmatch(self._parameter.default or "") and TIME.fullmatch(short := cell.removesuffix(":00")):
+            return short
         return cell
+
+    def require_read(self, row: int, *, has_locale: bool) -> None:
+        """Of a cell that could not be read in the table that a results file was made of. That file adds no evidence."""
+        column, cell = self._column, self._column.texts[row]
+        if not cell:
+            raise CannotEnter(phrase("cell_has_no_value"), "as_written")
+        if column.depends_on_mark(row) and not has_locale:
+            raise CannotEnter(phrase("cell_number_unclear", text=cell), "locale")
+        if column.depends_on_order(row) and not has_locale:
+            raise CannotEnter(phrase("cell_date_unclear", text=cell), "locale")
 
     def _tick(self, cell: str) -> str:
         if (answer := languages.yes_or_no(cell) if cell else False) is None:
@@ -93,7 +106,7 @@ class Entering:
         alike = [
             option
             for option in self._parameter.options
-            if (number and (own := _recorded_number(option)) and own[0].value == number.value)
+            if (number and (own := _recorded_number(option)) and _is_same_number(own[0], number))
             or (not number and answer is not None and languages.yes_or_no(option) == answer)
         ]
         if len(alike) == 1:
@@ -101,13 +114,13 @@ class Entering:
         options = ", ".join(self._parameter.options[:LISTED_OPTIONS]) + ", …" * (len(self._options) > LISTED_OPTIONS)
         raise CannotEnter(phrase("cell_is_no_option", text=cell, options=options), "as_written")
 
-    def _figure(self, cell: str, row: int, *, is_required: bool) -> str:
+    def _figure(self, cell: str, row: int) -> str:
         column, parameter = self._column, self._parameter
         if not (number := column.shown_number(row)):
             if column.depends_on_mark(row):
                 raise CannotEnter(phrase("cell_number_unclear", text=cell), "locale")
             # A code keeps its zeros, also in a field for numbers.
-            if is_required and not (cell.isascii() and cell.isdigit()):
+            if not (cell.isascii() and cell.isdigit()):
                 raise CannotEnter(phrase("cell_is_no_number", text=cell), "as_written")
             return cell
         form_mark = self._own_mark or self._form.mark or languages.decimal_mark(parameter.language)
@@ -145,7 +158,8 @@ class Entering:
         date, order = column.date(row), self._order()
         if date is None and not column.depends_on_order(row):
             raise CannotEnter(phrase("cell_is_no_date", text=cell), "as_written")
-        if not order and _punctuation(cell) == _punctuation(example):
+        # Where the page's language names no order, the month is more often first. A file may not be known to differ.
+        if not order and "MDY" in column.orders and _punctuation(cell) == _punctuation(example):
             self.notes.setdefault("order", phrase("field_order_assumed", column=column.name, text=cell))
             return cell
         if date is None:
@@ -177,7 +191,7 @@ def _recorded_number(text: str) -> tuple[Number, str] | None:
     if not (figure := figure_of(shape)):
         return None
     if figure.is_ambiguous:
-        return Number(Decimal(0)), ""
+        return figure.number(plain, figure.mark_if_whole), ""
     return figure.number(plain, figure.marks[0]), figure.marks if figure.has_marks else ""
 
 
@@ -198,6 +212,11 @@ def _unit(number: Number) -> str:
 
 def _is_same_unit(unit: str, other: str) -> bool:
     return unit == other or other in languages.signs_of(unit) or unit in languages.signs_of(other)
+
+
+def _is_same_number(number: Number, other: Number) -> bool:
+    units = _unit(number), _unit(other)
+    return number.value == other.value and (not all(units) or _is_same_unit(*units))
 
 
 def _punctuation(text: str) -> str:

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Mapping
 import msgspec
 from msgspec import Struct
 
+from tabwright.documents.dates import date_in
 from tabwright.routines.progress import Row
 from tabwright.store.runs import RowState, Runs
 
 # Letters only, so that no spreadsheet takes it for a number or a date.
 ID = re.compile(r"row-[a-z]{12}")
 FIGURE = re.compile(r"(-?)0*(\d+?)(?:[.,](\d*?)0*)?")
+GROUPED = re.compile(r"-?\d{1,3}([., '])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
 _AS_LETTERS = str.maketrans("234567", "uvwxyz")
 
 
@@ -24,6 +26,8 @@ class RowRecord(Struct, omit_defaults=True):
     source: str  # the table that it first came in
     likeness: str
     zeros: dict[str, int] = {}  # by input: how many a code began with
+    cells: str = ""  # the likeness of all its cells, whichever inputs they fed
+    unread: list[str] = []  # the inputs whose cells were ambiguous, or formulas without a value
 
 
 class Ledger:
@@ -52,8 +56,10 @@ class Ledger:
             row, state = self._stored[row_id]
             if not state.may_repeat:
                 record = self.records.get(row_id)
-                # An earlier release kept only the digest of a row's cells.
-                sent |= {record.likeness: record.source} if record else {row.key.partition("-")[0]: row.table}
+                if record:
+                    sent |= dict.fromkeys((record.likeness, record.cells), record.source)
+                else:  # an earlier release kept only the digest of a row's cells
+                    sent[row.key.partition("-")[0]] = row.table
         return sent
 
     def keep(self, records: Mapping[str, RowRecord]) -> None:
@@ -79,15 +85,25 @@ def keys_of(rows: Iterable[Mapping[str, str]]) -> list[str]:
     return keys
 
 
-def record_of(source: str, values: Mapping[str, str]) -> RowRecord:
+def record_of(source: str, values: Mapping[str, str], cells: Iterable[str], unread: list[str]) -> RowRecord:
     """Rows are alike if they differ only in what a spreadsheet changes on saving them."""
-    plain = {name: " ".join(value.casefold().split()) for name, value in values.items()}
-    zeros = {name: len(value) - len(value.lstrip("0")) for name, value in plain.items() if re.fullmatch(r"0\d+", value)}
-    for name, value in plain.items():
-        if figure := FIGURE.fullmatch(value.removeprefix("+")):
-            plain[name] = f"{figure[1]}{figure[2]}.{figure[3] or ''}"
-    return RowRecord(source, _digest(plain), zeros)
+    codes = {name: value for name, value in values.items() if re.fullmatch(r"0\d+", value)}
+    zeros = {name: len(code) - len(code.lstrip("0")) for name, code in codes.items()}
+    likeness = _digest({name: _plain(value) for name, value in values.items()})
+    return RowRecord(source, likeness, zeros, _digest([_plain(cell) for cell in cells]), unread)
 
 
-def _digest(cells: Mapping[str, str]) -> str:
+def _plain(text: str) -> str:
+    text = " ".join(text.split())
+    if found := date_in(text):
+        date = next(iter(found.readings.values()))  # day and month may have changed places
+        return f"{date.year} {sorted((date.month, date.day))} {date:%H%M%S}"
+    if grouped := GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    if figure := FIGURE.fullmatch(text.removeprefix("+")):
+        return f"{figure[1]}{figure[2]}.{figure[3] or ''}"
+    return text.casefold()
+
+
+def _digest(cells: Mapping[str, str] | list[str]) -> str:
     return hashlib.sha256(msgspec.json.encode(cells, order="sorted")).hexdigest()

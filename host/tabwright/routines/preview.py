@@ -1,5 +1,6 @@
 """What a table run would send, and all that speaks against it. Nothing here sends or stores anything."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from tabwright.documents.languages import require_locale
 from tabwright.documents.tables import Table, read_table_file
 from tabwright.errors import TabwrightError
 from tabwright.phrases import Phrase, joined, phrase, verbatim
+from tabwright.routines.clicked import other_choices
 from tabwright.routines.columns import column_named, columns_named_like, input_named, label_of, nearest_column
 from tabwright.routines.entering import CannotEnter, Entering, FormNotation
 from tabwright.routines.ledger import ID, Ledger, RowRecord, id_of, keys_of, record_of
@@ -29,6 +31,7 @@ from tabwright.tools.services import Services
 MAX_ROWS = 10_000
 MAX_TRIED_SHEETS = 12
 LABEL_CHARS = 80
+SPLIT_AMOUNT = re.compile(r"\D?\d{1,3},\d{3}\.\d+")
 
 
 class TableFile:
@@ -209,21 +212,30 @@ class Preview:
         fields = {key: Entering(table.typed[at], self.routine.parameters[key], form) for key, at in plain.items()}
         keys = keys_of({key: cells[at] for key, at in plain.items()} for cells in table.rows)
         oddities, uncomputed = self._oddities(), set(table.uncomputed)
+        unused = [table.typed[at] for at in self._data_columns() if at not in self.columns.values()]
+        unchosen = other_choices(self.routine, unused)
         for index, cells in enumerate(table.rows):
             place = Row(self.source, self._carried_id(index) or keys[index])
             row = RowResult(index + 1, "", table.number_of(index), id_of(place), {}, [])
+            earlier = self.ledger.records.get(self._carried_id(index))
             for key, at in plain.items():
                 row.values[key] = cells[at]
                 if (index, at) in uncomputed:
                     row.problems.append(Problem(self._about(key, phrase("cell_has_no_value")), input=key))
                 elif key not in self.choices.as_written:
                     try:
+                        if earlier and key in earlier.unread:
+                            fields[key].require_read(index, has_locale=bool(self.choices.locale))
                         row.values[key] = fields[key].text(index)
                     except CannotEnter as error:
                         row.problems.append(Problem(self._about(key, error.said), error.remedy, key))
-            if index in oddities and row.line not in self.choices.include:
-                row.problems = [Problem(oddities[index], "include")]
-                self.no_records.add(index)
+            if row.line not in self.choices.include:
+                if index in oddities:
+                    row.problems = [Problem(oddities[index], "include")]
+                    if not self.ledger.state(row.id):
+                        self.no_records.add(index)
+                elif index in unchosen:
+                    row.problems.append(Problem(unchosen[index], "include"))
             row.label = " ".join(", ".join(filter(None, row.values.values())).split())[:LABEL_CHARS]
             show_state(row, None if self.is_again else self.ledger.state(row.id))
             self.places.append(self.ledger.place(row.id, place))
@@ -231,18 +243,26 @@ class Preview:
         self._check_against_sent(keys)
         self.view.notes += [note for field in fields.values() for note in field.notes.values()]
 
+    def _data_columns(self) -> list[int]:
+        """All but those of secrets, and those that a run added to its results."""
+        secret = {at for key, at in self.columns.items() if key in self._secrets}
+        own = {self._id_column, self._own_column(1), self._own_column(2)} if self._id_column is not None else set()
+        return [at for at in range(len(self.table.columns)) if at not in secret | own]
+
     def _oddities(self) -> dict[int, Phrase]:
         said = {
             "total": phrase("row_is_total"),
             "header": phrase("row_is_header"),
             "units": phrase("row_is_units"),
             "rule": phrase("row_is_rule"),
+            "remark": phrase("row_is_remark"),
         }
         used = list(self.columns.values())
         blank = (index for index, cells in enumerate(self.table.rows) if used and not any(cells[at] for at in used))
         return (
             dict.fromkeys(blank, phrase("row_is_blank"))
             | {index: said[oddity] for index, oddity in self.table.odd_rows.items()}
+            | dict.fromkeys(_split_rows(self.table), phrase("row_is_split"))
             | dict.fromkeys(self.table.overlong_rows, phrase("row_is_overlong"))
             | dict.fromkeys(self.table.hidden_rows, phrase("row_is_hidden"))
         )
@@ -251,8 +271,11 @@ class Preview:
         rows = self.view.rows
         sent = {} if self.is_again else self.ledger.sent_apart_from(row.id for row in rows)
         outcome_column, seen, changed = self._own_column(1), set(), []
+        data_columns = self._data_columns()
         for index, row in enumerate(rows):
-            record, earlier = record_of(self.source, self._fixed | row.values), self.ledger.records.get(row.id)
+            cells = (self.table.rows[index][at] for at in data_columns)
+            record = record_of(self.source, self._fixed | row.values, cells, _unread_inputs(row))
+            earlier = self.ledger.records.get(row.id)
             is_alike = earlier is not None and earlier.likeness == record.likeness
             told = "" if outcome_column is None else self.table.rows[index][outcome_column]
             doubt = None
@@ -263,7 +286,9 @@ class Preview:
                 changed += [row.line] if earlier and not is_alike else []
                 if row.state == "succeeded":
                     row.problems = []
-            elif source := sent.get(record.likeness) or sent.get(keys[index].partition("-")[0]):
+            elif (
+                source := sent.get(record.likeness) or sent.get(record.cells) or sent.get(keys[index].partition("-")[0])
+            ):
                 doubt = phrase("row_was_sent", table=source)
             elif row.state == "not_run" and told in ("succeeded", "unknown") and not self.is_again:
                 doubt = phrase("row_says_sent")
@@ -317,6 +342,21 @@ def show_state(row: RowResult, state: RowState | None) -> None:
     said = state and (state.phrase or verbatim(state.message))
     row.phrase = joined(said, phrase("row_held") if row.is_held else None) if said else None
     row.message, row.kept = str(row.phrase or ""), state.kept if state else {}
+
+
+def _split_rows(table: Table) -> Iterator[int]:
+    """Where the last cell may be left off, 1,200.00 without quotes makes no row too long. Its end is among words."""
+    for left, right in itertools.pairwise(table.typed if table.clues.separator == "," else ()):
+        if left.kind == "number" and right.kind != "number":
+            pairs = map(",".join, zip(left.texts, right.texts, strict=True))
+            yield from (row for row, pair in enumerate(pairs) if SPLIT_AMOUNT.fullmatch(pair))
+
+
+def _unread_inputs(row: RowResult) -> list[str]:
+    def is_unread(problem: Problem) -> bool:
+        return problem.remedy == "locale" or problem.said.parameters.get("said") == phrase("cell_has_no_value")
+
+    return [problem.input for problem in row.problems if is_unread(problem)]
 
 
 def _lost_zeros(earlier: RowRecord, now: RowRecord, row: RowResult) -> str | None:

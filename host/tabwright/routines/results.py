@@ -52,9 +52,9 @@ class Results:
             problems = " ".join(str(problem.said) for problem in row.problems)
             told = [state.outcome, problems or state.message] if state else ["not run", problems]
             kept = [state.kept.get(column, "") if state else "" for column in self._kept]
-            self._lines[index] = delimited_line(
-                [*(_cell(column, index) for column in self._columns), *kept, row.id, *told], ","
-            )
+            is_unclear = any(problem.remedy == "locale" for problem in row.problems)
+            cells = [column.texts[index] if is_unclear else _cell(column, index) for column in self._columns]
+            self._lines[index] = delimited_line([*cells, *kept, row.id, *told], ",")
 
     async def save(self, workspace: Workspace) -> None:
         content = delimited_bytes([self._header, *self._lines.values()])

@@ -106,6 +106,18 @@ def test_exponents_and_full_width_digits_are_numbers_unless_digits_were_lost():
     assert saved(column_of(["1.23457E+11"])) == [["1.23457E+11"]]
 
 
+async def test_a_price_may_have_three_decimals():
+    table = await read_table_file("Preis;Summe\n1,859 €;45,20 €\n1,799 €;12,10 €\n".encode(), "t.csv")
+    assert saved(table)[0] == [1.859, 1.799]
+    for cells, separator in ((["$3.299", "$1.859"], ","), (["1,859 €"], ";"), (["$3.299"], "")):
+        assert saved(table := column_of(cells, separator=separator)) == [cells] and "stays text" in said(table)
+
+
+def test_a_separator_makes_no_decimals_among_whole_numbers():
+    for cells, separator in ((["1.200", "7"], ","), (["1,200", "7"], ";")):
+        assert saved(table := column_of(cells, separator=separator)) == [cells] and "stays text" in said(table)
+
+
 def test_evidence_that_disagrees_settles_nothing():
     for cells in (["1,200", "12,5", "1.5"], ["03/04/2026", "25/04/2026", "04/25/2026"]):
         assert saved(column_of(cells)) == [cells] and "stays text" in said(column_of(cells))
@@ -181,6 +193,10 @@ def test_a_date_is_written_like_another(example, order, text):
         (",31\nAnn,12\nBob,19", {0: "total"}),
         ("Ann,3.33\nBob,3.33\nCy,3.33\n,10.00", {3: "total"}),
         (",EUR\nAnn,12\nname,Sum\n--,--\nBob,5\nCy,2", {0: "units", 2: "header", 3: "rule"}),
+        ("Ann,12.50\nBob,7.25\nNet,19.75\n\nExported by Cy", {2: "total", 3: "remark"}),
+        ("Ann,12.50\nBob,7.25\nNet,19.75\nPrices in euros,", {2: "total", 3: "remark"}),
+        ("Ann,12.50\nBob,7.25\nSubtotal,19.75\nTax,3.75\nDue,23.50", {2: "total", 3: "remark", 4: "total"}),
+        ("Ann,12.50\nBob,7.25\nCy,", {}),
         ("Ann,n/a\nBob,5\nCy,2", {}),
     ],
 )

@@ -8,6 +8,7 @@ import xlsxwriter
 from tabwright.bridge.protocol.routine_tables import TableChoices
 from tabwright.routines.preview import TableFile, preview_of
 from tabwright.routines.results import Results
+from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.routines import VERSION, Parameter, Routine, RoutineFiles, RoutineStep
 from tabwright.store.runs import RowState
 
@@ -16,8 +17,8 @@ PAYMENT = {"full_name": Parameter("Ada", label="Full name"), "amount": Parameter
 
 @pytest.fixture
 def preview(app):
-    async def preview(content, parameters=PAYMENT, name="t.csv", **choices):
-        routine = Routine(version=VERSION, parameters=parameters, steps=[RoutineStep("list_tabs")])
+    async def preview(content, parameters=PAYMENT, name="t.csv", step=None, **choices):
+        routine = Routine(version=VERSION, parameters=parameters, steps=[step or RoutineStep("list_tabs")])
         RoutineFiles(app.services.paths).create("pay", routine, replaces=True)
         file = TableFile(name, content.encode() if isinstance(content, str) else content)
         return await preview_of("pay", file, TableChoices(**choices), app.services, app.conversations.runs)
@@ -54,6 +55,7 @@ def workbook(sheets, active=0, number_format="General", hidden=()):
         (Parameter("2", control="number"), ["1.200", "12.500"], ["1200", "12500"]),
         (Parameter("2", control="number"), ["١٢٫٥", "007"], ["12.5", "007"]),
         (Parameter("2", language="de"), ["1 234,5", "3"], ["1234,5", "3"]),
+        (Parameter("09:00"), ["14:30:00", "14:30:05"], ["14:30", "14:30:05"]),
         (Parameter("10115"), ["01067", "80331"], ["01067", "80331"]),
         (Parameter("A note"), ["1.200", "03.04.2027"], ["1.200", "03.04.2027"]),
         (Parameter("true", control="box"), ["ja", "Nein", "", "いいえ"], ["true", "false", "false", "false"]),
@@ -77,6 +79,14 @@ async def test_a_cell_is_typed_as_its_field_takes_it(preview, field, cells, type
         (Parameter("2026-01-05", control="date"), "03/04/2027", "cell_date_unclear", {"locale": "en-GB"}, "2027-04-03"),
         (Parameter("2", language="en"), "12,50", "field_mark_unknown", {"form_locale": "en"}, "12.50"),
         (Parameter("01/05/2026"), "2027-04-03", "field_order_unknown", {"form_locale": "en-US"}, "04/03/2027"),
+        (Parameter("01/05/2026"), "25/04/2027", "field_order_unknown", {"form_locale": "en-US"}, "04/25/2027"),
+        (
+            Parameter("5", control="choice", options=["5", "1,000"]),
+            "0",
+            "cell_is_no_option",
+            {"as_written": ["v"]},
+            "0",
+        ),
         (Parameter("12.50"), "n/a", "cell_is_no_number", {"as_written": ["v"]}, "n/a"),
         (Parameter("$5.00"), "7,00 €", "cell_has_other_unit", {"as_written": ["v"]}, "7,00 €"),
         (Parameter("S", control="choice", options=["S", "XL"]), "L", "cell_is_no_option", {"as_written": ["v"]}, "L"),
@@ -139,11 +149,72 @@ async def test_the_sheet_is_the_one_that_was_open_or_the_only_one_that_fits(prev
     assert await chosen({"Jan": month("Al")}, hidden=[2]) == ("Jan", {3: "row_is_hidden"})
 
 
-async def test_a_row_is_known_again_after_a_spreadsheet_has_saved_its_results(preview, app):
-    class Workspace:
-        async def write(self, path, content, supersedes):
-            self.text = content.decode("utf-8-sig")
+async def test_one_odd_cell_does_not_turn_off_a_columns_notation(preview):
+    found = await preview("v;n\n12,50;a\nca. 100;b\n1.200,00;c\n", {"v": Parameter("750")}, form_locale="en")
+    assert ([row.values["v"] for row in found.view.rows[::2]], codes(found)) == (
+        ["12.50", "1200.00"],
+        {3: "cell_is_no_number"},
+    )
 
+
+@pytest.mark.parametrize(("column", "label"), [("Weight (lb)", "Weight (kg)"), ("Discount %", "Discount €")])
+async def test_a_column_in_another_unit_is_only_suggested(preview, column, label):
+    found = await preview(f"{column},Other\n5,x\n", {label.split()[0].lower(): Parameter("2", label=label)})
+    assert codes(found) == {0: "table_column_may_fit"}
+
+
+async def test_headings_and_split_amounts_are_no_records(preview):
+    text = "Full name,Amount,City\nNorth,,\nAl,10.50,Oslo\nBo,1,200.00\nCy,7.25,Rome\n"
+    assert codes(await preview(text)) == {2: "row_is_remark", 4: "row_is_split"}
+
+
+@pytest.mark.parametrize(
+    ("target", "cells", "lines"),
+    [
+        (ElementDescriptor("link", "Medium"), ["medium", "Large"], [3]),
+        (ElementDescriptor("link", "Medium", "Size:"), ["Small", "Large"], [2, 3]),
+        (ElementDescriptor("button", "Pay", row=["Ada", "Oslo"]), ["Bo", "Ada"], [2]),
+        (ElementDescriptor("button", "Pay"), ["Small", "Large"], []),
+    ],
+)
+async def test_a_column_that_means_another_click_is_not_passed_over(preview, target, cells, lines):
+    text = f"Full name,Amount,Size\nAl,10.50,{cells[0]}\nBo,3.10,{cells[1]}\n"
+    found = await preview(text, step=RoutineStep("click", find=[target]))
+    assert codes(found) == dict.fromkeys(lines, "row_means_other_click")
+
+
+class Workspace:
+    async def write(self, path, content, supersedes):
+        self.text = content.decode("utf-8-sig")
+
+
+def send_first_row(preview, app):
+    preview.ledger.keep(preview.records)
+    place = preview.places[0]
+    app.conversations.runs.set_row("pay", place.table, place.key, RowState("succeeded", "", False, ""))
+
+
+async def test_a_row_that_was_sent_is_known_with_other_columns_and_in_another_notation(preview, app):
+    parameters = {"n": Parameter("x"), "note": Parameter("x")}
+    text = 'n,Memo\n2027-04-03,"1,200.00"\nb,c\n'
+    send_first_row(await preview(text, parameters, defaults=True), app)
+    assert codes(await preview(text, parameters, columns={"note": "Memo"})) == {2: "row_was_sent"}
+    assert codes(await preview("n,note\n4/3/27,1200\n4/5/27,1200\n", parameters)) == {2: "row_was_sent"}
+
+
+async def test_a_results_file_does_not_settle_what_its_table_left_unclear(preview):
+    parameters = {"n": Parameter("x"), "v": Parameter("2", control="number")}
+    first = await preview("n\tv\na\t1.200\n", parameters, skip_problems=True)
+    first.ledger.keep(first.records)
+    results = Results(first.view.path, first.table, first.columns.values(), (), ())
+    results.note(first.view.rows[0], None)
+    await results.save(workspace := Workspace())
+    assert codes(await preview(workspace.text, parameters)) == {2: "cell_number_unclear"}
+    assert (await preview(workspace.text, parameters, locale="de")).inputs_of(0)["v"] == "1200"
+    assert not codes(await preview(workspace.text.replace("1.200", "1200"), parameters))
+
+
+async def test_a_row_is_known_again_after_a_spreadsheet_has_saved_its_results(preview, app):
     parameters = PAYMENT | {"code": Parameter("10115"), "units": Parameter("2", control="number")}
     first = await preview("Full name;Amount;Code;Units\nAl;12,50;01067;1.200\nBo;3,10;01099;2.500\n", parameters)
     first.ledger.keep(first.records)
