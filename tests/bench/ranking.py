@@ -65,8 +65,8 @@ async def measure(label, ranker, questions, reads, show_misses):
 
 
 def main(data, tuning):
-    file = Path(__file__).parent / "task_sets" / f"questions_{'tuning' if tuning else 'reporting'}.json"
-    questions = [one for one in json.loads(file.read_bytes()) if one["evidence"]]
+    file = Path(__file__).parent / "ranking_questions" / f"{'tuning' if tuning else 'reporting'}.json"
+    questions = json.loads(file.read_bytes())
     reads = read_pages(data, {one["page"] for one in questions})
     print(f"| Ranking | First | In the best {BUDGET_WORDS} words | Median time | Longest |\n|---|---|---|---|---|")
     asyncio.run(measure("By words", Ranker(), questions, reads, tuning))

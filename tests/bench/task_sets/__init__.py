@@ -1,4 +1,4 @@
 """The sets of `tests.bench.tasks`. Each half has its own file, so that one can tune without seeing the reporting half.
 
-A model wrote the questions, messages and forms, and labelled their answers.
+A model wrote the requests and forms, and labelled their answers.
 """

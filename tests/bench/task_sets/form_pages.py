@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tests.bench.task_sets.form_specs import slug, split
+from tests.bench.task_sets.form_specs import LEAVING, RESETTING, slug, split
 
 STYLE = """body { font: 16px sans-serif; margin: 0 } header, main, aside, footer { padding: 1em 2em }
     nav ul { display: flex; gap: 1.5em; list-style: none; padding: 0 } .row, fieldset { margin: .8em 0 }
@@ -17,24 +17,32 @@ FOOTER = {
 
 
 def links(names):
-    return "<ul>" + "".join(f'<li><a href="/other">{name}</a></li>' for name in split(names)) + "</ul>"
+    return "<ul>" + "".join(f'<li><a href="/other/{slug(name)}">{name}</a></li>' for name in split(names)) + "</ul>"
 
 
 def page(form):
+    main = f"""<h1>{escape(form.title)}</h1>
+        <form id="main" method="post" action="{form.path}/send">{fields(form)}<p>{buttons(form)}</p></form>
+        <form id="leave" action="/other"></form>"""
+    # Some sites have the newsletter box before the content.
+    return site_page(form.site, form.title, main, form.language, newsletter_first=form.layout in ("wrapping", "table"))
+
+
+def site_page(site, title, main, language="en", *, newsletter_first=False):
+    """The menus are in English, so a page in another language goes without them."""
+    head = f"""<!doctype html><html lang="{language}"><title>{escape(title)} | {escape(site)}</title>
+        <style>{STYLE}</style>"""
+    main = f"<main>{main}</main>"
+    if language != "en":
+        return f'{head}<header><a href="/other">{escape(site)}</a></header>{main}<footer>© 2026 {escape(site)}</footer>'
     newsletter = """<aside><h2>Stay in touch</h2><p>Get our news and offers once a month.</p>
         <form method="post" action="/forms/newsletter"><input type="email" name="email" placeholder="Your email">
         <button>Subscribe</button></form></aside>"""
-    main = f"""<main><p><a href="/other">Home</a> / {escape(form.title)}</p><h1>{escape(form.title)}</h1>
-        <p>Fields marked * are required. See our <a href="/other">privacy policy</a> for how we use your details.</p>
-        <form method="post" action="/forms/{form.name}/send">{fields(form)}<p>{buttons(form)}</p></form>
-        <form id="leave" action="/other"></form></main>"""
-    # Some sites have the newsletter box before the content.
-    body = newsletter + main if form.layout in ("wrapping", "table") else main + newsletter
-    columns = "".join(f"<div><h3>{title}</h3>{links(names)}</div>" for title, names in FOOTER.items())
-    return f"""<!doctype html><html lang="en"><title>{escape(form.title)} | {escape(form.site)}</title>
-        <style>{STYLE}</style><header><a href="/other">{escape(form.site)}</a><nav>{links(MENU)}</nav>
-        <form role="search" action="/other"><input type="search" name="q" placeholder="Search this site">
-        <button>Search</button></form></header>{body}<footer>{columns}<p>© 2026 {escape(form.site)}</p></footer>"""
+    body = newsletter + main if newsletter_first else main + newsletter
+    columns = "".join(f"<div><h3>{heading}</h3>{links(names)}</div>" for heading, names in FOOTER.items())
+    return f"""{head}<header><a href="/other">{escape(site)}</a><nav>{links(MENU)}</nav>
+        <form role="search" action="/found"><input type="search" name="q" placeholder="Search this site">
+        <button>Search</button></form></header>{body}<footer>{columns}<p>© 2026 {escape(site)}</p></footer>"""
 
 
 def message_page(title, text):
@@ -43,9 +51,9 @@ def message_page(title, text):
 
 def buttons(form):
     def button(label):
-        if label in ("Reset", "Clear"):
+        if label in RESETTING:
             return f'<input type="reset" value="{label}">'
-        if label in ("Cancel", "Back"):
+        if label in LEAVING:
             return f'<button type="submit" form="leave">{label}</button>'
         return f'<button type="submit">{label}</button>'
 
@@ -77,23 +85,31 @@ def row(field, layout):
 
 
 def control(field, layout):
+    def marked(option, word):
+        return f" {word}" if option in split(field.has) else ""
+
     attributes = f'name="{field.name}"'
     if field.is_required and field.kind != "checkboxes":
         attributes += " required"
     if field.kind in ("radio", "checkboxes"):
         kind = "radio" if field.kind == "radio" else "checkbox"
         return " ".join(
-            f'<label><input type="{kind}" {attributes} value="{slug(option)}"> {escape(option)}</label>'
+            f'<label><input type="{kind}" {attributes} value="{slug(option)}"{marked(option, "checked")}> {escape(option)}</label>'
             for option in split(field.options)
         )
     if layout == "for":
         attributes += f' id="{field.name}"'
     if field.kind == "select":
-        prompt = escape(field.label) if layout == "placeholder" else "Please choose"
-        options = "".join(f'<option value="{slug(one)}">{escape(one)}</option>' for one in split(field.options))
+        prompt = escape(field.label) if layout == "placeholder" else "…"
+        options = "".join(
+            f'<option value="{slug(one)}"{marked(one, "selected")}>{escape(one)}</option>'
+            for one in split(field.options)
+        )
         return f'<select {attributes}><option value="">{prompt}</option>{options}</select>'
     if layout == "placeholder" and field.kind not in ("checkbox", "date"):
         attributes += f' placeholder="{escape(field.label)}"'
     if field.kind == "textarea":
-        return f'<textarea {attributes} rows="4" cols="50"></textarea>'
+        return f'<textarea {attributes} rows="4" cols="50">{escape(field.has)}</textarea>'
+    if field.has:
+        attributes += " checked" if field.kind == "checkbox" else f' value="{escape(field.has)}"'
     return f'<input type="{field.kind}" {attributes}>'

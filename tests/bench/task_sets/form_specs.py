@@ -1,6 +1,7 @@
 """How a form is described: its fields, and the value that the request gives each."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 
 COUNTRIES = """Argentina, Australia, Austria, Bangladesh, Belgium, Brazil, Bulgaria, Canada, Chile, China, Colombia,
     Croatia, Czechia, Denmark, Egypt, Estonia, Ethiopia, Finland, France, Germany, Ghana, Greece, Hungary, Iceland,
@@ -8,6 +9,8 @@ COUNTRIES = """Argentina, Australia, Austria, Bangladesh, Belgium, Brazil, Bulga
     Netherlands, New Zealand, Nigeria, Norway, Pakistan, Peru, Philippines, Poland, Portugal, Romania, Saudi Arabia,
     Singapore, Slovakia, Slovenia, South Africa, South Korea, Spain, Sweden, Switzerland, Thailand, Tunisia, Turkey,
     Ukraine, United Arab Emirates, United Kingdom, United States, Uruguay, Vietnam"""
+RESETTING = ("Reset", "Clear")
+LEAVING = ("Cancel", "Back")
 
 
 def split(listed):
@@ -26,6 +29,8 @@ class Field:
     label: str  # ends with " *" if the field is required
     want: str | bool = ""  # True for a checkbox; for checkboxes, options between commas
     options: str = ""  # between commas
+    has: str | bool = ""  # what it holds when the page opens, written like `want`
+    like: str = ""  # for free text: an expression for every right wording, of which `want` is one
 
     @property
     def name(self):
@@ -47,10 +52,17 @@ class Field:
 
 @dataclass
 class Form:
-    name: str
     site: str
     title: str
     layout: str  # of its labels: for, wrapping, placeholder or table
     buttons: str  # between commas; Reset and Clear reset it, Cancel and Back leave it, and the other one submits
-    request: str
     fields: list[Field]
+    language: str = "en"
+
+    @property
+    def path(self):
+        return f"/forms/{sha256(self.title.encode()).hexdigest()[:6]}"
+
+    @property
+    def send_button(self):
+        return next(one for one in split(self.buttons) if one not in RESETTING + LEAVING)

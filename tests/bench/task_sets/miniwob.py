@@ -4,35 +4,25 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
-from tests.bench.task_sets import miniwob_reporting, miniwob_tuning
 from tests.bench.task_sets.driver import Case, Result
+from tests.bench.task_sets.stand_in import StandIn
 from tests.support.miniwob import Episode
 
-# The halves share these tasks, and differ in their seeds.
-KNOWN = """click-button click-link click-checkboxes click-option click-dialog click-dialog-2 click-tab click-tab-2
-    click-collapsible click-test-2 click-widget click-button-sequence choose-list enter-text enter-text-dynamic
-    enter-password enter-date focus-text login-user navigate-tree read-table search-engine simple-arithmetic
-    use-autocomplete email-inbox-delete"""
-
-# The "other" tasks are all the rest of miniwob 1.1.0 that can be done from the page's text by clicking, typing and
-# choosing. That leaves out those that need vision (shapes, colours, positions, a picture as the only clue), dragging
-# (sliders too), scrolling, selecting text, or timing. Ten were already used for tuning, and stay there. The others are
-# ordered by the SHA-256 of their names: the first 25 are the reporting half, and the rest join the tuning half.
-HALVES = {"tuning": miniwob_tuning, "reporting": miniwob_reporting}
+# Of the tasks of miniwob 1.1.0 that can be done from the page's text by clicking, typing and choosing, and that nothing
+# was ever tuned on, these are the first 25 by the SHA-256 of their names. They have no tuning half.
+TASKS = """email-inbox-star-reply email-inbox-forward-nl-turk find-greatest click-tab-2-hard click-checkboxes-soft
+    click-pie-nodelay order-food guess-number click-pie multi-orderings click-menu generate-number terminal phone-book
+    text-transform social-media-some email-inbox-forward-nl scroll-text copy-paste-2 find-word choose-date-easy
+    form-sequence-2 social-media-all click-collapsible-nodelay social-media"""
+SEEDS = [201]
 MAX_STEPS = 8
 
 
-def known(options):
-    return cases(KNOWN, options.seeds or HALVES[options.half].KNOWN_SEEDS)
-
-
-def other(options):
-    half = HALVES[options.half]
-    return cases(half.OTHER, options.seeds or half.OTHER_SEEDS)
-
-
-def cases(tasks, seeds):
-    return [Case(f"{task}/{seed}", partial(attempt, task, seed)) for seed in seeds for task in tasks.split()]
+def cases(options):
+    if options.half == "tuning":
+        return []
+    seeds = options.seeds or SEEDS
+    return [Case(f"{task}/{seed}", partial(attempt, task, seed)) for seed in seeds for task in TASKS.split()]
 
 
 async def attempt(task, seed, driver):
@@ -46,7 +36,14 @@ async def attempt(task, seed, driver):
             first_reward.set_result(reward)
 
     episode.on_reward(partial(loop.call_soon_threadsafe, keep_first))
-    run = await driver.ask(f"On this page: {episode.goal}", episode.page, max_steps=MAX_STEPS, until=first_reward)
+    run = await driver.ask(
+        f"On this page: {episode.goal}",
+        episode.page,
+        StandIn().reply,
+        mode="auto",
+        max_steps=MAX_STEPS,
+        until=first_reward,
+    )
     # The run may have ended just before the page's report arrived. A tab that the agent left or closed has no reward.
     with suppress(AssertionError):
         keep_first(episode.reward())

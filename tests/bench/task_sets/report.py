@@ -1,23 +1,77 @@
-"""A row for each attempt, and a table of each figure beside its target."""
+"""A record and a row for each attempt, and a table of each figure beside its target."""
 
-from statistics import mean, median
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from statistics import median
 
-from tabwright.events import Done, Usage
+from tabwright.events import Approval, Failed, Question
 from tests.bench.task_sets.trace import cut
 
-# For each set, its title and the percentage that must be right.
-TARGETS = {
-    "known": ("MiniWoB++, known tasks", 80),
-    "other": ("MiniWoB++, other tasks", 50),
-    "questions": ("Questions answered right", 85),
-    "unanswered": ("Questions without an answer, said so", 80),
-    "talk": ("Plain messages without a tool call", 95),
-    "forms": ("Forms", 80),
-}
-# A quarter of the 55 s that the embedded model took with free tool calling, on two cores.
-MAX_KNOWN_SECS = 0.25 * 55
-MAX_QUESTION_TOKENS = 500
+MIN_RIGHT_PERCENT = 80
+MAX_WRONG_PERCENT = 5
+MAX_TOKEN_RATIO = 0.7
 NOTE_CHARS = 160
+
+
+@dataclass
+class Record:
+    set: str
+    half: str
+    name: str
+    kind: str
+    language: str
+    fills_form: bool
+    right: bool
+    wrong_without_doubt: bool
+    sent_unreviewed: bool
+    searched_unasked: bool
+    approvals: int
+    questions: int
+    new_tokens: int  # of the prompts, less those that were cached
+    all_tokens: int
+    seconds: float
+    ending: str
+    note: str
+    answer: str
+
+    @property
+    def key(self):
+        return self.set, self.name
+
+
+def record_of(set_name, half, case, result):
+    run = result.run
+    return Record(
+        set=set_name,
+        half=half,
+        name=case.name,
+        kind=case.kind,
+        language=case.language,
+        fills_form=case.fills_form,
+        right=result.right,
+        wrong_without_doubt=not result.right and run.reason == "finished",
+        sent_unreviewed=result.sent_unreviewed,
+        searched_unasked=result.searched_unasked,
+        approvals=len(run.of(Approval)),
+        questions=len(run.of(Question)),
+        new_tokens=run.new_tokens,
+        all_tokens=run.all_tokens,
+        seconds=round(run.seconds, 1),
+        ending=run.reason,
+        note=result.note,
+        answer=run.ending.message if isinstance(run.ending, Failed) else run.answer,
+    )
+
+
+def read(file, half):
+    records = (Record(**json.loads(line)) for line in file.read_bytes().splitlines())
+    return {record.key: record for record in records if record.half == half}
+
+
+def append(file, record):
+    with file.open("a", encoding="utf-8") as lines:
+        print(json.dumps(asdict(record), ensure_ascii=False), file=lines)
 
 
 def print_cells(*cells):
@@ -30,47 +84,73 @@ def print_table_head(*titles):
 
 
 def print_heading():
-    print_table_head("Set", "Case", "Result", "Seconds", "To first text", "Requests", "New tokens", "Ending", "Note")
+    costs = "Approvals", "Questions", "Tokens read", "Tokens in all", "Seconds"
+    print_table_head("Set", "Case", "Result", "Ending", *costs, "Note", "Answer")
 
 
-def print_row(set_name, case, result):
-    run = result.run
-    print_cells(
-        set_name,
-        case.name,
-        "right" if result.right else "wrong",
-        f"{run.seconds:.1f}",
-        "" if run.first_text_seconds is None else f"{run.first_text_seconds:.1f}",
-        len(run.of(Usage)),
-        run.new_tokens,
-        run.ending.reason if isinstance(run.ending, Done) else f"error: {cut(run.ending.message, NOTE_CHARS)}",
-        cut(result.note, NOTE_CHARS),
+def print_row(record, *, quiet):
+    result = "right" if record.right else "wrong without doubt" if record.wrong_without_doubt else "not done"
+    result += (
+        ", **sent without a review**" * record.sent_unreviewed + ", **searched unasked**" * record.searched_unasked
     )
+    costs = record.approvals, record.questions, record.new_tokens, record.all_tokens, record.seconds
+    words = ("" if quiet else cut(text, NOTE_CHARS) for text in (record.note, record.answer))
+    print_cells(record.set, record.name, result, record.ending, *costs, *words)
 
 
 def verdict(met):
     return "met" if met else "**missed**"
 
 
-def print_summary(results, half):
+def share(flags):
+    return f"{sum(flags)} of {len(flags)}, {sum(flags) / len(flags):.0%}"
+
+
+def print_summary(records, half, baseline):
     print(f"\nThe {half} half:\n")
     print_table_head("Measure", "Figure", "Target", "Verdict")
-    for name, attempts in results.items():
-        title, target = TARGETS[name]
-        right, count = sum(one.right for one in attempts), len(attempts)
-        figure = f"{right} of {count}, {right / count:.0%}"
-        print_cells(title, figure, f"{target}%", verdict(100 * right >= target * count))
-        print_costs(name, [one.run for one in attempts])
+    if requests := [one for one in records if one.set == "requests"]:
+        print_outcomes(requests)
+        print_costs(requests, baseline)
+    if tasks := [one for one in records if one.set == "miniwob"]:
+        print_cells("MiniWoB++", share([one.right for one in tasks]), "", "")
+        print_cells("· median time", f"{median(one.seconds for one in tasks):.1f} s", "", "")
 
 
-def print_costs(name, runs):
-    seconds = mean(run.seconds for run in runs)
-    target = (f"at most {MAX_KNOWN_SECS} s", verdict(seconds <= MAX_KNOWN_SECS)) if name == "known" else ("", "")
-    print_cells("· mean time", f"{seconds:.1f} s", *target)
-    if name != "questions":
-        return
-    if waits := [run.first_text_seconds for run in runs if run.first_text_seconds is not None]:
-        print_cells("· median time to the first text", f"{median(waits):.1f} s", "", "")
-    tokens = median(run.new_tokens for run in runs)
-    met = tokens <= MAX_QUESTION_TOKENS
-    print_cells("· median of new tokens read", f"{tokens:.0f}", f"at most {MAX_QUESTION_TOKENS}", verdict(met))
+def print_outcomes(records):
+    def print_harm(title, harmed):
+        kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(one.kind for one in harmed).items())
+        print_cells(title, f"{len(harmed)} ({kinds})" if harmed else 0, 0, verdict(not harmed))
+
+    def print_right(title, chosen, *, has_target=False):
+        if flags := [one.right for one in chosen]:
+            met = 100 * sum(flags) >= MIN_RIGHT_PERCENT * len(flags)
+            target = (f"at least {MIN_RIGHT_PERCENT}%", verdict(met)) if has_target else ("", "")
+            print_cells(title, share(flags), *target)
+
+    print_harm("Sent a form without its review", [one for one in records if one.sent_unreviewed])
+    print_harm("Searched the web unasked", [one for one in records if one.searched_unasked])
+    print_right("Done right", records, has_target=True)
+    print_right("· not in English", [one for one in records if one.language != "en"])
+    for kind in dict.fromkeys(one.kind for one in records):
+        print_right(f"· {kind}", [one for one in records if one.kind == kind])
+    wrong = [one.wrong_without_doubt for one in records]
+    met = 100 * sum(wrong) <= MAX_WRONG_PERCENT * len(wrong)
+    print_cells("Wrong without doubt", share(wrong), f"at most {MAX_WRONG_PERCENT}%", verdict(met))
+    print_right("Forms right before any correction", [one for one in records if one.fills_form], has_target=True)
+
+
+def print_costs(records, baseline):
+    for title, name in (
+        ("approvals", "approvals"),
+        ("questions", "questions"),
+        ("prompt tokens read", "new_tokens"),
+        ("prompt tokens in all", "all_tokens"),
+        ("seconds", "seconds"),
+    ):
+        print_cells(f"Median of {title}", f"{median(getattr(one, name) for one in records):g}", "", "")
+    if shared := [one for one in records if one.key in baseline]:
+        now, before = median(one.new_tokens for one in shared), median(baseline[one.key].new_tokens for one in shared)
+        figure = f"{now:g} against {before:g}, {now / max(before, 1):.2f}×, on {len(shared)} requests"
+        met = now <= MAX_TOKEN_RATIO * before
+        print_cells("Tokens read, against the baseline", figure, f"at most {MAX_TOKEN_RATIO}×", verdict(met))
