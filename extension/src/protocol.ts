@@ -729,6 +729,7 @@ export interface McpServer {
   backend: "auto" | "docker" | "native" | "wasm" | null;
   image: string | null;
   network: "bridge" | "host" | "none" | boolean | null;
+  sandbox: boolean;
   env: Record<string, string>;
   secrets: Array<string>;
   timeout_secs: number | null;
@@ -1160,6 +1161,8 @@ export interface ServerState {
   has_network: boolean;
   is_isolated: boolean;
   private_folder: string;
+  is_sandboxed: boolean;
+  also_sees: Array<string>;
   unshared_folders: Array<string>;
 }
 export interface Settings {

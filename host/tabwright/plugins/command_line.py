@@ -21,7 +21,7 @@ def read_command(command: str, args: Sequence[str]) -> tuple[list[str], dict[str
         raise TabwrightError("invalid_config", phrase("command_line_has_operator"))
     variables = {}
     while len(words) > 1 and (assignment := ASSIGNMENT.fullmatch(words[0])):
-        variables[assignment[1]] = assignment[2]
+        variables[assignment[1]] = expanded(assignment[2])
         del words[0]
     return [expanded(word) for word in (*_with_whole_program(words), *args)], variables
 
@@ -53,4 +53,8 @@ def _is_file(word: str) -> bool:
 
 
 def expanded(word: str) -> str:
-    return str(Path(word).expanduser()) if word.startswith(("~/", f"~{os.sep}")) else word
+    """Also after an option's `=`. A sandboxed program would take `~` for its own home."""
+    option, path = word.split("=", 1) if re.match(r"-[\w-]+=", word) else ("", word)
+    if not path.startswith(("~/", f"~{os.sep}")):
+        return word
+    return f"{option}{'=' if option else ''}{Path(path).expanduser()}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
@@ -32,7 +33,9 @@ from tabwright.store.secrets import Secrets
 
 MAX_MESSAGE_BYTES = 50_000_000
 MAX_TOOLS = 500
-LAST_WORDS_BYTES = 500
+STDERR_BYTES = 8000
+LAST_WORDS_CHARS = 500
+STACK_FRAME = re.compile(r"^\s+at .*\n", re.MULTILINE)  # Node and Java print these after the message
 RELIST_SECS = 0.2
 
 
@@ -125,8 +128,8 @@ class Connection:
             cause = phrase("mcp_untrusted", reason=reason)
         elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
             cause = phrase("mcp_unreachable", reason=str(error)) if str(error) else phrase("mcp_unreachable_silent")
-        elif last_words := self._last_words.decode(errors="replace").strip():
-            cause = verbatim(last_words)
+        elif last_words := STACK_FRAME.sub("", self._last_words.decode(errors="replace")).strip():
+            cause = verbatim(last_words[-LAST_WORDS_CHARS:])
         else:
             cause = phrase("mcp_ended_silently") if self.has_ended else verbatim(str(error) or type(error).__name__)
         return TabwrightError("unavailable", cause)
@@ -194,7 +197,7 @@ class Connection:
     @contextlib.asynccontextmanager
     async def _over_stdio(self, adapter: RuntimeAdapter, job: Job) -> AsyncIterator[Any]:
         def remember(data: bytes) -> None:
-            self._last_words = (self._last_words + data)[-LAST_WORDS_BYTES:]
+            self._last_words = (self._last_words + data)[-STDERR_BYTES:]
 
         async def read() -> None:
             async with incoming:

@@ -12,12 +12,13 @@ from tabwright.plugins.command_line import expanded, read_command
 from tabwright.plugins.tool_names import mcp_prefix
 from tabwright.plugins.tool_owners import owner_id
 from tabwright.runtime.adapter import Folder, Job, Options, RuntimeAdapter, in_container
-from tabwright.runtime.programs import SYSTEM, needed_by
+from tabwright.runtime.programs import SCRIPT_KINDS, SYSTEM, named_by, needed_by
 from tabwright.store.paths import Paths, private_folder, to_system
-from tabwright.store.runtime_settings import McpServer
+from tabwright.store.runtime_settings import McpServer, SandboxSettings
 
 PRIVATE_MOUNT = "/var/lib/mcp"
-SCRIPT_KINDS = (".js", ".mjs", ".cjs", ".ts", ".py")
+# Without these, npx and uvx try for over a minute to reach their registries. With them, they use what they have.
+OFFLINE = {"npm_config_offline": "true", "UV_OFFLINE": "1"}
 MAX_NEIGHBOURS = 200  # each is a mount
 
 
@@ -29,7 +30,9 @@ class ServerFolders:
 
     def job(self, adapter: RuntimeAdapter, keys: dict[str, str]) -> Job:
         """The command that starts the server."""
-        words, variables = read_command(self._server.command or "", self._server.args)
+        words, variables = self._command()
+        if adapter.is_confined:
+            variables = OFFLINE | variables
         home = private_folder(private_folder(self.private) / "home")
         folders = self._shared() if adapter.is_isolated else []
         if adapter.can_mount_folders:
@@ -44,15 +47,14 @@ class ServerFolders:
         options = Options(stdin=None, image=self._server.image, readable=readable, folders=folders)
         # An image's entry point may rely on the image's own working folder.
         working_dir = home if adapter.name == "native" else None
-        return Job(words[0], words[1:], variables | self._server.env | keys, working_dir, options)
+        return Job(words[0], words[1:], variables | keys, working_dir, options)
 
     def unshared(self) -> list[str]:
         """The folders that its command line or its variables name, and that it can't reach but could be given."""
-        words, variables = read_command(self._server.command or "", self._server.args)
-        texts = [*words[1:], *(word.partition("=")[2] for word in words[1:])]
-        texts += (variables | self._server.env).values()
+        words, variables = self._command()
+        texts = [*words[1:], *(word.partition("=")[2] for word in words[1:]), *variables.values()]
         named = []
-        for path in (Path(to_system(expanded(text))) for text in texts):
+        for path in (Path(to_system(text)) for text in texts):
             with contextlib.suppress(OSError, ValueError, TabwrightError):  # no path, or one that can't be shared
                 if not path.is_absolute() or path.suffix in SCRIPT_KINDS or _is_within(path, SYSTEM):
                     continue
@@ -61,8 +63,17 @@ class ServerFolders:
                     named.append(str(folder))
         return list(dict.fromkeys(named))
 
+    def seen_unasked(self, rules: SandboxSettings) -> list[str]:
+        """What the sandbox shows it of the user's files, though they were not shared with this server."""
+        paths = [*named_by(self._command()[0][1:]), *(_path_of(text) for text in rules.writable_paths)]
+        return [str(path) for path in paths if path != Path("/tmp") and not _is_within(path, self._shared_paths())]
+
     def delete(self) -> None:
         shutil.rmtree(self.private, ignore_errors=True)
+
+    def _command(self) -> tuple[list[str], dict[str, str]]:
+        words, variables = read_command(self._server.command or "", self._server.args)
+        return words, variables | {name: expanded(value) for name, value in self._server.env.items()}
 
     def _shared_paths(self) -> list[Path]:
         return [_path_of(text) for text in (*self._server.folders, *self._server.writable_folders)]

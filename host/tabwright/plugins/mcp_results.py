@@ -35,6 +35,7 @@ async def tool_result(result: "CallToolResult", warning: Phrase | None, limit: i
     texts = [await _text_of(part, files, context) for part in result.content]
     extras: dict[str, Any] = {"warning": redact(warning.for_model())} if warning else {}
     if (data := result.structured_content) is not None and not _is_repeated(data, texts):
+        data = _without_blobs(data, set(filter(None, map(_blob_of, result.content))))
         encoded = msgspec.json.encode(data)
         if texts and not result.is_error and len(encoded) <= min(limit, MAX_STRUCTURED_BYTES):
             extras["structured_content"] = context.services.secrets.redact_data(data)
@@ -58,6 +59,19 @@ def _is_repeated(data: Any, texts: list[str]) -> bool:
             if text in forms or msgspec.json.decode(text) in forms:
                 return True
     return False
+
+
+def _blob_of(part: "ContentBlock") -> str | None:
+    return getattr(getattr(part, "resource", None), "blob", None) or getattr(part, "data", None)
+
+
+def _without_blobs(data: Any, blobs: set[str]) -> Any:
+    """The official filesystem server repeats a picture in its data, where a model would read it as base64."""
+    if isinstance(data, dict):
+        return {name: _without_blobs(value, blobs) for name, value in data.items()}
+    if isinstance(data, list):
+        return [_without_blobs(value, blobs) for value in data]
+    return "[given in content]" if isinstance(data, str) and data in blobs else data
 
 
 async def _text_of(part: "ContentBlock", files: list[str], context: Context) -> str:

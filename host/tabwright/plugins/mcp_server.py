@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError, as_known
-from tabwright.phrases import Phrase, phrase
+from tabwright.phrases import Phrase, joined, phrase
 from tabwright.plugins.mcp_folders import ServerFolders
 from tabwright.plugins.mcp_keys import CLIENT_SECRET, Credentials, SignIn, read_keys
 from tabwright.plugins.mcp_listing import Listing, listing_file, read_listing
@@ -50,6 +50,8 @@ def settings_for(server: McpServer, settings: Settings) -> Settings:
         wasm = replace(runtime.wasm, capabilities=replace(runtime.wasm.capabilities, network=named != "none"))
         runtime = replace(runtime, docker=replace(runtime.docker, network=named), wasm=wasm)
         sandbox = replace(sandbox, allow_network=named != "none")
+    if not server.sandbox:
+        sandbox = replace(sandbox, backend="none")
     return Settings(runtime=replace(runtime, backend=backend), security=replace(settings.security, sandbox=sandbox))
 
 
@@ -233,9 +235,16 @@ class Server:
                 cause = TabwrightError("unavailable", phrase("mcp_start_timeout", seconds=START_SECS))
             else:
                 cause = session.connection.explain(error) if session.connection else as_known(error)
-            self.problem = self._failure(cause, phrase("mcp_could_not_start", name=self.name, cause=cause.phrase))
+            said = phrase("mcp_could_not_start", name=self.name, cause=cause.phrase)
+            self.problem = self._failure(cause, joined(said, self._kept_from() if session.connection else None))
             self._failed_at = time.monotonic()
             self._settle(session, self.problem)
+
+    def _kept_from(self) -> Phrase | None:
+        """A program's own error seldom shows that the sandbox is the cause."""
+        if not (self._adapter and self._adapter.sandbox):
+            return None
+        return phrase("mcp_ran_offline") if self._adapter.is_confined else phrase("mcp_ran_in_sandbox")
 
     async def _new_connection(self, session: _Session) -> "Connection":
         if not (self.server.url or self.server.command or self.server.image):

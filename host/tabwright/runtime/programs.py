@@ -14,12 +14,17 @@ PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 # Of pyenv, and of rbenv and nodenv, which are laid out alike. Their caches and sources stay out.
 MANAGER_PARTS = ("shims", "bin", "libexec", "plugins", "versions", "version", "pyenv.d", "rbenv.d", "nodenv.d")
 PROJECT_SIGNS = ("package.json", "pyproject.toml")
+SCRIPT_KINDS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".sh")
 
 
 def needed_by(words: Sequence[str]) -> list[Path]:
     """Its install prefix, its interpreter's, and the files that its arguments name."""
-    program, *arguments = map(to_system, words)
-    return _outermost([*_installed(program, depth=0), *(path for word in arguments for path in _named(word))])
+    return _outermost([*_installed(to_system(words[0]), depth=0), *named_by(words[1:])])
+
+
+def named_by(arguments: Sequence[str]) -> list[Path]:
+    """The files among them. A script comes with its project, whose modules it imports, and a file of data alone."""
+    return _outermost([path for word in arguments for path in _named(to_system(word))])
 
 
 @cache
@@ -73,6 +78,9 @@ def _links_of(file: Path) -> Iterator[Path]:
 
 def _named(word: str) -> Iterator[Path]:
     if len(word) > 1000 or not (file := Path(word)).is_absolute() or not file.is_file():
+        return
+    if file.suffix not in SCRIPT_KINDS and not os.access(file, os.X_OK):
+        yield file
         return
     packages = [folder for folder in file.parents if folder.name == "node_modules"]
     projects = [

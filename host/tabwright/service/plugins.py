@@ -94,6 +94,9 @@ async def _state_of(server: Server) -> plugins.ServerState:
             state.has_network = _has_network(adapter.name, server.settings)
             if adapter.can_mount_folders or not adapter.is_isolated:
                 state.private_folder = str(server.folders.private)
+            if adapter.sandbox:
+                state.is_sandboxed = True
+                state.also_sees = server.folders.seen_unasked(server.settings.security.sandbox)
             if adapter.can_mount_folders:
                 state.unshared_folders = server.folders.unshared()
     return state

@@ -393,6 +393,9 @@ def check_local_server(page, model, tmp_path):
     page.set(f"{server}.network", True)
     page.use("reassign-key")
     assert shown() == f"['first', 'second one'] stressed {OWN_NETWORK}"
+    page.set(f"{server}.sandbox", False)
+    page.sees("can read and change all your files")
+    page.set(f"{server}.sandbox", True)
     page.delete_key("mcp.天气.TOKEN")
     check_shared_folders(page, server, tmp_path)
     assert "TOKEN is missing" in page.chat(call("mcp_TianQi_show"), answer="once")[0]["error"]

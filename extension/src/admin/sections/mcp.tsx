@@ -121,6 +121,9 @@ function Server(props: ServerProps) {
             label={t("serverNetwork")}
             hint={t(state?.is_isolated === false ? "serverNotIsolated" : "serverNetworkHint")}
           />
+          {(state?.is_sandboxed || !server.sandbox) && (
+            <SwitchSetting path={`${path}.sandbox`} label={t("serverSandbox")} hint={t("serverSandboxHint")} />
+          )}
           {server.enabled && state && <Folders {...props} state={state} />}
         </>
       )}
@@ -148,6 +151,12 @@ function Folders({ name, server, state }: ServerProps & { state: ServerState }) 
           ? `${t("serverSees")} ${t("serverOwnFolder", { folder: state.private_folder })}`
           : t("serverSeesNone")}
       </p>
+      {state.also_sees.length > 0 && (
+        <>
+          <p class="hint">{t("serverAlsoSees")}</p>
+          <CodeBlock text={state.also_sees.join("\n")} />
+        </>
+      )}
       {state.unshared_folders.map((folder) => (
         <Banner key={folder} tone="warning">
           <p>{t("serverNamesFolder", { folder })}</p>

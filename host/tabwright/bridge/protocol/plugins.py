@@ -47,6 +47,8 @@ class ServerState(Struct):
     has_network: bool = False  # for a command: by its own setting, or else by the runtime's
     is_isolated: bool = True  # if not, nothing can keep it off the network
     private_folder: str = ""  # empty where it can't have one
+    is_sandboxed: bool = False  # by bubblewrap, which its own setting can lift
+    also_sees: list[str] = []  # files and folders of the user's, beside those shared with it
     unshared_folders: list[str] = []  # that its command line names, and it can't reach
 
 
