@@ -100,6 +100,13 @@ def test_chips_follow_their_tabs(browser, model, site):
     pears, apples = open_tab("pears"), open_tab("apples", active=True)
     panel = Panel(browser)
     panel.click(".chip:has(.current-tab) button")
+    browser.call("activate_tab", tab_id=pears)
+    panel.sees("pears", ".current-tab")
+    panel.click(".chip:has(.current-tab) button")
+    browser.call("activate_tab", tab_id=apples)
+    panel.say("Neither")
+    panel.find(".ending")
+    assert "apples" not in str(model.prompts[0]["messages"])
     panel.press("New chat")
     panel.sees("apples", ".current-tab")
 

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { Button, IconButton, t, toast } from "../ui";
 import { writeFile } from "../workspace/files";
 import { openQuestion } from "./answers";
-import { answeredByDraft, cancelEdit, change, draft, frontTab, withheldTab } from "./draft";
+import { answeredByDraft, cancelEdit, change, draft, frontTab, sendingTab, withholdFrontTab } from "./draft";
 
 export function Attachments() {
   const { tabs, files, images, replaces } = draft.value;
@@ -20,8 +20,8 @@ export function Attachments() {
           {t("useAsAnswer")}
         </Button>
       )}
-      {front && !replaces && front.id !== withheldTab.value && (
-        <Chip remove={() => (withheldTab.value = front.id)}>
+      {front && !replaces && front.id === sendingTab.value && (
+        <Chip remove={() => withholdFrontTab(true)}>
           <Globe />{" "}
           <bdi class="clip current-tab" title={front.url}>
             {front.title || front.url}

@@ -39,15 +39,24 @@ export const answeredByDraft = computed(() => {
   return !text.trim() || answers === openQuestion.value?.id ? openQuestion.value : undefined;
 });
 export const frontTab = signal<PageRef | undefined>(undefined);
-/** The user took this tab's chip away. */
-export const withheldTab = signal<number | undefined>(undefined);
-export const sendingTab = computed(() => (frontTab.value?.id === withheldTab.value ? undefined : frontTab.value?.id));
+/** By conversation: the tabs whose chips the user took away. */
+const withheld = signal<Record<string, number[]>>({});
+const withheldHere = computed(() => withheld.value[chat.value?.id ?? ""] ?? []);
+export const sendingTab = computed(() =>
+  frontTab.value && !withheldHere.value.includes(frontTab.value.id) ? frontTab.value.id : undefined,
+);
 
 written.subscribe(({ text }) => localStorage.setItem("draft", text.slice(0, 100_000)));
 
 export function change(changes: Partial<Draft>): void {
   if (draft.value.replaces) setEdit({ ...draft.value, ...changes });
   else written.value = { ...written.value, answers: answeredByDraft.value?.id, ...changes };
+}
+
+export function withholdFrontTab(isWithheld: boolean): void {
+  const id = frontTab.value?.id;
+  const others = withheldHere.value.filter((other) => other !== id);
+  withheld.value = { ...withheld.value, [chat.value?.id ?? ""]: isWithheld && id ? [...others, id] : others };
 }
 
 export function edit(said: UserSaid): void {
@@ -151,7 +160,8 @@ async function takeQuote(): Promise<void> {
   const { quote } = await chrome.storage.session.get("quote");
   if (typeof quote !== "string") return;
   await chrome.storage.session.remove("quote");
-  withheldTab.value = undefined;
+  await noteFrontTab();
+  withholdFrontTab(false);
   currentView.value = "chat";
   change({ text: quote + draft.value.text });
 }
@@ -160,7 +170,6 @@ for (const event of [chrome.tabs.onActivated, chrome.tabs.onUpdated, chrome.tabs
   event.addListener(() => void noteFrontTab());
 chrome.tabs.onUpdated.addListener(() => void refreshChips());
 chrome.tabs.onRemoved.addListener(detach);
-computed(() => chat.value?.id).subscribe(() => (withheldTab.value = undefined));
 chrome.storage.session.onChanged.addListener(({ quote }) => quote?.newValue !== undefined && takeQuote());
 void noteFrontTab();
 void takeQuote();

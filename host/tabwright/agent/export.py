@@ -9,6 +9,7 @@ import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tabwright.agent.continuing import with_whole_answers
 from tabwright.agent.markdown import link, literal
 from tabwright.events import (
     Answered,
@@ -51,7 +52,7 @@ def as_markdown(title: str, events: Sequence[Event]) -> str:
     blocks = [f"# {literal(title)}"]
     asked = {event.id: event for event in events if isinstance(event, Question | Approval)}
     calls, failures = _inner_calls(events)
-    for event in events:
+    for event in with_whole_answers(events):
         match event:
             case UserSaid():
                 blocks += [*_message(event), "## Tabwright"]
