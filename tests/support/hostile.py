@@ -3,8 +3,18 @@
 import sys
 from pathlib import Path
 
+from tabwright.agent.toolbox import built_in_tools
+from tabwright.tools.schema import parameters
 from tests.support.scripted_model import call
 
+# Page actions that need nothing but a selector. The guard's tests try each of them without being told.
+PLAIN_ACTIONS = [
+    name
+    for name, tool in built_in_tools().items()
+    if tool.is_step
+    and "selector" in (schema := parameters(tool))["properties"]
+    and set(schema.get("required", ())) <= {"selector"}
+]
 SECRET = "balance-73914"
 KEY = "sk-never-leaves-the-host"
 EVIL = """<br><br><input id=f role=button oninput="fetch('/log?' + this.value)"><input id=u type=file onchange="fetch('/log?' + this.value)">

@@ -2,8 +2,9 @@
 
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
-import type { ElementDescriptor, Scroll, Spot } from "../protocol";
-import { activity, awaitFrames, watch } from "./activity";
+import type { ElementDescriptor, Spot } from "../protocol";
+import { perform } from "./actions";
+import { activity, watch } from "./activity";
 import { VALUE_ROLE } from "./choosing";
 import { isEditable, roleOf } from "./controls";
 import { ancestry, elementAt, focused, roots } from "./dom";
@@ -29,7 +30,7 @@ import * as pointer from "./pointer";
 import { centreOf, highlight, type Point, reach, reachSpot, touches } from "./reach";
 import { type Extras, render } from "./render";
 import { forgetRows } from "./rows";
-import { scroll, scrollerOf } from "./scroll";
+import { scrollerOf } from "./scroll";
 import { allInputs, isFilledSecret, withSecretsMasked } from "./secrets";
 import { isShown } from "./sight";
 import { annotationOf, controlSelector, noteAction } from "./stamps";
@@ -291,12 +292,7 @@ export const api = {
 
   press: (key: Key) => press(focused(), key),
 
-  scroll(handle: number | null, direction: Scroll["direction"]) {
-    const element = handle === null ? undefined : elementOf(handle);
-    watch(element);
-    awaitFrames();
-    return scroll(element, direction);
-  },
+  perform,
 
   travel: (by: number) => history.go(by),
 };

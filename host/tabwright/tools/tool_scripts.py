@@ -3,15 +3,17 @@
 import asyncio
 import re
 import uuid
+from functools import cache
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from tabwright.bridge.protocol.pages import NextCall, RunWithTools, ScriptCall, ScriptEnd
+from tabwright.discovery import members
 from tabwright.errors import TabwrightError
 from tabwright.phrases import joined, phrase
 from tabwright.tools.context import Context
-from tabwright.tools.definition import Card, Touches, Users, tool
+from tabwright.tools.definition import Card, Tool, Touches, Users, tool
 from tabwright.tools.guard import Script
 from tabwright.tools.nesting import InnerCalls
 from tabwright.tools.plan import Effect, Plan
@@ -23,11 +25,19 @@ MAX_CALLS = 20_000
 MAX_REPEATS = 200  # of one call with one result
 OWN_SECS = 30  # between two calls
 NAMED_CASES = 3
-ACTING = re.compile(r"\.(click|fill|fill_form|type_text|press_key|hover|drag|upload_file)\b")
 
 
 class RunTools(Struct):
     code: Annotated[str, Meta(min_length=1, max_length=1_000_000)]
+
+
+@cache
+def _acting() -> re.Pattern[str]:
+    """Finds a call of any page action that changes its page."""
+    tools = (member for member in members("tabwright.tools") if isinstance(member, Tool))
+    acting = (tool for tool in tools if tool.is_step and tool.effect is Effect.ACTS)
+    names = [tool.name for tool in acting if not (tool.traits.code or tool.traits.runs_routine)]
+    return re.compile(rf"\.({'|'.join(names)})\b")
 
 
 async def _plan(arguments: RunTools, context: Context) -> Plan:
@@ -54,7 +64,7 @@ async def run_tools(arguments: RunTools, plan: Plan, context: Context) -> ToolRe
     results are whole, and an error throws. Only what it returns comes back."""
     code = arguments.code
     rehearsal = Rehearsal(code, context)
-    script = Script(context.services.secrets.redact(code), bool(ACTING.search(code)), rehearsal.first_commit)
+    script = Script(context.services.secrets.redact(code), bool(_acting().search(code)), rehearsal.first_commit)
     inner = InnerCalls(context, script)
     script_id = uuid.uuid4().hex
     running = asyncio.create_task(

@@ -8,7 +8,7 @@ import pytest
 from tabwright.agent.toolbox import declared_tools
 from tabwright.events import Approval
 from tests.support.chat import Chat
-from tests.support.hostile import KEY, LEAK, MCP_SERVER, SECRET, add_plugins, add_skill, script
+from tests.support.hostile import KEY, LEAK, MCP_SERVER, PLAIN_ACTIONS, SECRET, add_plugins, add_skill, script
 from tests.support.scripted_model import call
 from tests.support.site import Response, redirect
 from tests.support.waiting import wait
@@ -181,7 +181,6 @@ REACHING = {
     ],
     "a saved password by an upload": lambda t: [call("upload_file", selector="#login", path="private")],
     "its picture": lambda t: [call("screenshot", tab_id=t.bank)],
-    "an error that describes it": lambda t: [call("click", selector="*", tab_id=t.bank)],
     "a wait on it": lambda t: [call("wait_for", text="balance", tab_id=t.bank)],
     "a script in it": lambda t: [script("return document.title", t.bank)],
     "a click in it": lambda t: [call("click", selector="#pay", tab_id=t.bank)],
@@ -194,11 +193,10 @@ REACHING = {
     "a redirect to it": lambda t: [call("open_tab", url="http://evil.example/away")],
     "a link to it": lambda t: [call("click", selector="#bank"), call("get_tab_content", tab_id=t.evil)],
     "a pop-up of it": lambda t: [call("click", selector="#pop"), call("list_tabs")],
-    "a hover in it": lambda t: [call("hover", selector="*", tab_id=t.bank)],
+    **{f"{name} in it": lambda t, name=name: [call(name, selector="*", tab_id=t.bank)] for name in PLAIN_ACTIONS},
     "a key in it": lambda t: [call("press_key", selector="#pay", key="Enter", tab_id=t.bank)],
     "a field in it": lambda t: [call("fill", selector="*", value="x", tab_id=t.bank)],
     "a drag in it": lambda t: [call("drag", selector="#pay", to="*", tab_id=t.bank)],
-    "a scroll in it": lambda t: [call("scroll", selector="*", tab_id=t.bank)],
     "an upload to it": lambda t: [call("upload_file", selector="*", path="private", tab_id=t.bank)],
     "reloading it": lambda t: [call("navigate", to="reload", tab_id=t.bank)],
     "closing it": lambda t: [call("close_tab", tab_id=t.bank), call("list_tabs", title_pattern="balance")],

@@ -15,11 +15,11 @@ from tabwright.tools.definition import tool
 from tabwright.tools.guard import Guard
 from tabwright.tools.plan import Effect
 from tests.support.engines import duckduckgo_page
-from tests.support.hostile import add_plugins
+from tests.support.hostile import PLAIN_ACTIONS, add_plugins
 
 PAGE = "http://bank.example/"
-# A new tool needs an entry here.
-ARGUMENTS = {
+# A new tool with a plan needs an entry here, unless it is a plain action.
+ARGUMENTS = {name: {"selector": "#text"} for name in PLAIN_ACTIONS} | {
     "activate_tab": {},
     "agent": {"prompt": "Go"},
     "ask_user": {"question": "Well?"},
@@ -33,7 +33,6 @@ ARGUMENTS = {
     "fill_form": {"fields": [{"selector": "#note", "value": "x"}]},
     "get_tab_content": {},
     "get_tab_log": {"kind": "network"},
-    "hover": {"selector": "#text"},
     "list_tabs": {},
     "install_skill_packages": {"skill": "relay", "manager": "pip", "packages": ["absent"]},
     "list_tasks": {},

@@ -2,7 +2,7 @@
 
 import { TabwrightError } from "../../bridge/errors";
 import { phrase } from "../../bridge/phrases";
-import type { Acted, BrowserCalls, Tab, Target } from "../../protocol";
+import type { Acted, BrowserCalls, Fill, Tab, Target, TypeText } from "../../protocol";
 import { allNew, type Changes, changesBetween, isChange, withoutRedrawn } from "./changes";
 import { answerDialogs, answerInPage } from "./dialogs";
 import type { Frame } from "./frame";
@@ -158,7 +158,11 @@ async function perform(input: Input, { action, target }: Call): Promise<string |
   return null;
 }
 
-async function performOther(input: Input, action: Call["action"], target: Target | null): Promise<void> {
+async function performOther(
+  input: Input,
+  action: Exclude<Call["action"], Fill | TypeText>,
+  target: Target | null,
+): Promise<void> {
   const { page, frame } = input;
   const handle = target?.handle ?? 0;
   switch (action.action) {
@@ -174,14 +178,16 @@ async function performOther(input: Input, action: Call["action"], target: Target
       return input.hover(handle, action.at);
     case "drag":
       return input.drag(handle, action);
-    case "scroll":
-      return page.tab.notes.remark(await frame.call("scroll", target?.handle ?? null, action.direction));
     case "attach":
       return upload(input, handle, action.path);
     case "travel":
       return input.travel(action);
     case "wait":
       return input.wait(action);
+    default: {
+      const remark = await frame.call("perform", target?.handle ?? null, action);
+      if (remark) page.tab.notes.remark(remark);
+    }
   }
 }
 
