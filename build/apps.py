@@ -11,6 +11,7 @@ WIDGETS = ROOT / "tests/browser/apps/widgets/package.json"
 DJANGO = "django==5.2.20"
 JUPYTERLAB = "jupyterlab==4.7.0"
 GITEA = "gitea=1.25.5"
+NODE_RED = "node-red@4.1.18"
 QUIETLY = ["--quiet", "--disable-pip-version-check", "--no-compile"]
 
 
@@ -22,6 +23,8 @@ def install_apps(node: Path, *, everything: bool) -> None:
     when_changed(all_widgets if has_all else APPS / "widgets.stamp", [WIDGETS], lambda: _widgets(node, has_all))
     for install in (_django, _jupyterlab, _gitea) if everything else (_django,):
         when_changed(APPS / f"{install.__name__[1:]}.stamp", [Path(__file__)], install)
+    if everything:
+        when_changed(APPS / "node-red.stamp", [Path(__file__)], lambda: _node_red(node))
 
 
 def _emptied(name: str) -> Path:
@@ -45,6 +48,10 @@ def _jupyterlab() -> None:
     folder = _emptied("jupyterlab")
     venv.create(folder)
     run(PYTHON, "-m", "pip", "--python", folder / "bin/python", "install", *QUIETLY, JUPYTERLAB)
+
+
+def _node_red(node: Path) -> None:
+    npm(node, "install", "--prefix", _emptied("node-red"), "--no-package-lock", NODE_RED)
 
 
 def _gitea() -> None:

@@ -21,6 +21,10 @@ def install_peers():
         subprocess.run(["npm", "install", "--prefix", PEERS, "--no-audit", "--no-fund", *PACKAGES], check=True)
 
 
+class McpError(Exception):
+    pass
+
+
 class McpClient:
     """As thin as can be, so that its own time is not measured."""
 
@@ -35,6 +39,8 @@ class McpClient:
         self._send({"id": 1, "method": method, "params": params})
         while "method" in (reply := json.loads(self.process.stdout.readline())):
             pass
+        if "error" in reply:
+            raise McpError(reply["error"]["message"])
         return reply["result"]
 
     def call(self, tool, /, **arguments):

@@ -100,6 +100,7 @@ def mariadb():
     """Gives a function from a query to its rows, whose `socket` is the server's. It listens on no port."""
     with tempfile.TemporaryDirectory() as name:
         options = ["--no-defaults", f"--datadir={name}/data", "--user=root", "--innodb-log-file-size=8M"]
+        options.append(f"--tmpdir={name}")  # a server that starts deletes the temporary tables that it finds there
         subprocess.run(["mariadb-install-db", *options, "--skip-test-db"], check=True, capture_output=True)
 
         def rows(query):
@@ -166,7 +167,9 @@ def roundcube():
         server = _running(["dovecot", "-F", "-c", folder / "dovecot.conf"], (folder / "run/master.pid").exists)
         with server, _php(root, port, ROUNDCUBE_CONFIG_DIR=name):
             origin = f"http://127.0.0.1:{port}"
-            yield SimpleNamespace(origin=origin, sent=smtp.sent, folders=folders, rows=rows)
+            yield SimpleNamespace(
+                origin=origin, sent=smtp.sent, folders=folders, rows=rows, folder=folder, imap_port=imap
+            )
         smtp.shutdown()
 
 

@@ -1,12 +1,12 @@
-"""The jobs of the bulk benchmark, with a few rows each."""
+"""Bulk jobs, with a few rows each."""
 
 import pytest
 
-from tests.bench.bulk_jobs import scripts
-from tests.bench.bulk_jobs.jobs import JOBS
-from tests.bench.bulk_jobs.playing import Play
-from tests.bench.bulk_jobs.stage import Stage
-from tests.bench.bulk_jobs.tabwright_player import TabwrightPlayer
+from tests.browser.apps.bulk_jobs import scripts
+from tests.browser.apps.bulk_jobs.jobs import JOBS
+from tests.browser.apps.bulk_jobs.playing import Play
+from tests.browser.apps.bulk_jobs.stage import Stage
+from tests.browser.apps.bulk_jobs.tabwright_player import TabwrightPlayer
 from tests.support.pages import sample
 
 pytestmark = pytest.mark.sampled_in_chromium
@@ -23,8 +23,7 @@ def stage(shared_browser):
 
 @pytest.mark.parametrize("job", sample("tabulator", rest=[job for job in JOBS if job != "tabulator"]))
 async def test_a_bulk_job_takes_three_steps_and_one_approval(browser, stage, job):
-    prepare, _ = JOBS[job]
-    task, play = prepare(stage, ROWS.get(job, 3)), Play(getattr(scripts, job))
+    task, play = JOBS[job](stage, ROWS.get(job, 3)), Play(getattr(scripts, job))
     with pytest.raises((AssertionError, FileNotFoundError)):
         task.judge(lambda path: "Code,Name,Price,Shelf,Stock,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep")
     approvals = await TabwrightPlayer(browser).play(task, play)

@@ -141,19 +141,18 @@ def report_into_form(stage, count):
     return Task(f"{stage.shop.url}/sale/", request, judge, _admin(stage))
 
 
-# Each with its usual number of rows.
 JOBS = {
-    job.__name__: (job, count)
-    for job, count in (
-        (workbook_into_form, 20),
-        (csv_into_issues, 10),
-        (paged_table, 300),
-        (paged_cards, 50),
-        (ag_grid, 300),
-        (tabulator, 300),
-        (value_from_each_page, 20),
-        (report_to_another_site, 300),
-        (report_into_form, 300),
+    job.__name__: job
+    for job in (
+        workbook_into_form,
+        csv_into_issues,
+        paged_table,
+        paged_cards,
+        ag_grid,
+        tabulator,
+        value_from_each_page,
+        report_to_another_site,
+        report_into_form,
     )
 }
 

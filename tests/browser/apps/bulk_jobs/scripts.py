@@ -3,9 +3,11 @@
 import json
 import re
 
-from tests.bench.bulk_jobs.peer_scripts import TOTAL_COMMAND
-from tests.bench.bulk_jobs.playing import call, shown
+from tests.browser.apps.bulk_jobs.playing import call, shown
 
+TOTAL_COMMAND = (
+    """awk -F, 'NR>1{t[$2]+=$3}END{print "Customer,Total";for(c in t)printf "%%s,%%.2f\\n",c,t[c]}' %s>totals.csv"""
+)
 FIELDS = "fields:%s.map((n,i)=>({selector:'label='+n,value:r[i]}))"
 
 

@@ -5,7 +5,6 @@ A script is a generator function that is given the user's message. It yields the
 
 import itertools
 import json
-import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 
@@ -32,15 +31,11 @@ class Play:
     steps: list = field(default_factory=list)  # each a Chat Completions request, and the reply to it
     failure: Exception | None = None
     running: Generator | None = None
-    began: float = 0
-    seconds: float = 0  # from the first request to the last
 
     def reply(self, request):
         """Calls, or the answer. A script's failure is kept, since a server's thread may be the caller."""
         last = itertools.takewhile(lambda message: message["role"] == "tool", reversed(request["messages"]))
         results = [message["content"] for message in last][::-1]
-        self.began = self.began or time.monotonic()
-        self.seconds = time.monotonic() - self.began
         try:
             self.running = self.running or self.script(request["messages"][-1]["content"])
             reply = self.running.send(results if self.steps else None)
@@ -55,24 +50,3 @@ class Play:
         if self.failure:
             raise self.failure
         assert self.steps[-1][1] == ANSWER, "The run ended before the script did."
-
-    def texts(self):
-        """Everything that was sent or written, each with its kind. Every request holds the whole conversation."""
-        for request, reply in self.steps:
-            yield "definitions", compact(request["tools"])
-            for message in request["messages"]:
-                kind = "results" if message["role"] == "tool" else "prompt"
-                yield kind, message.get("content") or ""
-                for one in message.get("tool_calls") or []:
-                    yield "calls", one["function"]["name"] + one["function"]["arguments"]
-            if isinstance(reply, str):
-                yield "calls", reply
-            else:
-                yield from (("calls", one["name"] + one["arguments"]) for one in reply)
-
-    def transcript(self):
-        lines = []
-        for message in self.steps[-1][0]["messages"]:
-            lines.append(f"{message['role']}: {(message.get('content') or '')[:3000]}")
-            lines += [f"  {one['function']}"[:3000] for one in message.get("tool_calls") or []]
-        return "\n".join(lines)

@@ -1,1 +1,0 @@
-"""The jobs of `tests.bench.bulk`, and the scripts that do them."""

@@ -1,0 +1,1 @@
+"""The jobs of test_bulk_jobs.py, and the scripts that do them."""
