@@ -6,7 +6,7 @@ from tabwright.agent.steps import effect_of, traits_of, writes_of
 from tabwright.routines.calls import Call, downloads_of, presses, target_of
 from tabwright.routines.checks import FEW_LINES, Particulars, harmless_in, is_remark, proposed
 from tabwright.routines.judging import is_partial
-from tabwright.routines.placeholders import escaped
+from tabwright.routines.placeholders import escaped, is_distinctive
 from tabwright.routines.selecting import innermost, sets_off
 from tabwright.routines.volatile import base_language
 from tabwright.routines.words import generalised, is_sentence, place_of, tokens_of
@@ -70,7 +70,11 @@ def _of_page(step: Step, page: PageOutcome, position: Position, particulars: Par
     has_written = any(not sent.has_failed for sent in writes_of(step))
     expect = Expect(has_written, known_harmless=harmless_in(page, particulars.values), shows_login=page.wants_login)
     # Typing sets off searches and drafts, whose number depends on its pace.
-    if not (_has_answer(step, page, position) if presses(step) else has_written and position.is_last):
+    if presses(step):
+        has_answer = _has_answer(step, page, position) or _lists_input(page, particulars)
+    else:
+        has_answer = has_written and position.is_last
+    if not has_answer:
         return expect
     check = proposed(page, particulars)
     expect.commits = True
@@ -94,6 +98,15 @@ def _has_answer(step: Step, page: PageOutcome, position: Position) -> bool:
     remarks = [line for line in page.fresh if is_remark(line, base_language(page.language))]
     is_short = len(remarks) <= FEW_LINES and not any(line.kind == "record" for line in page.fresh)
     return is_short and any(line.mark or is_sentence(line.text) for line in remarks)
+
+
+def _lists_input(page: PageOutcome, particulars: Particulars) -> bool:
+    """As a list does that is kept in the browser or over a WebSocket. A search fetches rows, or takes some away."""
+    if page.requests or any(line.kind in ("item", "record") for line in page.gone):
+        return False
+    inputs = [tokens_of(value) for value in particulars.values.values() if is_distinctive(value)]
+    entries = [tokens_of(line.text) for line in page.fresh if line.kind in ("item", "record")]
+    return any(place_of(text, entry) is not None for text in inputs for entry in entries)
 
 
 def _leads_on(page: PageOutcome, position: Position) -> bool:
