@@ -392,6 +392,7 @@ export interface Choice {
   title?: string;
   markup?: string;
   was_ticked?: boolean | null;
+  is_plain?: boolean;
 }
 export interface ChunkFrame {
   kind: "chunk";

@@ -4,11 +4,14 @@ import { isChecked, isEditable, roleOf } from "./controls";
 import { ancestry, focused, squash } from "./dom";
 import { descriptorOf, textBefore } from "./locate";
 import { clean } from "./notation";
+import { NAVIGATION } from "./rows";
 
 const MAX_DEPTH = 4;
 const MAX_TITLE_CHARS = 80;
+const MAX_PLAIN_OPTIONS = 20;
 const ONE_OF_SEVERAL = "input[type=radio], [role=radio], [role=option], [role=menuitemradio], [aria-pressed]";
 const BOX = "input[type=checkbox], [role=checkbox], [role=switch]";
+const PLAIN = "a[href^='#'], a[href^='javascript:'], a[onclick], button[type=button]";
 const GROUP = "[role=radiogroup], [role=listbox], [role=menu], [role=group], fieldset";
 
 /** The element itself, or the control whose label or part it is. */
@@ -26,7 +29,7 @@ export const groupMarkupOf = (element: Element) => controlOf(element)?.getAttrib
 /** With the element that stands for each of its alternatives as `element` does for it, itself among them. */
 export function choiceOf(element: Element): { choice: Choice; alternatives: Element[] } | undefined {
   const control = controlOf(element);
-  if (!control) return undefined;
+  if (!control) return plainChoiceOf(element);
   const markup = groupMarkupOf(element);
   if (control.matches(BOX)) {
     const title = descriptorOf(control).name;
@@ -40,6 +43,23 @@ export function choiceOf(element: Element): { choice: Choice; alternatives: Elem
   const isNarrowed = isOption && field && (field instanceof HTMLInputElement ? !field.readOnly : isEditable(field));
   const alternatives = isNarrowed ? [] : peers.map((peer) => counterpart(element, control, peer));
   return { choice: { title: clean(titleOf(control, peers)).slice(0, MAX_TITLE_CHARS), markup }, alternatives };
+}
+
+/** One of a row of links or buttons that lead nowhere and send nothing. The host decides by what the click did. */
+function plainChoiceOf(element: Element): ReturnType<typeof choiceOf> {
+  if (!element.matches(PLAIN) || element.closest(`${NAVIGATION}, [role=toolbar], [role=tablist]`)) return undefined;
+  const item = element.parentElement?.matches("li") ? element.parentElement : element;
+  const siblings = item.parentElement?.children ?? [];
+  if (siblings.length > MAX_PLAIN_OPTIONS) return undefined;
+  const alternatives = [...siblings]
+    .flatMap((sibling) => (item === element ? [sibling] : [...sibling.children]))
+    .filter((peer) => peer.localName === element.localName && peer.matches(PLAIN));
+  const hasNamesake = [...(element.getRootNode() as Document).querySelectorAll(PLAIN)].some(
+    (other) => other !== element && other.textContent === element.textContent,
+  );
+  if (alternatives.length < 2 || hasNamesake) return undefined;
+  const title = clean(titleOf(element, alternatives)).slice(0, MAX_TITLE_CHARS);
+  return { choice: { title, is_plain: true }, alternatives };
 }
 
 function peersOf(control: Element): Element[] {

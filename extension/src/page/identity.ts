@@ -36,7 +36,7 @@ export function identityOf(target: Element): ElementDescriptor {
   const { options, isByRow } = optionsOf(element, alternatives);
   // An option that has a name of its own needs no row.
   const row =
-    choice && choice.was_ticked === undefined && !isByRow && !sharesRow(element, alternatives)
+    choice && !choice.is_plain && choice.was_ticked === undefined && !isByRow && !sharesRow(element, alternatives)
       ? undefined
       : recordOf(element);
   const isListed = rowOf(element) !== undefined;

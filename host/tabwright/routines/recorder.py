@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
-from tabwright.agent.steps import traits_of, writes_of
+from tabwright.agent.steps import own_requests, traits_of, writes_of
 from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
@@ -57,7 +57,7 @@ class Recorder:
         step = RoutineStep(made.tool, traits.for_routine(arguments), tab=self._tab(made), watch=escaped(chosen.watch))
         self._aim(step, made)
         self._reuse_inputs(step, chosen)
-        if not self._take_choice(step, made):
+        if not self._take_choice(step, made, position):
             self._take_inputs(step, chosen)
         if traits.calls_tools == "script":
             self._note_script(step, made)
@@ -113,7 +113,14 @@ class Recorder:
 
     def _element(self, element: ElementDescriptor) -> ElementDescriptor:
         """A record that an input has brought up, as by a search, is named by that input."""
-        values = self.inputs.distinctive
+        around = " ".join([element.context, *element.row])
+
+        def is_offered(name: str) -> bool:
+            """A form shows all of a choice's options, whichever is chosen."""
+            options = self.inputs.parameters[name].options if name in self.inputs.parameters else []
+            return sum(holds(around, option) for option in options) > 1
+
+        values = {name: value for name, value in self.inputs.distinctive.items() if not is_offered(name)}
 
         def general(text: str) -> str:
             return with_placeholders(escaped(text), values)
@@ -151,18 +158,22 @@ class Recorder:
                 rest = re.sub(rf"(?<=[/=])(?:{spellings})(?=[/&?#]|$)", f"{{{{{name}|url}}}}", rest)
             arguments[traits.address] = address[1] + rest
 
-    def _take_choice(self, step: RoutineStep, made: Step) -> bool:
+    def _take_choice(self, step: RoutineStep, made: Step, position: Position) -> bool:
         """One of several options, unless an input names it already, as when it was searched for."""
         target, traits = target_of(made), traits_of(step.tool)
         if not (target and target.choice and step.find) or target.choice.was_ticked is not None or traits.key:
             return False
+        if (choice := target.choice).is_plain:
+            if not (position.writes_later and target.name in target.options and _only_marks(made)):
+                return False
+            target = replace(target, row=[])
         is_named = any(map(PLACEHOLDER.search, [step.find[0].name, *step.find[0].row[:1]]))
         if is_named or not (presses(made) or traits.sets_value):
             return False
-        if not (general := self.inputs.choose(target, target.choice, self.steps)):
+        if not (general := self.inputs.choose(target, choice, self.steps)):
             return False
         step.find[0] = replace(general, context=step.find[0].context)
-        self._filled.append(replace(target, markup=target.choice.markup))
+        self._filled.append(replace(target, markup=choice.markup))
         return True
 
     def _take_inputs(self, step: RoutineStep, chosen: Chosen) -> None:
@@ -243,6 +254,14 @@ class Recorder:
             if selector in code and (STAMP.fullmatch(selector) or is_one_record):
                 step.elements[selector] = self._element(found[0])
         step.calls = expected_calls(made.inner, code)
+
+
+def _only_marks(made: Step) -> bool:
+    """Next, Clear or a tab would have sent a request, changed a field, or brought other controls."""
+    outcome, page = made.outcome, made.outcome.page
+    if page is None or outcome.dialogs or outcome.downloads or outcome.new_tabs or own_requests(page) or page.edits:
+        return False
+    return not any(line.kind in ("control", "record", "heading") for line in (*page.fresh, *page.gone))
 
 
 def _with_box_filled(chosen: Chosen) -> Chosen:

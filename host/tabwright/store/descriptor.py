@@ -9,6 +9,7 @@ class Choice(Struct, omit_defaults=True, forbid_unknown_fields=True):
     title: str = ""  # of its group, or a box's own name
     markup: str = ""  # what a server knows its group by
     was_ticked: bool | None = None  # only of a box
+    is_plain: bool = False  # a link or a button among others like it, which only the effect of a click shows to be one
 
 
 class ElementDescriptor(Struct, omit_defaults=True, forbid_unknown_fields=True):

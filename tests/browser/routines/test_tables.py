@@ -93,6 +93,25 @@ async def test_uploads_and_clicked_choices_are_inputs(routines, site, show, brow
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+async def test_plain_links_are_a_choice_if_a_click_only_marks_one(routines, site, show, home, tmp_path):
+    site.add("/sent", "Ordered.")
+    page = """<h1>Shirt</h1><form method=post action=/sent><input type=hidden name=size><input type=hidden name=colour>
+        <p onclick="forms[0].size.value = event.target.text">Size: <a href=#>Small</a> <a href=#>Large</a></p>
+        <h2>Colour</h2><ul onclick="forms[0].colour.value = event.target.textContent">
+        <li><button type=button>Red</button><li><button type=button>Blue</button></ul>
+        <p><button type=button>Back</button> <button type=button onclick="last.hidden = false">Next</button>
+        <p id=last hidden><button>Order</button></form>""".replace("forms[0]", "document.forms[0]")
+    clicks = [call("click", selector=f"text={name}") for name in ("Small", "Red", "Next", "Order")]
+    routine = await routines.record("Order a shirt", show(url=site.add("/shirt", page)).id, *clicks)
+    assert {key: given.options for key, given in routine.parameters.items()} == {
+        "size": ["Small", "Large"],
+        "colour": ["Red", "Blue"],
+    }
+    (file := tmp_path / "shirts.csv").write_text("Size,Colour\nlarge,Blue\n")
+    done = home.run("routine", "run", "job", "--rows", file)
+    assert (posts(site)[1:], done.returncode) == ([("/sent", {"size": "Large", "colour": "Blue"})], 0), done.stderr
+
+
 async def test_the_panel_settles_problems_and_keeps_the_run_as_one_entry(paying, browser, app, tmp_path):
     (file := tmp_path / "bills.csv").write_text("Kunde\tBetrag\nBo\t1.200\nCy\t#NV\nDi\t7\n")
     panel = Screen(browser, "panel.html#routines")
