@@ -26,7 +26,7 @@ async def test_rows_that_are_killed_and_run_again_are_stored_once(browser, show,
     (file := tmp_path / "orders.csv").write_text(
         "NAME,due\n" + "".join(f"{name},{due}\n" for name, due in rows.items())
     )
-    command = ("routine", "run", "orders", "--rows", file, "--json")
+    command = ("routine", "run", "orders", "--rows", file, "--json", "--as-written", "due")  # the server refuses three
 
     with django_shop(tmp_path) as shop:
         page = show(url=f"{shop.url}/order/add/")
