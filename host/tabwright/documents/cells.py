@@ -42,7 +42,8 @@ class Column:
         self.name, self.texts = name, texts
         self._places = places or [NO_NUMBER] * len(texts)
         self._plain, self._shapes = plain_texts(texts)
-        shapes = set(self._shapes) - {""}
+        self._distinct_shapes = set(self._shapes)
+        shapes = self._distinct_shapes - {""}
         self._figures = {shape: figure_of(shape) for shape in shapes if has_digit(shape)}
         self._has_many_words = len(self._figures) < len(shapes) and (
             sum(map(self._figures.__contains__, self._shapes)) * 2 < len(texts) - self._shapes.count("")
@@ -98,8 +99,9 @@ class Column:
 
     def rows_without_value(self) -> list[int]:
         """Those that are empty or, in a column of numbers or dates, hold words."""
-        lacking = {""} if self.kind == "text" else set(self._shapes) - self._figures.keys()
-        return list(itertools.compress(itertools.count(), map(lacking.__contains__, self._shapes)))
+        shapes = self._distinct_shapes
+        lacking = shapes & {""} if self.kind == "text" else shapes - self._figures.keys()
+        return list(itertools.compress(itertools.count(), map(lacking.__contains__, self._shapes))) if lacking else []
 
     def is_stored_number(self, row: int) -> bool:
         return self._places[row] != NO_NUMBER

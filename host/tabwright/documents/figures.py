@@ -13,6 +13,7 @@ import regex
 from tabwright.documents.languages import currency_signs
 
 MAX_DIGITS = 15  # a spreadsheet keeps no more, so a longer one is a code
+MAX_FLOAT_DIGITS = 17  # as programs write one with decimals: 0.30000000000000004
 MAX_CHARS = 50
 GROUPING = " \u00a0\u202f'’٬"
 _SIGN = r"[A-Z]{0,3}\p{Sc}[A-Z]{0,2}|\p{L}[\p{L}.]{0,3}"
@@ -130,7 +131,8 @@ def figure_of(shape: str) -> Figure | None:
     signs = match["sign"] + match["late_sign"] + match["last_sign"] + ("-" if match["open"] else "")
     fits = {mark: fit for mark, pattern in FIGURES.items() if (fit := pattern.fullmatch(written))}
     has_marks = "." in written or "," in written
-    if not fits or len(signs) > 1 or (before and after) or len(re.sub(r"\D", "", written).lstrip("0")) > MAX_DIGITS:
+    most = MAX_FLOAT_DIGITS if all(fit[3] for fit in fits.values()) else MAX_DIGITS
+    if not fits or len(signs) > 1 or (before and after) or len(re.sub(r"\D", "", written).lstrip("0")) > most:
         return None
     # Without a currency or decimals, brackets may hold a note's number or an area code, and letters may begin a code.
     if (match["open"] or match["last_sign"]) and not (has_marks or before or after):

@@ -55,7 +55,8 @@ def _groups(rows: list[list[str]], index: int, merged: list[Area]) -> list[range
     below = rows[index + 2] if index + 2 < len(rows) else []
     is_over_figures = all(any(map(FIGURE.fullmatch, below[span.start : span.stop])) for span in spans)
     is_staggered = len(spans) > 1 or named[0] != lower_named[0]
-    return spans if is_over_figures and is_staggered else []
+    are_all_names = all(lower) and len(set(lower)) == len(lower) > 2
+    return spans if is_over_figures and (is_staggered or are_all_names) else []
 
 
 def _joined(upper: list[str], lower: list[str], groups: list[range]) -> list[str]:

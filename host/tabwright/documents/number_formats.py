@@ -45,6 +45,8 @@ class NumberFormat:
         """The same texts, many times faster. None unless they are plain figures that need no rounding."""
         if self.is_date or self.is_percent or self.mask or not -1e12 < min(values) <= max(values) < 1e12:
             return None
+        if not self.least_places and all(map(float.is_integer, values)):
+            return list(map(str, map(int, values)))
         if not self.least_places:
             texts = list(map("%.15g".__mod__, values))
             return None if "e" in "".join(texts) else texts

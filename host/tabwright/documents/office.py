@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import anydoc
 
-from tabwright.documents import word
+from tabwright.documents import open_sheets, word
 from tabwright.documents.jobs import DocumentText, Sheet, check_cells, check_length, sheet_named
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase, verbatim
@@ -25,6 +25,7 @@ MEDIA_TYPES = {
     "rtf": "application/rtf",
     "xlsx": "application/vnd.ms-excel",  # anydoc's name for every Excel format
 }
+MANIFEST = "META-INF/manifest.xml"
 LOCKED_MARK = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -40,6 +41,8 @@ def read(data: bytes) -> DocumentText:
 
 def read_sheet(data: bytes, name: str | None) -> Sheet:
     """Each table counts as a sheet, under the heading before it."""
+    if (kind := anydoc.format_from_bytes(data)) == "ods" and not _is_locked(data):
+        return open_sheets.read_sheet(data, name)
     with _explained(data):
         blocks = anydoc.to_document(_prepared(data, has_comments=False)).blocks
     tables: dict[str, anydoc.Table] = {}
@@ -55,7 +58,30 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
     grid = tables[chosen].grid
     check_cells(sum(map(len, grid)))
     rows = [[word.with_plain_boxes(_text(slot.cell.blocks)) if slot.cell else "" for slot in row] for row in grid]
-    return Sheet(rows, chosen, list(tables), [] if name else list(tables)[1:])
+    is_partial = kind == "xlsx" and _stored_cells(data) > sum(map(_shown_cells, tables.values()))
+    warnings = [phrase("hidden_cells_left_out")] if is_partial else []
+    return Sheet(rows, chosen, list(tables), [] if name else list(tables)[1:], warnings)
+
+
+def _is_locked(data: bytes) -> bool:
+    package = zipfile.ZipFile(io.BytesIO(data))
+    return MANIFEST in package.namelist() and b"encryption-data" in package.read(MANIFEST)
+
+
+def _shown_cells(table: anydoc.Table) -> int:
+    return sum(bool(slot.cell and _text(slot.cell.blocks)) for row in table.grid for slot in row)
+
+
+def _stored_cells(data: bytes) -> int:
+    """Of an older Excel file, whose hidden parts anydoc passes over."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        rows = (row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python())
+        return sum(bool(str(cell).strip()) for row in rows for cell in row)
+    except CalamineError:
+        return 0
 
 
 def _prepared(data: bytes, *, has_comments: bool) -> bytes:

@@ -1,6 +1,7 @@
 """The one reader of documents. It has a child process, which a hostile file can't use to hang or crash the host."""
 
 import asyncio
+import gc
 import hashlib
 import sys
 from contextlib import suppress
@@ -87,4 +88,8 @@ async def _in_child(job: Job, kind: type[T]) -> T:
     outcome = msgspec.msgpack.decode(output, type=Outcome)
     if outcome.code and outcome.said:
         raise TabwrightError(outcome.code, outcome.said)
-    return msgspec.msgpack.decode(outcome.value, type=kind)
+    gc.disable()  # it would walk a large table's rows again and again, which takes as long as decoding them
+    try:
+        return msgspec.msgpack.decode(outcome.value, type=kind)
+    finally:
+        gc.enable()

@@ -14,8 +14,10 @@ from tabwright.documents.jobs import Area, column_letters
 from tabwright.documents.number_formats import BUILT_IN, GENERAL, NumberFormat, parsed
 
 MAX_COLUMNS = 16_384
+MAX_USUAL_STYLES = 20
 _CELL = rb'<c r="([A-Z]++)(\d++)"'
-STYLED = re.compile(_CELL + rb'(?: (?!s=)\w++="[^"]*+")*+ s="([1-9]\d*)"')
+_STYLE = rb'(?: (?!s=)\w++="[^"]*+")*+ s="([1-9]\d*)"'
+STYLED = re.compile(_CELL + _STYLE)
 FAILED = re.compile(_CELL + rb'[^>]*? t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
 FORMULA = re.compile(_CELL + rb"([^>]*)><f([^>]*?)(?:/>|>([^<]*)</f>)(?:<v>([^<]*)</v>)?")
 WITHOUT_PLACE = [re.compile(rb'<c(?! r=")[ >]'), re.compile(rb'<row(?! r=")[ >]')]
@@ -82,10 +84,15 @@ class SheetMarkup:
         """Of the columns in which a cell has one."""
         if not self._formats:
             return {}
+        # Most cells have the style that their column has in the middle row, so only the others are looked at.
+        start = self._markup.find(b"<row ", len(self._markup) // 2)
+        middle = STYLED.findall(self._markup[start : self._markup.find(b"</row>", start)])[:MAX_USUAL_STYLES]
+        usual = {letters: style for letters, _, style in middle}
         columns: dict[bytes, list[NumberFormat]] = defaultdict(lambda: [GENERAL] * height)
-        for letters, row, style in map(re.Match.groups, STYLED.finditer(self._markup)):
-            if style in self._formats and (index := int(row) - 1) < height:
-                columns[letters][index] = self._formats[style]
+        columns |= {letters: [self._formats.get(style, GENERAL)] * height for letters, style in usual.items()}
+        for letters, row, style in map(re.Match.groups, _unusual_cells(usual).finditer(self._markup)):
+            if (style in self._formats or letters in usual) and (index := int(row) - 1) < height:
+                columns[letters][index] = self._formats.get(style, GENERAL)
         return {_COLUMNS[letters]: formats for letters, formats in columns.items()}
 
     def errors(self) -> dict[Place, str]:
@@ -135,6 +142,17 @@ class _ColumnNumbers(dict[bytes, int]):
 
 
 _COLUMNS = _ColumnNumbers()
+
+
+def _unusual_cells(usual: dict[bytes, bytes]) -> re.Pattern[bytes]:
+    """Like `STYLED`. In the columns that have a usual style, it finds the cells that have another one, or none."""
+    if not usual:
+        return STYLED
+    is_usual = b"|".join(rb'%b\d++" s="%b"' % pair for pair in usual.items())
+    is_in_columns = rb"(?=(?:%b)\d)" % b"|".join(usual)
+    return re.compile(
+        rb'<c r="(?!%b)(?:%b|(?=[^>]* s="[1-9]))([A-Z]++)(\d++)"(?:%b)?' % (is_usual, is_in_columns, _STYLE)
+    )
 
 
 def _sums_own_column(formula: str, letters: str) -> bool:

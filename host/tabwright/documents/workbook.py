@@ -5,6 +5,7 @@ import importlib.util
 import io
 import itertools
 import operator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -126,10 +127,9 @@ class _Book:
         texts: list[str] = []
         places: list[int] = []
         # Most of a column is one run of one type and format, in which each value is worked out once.
-        kinds = zip(map(type, cells), map(id, formats or [GENERAL] * len(cells)), strict=True)
-        for (kind, _), run in itertools.groupby(kinds):
-            start = len(texts)
-            values, found = cells[start : start + len(list(run))], formats[start] if formats else GENERAL
+        edges = {0, len(cells), *_changes(list(map(type, cells))), *_changes(formats or [])}
+        for start, end in itertools.pairwise(sorted(edges)):
+            values, found, kind = cells[start:end], formats[start] if formats else GENERAL, type(cells[start])
             if kind is float and (plain := found.plain_texts(values)):
                 texts += plain
                 places += [found.places] * len(values)
@@ -166,6 +166,11 @@ class _Book:
             return formualizer.load_workbook_bytes(self._data)
         except (OSError, formualizer.ExcelEvaluationError):
             return None
+
+
+def _changes(items: list[Any]) -> Iterator[int]:
+    """The places at which an item is another than the one before."""
+    return itertools.compress(itertools.count(1), map(operator.is_not, items, items[1:]))
 
 
 @lru_cache(maxsize=8192, typed=True)

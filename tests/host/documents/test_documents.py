@@ -60,8 +60,29 @@ async def test_slides_that_libreoffice_wrote(fetch, written, ending):
 @pytest.mark.parametrize("ending", ["xlsx", "ods", "xls"])
 async def test_a_workbook_that_libreoffice_wrote(fetch, written, ending):
     book = written("book.csv", "Item,Price,Day\nTea,2.5,2026-03-04\nSum,=B2*2,\n", ending)
-    assert (await read_table_file(book, "book")).rows == [["Tea", "2.5", "2026-03-04"], ["Sum", "5", ""]]
+    table = await read_table_file(book, "book")
+    assert (table.rows, table.warnings) == ([["Tea", "2.5", "2026-03-04"], ["Sum", "5", ""]], [])
     assert "|Tea|2.5|2026-03-04|" in (await fetch(book))["content"].replace(" ", "")
+
+
+@full
+async def test_what_is_hidden_in_other_formats_is_told(tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "book.xlsx") as book:
+        for name in ("January", "February", "Old"):
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate([["Name", "Sum", "Cost"], ["Al", 5, 5], ["Al", 5, 5], [], [name, 7, 1]]):
+                sheet.write_row(at, 0, row)
+        sheet.hide()
+        (sheet := book.worksheets()[1]).activate()
+        sheet.set_row(2, options={"hidden": True})
+        sheet.set_column(2, 2, options={"hidden": True})
+    # LibreOffice without a window doesn't store which sheet was open.
+    ods, xls = [
+        await read_table_file(convert([source], to, tmp_path)[0].read_bytes(), to, "February") for to in ("ods", "xls")
+    ]
+    assert (ods.rows[1:], ods.numbers, ods.hidden_rows) == ([["Al", "5", "5"], ["February", "7", "1"]], [2, 3, 5], [1])
+    assert [note.parameters["names"] for note in ods.warnings] == ["Old", "Cost"]
+    assert [note.code for note in xls.warnings] == ["hidden_cells_left_out"]
 
 
 @full

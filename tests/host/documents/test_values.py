@@ -48,6 +48,7 @@ async def test_one_notation_holds_for_the_whole_file():
         (["$1,200", "($3.25)", "n/a"], [1200, -3.25, "n/a"]),
         (["1,200", "12,5"], [1.2, 12.5]),
         (["1,200", "1,234,567"], [1200, 1234567]),
+        (["0.30000000000000004", "-80.09999999999999"], [0.30000000000000004, -80.09999999999999]),
         (["0,125", "1,200"], [0.125, 1.2]),
         (["+5", "-2", "+2.5%"], [5, -2, 0.025]),
         (["1 200,50", "555 100"], [1200.5, 555100]),
@@ -104,6 +105,11 @@ def test_what_is_ambiguous_stays_text_until_a_clue_settles_it(cells, clue, value
 def test_exponents_and_full_width_digits_are_numbers_unless_digits_were_lost():
     assert saved(column_of(["1.2345E+03", "1.225E+00", "１２．５"])) == [[1234.5, 1.225, 12.5]]
     assert saved(column_of(["1.23457E+11"])) == [["1.23457E+11"]]
+
+
+async def test_a_csv_file_may_have_one_group_of_columns():
+    table = await read_table_file(b"Shop,2026,\nName,Units,Sales\nOslo,3,40\nRome,5,62\n", "t.csv")
+    assert (table.columns, len(table.rows)) == (["Shop Name", "2026 Units", "2026 Sales"], 2)
 
 
 async def test_a_price_may_have_three_decimals():

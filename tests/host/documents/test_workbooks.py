@@ -49,6 +49,17 @@ async def test_a_header_of_two_rows_is_joined(title):
         assert (table.columns, table.rows) == (JOINED, [["North", "10", "200", "12", "260"]])
 
 
+async def test_a_cell_keeps_its_own_format_in_a_column_that_has_another():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet, (padded, percent) = book.add_worksheet(), [book.add_format({"num_format": code}) for code in ("000", 9)]
+        sheet.write_row(0, 0, ["Code", "Share"])
+        for row in range(1, 41):
+            sheet.write(row, 0, 7, {1: None, 2: percent}.get(row, padded))
+            sheet.write(row, 1, 1, percent if row == 40 else None)
+    rows = (await read_table_file(file.getvalue(), "t.xlsx")).rows
+    assert [*rows[:3], rows[-1]] == [["7", "1"], ["700%", "1"], ["007", "1"], ["007", "100%"]]
+
+
 async def test_what_is_hidden_is_named():
     def hide(sheet):
         sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
