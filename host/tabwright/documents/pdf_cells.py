@@ -54,8 +54,10 @@ class Cells:
                 self.doubted.add(row.page)
 
     def _is_doubtful(self, column: int, pieces: list[Piece]) -> bool:
-        """Two figures in one cell, or a figure that reaches into the next column."""
-        has_two = column in self._figures and sum(bool(FIGURE.fullmatch(piece.text)) for piece in pieces) > 1
+        """A figure with another in its cell, or with a line of words; or one that reaches into the next column."""
+        figures = sum(bool(FIGURE.fullmatch(piece.text)) for piece in pieces)
+        has_words = any(" " in piece.text and not FIGURE.fullmatch(piece.text) for piece in pieces)
+        has_two = column in self._figures and figures > 0 and figures + has_words > 1
         has_two = has_two and not date_in(self._text(column, pieces))
         return has_two or any(
             re.search(r"\d", piece.text) and self._grid.stacks.is_spanning(piece.start, piece.end) for piece in pieces

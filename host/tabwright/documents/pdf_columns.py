@@ -12,6 +12,7 @@ MAX_DEPTH = 8
 MIN_GUTTER = 0.5  # in font sizes, as are the next two
 MIN_COLUMN_WIDTH = 7
 MAX_BLANK = 4
+MANY_LINES = 8
 ONE_GO = 0.7  # the share of a column's lines that are drawn one after another
 
 
@@ -33,7 +34,7 @@ def _flows(pieces: Sequence[Piece], page: Page, depth: int) -> list[Flow]:
     for middle, beside in itertools.islice(_gutters(bands), MAX_GUTTERS if depth < MAX_DEPTH else 0):
         found = _drawn_in_turn(beside, middle, page)
         inside = found or _alike_in_shape(beside, middle, page)
-        if not inside:
+        if not inside or _is_row_of_grid(inside, middle, page):
             continue
         top, bottom = min(piece.baseline for piece in inside), max(piece.baseline for piece in inside)
         parts: list[list[Piece]] = [[], [], [], []]
@@ -82,7 +83,7 @@ def _drawn_in_turn(pieces: list[Piece], middle: float, page: Page) -> list[Piece
         first, second = sorted(pair, key=lambda run: run[0].start)
         tops, bottoms = ([pick(piece.baseline for piece in run) for run in pair] for pick in (min, max))
         is_whole = len(first) >= ONE_GO * counts[False] and len(second) >= ONE_GO * counts[True]
-        is_long = min(len(first), len(second)) >= 8 and not _is_ruled(page, middle, min(tops), max(bottoms))
+        is_long = min(len(first), len(second)) >= MANY_LINES and not _is_ruled(page, middle, min(tops), max(bottoms))
         is_beside = max(tops) <= min(bottoms) + first[0].size and len({piece.line for piece in pair[0]}) > 1
         # Some programs draw a table column by column. Its cells are short, and in line with one another.
         is_in_line = {piece.line for piece in second} <= {piece.line for piece in first}
@@ -127,6 +128,14 @@ def _width(column: list[Piece]) -> float:
     """Zero if it is too narrow for running text."""
     width = max(piece.end for piece in column) - min(piece.start for piece in column)
     return width if width >= MIN_COLUMN_WIDTH * min(piece.size for piece in column) else 0
+
+
+def _is_row_of_grid(pieces: list[Piece], middle: float, page: Page) -> bool:
+    """Its cells are drawn one after another too, but they stand between upright lines that other rows share."""
+    top, bottom = (pick(piece.baseline for piece in pieces) for pick in (min, max))
+    walls = [rule for rule in page.down if rule.is_line and rule.start < top and bottom < rule.end]
+    shared = [wall for wall in walls if _is_ruled(page, middle, wall.start + pieces[0].size, wall.end - pieces[0].size)]
+    return len({round(wall.at / 4) for wall in shared}) > 2 and len({piece.line for piece in pieces}) < MANY_LINES
 
 
 def _is_ruled(page: Page, middle: float, top: float, bottom: float) -> bool:

@@ -3,7 +3,10 @@ import pytest
 from tabwright.documents import pdf
 from tabwright.documents.bidi import in_reading_order
 from tabwright.documents.tables import read_table_file
+from tests.bench.pdfs import score
+from tests.support.office import convert
 from tests.support.pdf import drawn, scanned
+from tests.support.printed import sample
 
 STATEMENT = [
     ["Date", "Item", "Paid out", "Paid in"],
@@ -102,3 +105,12 @@ def test_pages_past_the_time_for_layout_are_still_read(monkeypatch):
 )
 def test_right_to_left_lines_keep_their_figures(shown, read):
     assert in_reading_order(list(" ".join(shown)), is_page_right_to_left=True) == read
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("key", [("double", "he", "2"), ("striped", "ar", "1")], ids="-".join)
+def test_a_last_row_with_a_sentence_close_below_is_right_or_in_doubt(key, tmp_path):
+    (page := tmp_path / "page.html").write_text((made := sample(*key)).html)
+    [file] = convert([page], "pdf:writer_pdf_Export", tmp_path, "--infilter=HTML (StarWriter)")
+    right, count, is_warned = score(made, file.read_bytes())
+    assert right == count or (is_warned and right == count - 1)
