@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from selenium.webdriver import Keys
 
 from tests.support.browser import Browser
 from tests.support.pages import form
@@ -80,8 +81,8 @@ def in_page(browser):
     driver.switch_to.window(panel)
 
 
-def resize(driver, width):
-    size = {"width": width, "height": 500, "deviceScaleFactor": 1, "mobile": False}
+def resize(driver, width, height=500):
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
@@ -104,6 +105,25 @@ def test_asking_about_a_page_and_watching_its_price(chromium, model, site):
     site.add(f"{SHOP}/kettle", KETTLE.format(42))
     panel.press("Run")
     panel.sees("€42")
+
+
+def test_comparing_tabs(chromium, model, site):
+    for name, price in (("Brook", 39), ("Cedar", 64)):
+        site.add(f"{SHOP}/{name}", KETTLE.replace("Alder", name).format(price))
+    others = [chromium.call("open_tab", url=f"{SHOP}/{name}")["id"] for name in ("Brook", "Cedar")]
+    panel, tab = panel_beside(chromium, "/kettle")
+    resize(panel.driver, 400, 700)
+    table = "| Kettle | Price | Litres |\n|-|-|-|\n| Alder | €49 | 1.7 |\n| Brook | €39 | 1.7 |\n| Cedar | €64 | 1.7 |"
+    reads = [call("get_tab_content", tab_id=read) for read in (tab, *others)]
+    model.will(reads, f"**Brook** is the best value.\n\n{table}")
+    for name in ("Brook", "Cedar"):
+        panel.find(".composer textarea").send_keys(f"@{name}")
+        wait(lambda: len(panel.all("[role=option]")) == 1)
+        panel.find(".composer textarea").send_keys(Keys.TAB)
+    panel.say("Which is the best value?")
+    panel.find(".ending")
+    assert all(f"€{price}" in str(model.prompts[1]["messages"]) for price in (39, 49, 64))
+    picture(panel, "panel")
 
 
 def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, site, tmp_path):

@@ -129,7 +129,7 @@ class Connection:
         elif isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
             cause = phrase("mcp_unreachable", reason=str(error)) if str(error) else phrase("mcp_unreachable_silent")
         elif last_words := STACK_FRAME.sub("", self._last_words.decode(errors="replace")).strip():
-            cause = verbatim(last_words[-LAST_WORDS_CHARS:])
+            cause = phrase("server_said", text=last_words[-LAST_WORDS_CHARS:])
         else:
             cause = phrase("mcp_ended_silently") if self.has_ended else verbatim(str(error) or type(error).__name__)
         return TabwrightError("unavailable", cause)

@@ -87,6 +87,8 @@ class ServerFolders:
         """With Tabwright's own folders, a server could change the settings or drive the browser."""
         if not (path := _path_of(text)).is_absolute() or not path.is_dir():
             raise TabwrightError("invalid_config", phrase("mcp_folder_missing", folder=text))
+        if Path.home().resolve().is_relative_to(path.resolve()):  # which holds the browsers' registration of the host
+            raise TabwrightError("invalid_config", phrase("mcp_folder_is_ours", folder=text))
         for own in (self._paths.data, self._paths.config_file.parent, self._paths.cache):
             if own.resolve().is_relative_to(path.resolve()) or path.resolve().is_relative_to(own.resolve()):
                 raise TabwrightError("invalid_config", phrase("mcp_folder_is_ours", folder=text))

@@ -84,7 +84,7 @@ async def test_the_filesystem_server_gets_only_what_is_shared(app, page, home, u
 
 
 async def test_only_a_folder_without_our_own_data_is_shared(page, home, notes):
-    command = f"MEMORY_FILE_PATH='{notes}/new.jsonl' {MEMORY} --root={home.folder} /usr/share relative"
+    command = f"MEMORY_FILE_PATH='{notes}/new.jsonl' {MEMORY} --root={home.folder} ~/in-home.db /usr/share relative"
     await page.save({"mcp.servers.m.command": command})
     assert (await page.ask("mcp.list"))["m"].unshared_folders == [str(notes)]
     for folder, cause in ((home.folder, "own settings"), (home.paths.data, "own settings"), ("notes", "full path")):
@@ -121,7 +121,7 @@ async def test_a_named_file_comes_without_its_project_and_the_card_lists_what_is
     await page.save({"security.sandbox.writable_paths": ["/tmp", str(shared)]})
     server = {"command": "sh", "args": ["-c", 'ls "${0%/*}" >&2', str(notes / "a.txt")]}
     await page.save({"mcp.servers.m": server})
-    with pytest.raises(TabwrightError, match=r"start\. a\.txt It ran in the sandbox, without the network"):
+    with pytest.raises(TabwrightError, match=r"said: “a\.txt” It ran in the sandbox, without the network"):
         await page.ask("mcp.test", name="m")
     assert (await page.ask("mcp.list"))["m"].also_sees == [str(notes / "a.txt"), str(shared)]
 

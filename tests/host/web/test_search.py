@@ -142,6 +142,7 @@ async def test_bings_results_in_another_language_are_the_last_resort(app, model,
     site.add("/search", bing_page(*URLS, snippet=snippet))
     found, [notice] = await searched_in_a_chat(app, model, query)
     assert (found[0]["snippet"], "another language" in notice) == (snippet, True)
+    assert found[0]["warning"] == notice
 
 
 async def searched_in_a_chat(app, model, query):
