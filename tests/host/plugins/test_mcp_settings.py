@@ -142,9 +142,9 @@ async def test_a_silent_or_broken_server_holds_no_chat_and_is_named_once(app, ho
     assert await chat.say("Hi") == Done("Hello")
     monkeypatch.setattr(mcp_server, "PATIENCE_SECS", 3600)
     assert await chat.say("Again") == Done("Hello")
-    assert [notice.message for notice in chat.of(Notice)] == [
+    assert [notice.message.partition(" It ran in the sandbox")[0] for notice in chat.of(Notice)] == [
         "The MCP server silent has not answered yet, so its tools are missing for now.",
-        "The MCP server broken could not start. No licence",
+        "The MCP server broken could not start. It said: “No licence”",
     ]
     chat.conversation.send_instead(chat.of(UserSaid)[0].id, await from_panel(app.services.browser, "Edited"))
     await chat.conversation.ended()
