@@ -167,7 +167,7 @@ export interface HostCalls {
   "routines.record": { call: { tab_id?: number | null; amendment?: Amendment | null; is_watch?: boolean }; reply: null };
   "routines.recording": { call: Record<never, never>; reply: RecordingView | null };
   "routines.remove_step": { call: { name: string; index: number; step: RoutineStep }; reply: null };
-  "routines.run": { call: { name: string; inputs: Record<string, string> }; reply: string };
+  "routines.run": { call: { name: string; inputs: Record<string, string>; chat?: string }; reply: string };
   "routines.run_table": { call: { name: string; choices: TableChoices; repeat_unknown?: boolean; again?: boolean; first_only?: boolean }; reply: null };
   "routines.save": { call: { conversation: string; name: string }; reply: null };
   "routines.save_recording": { call: { name: string }; reply: null };
@@ -1052,6 +1052,7 @@ export interface RoutineStep {
   elements?: Record<string, ElementDescriptor>;
   written_for?: Record<string, string>;
   watch?: Array<string>;
+  watch_between?: Array<string>;
   keep?: string;
   calls?: Array<ExpectedCall>;
   tab_ids?: Record<string, number>;

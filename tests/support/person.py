@@ -30,7 +30,8 @@ class Person:
     @asynccontextmanager
     async def shows(self, url, name="job", mode="auto"):
         """Records the block, and saves it. `recorded` and `routine` then hold the outcome."""
-        self.driver.get(url)
+        if url:
+            self.driver.get(url)
         await self._browser.request(BeginRecording(None, [], None, is_watch=False))
         self._is_recording = True
         try:

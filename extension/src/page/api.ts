@@ -18,6 +18,7 @@ import { heldValue, typingApi } from "./fields/typing";
 import { fingerprintOf } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
 import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
+import { namedOnHover } from "./hover";
 import { hasMarkup, identityOf, namesakesAmong, regionOf } from "./identity";
 import { press } from "./keyboard";
 import type { Key } from "./keys";
@@ -204,6 +205,11 @@ export const api = {
     const { controls } = read(whole());
     const all = /^[a-z][a-z0-9-]*$/.test(role) ? new Set([...controls, ...matchesOf(role).filter(isShown)]) : [];
     const candidates = namesakesAmong([...all], wanted, is_region ? annotationOf : controlSelector);
+    // Firefox can't move the pointer, but an action shows such a control by itself.
+    if (BROWSER === "firefox" && !is_region && (!candidates.length || wanted.row?.length)) {
+      const unread = namedOnHover(wanted.name).filter((control) => !controls.includes(control));
+      candidates.push(...namesakesAmong(unread, wanted, annotationOf));
+    }
     return { candidates, hasMarkup: hasMarkup(wanted) };
   },
 

@@ -1,7 +1,7 @@
 /** Controls that a row shows only under the pointer. The page's style sheets tell which those are. */
 import type { Box } from "./boxes";
 import { iconName } from "./controls";
-import { ancestry } from "./dom";
+import { ancestry, squash } from "./dom";
 import { ownTimer } from "./timers";
 
 const CONTROL = "a[href], button, [role=button], [onclick]";
@@ -64,6 +64,13 @@ export function isShownOnHover(control: Element): boolean {
   return ancestry(control)
     .take(MAX_LEVELS)
     .some((element) => rulesFor(element).length > 0);
+}
+
+/** The controls of this name that a hover may show. */
+export function namedOnHover(name: string): Element[] {
+  const isNamed = (control: Element) =>
+    (squash(control.textContent) || iconName(control)).toLowerCase() === name.toLowerCase();
+  return [...document.querySelectorAll(CONTROL)].filter((control) => isNamed(control) && isShownOnHover(control));
 }
 
 function rulesFor(element: Element): Rule[] {

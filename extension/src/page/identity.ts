@@ -4,6 +4,7 @@ import { choiceOf, groupMarkupOf } from "./choices";
 import { type Candidate, chosen, hasCells, withoutIds, withoutVolatileText } from "./choosing";
 import { currentValue, isBox, isEditable, roleOf } from "./controls";
 import { ancestry, roots, squash } from "./dom";
+import { distinctLabel } from "./fields/namesakes";
 import { contextOf, descriptorOf } from "./locate";
 import { clean } from "./notation";
 import { cellsIn, NAVIGATION, ROW, rowsOf } from "./rows";
@@ -68,7 +69,7 @@ export function identityOf(target: Element): ElementDescriptor {
 function optionsOf(element: Element, alternatives: Element[]): { options: string[]; isByRow?: boolean } {
   const own = element instanceof HTMLSelectElement && !element.multiple ? [...element.options] : [];
   if (own.length + alternatives.length > MAX_OPTIONS) return { options: [] };
-  if (own.length) return { options: own.map(({ label }) => clean(squash(label))) };
+  if (own.length) return { options: [...new Set(own.map((option) => clean(squash(distinctLabel(option)))))] };
   const names = alternatives.map((other) => descriptorOf(other).name);
   if (names.every(Boolean) && new Set(names).size === names.length) return { options: names };
   const firstCell = (other: Element, row = rowOf(other)) => (row && cellsOf(row, other)[0]) ?? "";

@@ -10,6 +10,7 @@ import { edit, resend } from "./draft";
 import { ModelOffer } from "./model-offer";
 import { modelDialog } from "./model-switch";
 import { ConfirmRun } from "./routines/confirm";
+import { lastRunOf } from "./routines/show-me";
 import type { Item } from "./timeline";
 
 const MENDED_IN_MODEL_FORM = ["model_key", "model_name", "model_address", "model_unreachable", "model_quota"];
@@ -141,7 +142,7 @@ export function Ending({
     return (
       <Banner tone="warning">
         <p>{t("confirmHint")}</p>
-        <ConfirmRun conversation={chat.id} />
+        <ConfirmRun conversation={lastRunOf(chat)} />
       </Banner>
     );
   }

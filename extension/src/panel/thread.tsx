@@ -10,7 +10,7 @@ import { Markdown } from "./markdown";
 import { Ending, SubAgentEnding, Thinking, turning, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
 import { ReceiptCard } from "./receipt";
-import { mayBeMended, ShowMe } from "./routines/show-me";
+import { lastRunOf, mayBeMended, ShowMe } from "./routines/show-me";
 import type { Item, Timeline } from "./timeline";
 import { ToolCard } from "./tool-card";
 
@@ -97,7 +97,9 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
       if (timeline !== chat.timeline) return <SubAgentEnding event={item.event} />;
       return (
         <>
-          {isLast && !chat.running.value && mayBeMended(item.event) && <ShowMe conversation={chat.id} />}
+          {isLast && !chat.running.value && (mayBeMended(item.event) || lastRunOf(chat) !== chat.id) && (
+            <ShowMe conversation={lastRunOf(chat)} />
+          )}
           <Ending item={item} chat={chat} isLast={isLast} />
         </>
       );

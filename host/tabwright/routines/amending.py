@@ -1,7 +1,7 @@
 """Putting steps that the user has shown into a saved routine, and going on with a run that had stopped there."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -23,7 +23,6 @@ from tabwright.routines.placeholders import each_text, names_in
 from tabwright.routines.progress import Progress, progress_in
 from tabwright.routines.replay import Replay
 from tabwright.routines.showing import ShownRecorder, permissions_for
-from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.routines import Expect, Permissions, Routine, RoutineFiles, RoutineStep
 from tabwright.tools.services import Services
 
@@ -63,6 +62,7 @@ def mend(amendment: Amendment, recorded: Recorded, services: Services, conversat
     amended, recorder = _amended(routine, amendment, recorded.steps, progress.values)
     added = len(amended.steps) - len(routine.steps)
     old, last = amendment.step, amended.steps[amendment.index + added]
+    _require_not_done(amendment, routine, amended.steps[amendment.index : amendment.index + added + 1])
     # A field is filled once more, so that it holds this run's value whatever the user typed.
     is_repeated = input_of(last) is not None and not step_activates(last)
     if not is_repeated and input_of(old) and input_of(old) not in names_in(amended.steps):
@@ -75,7 +75,8 @@ def mend(amendment: Amendment, recorded: Recorded, services: Services, conversat
     _store(amendment, routine, amended, files, conversations)
 
     progress.routine, progress.done = amended, amendment.index + added
-    progress.values = recorder.inputs.values | progress.values
+    values = recorder.inputs.values | progress.values
+    progress.values = {name: value for name, value in values.items() if name in amended.parameters}
     if verdict:
         verdict.is_unchecked = True
         note_doubt(progress, verdict, Particulars(progress.values), services.secrets.redact)
@@ -85,7 +86,7 @@ def mend(amendment: Amendment, recorded: Recorded, services: Services, conversat
     progress.done += not is_repeated
     progress.mismatch, progress.is_over, progress.own_steps = None, False, len(calls_in(entries))
     replay = Replay(amendment.name, services, conversations, routine=amended, conversation=conversation)
-    replay.progress = progress
+    replay.progress, replay.can_be_shown = progress, True
     return replay
 
 
@@ -98,6 +99,18 @@ def move_step(name: str, index: int, seen: RoutineStep, by: int, files: RoutineF
     steps[first : first + 2] = reversed(steps[first : first + 2])
     _require_tabs(steps)
     files.splice_steps(name, first, 2, steps[first : first + 2], routine)
+
+
+def _require_not_done(amendment: Amendment, routine: Routine, shown: Sequence[RoutineStep]) -> None:
+    """The user may have gone on to finish the job."""
+
+    def aim_of(step: RoutineStep) -> list[object]:
+        return [step.tool, *((target.role, target.name, target.markup, target.row[:1]) for target in step.find)]
+
+    done = [aim_of(step) for step in shown if step.find and aim_of(step) != aim_of(amendment.step)]
+    for number, step in enumerate(routine.steps[amendment.index + 1 :], amendment.index + 2):
+        if commits(step) and aim_of(step) in done:
+            raise TabwrightError("invalid_arguments", phrase("shown_too_much", number=number))
 
 
 def _verdict_on(step: RoutineStep, shown: ShownStep, progress: Progress) -> Verdict | None:
@@ -138,9 +151,10 @@ def _amended(
 def _inherit(step: RoutineStep, old: RoutineStep) -> None:
     """What other steps, and tables of inputs, know the old one by."""
     if input_of(step) and input_of(old):
-        renamed = {f"{{{{{input_of(step)}}}}}": f"{{{{{input_of(old)}}}}}"}
-        text = each_text(msgspec.to_builtins([step.arguments, step.find]), lambda part: renamed.get(part, part))
-        step.arguments, step.find = msgspec.convert(text, tuple[dict[str, Any], list[ElementDescriptor]])
+        new_name, old_name = (rf"\{{\{{{input_of(step)}(?=[|}}])", f"{{{{{input_of(old)}")
+        renamed = each_text(msgspec.to_builtins(step), lambda text: re.sub(new_name, old_name, text))
+        same = msgspec.convert(renamed, RoutineStep)
+        step.arguments, step.find, step.expect = same.arguments, same.find, same.expect
     if step.keep and old.keep:
         step.keep = old.keep
     if old.expect and old.expect.opens:

@@ -173,11 +173,13 @@ class CalledRun:
         conversation = self._conversations.new(routine.permissions.mode if _acts(routine) else "read", name)
         replay = Replay(name, self._services, self._conversations, routine=routine, conversation=conversation)
         self._attend(conversation)
+        replay.can_be_shown = self._context.caller.relay is not None
         self._stop = conversation.stop
         run = await self._ended(await replay.start(self._plan.inputs))
         progress = replay.progress
         readings = [(routine.steps[reading.step], reading.text) for reading in progress.readings]
         more = {
+            "run": conversation.id,
             "said": run.said,
             "kept": [_shortened(watching.value_of(step, text)) for step, text in readings if reads(step.tool)],
             "downloads": [{"path": path} for path in progress.downloads.values() if path],

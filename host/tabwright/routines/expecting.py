@@ -93,8 +93,8 @@ def _has_answer(step: Step, page: PageOutcome, position: Position) -> bool:
         return True
     if step.outcome.downloads or step.outcome.new_tabs or _leads_on(page, position):
         return False
-    if position.is_last and not position.is_read_afterwards and sets_off(step):
-        return True
+    if step.outcome.consequential or (position.is_last and not position.is_read_afterwards and sets_off(step)):
+        return True  # a plain link may delete too
     remarks = [line for line in page.fresh if is_remark(line, base_language(page.language))]
     is_short = len(remarks) <= FEW_LINES and not any(line.kind == "record" for line in page.fresh)
     return is_short and any(line.mark or is_sentence(line.text) for line in remarks)

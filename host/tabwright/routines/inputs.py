@@ -10,8 +10,9 @@ from tabwright.agent.steps import traits_of
 from tabwright.routines.columns import REMARK
 from tabwright.routines.placeholders import PLACEHOLDER, is_distinctive
 from tabwright.store.descriptor import Choice, ElementDescriptor
-from tabwright.store.masking import is_strong
+from tabwright.store.masking import has_mask, is_strong
 from tabwright.store.routines import Parameter, RoutineStep
+from tabwright.store.unrememberable import has_card_number, is_called_secret
 
 MAX_NAME_CHARS = 40
 DASHES = re.compile(r"[-–—_ ]+")  # an option that stands for none
@@ -48,7 +49,7 @@ class Inputs:
         name = self._corrected(field, value, earlier, steps) or self._left_over(field, value) or self._new_name(field)
         self._fields[name] = _key(field)
         label = _label(field)
-        if field.secret or (value in self.secrets and is_strong(value)):
+        if field.secret or _seems_secret(field, value) or (value in self.secrets and is_strong(value)):
             self.parameters[name] = Parameter(secret=True, label=label)
             if value:
                 self.secrets.setdefault(value, name)
@@ -144,6 +145,12 @@ def input_of(step: RoutineStep) -> str | None:
         return None
     found = PLACEHOLDER.fullmatch(typed.rstrip("\r\n"))
     return found[2] if found and not found[1] else None
+
+
+def _seems_secret(field: ElementDescriptor, value: str) -> bool:
+    """A PIN or a key may be asked for in an ordinary field, or by a prompt."""
+    is_one_line = field.role in ("textbox", "number") and not field.multiline
+    return is_one_line and bool(value) and (is_called_secret(field.name) or has_card_number(value) or has_mask(value))
 
 
 def _key(field: ElementDescriptor) -> tuple[object, ...]:

@@ -26,6 +26,14 @@ def kept_in(progress: Progress) -> dict[str, str]:
     return {step.keep: watching.value_of(step, text) for step, text in read if step.keep}
 
 
+def watched_in(progress: Progress) -> dict[str, str]:
+    """The one line that a chat's answer was about, which is plotted and held to limits as a kept value is."""
+    steps = progress.routine.steps
+    read = ((steps[reading.step], reading.text) for reading in progress.readings)
+    values = [" ".join(watching.watched_lines(step, text)) for step, text in read if len(step.watch) == 1]
+    return {"": values[-1]} if values else {}
+
+
 def figure_of(value: str) -> Decimal | None:
     """Of several prices, the lowest is the one to pay."""
     text = volatile("date", "age").sub(" ", STRUCK_OUT.sub(" ", value))
@@ -42,7 +50,7 @@ def figures_in(runs: Sequence[Run]) -> list[tuple[float, float]]:
 def meets_condition(routine: Routine, kept: Mapping[str, str]) -> bool:
     """The limits are about the last value that it keeps."""
     below, above = routine.notify_below, routine.notify_above
-    if (below is None and above is None) or not kept:
+    if (below is None and above is None) or not any(kept.values()):
         return True
     figure = figure_of(list(kept.values())[-1])
     return figure is not None and ((below is not None and figure < below) or (above is not None and figure > above))

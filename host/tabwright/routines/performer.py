@@ -58,6 +58,8 @@ class Performer:
         self._consent = Consent(conversation, progress, save)
         self._last_began = time.time()
         self._watch: ScriptWatch | None = None
+        for secret in secrets.values():  # it may go into a prompt, or a field that doesn't look secret
+            conversation.scope.hide(secret)
 
     async def perform(self, step: RoutineStep) -> None:
         """Raises a `Verdict`, `StepNoLongerMatches`, or an error that the agent could do no better with."""
@@ -255,6 +257,8 @@ class Performer:
         progress.acting_since = progress.acting_since or self._last_began if has_acted else 0
         if error.code in LASTING_ERRORS:
             raise error
+        if error.phrase.code == "hover_unanswered":
+            return  # the next step's control may be within reach all the same
         if has_acted:
             if error.code != "timeout" or effect_of(step.tool) is not Effect.ACTS or not step_activates(step):
                 raise Verdict("failed" if error.code == "tool_error" else "unknown", error.phrase)

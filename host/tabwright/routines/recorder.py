@@ -15,13 +15,16 @@ from tabwright.routines.calls import SELECTORS, Call, commits, downloads_of, pre
 from tabwright.routines.checks import Particulars
 from tabwright.routines.expecting import Position, expect_of
 from tabwright.routines.inputs import Inputs
-from tabwright.routines.placeholders import PLACEHOLDER, each_text, escaped, holds, whole, with_placeholders
-from tabwright.routines.provenance import is_code, text_of
+from tabwright.routines.own_words import OwnWords
+from tabwright.routines.placeholders import PLACEHOLDER, each_text, escaped, holds, names_in, whole, with_placeholders
+from tabwright.routines.provenance import is_code, reading_of, text_of
 from tabwright.routines.scripts import expected_calls
 from tabwright.routines.selecting import Chosen, changes_something, innermost, sets_off, single_calls
+from tabwright.routines.watching import lines_around
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Step
 from tabwright.store.routines import Expect, RoutineStep
+from tabwright.store.unrememberable import is_called_secret
 
 LOGIN_FIELDS = 2
 FILL = "fill"
@@ -31,6 +34,7 @@ class Recorder:
     def __init__(self) -> None:
         self.steps: list[RoutineStep] = []
         self.inputs = Inputs()
+        self._own_words = OwnWords()
         self.tabs: dict[int, int] = {}  # their numbers by their ids
         self._openers: dict[int, RoutineStep] = {}  # by the id of a tab that no step has used yet
         self._filled: list[ElementDescriptor] = []
@@ -55,15 +59,18 @@ class Recorder:
         if traits.waits and STAMP.search(str(arguments.get("selector", ""))):
             return
         step = RoutineStep(made.tool, traits.for_routine(arguments), tab=self._tab(made), watch=escaped(chosen.watch))
+        step.watch_between = escaped(lines_around(reading_of(chosen.call), chosen.watch)) if chosen.watch else []
+        self._own_words.note_targets(made.target or [])
         self._aim(step, made)
         self._reuse_inputs(step, chosen)
+        self._take_answer(step, made)
         if not self._take_choice(step, made, position):
             self._take_inputs(step, chosen)
         if traits.calls_tools == "script":
             self._note_script(step, made)
         if traits.is_watchable and not chosen.is_source:
             step.arguments.pop("prompt", None)  # its summary was for the model
-        step.expect = self._expect(chosen, position)
+        step.expect = self._own_words.put_back(self._expect(chosen, position))
         pressed = [press for inner in innermost([chosen.call]) for press in inner.step.outcome.consequential]
         if pressed or presses(made) or traits.calls_tools:
             step.consequential = list(dict.fromkeys(pressed))
@@ -121,12 +128,15 @@ class Recorder:
             return sum(holds(around, option) for option in options) > 1
 
         values = {name: value for name, value in self.inputs.distinctive.items() if not is_offered(name)}
+        own = self._own_words
+        values |= own.values
 
         def general(text: str) -> str:
-            return with_placeholders(escaped(text), values)
+            return own.put_back(with_placeholders(escaped(text), values))
 
         name = general(element.name) if element.role in ("link", "option") else escaped(element.name)
-        row, context = each_text(element.row, general), general(element.context)
+        row = each_text(element.row, general)
+        context = escaped(element.context) if element.context in own.titles else general(element.context)
         return replace(
             element,
             name=name,
@@ -158,6 +168,15 @@ class Recorder:
                 rest = re.sub(rf"(?<=[/=])(?:{spellings})(?=[/&?#]|$)", f"{{{{{name}|url}}}}", rest)
             arguments[traits.address] = address[1] + rest
 
+    def _take_answer(self, step: RoutineStep, made: Step) -> None:
+        """A prompt is a field too, unless its answer is written anew or from other inputs."""
+        asked = next((dialog.text for dialog in made.outcome.dialogs if dialog.outcome == "answered"), None)
+        if asked is None or "answer" not in made.arguments:
+            return
+        if is_called_secret(asked) or not (step.compose or names_in(step.arguments["answer"])):
+            field = ElementDescriptor("textbox", asked)
+            step.arguments["answer"], step.compose = self.inputs.placeholder(field, made.arguments["answer"], []), []
+
     def _take_choice(self, step: RoutineStep, made: Step, position: Position) -> bool:
         """One of several options, unless an input names it already, as when it was searched for."""
         target, traits = target_of(made), traits_of(step.tool)
@@ -186,6 +205,7 @@ class Recorder:
             return
         text = given[traits.typed]
         if traits.sets_value:
+            self._own_words.note_typed(field, text, self.inputs.values)
             earlier = next(iter(chosen.step.outcome.earlier_values), None)
             step.arguments[traits.typed] = self.inputs.placeholder(
                 field, text, self.steps, earlier=earlier, is_composed=bool(chosen.composed)
@@ -228,7 +248,8 @@ class Recorder:
 
     def _particulars(self, made: Step) -> Particulars:
         target = target_of(made)
-        values = self.inputs.values | {name: secret for secret, name in self.inputs.secrets.items()}
+        secrets = {name: secret for secret, name in self.inputs.secrets.items()}
+        values = self.inputs.values | secrets | self._own_words.values
         return Particulars(
             values, {field.markup for field in self._filled}, target.row[0] if target and target.row else ""
         )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from tabwright.errors import TabwrightError
+from tabwright.routines.placeholders import is_distinctive
 from tabwright.store.paths import Paths
 from tabwright.store.routines import Parameter, Routine
 from tabwright.store.saved_texts import SavedText, SavedTexts, same_name
@@ -15,7 +16,10 @@ def tied_to_details(routine: Routine, paths: Paths) -> Routine:
     details = _details(paths)
 
     def tied(parameter: Parameter) -> Parameter:
+        # A count of 2 is not the floor that the user lives on.
+        may_be_chance = not is_distinctive(parameter.default or "")
         names = [detail.name for detail in details if detail.value == parameter.default]
+        names = [name for name in names if not may_be_chance or same_name(name, parameter.label)]
         if not names or parameter.detail or parameter.composed or parameter.control == "box":
             return parameter
         return replace(parameter, detail=next((name for name in names if same_name(name, parameter.label)), names[0]))

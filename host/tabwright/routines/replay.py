@@ -59,6 +59,7 @@ class Replay:
         self.conversation = conversation or conversations.new(routine.permissions.mode, name)
         self.progress = Progress(name, routine, {}, time.time())
         self.earlier_runs: Sequence[str] = ()  # conversations whose grants hold here too
+        self.can_be_shown = False  # somebody is there to show a step that no longer matches
         self.on_note: Callable[[Run], None] = lambda run: None
         self.before_effect: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
         self._secrets: dict[str, str] = {}
@@ -182,7 +183,7 @@ class Replay:
             return self._end(Verdict(verdict.outcome, self._at_step(joined(verdict.reason, earlier)), verdict.said))
         except StepNoLongerMatches as mismatch:
             progress.mismatch = phrase("step_no_longer_matches", number=self._number, reason=mismatch.reason)
-            self.conversation.emit(Notice.of(joined(progress.mismatch, phrase("agent_takes_over"))))
+            self.conversation.emit(Notice.of(progress.mismatch))
             agent.transcript.note(*note_for_agent(progress, str(progress.mismatch)))
         except (asyncio.CancelledError, TabwrightError):
             self._note_break()
@@ -233,6 +234,7 @@ class Replay:
         progress, agent = self.progress, self.conversation.agent
         if not agent.transcript.queue:
             agent.transcript.note("go on from where you stopped.")
+        await self._require_capable_model()
         was_cut_off = bool(progress.acting_since)  # a call of an earlier try, which may have left no step
         performer.hand_over()
         self._save()
@@ -247,8 +249,18 @@ class Replay:
         self._verdict = verdict = (verdict.outcome == "succeeded" and self._in_doubt()) or verdict
         progress.is_over = ending.reason == "finished"
         self._save()
-        self.conversation.emit(Notice.of(_in_full(verdict)))
+        self.conversation.emit(Notice.of(in_full(verdict)))
         return Done(ending.text, ending.reason, verdict.outcome)
+
+    async def _require_capable_model(self) -> None:
+        """Or else the run ends where the user can show the step, and the routine keeps it."""
+        progress, emit = self.progress, self.conversation.emit
+        self._save()
+        model = await self._services.models.main()
+        is_showable = self.can_be_shown and self._step.find and not progress.acting_since
+        if is_showable and (await model.info(emit)).small:
+            raise TabwrightError("unavailable", phrase("step_best_shown"))
+        emit(Notice.of(phrase("agent_takes_over")))
 
     def _agents_calls(self) -> list[Call]:
         return calls_in(self.conversation.journal.entries())[self.progress.own_steps :]
@@ -279,7 +291,7 @@ class Replay:
         self._verdict, self.progress.is_over = verdict, True
         self._save()
         changed = [phrase("value_changed", old=change.old or "–", new=change.new or "–") for change in self._changes]
-        ending = phrase("run_ending", parts=[_in_full(verdict), *changed]).with_texts(self._services.secrets.redact)
+        ending = phrase("run_ending", parts=[in_full(verdict), *changed]).with_texts(self._services.secrets.redact)
         self.conversation.agent.transcript.add(AssistantMessage(literal(str(ending))))
         self.conversation.emit(Notice.of(ending))
         return Done(str(ending), outcome=verdict.outcome)
@@ -322,6 +334,7 @@ class Replay:
         verdict = self._verdict or self._cut_off(phrase("process_stopped"))
         how: Literal["replayed", "handed_over", "failed"] = "replayed" if verdict.outcome == "succeeded" else "failed"
         reason = joined(progress.mismatch, verdict.reason).with_texts(redact)
+        kept = keeping.kept_in(progress) or ({} if progress.row else keeping.watched_in(progress))
         run = Run(
             progress.began,
             self.conversation.id,
@@ -332,7 +345,7 @@ class Replay:
             redact(verdict.said),
             self._changes,
             reason,
-            kept={column: redact(value) for column, value in keeping.kept_in(progress).items()},
+            kept={column: redact(value) for column, value in kept.items()},
         )
         if progress.row:
             may_repeat = verdict.outcome == "failed" and not self.may_have_acted()
@@ -356,7 +369,7 @@ class Replay:
         return phrase("at_step", number=self._number, reason=reason)
 
 
-def _in_full(verdict: Verdict) -> Phrase:
+def in_full(verdict: Verdict) -> Phrase:
     openings = {"failed": phrase("run_failed"), "unknown": phrase("run_unknown")}
     said = phrase("quoted", text=verdict.said) if verdict.said else None
     return joined(openings.get(verdict.outcome), verdict.reason, said)

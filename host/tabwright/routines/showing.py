@@ -1,7 +1,8 @@
 """From what the user did in their tabs to a routine."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -20,19 +21,19 @@ from tabwright.phrases import phrase
 from tabwright.routines import permissions, watching
 from tabwright.routines.calls import Call, presses
 from tabwright.routines.expecting import Position
-from tabwright.routines.hiding import SECRET_NAME
 from tabwright.routines.placeholders import ANY, escaped, holds, names_in
 from tabwright.routines.progress import Reading
 from tabwright.routines.recorder import Recorder
 from tabwright.routines.recording import without_secrets
+from tabwright.routines.remembered import tied_to_details
 from tabwright.routines.selecting import Chosen, require_finished, without_refused
 from tabwright.routines.volatile import base_language
 from tabwright.routines.words import generalised
-from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Step
 from tabwright.store.grant import Grant
 from tabwright.store.routines import VERSION, Check, Expect, Parameter, Permissions, Routine, RoutineFiles, RoutineStep
 from tabwright.store.settings import Mode
+from tabwright.store.unrememberable import CARDS, has_card_number
 from tabwright.tools.plan import Effect
 
 HOURLY = "0 * * * *"
@@ -40,7 +41,7 @@ MAX_COLUMN_CHARS = 40
 
 
 class ShownRecorder(Recorder):
-    """It also takes what only a person gives: answers to prompts, and what they pointed at."""
+    """It also takes what the user pointed at."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,16 +49,21 @@ class ShownRecorder(Recorder):
         self._pointed: dict[int, Pointed] = {}  # by the ids of their steps
         self._last_press: tuple[RoutineStep, Step] | None = None
         self._is_checked = False  # by the user
+        self._whole_cards: list[str] = []  # that were typed in parts
 
     def add_shown(self, shown: Sequence[ShownStep]) -> None:
         steps = list(map(as_step, shown))
+        for card, places in _split_cards(steps):
+            self._whole_cards.append(card)
+            for at in places:
+                steps[at] = replace(steps[at], target=[replace(field, secret=True) for field in shown[at].targets])
         self._pointed = {id(step): given.pointed for step, given in zip(steps, shown, strict=True) if given.pointed}
         self.add_all([Chosen(call, []) for call in without_refused(list(map(Call, steps)))])
 
     def finished(self, steps: Sequence[RoutineStep]) -> list[RoutineStep]:
         """Without secrets. A page may repeat a card's number in other groups than it was typed in."""
-        secrets = dict(self.inputs.secrets)
-        for secret, name in self.inputs.secrets.items():
+        secrets = dict.fromkeys(self._whole_cards, "*") | self.inputs.secrets
+        for secret, name in list(secrets.items()):
             if re.fullmatch(r"\d{14,19}", digits := re.sub(r"[ -]", "", secret)):
                 groups = re.findall(r"\d{1,4}", digits)
                 secrets |= dict.fromkeys([digits, " ".join(groups), "-".join(groups)], name)
@@ -67,24 +73,12 @@ class ShownRecorder(Recorder):
         made, pointed = chosen.step, self._pointed.get(id(chosen.step))
         if pointed and pointed.purpose == "check" and self._add_check(pointed.text):
             return
-        answer = self._answer_of(made)
         super()._add(chosen, position)
         step = self.steps[-1]
-        if answer:
-            step.arguments["answer"] = answer
         if presses(made):
             self._last_press, self._is_checked = (step, made), False
         if pointed and pointed.purpose in ("keep", "watch"):
             self._keep(step, pointed.text)
-
-    def _answer_of(self, made: Step) -> str | None:
-        """A prompt is a field too."""
-        asked = next((dialog.text for dialog in made.outcome.dialogs if dialog.outcome == "answered"), None)
-        if asked is None or "answer" not in made.arguments:
-            return None
-        answer = made.arguments["answer"]
-        is_secret = re.search(rf"\b{SECRET_NAME}\b", asked) or re.fullmatch(r"(\d[ -]?){14,19}", answer)
-        return self.inputs.placeholder(ElementDescriptor("textbox", asked, secret=bool(is_secret)), answer, [])
 
     def _add_check(self, text: str) -> bool:
         """False if the last press didn't bring these words up, so that a step of its own must look for them."""
@@ -123,6 +117,14 @@ class ShownRecorder(Recorder):
                     check.says, check.rows, check.may_say, check.allows_other_words = [], [], [], True
 
 
+def _split_cards(steps: Sequence[Step]) -> Iterator[tuple[str, range]]:
+    """A form may have a box for each group of a card's digits."""
+    for start, (_, groups) in product(range(len(steps)), CARDS.values()):
+        typed = [str(step.arguments.get("value", "")) for step in steps[start : start + len(groups)]]
+        if list(map(len, typed)) == groups and (card := "".join(typed)).isdigit() and has_card_number(card):
+            yield card, range(start, start + len(groups))
+
+
 def as_step(shown: ShownStep) -> Step:
     if traits_of(shown.tool).names_region:
         regions = {shown.arguments["selector"]: shown.targets[0]}
@@ -155,7 +157,7 @@ def save(name: str, recorded: Recorded, mode: Mode, files: RoutineFiles, convers
     require_finished([Call(as_step(shown)) for shown in recorded.steps])
     if (made := routine_of(recorded, mode)) is None:
         raise TabwrightError("invalid_arguments", phrase("nothing_was_shown"))
-    routine, readings = made
+    routine, readings = tied_to_details(made[0], files.paths), made[1]
     files.create(name, routine)
     conversations.runs.forget(name)
     conversations.grants.revoke_all_of(permissions.owner(name))

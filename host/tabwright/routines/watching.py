@@ -9,6 +9,7 @@ import msgspec
 
 from tabwright.agent.witness import STAMP
 from tabwright.routines.calls import Call, reads
+from tabwright.routines.figures import readings
 from tabwright.routines.progress import Reading
 from tabwright.routines.provenance import is_partly_shown, reading_of
 from tabwright.routines.volatile import volatile
@@ -24,9 +25,29 @@ NOTATION = re.compile(r"^(?:#+|-|>) |\s*\{(?:#[\w-]+)?\}|\*\*|(?<!\\)[\[\]]|\\(?
 
 def lines_quoted(text: str, answer: str) -> list[str]:
     """The few lines whose figures the answer gave. They are the value, and a clock beside them is not."""
-    figures = set(volatile("number").findall(answer))
-    quoted = [line for line in _lines(text) if figures & set(volatile("number").findall(line))]
+    figures = _figures_in(answer)
+    quoted = [line for line in _lines(text) if figures & _figures_in(line)]
     return quoted if len(quoted) <= MAX_QUOTED_LINES else []
+
+
+def lines_around(text: str, watched: Sequence[str]) -> list[str]:
+    """They tell a bare price from other products', and give the place of a value whose words have changed."""
+    read = _lines(text)
+    at = read.index(watched[0]) if len(watched) == 1 else 0
+    return [read[at - 1], "".join(read[at + 1 : at + 2])] if at else []
+
+
+def watched_lines(step: RoutineStep, text: str) -> list[str]:
+    """Empty if a watched line is no longer there."""
+    read = _lines(text)
+    found = [_lines_like(watched, read) for watched in step.watch]
+    like = list(dict.fromkeys(line for same in found for line in same)) if all(found) else []
+    if not step.watch_between or not (place := _lines_between(read, *step.watch_between[:2])):
+        return like
+    if _lines_like(step.watch[0], place):  # with a sale price beside it
+        return [line for line in place if line in like or volatile("money").search(line)]
+    # A line that has words of its own may only have moved. Otherwise something stands in its place.
+    return like if like and lasting_words(step.watch[0]) else place
 
 
 def value_of(step: RoutineStep, text: str) -> str:
@@ -35,31 +56,30 @@ def value_of(step: RoutineStep, text: str) -> str:
     if step.keep:
         labels = "|".join(re.escape(value.context) for value in step.elements.values())
         return re.sub(rf"^(?:{labels})\s*[:：]\s*", "", " ".join(read))
-    found = [[line for line in read if lasting_words(line) == lasting_words(watched)] for watched in step.watch]
-    return "\n".join(dict.fromkeys(line for same in found for line in same) if found and all(found) else read)
+    return "\n".join(watched_lines(step, text) or read)
 
 
 def begin(name: str, routine: Routine, calls: Sequence[Call], runs: Runs) -> None:
     """The first run is compared with the recording."""
     left = list(calls)
-    readings = []
+    first = []
     for index, step in reversed(list(enumerate(routine.steps))):
         while left and reads(step.tool):
             if (call := left.pop()).step.tool == step.tool:
                 if not is_partly_shown(call):
-                    readings.append(Reading(index, step.tool, reading_of(call)))
+                    first.append(Reading(index, step.tool, reading_of(call)))
                 break
     values = {key: given.default for key, given in routine.parameters.items() if given.default and not given.composed}
-    changes_in(name, routine, values, readings, runs)
+    changes_in(name, routine, values, first, runs)
 
 
 def changes_in(
-    name: str, routine: Routine, values: Mapping[str, str], readings: Sequence[Reading], runs: Runs
+    name: str, routine: Routine, values: Mapping[str, str], read: Sequence[Reading], runs: Runs
 ) -> list[ChangedValue]:
     """Stores the new values. Runs with other inputs are not compared with each other."""
     given = {key: value for key, value in values.items() if value and not routine.parameters[key].composed}
     changes = []
-    for reading in readings:
+    for reading in read:
         if reads((step := routine.steps[reading.step]).tool):
             same_before = sum(earlier.tool == step.tool for earlier in routine.steps[: reading.step])
             key = hashlib.sha256(msgspec.json.encode([step.tool, same_before, given], order="sorted")).hexdigest()
@@ -67,6 +87,24 @@ def changes_in(
             if (old := runs.swap_value(name, key, new)) is not None and _steady(old) != _steady(new):
                 changes += _differences(old.splitlines(), new.splitlines())
     return changes[:MAX_CHANGES]
+
+
+def _figures_in(text: str) -> set[object]:
+    """An answer may give "1.299,00" as "1,299.00"."""
+    return {worth for figure in volatile("number").findall(text) for worth in readings(figure) or [figure]}
+
+
+def _lines_like(line: str, read: Sequence[str]) -> list[str]:
+    return [other for other in read if lasting_words(other) == lasting_words(line)]
+
+
+def _lines_between(read: Sequence[str], before: str, after: str = "") -> list[str]:
+    if len(starts := _lines_like(before, read)) != 1:
+        return []
+    rest = [*read[read.index(starts[0]) + 1 :], ""][: MAX_QUOTED_LINES + 1]
+    # A bare figure can't be told from a new price, so it marks no end.
+    ends = [after] if not after else _lines_like(after, rest) if lasting_words(after) else []
+    return rest[: rest.index(ends[0])] if ends and ends[0] in rest else list(filter(None, rest[:1]))
 
 
 def _steady(value: str) -> list[str]:

@@ -39,7 +39,7 @@ class Token:
 
     @property
     def is_word(self) -> bool:
-        return self.text.endswith("%") or not any(map(str.isdigit, self.text))
+        return self.text.endswith("%") or not (any(map(str.isdigit, self.text)) or self.text.endswith("*"))
 
     @property
     def may_be_id(self) -> bool:
@@ -72,8 +72,10 @@ def _token_pattern() -> "regex.Pattern[str]":
 
     number = rf"(?:(?<![\w)])[-−])?(?:{volatile('number').pattern})"
     identifier = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z0-9]*[0-9])(?=[a-z0-9]*[a-z])[a-z0-9]+"
+    masked = r"[a-z0-9]+\*{4,}"  # the beginning of a key that the page hides
     word = rf"[{UNSPACED}]\p{{M}}*|[\p{{sc=Latin}}\p{{M}}]+|[[\p{{L}}\p{{M}}]--[\p{{sc=Latin}}{UNSPACED}]]+"
-    return regex.compile(rf"100 ?%|{identifier}|(?<figure>{number})|{word}|\p{{So}}", regex.IGNORECASE | regex.VERSION1)
+    pattern = rf"100 ?%|{masked}|{identifier}|(?<figure>{number})|{word}|\p{{So}}"
+    return regex.compile(pattern, regex.IGNORECASE | regex.VERSION1)
 
 
 def normalised(text: str) -> str:

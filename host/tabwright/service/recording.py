@@ -4,9 +4,12 @@ import time
 
 from tabwright.agent.permissions.guard import UserGuard
 from tabwright.bridge.protocol import recording
+from tabwright.bridge.protocol.pages import BrowserSession
+from tabwright.bridge.protocol.tabs import ListTabs
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
 from tabwright.routines import amending, keeping, showing
+from tabwright.routines.progress import progress_in
 from tabwright.service.handler import App, handler
 from tabwright.service.routines import keep
 from tabwright.store.routines import RoutineFiles
@@ -16,7 +19,7 @@ from tabwright.store.routines import RoutineFiles
 async def record(call: recording.Record, app: App) -> None:
     tab_id, blocked = call.tab_id, UserGuard(app.services.config).blocked_sites()
     if call.amendment and call.amendment.conversation:
-        if (found := _mendable(call.amendment.conversation, app)) is None:
+        if (found := await _mendable(call.amendment.conversation, app)) is None:
             raise TabwrightError("stale", phrase("routine_changed"))
         tab_id = found[1]
     await app.services.browser.request(recording.BeginRecording(tab_id, blocked, call.amendment, call.is_watch))
@@ -65,7 +68,7 @@ async def save_recording(call: recording.SaveRecording, app: App) -> None:
 
 @handler
 async def find_mendable(call: recording.FindMendable, app: App) -> recording.Amendment | None:
-    found = _mendable(call.conversation, app)
+    found = await _mendable(call.conversation, app)
     return found[0] if found else None
 
 
@@ -80,5 +83,11 @@ async def set_condition(call: recording.SetCondition, app: App) -> None:
     RoutineFiles(app.services.paths).set_condition(call.name, below, above)
 
 
-def _mendable(conversation: str, app: App) -> tuple[recording.Amendment, int] | None:
-    return amending.mendable(app.conversations.get(conversation), RoutineFiles(app.services.paths))
+async def _mendable(conversation_id: str, app: App) -> tuple[recording.Amendment, int] | None:
+    """Only while the run's tab is open. After a restart of the browser, its id means another tab."""
+    conversation, browser = app.conversations.get(conversation_id), app.services.browser
+    found = amending.mendable(conversation, RoutineFiles(app.services.paths))
+    progress = progress_in(conversation.journal.entries())
+    if not found or not progress or progress.session != await browser.request(BrowserSession()):
+        return None
+    return found if any(tab.id == found[1] for tab in await browser.request(ListTabs())) else None

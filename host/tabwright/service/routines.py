@@ -7,7 +7,7 @@ from contextlib import suppress
 from tabwright.bridge.protocol import routines
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
-from tabwright.routines import editing, keeping, permissions, recording
+from tabwright.routines import editing, in_chat, keeping, permissions, recording
 from tabwright.routines.calls import reads
 from tabwright.routines.describing import step_checks
 from tabwright.routines.remembered import with_details
@@ -88,7 +88,11 @@ async def delete_routine(call: routines.DeleteRoutine, app: App) -> None:
 
 @handler
 async def run_routine(call: routines.RunRoutine, app: App) -> str:
+    if call.chat and in_chat.can_hold_run(chat := app.conversations.get(call.chat)):
+        await in_chat.start(call.name, call.inputs, chat, app.conversations)
+        return chat.id
     replay = Replay(call.name, app.services, app.conversations)
+    replay.can_be_shown = True
     keep(await replay.start(call.inputs), call.name)
     return replay.conversation.id
 

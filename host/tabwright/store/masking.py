@@ -13,6 +13,9 @@ STRONG_CHARS = 6
 STRUCTURAL = {"entry", "type", "role", "kind", "id", "call_id", "tool", "code", "images", "parent", "agent_id"}
 # Where a weak secret is looked for. Elsewhere, `admin` is far more often a part of an address or a control's name.
 SAID = {"text", "delta", "arguments", "answer", "question", "description", "detail", "message", "parameters"}
+# A PIN is no name, so it is looked for in what a tool has read too.
+READ = {"content", "changes", "said", "summary", "after", "value"}
+PIN_DIGITS = 4
 _MASK = re.compile(r"\[secret-(\d+)\]")
 
 
@@ -42,7 +45,8 @@ class Mask:
         in_json = (json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
         spellings = sorted({secret, *in_json, quote(secret, safe=""), quote_plus(secret)}, key=len, reverse=True)
         either = "|".join(map(re.escape, spellings))
-        alone = rf"(?<![\w/.@#-])(?:{either})(?![\w/@-]|\.\w|\\?\"\s*:)"
+        self._places = SAID | READ if secret.isdigit() and len(secret) >= PIN_DIGITS else SAID
+        alone = rf"(?:(?<![\w/.@#-])|(?<=\\n))(?:{either})(?![\w/@-]|\.\w|\\?\"\s*:)"
         self._pattern = re.compile(either if self._is_strong else alone, re.ASCII)
 
     def in_text(self, text: str) -> str:
@@ -70,5 +74,5 @@ class Mask:
             return value
         # A `message` that is an object is one of ours, with fields of its own.
         return self._in_value(
-            value, is_said=is_said or (name in SAID and (name != "message" or isinstance(value, str)))
+            value, is_said=is_said or (name in self._places and (name != "message" or isinstance(value, str)))
         )

@@ -95,6 +95,7 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     elements: dict[str, ElementDescriptor] = {}  # by the selectors in its arguments or its script that stand for them
     written_for: dict[str, str] = {}  # inputs whose recorded values are in its code
     watch: list[str] = []  # of a read: the lines that the answer was about
+    watch_between: list[str] = []  # the lines before and after a single watched one; empty at the page's end
     keep: str = ""  # of a read: the column of the results that gets its value
     calls: list[ExpectedCall] = []
     tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
@@ -129,15 +130,15 @@ class Routine(Struct, kw_only=True, forbid_unknown_fields=True):
 
 class RoutineFiles:
     def __init__(self, paths: Paths) -> None:
-        self._paths = paths
+        self.paths = paths
 
     def names(self) -> list[str]:
-        return sorted(file.stem for file in self._paths.private("routines").glob("*.toml"))
+        return sorted(file.stem for file in self.paths.private("routines").glob("*.toml"))
 
     def path(self, name: str) -> Path:
         if not NAME.fullmatch(name):
             raise TabwrightError("invalid_arguments", phrase("routine_name_invalid"))
-        return self._paths.private("routines") / f"{name}.toml"
+        return self.paths.private("routines") / f"{name}.toml"
 
     def read(self, name: str) -> Routine:
         """A file of an earlier version is brought up to date, once."""

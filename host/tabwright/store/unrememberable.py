@@ -23,14 +23,19 @@ _CALLED_SECRET = (
 def is_secret(detail: SavedText, secrets: Secrets) -> bool:
     name, value = (unicodedata.normalize("NFKC", text).replace("_", " ") for text in (detail.name, detail.value))
     return (
-        re.search(_CALLED_SECRET, name, re.IGNORECASE) is not None
+        is_called_secret(name)
         or re.search(rf"(?:{_CALLED_SECRET})\s*[:=]", value, re.IGNORECASE) is not None
-        or any(map(_has_card_number, (name, value)))
+        or any(map(has_card_number, (name, value)))
         or secrets.redact(detail.value) != detail.value
     )
 
 
-def _has_card_number(text: str) -> bool:
+def is_called_secret(name: str) -> bool:
+    """Of a detail, a field or a page's question."""
+    return re.search(_CALLED_SECRET, unicodedata.normalize("NFKC", name), re.IGNORECASE) is not None
+
+
+def has_card_number(text: str) -> bool:
     without_accounts = _IBAN.sub(lambda found: "" if _is_iban(found[0]) else found[0], text)
     return any(_is_card(digits) for figure in _FIGURE.findall(without_accounts) for digits in _numbers_in(figure))
 

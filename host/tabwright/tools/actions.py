@@ -11,6 +11,7 @@ from tabwright.bridge.protocol.triggers import Gesture
 from tabwright.consequences.judging import is_action
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
+from tabwright.store.unrememberable import has_card_number, is_called_secret
 from tabwright.tools.context import Context
 from tabwright.tools.definition import Card
 from tabwright.tools.pages import PagePlan, Selector, its_tab_and_files, page_action, perform, plan_reading, pressing
@@ -130,7 +131,11 @@ async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResul
     or row=Words >> SELECTOR."""
     if plan.effect is Effect.ACTS:
         real_click = pages.Click(arguments.button, arguments.count, _spot(arguments))
-        return await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss, answer=arguments.answer)
+        result = await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss, answer=arguments.answer)
+        asked = [dialog.text for dialog in result.outcome.dialogs if dialog.kind == "prompt"]
+        if arguments.answer and (any(map(is_called_secret, asked)) or has_card_number(arguments.answer)):
+            context.guard.typed_secret(arguments.answer)
+        return result
     [link] = plan.loads
     # A page that warns of unsaved work is left only if the guard has judged that loss.
     may_lose_work = any(page.use == "leaves" for page in plan.pages) and not arguments.dismiss

@@ -97,6 +97,9 @@ class Guard:
         """All that a model may know of a tab outside its scope. None if it may know everything."""
         return None
 
+    def typed_secret(self, secret: str) -> None:
+        """The call has given this to a page, which only then turned out to ask for a secret."""
+
     def has_typed_secret(self, text: str) -> bool:
         """Whether it holds what an earlier call put into a password or card field."""
         return False

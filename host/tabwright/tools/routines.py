@@ -27,6 +27,7 @@ async def _plan_run(arguments: RunRoutine, context: Context) -> Plan:
     card=Card("routine", ["name"], typed="inputs", file="download", has_steps=True),
     timeout_secs=None,
     traits=Traits(runs_routine=True),
+    may_only_read=True,
 )
 async def run_routine(arguments: RunRoutine, plan: Plan, context: Context) -> ToolResult:
     """Run one of the user's saved routines. If its outcome is unknown, don't repeat the job."""

@@ -111,6 +111,14 @@ async def test_modes_a_table_and_stop(order, app, model, site, browser, empty_wo
     assert (app.conversations.runs.of("Bestellung")[0].state, len(orders(site))) == ("stopped", 3)
 
 
+@pytest.mark.full
+async def test_read_mode_offers_and_runs_a_routine_that_only_reads(routines, shop, app, model):
+    await routines.record("Lies das", shop, call("get_tab_content"), name="Lesen")
+    model.will(call("run_routine", name="Lesen"), "Gut")
+    await (chat := Chat(app, "read")).say("Lesen")
+    assert chat.results[0]["outcome"] == "succeeded" and "run_routine" in json.dumps(model.prompts[0]["tools"])
+
+
 @host_decides
 async def test_an_mcp_client_learns_the_routines_and_runs_one(order, home, site):
     home.configure({"permissions.allow_sites": [site.origin], "permissions.mode": "auto"})
@@ -151,7 +159,7 @@ async def test_a_proposal_is_kept_only_if_confirmed_and_then_runs_on_its_schedul
     assert ((await task).result, orders(site)) == ("succeeded", [("Grace", "Am Markt 1")])
 
 
-async def test_slash_commands(order, browser, home, site, model):
+async def test_slash_commands(order, browser, home, site, model, app):
     SavedTexts(home.paths, "prompts").put(SavedText("ملخص", "لخّص هذه الصفحة"))
     panel = Panel(browser)
     box = panel.find(".composer textarea")
@@ -172,6 +180,18 @@ async def test_slash_commands(order, browser, home, site, model):
     panel.find(".welcome")
     panel.say("/etc/hosts ist was?")
     panel.sees("Eine Datei")
+
+    # In the middle of a chat it stays there, and the model learns how it went.
+    site.add("/sent", "Ist notiert.")
+    panel.say("/best")
+    panel.type(".quick-run [name=name]", "Eve")
+    panel.press("That was right")
+    wait(lambda: app.conversations.runs.of("Bestellung")[0].result == "succeeded")
+    model.will("Ja")
+    panel.say("Ging es?")
+    panel.sees("Ja", ".thread .markdown")
+    panel.sees("Eine Datei")
+    assert "Ist notiert." in json.dumps(model.prompts[-1]["messages"]) and orders(site)[-1] == ("Eve", "Am Markt 1")
 
 
 @host_decides

@@ -386,7 +386,7 @@ async def test_a_cell_of_a_grid(person, again, page_of, site):
     assert saved(site)[2]["c1"] == "Altered"
 
 
-# These five were written after the recorder was finished. docs/recording.md reports their first try.
+# These five were written after the recorder was finished. docs/benchmarks.md reports their first try.
 
 
 @full
@@ -394,11 +394,11 @@ async def test_later_wordpress_renames_a_post_by_quick_edit(person, again, wordp
     async with person.shows(f"{wordpress.origin}/wp-admin/edit.php?post_type=page"):
         person.hover("//a[@class='row-title'][.='Privacy Policy']")
         person.click("#post-3 .editinline")
-        person.type("#edit-3 [name=post_name]", "gdpr")
+        person.type("#edit-3 [name=post_name]", "privacy")
         person.type("#edit-3 [name=menu_order]", "7")
         person.click("#edit-3 .save")
         person.find("#post-3")
-    await again({"gdpr": "your-data", "7": "9"})
+    await again({"privacy": "your-data", "7": "9"})
     assert wordpress.rows("select post_name, menu_order from wp_posts where ID = 3") == [("your-data", "9")]
 
 
@@ -416,7 +416,7 @@ async def test_later_wordpress_uploads_a_file(person, again, wordpress, app, tmp
 
 
 @full
-async def test_later_phpmyadmin_adds_a_column(person, again, phpmyadmin):
+async def test_later_phpmyadmin_adds_a_column(person, routines, phpmyadmin):
     phpmyadmin.rows("create table stock.shelves (id int primary key)")
     async with person.shows(f"{phpmyadmin.origin}/index.php?route=/table/structure&db=stock&table=shelves"):
         person.click("#addColumns [type=submit]")
@@ -424,8 +424,10 @@ async def test_later_phpmyadmin_adds_a_column(person, again, phpmyadmin):
         person.choose("#field_0_2", "TEXT")
         person.click("[name=do_save_data]")
         person.sees("altered successfully")
-    await again({"width": "bought", "TEXT": "YEAR"})
-    assert ("bought", "year(4)") in [row[:2] for row in phpmyadmin.rows("describe stock.shelves")]
+    # The page quotes its SQL, which now ends in another column's name, so the user is asked.
+    run = await routines.run(person.instead_of({"width": "bought", "TEXT": "DATE"}))
+    assert (run.result, run.said) == ("unknown", "ALTER TABLE `shelves` ADD `bought` DATE NOT NULL AFTER `width`;")
+    assert ("bought", "date") in [row[:2] for row in phpmyadmin.rows("describe stock.shelves")]
 
 
 @full

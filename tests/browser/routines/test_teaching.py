@@ -10,6 +10,7 @@ from tabwright.service.routines import start_due
 from tests.support.pages import sample
 from tests.support.routines import posts
 from tests.support.screen import Panel, Screen
+from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
 pytestmark = pytest.mark.sampled_in_chromium
@@ -112,7 +113,37 @@ async def test_a_step_is_shown_and_the_run_goes_on(browser, person, site, order,
     assert (run.result, run.outcome, posts(site)[-1][1]["name"]) == ("succeeded", "replayed", "Alan")
 
 
-@pytest.mark.sampled_in_chromium
+@pytest.mark.full
+async def test_a_small_model_waits_and_a_finished_job_is_not_done_twice(
+    browser, person, site, order, routines, home, model
+):
+    def put(box):
+        button = """<button onclick="fetch('/sent', {method: 'POST'}).then(() => said.textContent = 'Thanks.')">"""
+        return site.add("/form", f"<button onclick='this.remove()'>{box}</button><p>{button}Order</button><p id=said>")
+
+    async with person.shows(put("Agree")):
+        person.press("Agree")
+        person.press("Order")
+        person.sees("Thanks")
+    put("Fine by me")
+    home.configure({"model.small": True})
+    panel = Screen(browser, "panel.html#routines")
+    before = set(browser.driver.window_handles)
+    panel.press("Run")
+    panel.sees("better shown")
+    panel.press("Show me")
+    panel.sees("Do only this")
+    person.turn_to_new_tab(before)
+    person.find("tabwright-recording")
+    person.press("Fine by me")
+    person.press("Order")
+    person.sees("Thanks")
+    browser.driver.switch_to.window(panel.handle)
+    panel.press("Done")
+    panel.sees("You also did step 3")
+    assert (len(posts(site)), model.prompts) == (2, [])
+
+
 async def test_steps_are_inserted_and_moved(browser, person, site, order, routines):
     await show_order(person, order)
     path = routines.files.path("job")
@@ -160,20 +191,27 @@ async def test_what_is_pointed_at_becomes_a_column(person, site, routines, home,
     assert "Bonn,3" in (await app.services.workspace.read("tables/Part.csv")).decode()
 
 
+@pytest.mark.parametrize("maker", sample("pointing", rest=["chat"]))
 @pytest.mark.parametrize("shop", sample("sale", rest=["bare", "german", "timed", "sold_out"]))
-async def test_a_watch_tells_only_of_its_value(browser, person, site, routines, app, shop):
+async def test_a_watch_tells_only_of_its_value(browser, person, site, routines, app, show, shop, maker):
     *prices, figure = SHOPS[shop]
 
     def put(number):
         others = OTHERS.format(viewers=3 + number, mug=f"{8 + number}.50", clock=f"10:0{number}")
         return site.add("/kettle", f"<h1>Kettle</h1>{prices[number]}</p>{others}")
 
+    if maker == "chat":
+        answer = "It costs €1,299.00." if shop == "german" else "It costs $49.99."
+        await routines.record("The price?", show(url=put(0)).id, call("get_tab_content"), answer, name="kettle")
+        routines.files.set_schedule("kettle", "0 * * * *")
+        routines.files.set_notify("kettle", "changes")
     desk = Desk(browser, person, put(0))
     desk.panel.press("Routines")
-    desk.panel.press("Watch a value")
-    desk.panel.sees("Click the value to watch")
-    desk.in_page().click("h1 + p")
-    desk.in_panel().type(".recording input", "kettle")
+    if maker == "pointing":
+        desk.panel.press("Watch a value")
+        desk.panel.sees("Click the value to watch")
+        desk.in_page().click("h1 + p")
+        desk.in_panel().type(".recording input", "kettle")
     desk.panel.type("[name=below]", "40")
     wait(lambda: routines.files.read("kettle").notify_below == 40)
 

@@ -52,7 +52,7 @@ chrome.contextMenus.onClicked.addListener(async ({ menuItemId, frameId = 0 }, ta
   if (!purpose || tab?.id === undefined) return;
   try {
     if (purpose === "watch") await askHost("routines.record", { tab_id: tab.id, is_watch: true });
-    current?.pointAtMenu(purpose, tab.id, frameId);
+    await current?.pointAtMenu(purpose, tab.id, frameId);
   } catch (error) {
     const iconUrl = chrome.runtime.getURL("icons/icon-128.png");
     void chrome.notifications.create("chat:", {

@@ -5,6 +5,8 @@ import { TabLog } from "../tabs/log";
 import { changedLines, sentRequests, withoutQuery } from "../tabs/outcome";
 
 const TOAST_MS = 1000;
+const OWN_DOING_MS = 5000;
+const AT_ONCE_MS = 1000;
 const TRAILS_OFF = /(\.\.\.|…)$/;
 // The first step's requests are needed until the last step is done.
 const MAX_REQUESTS = 50_000;
@@ -56,6 +58,35 @@ export class TabHistory {
     return sentRequests(this.log.requestsSince(from, this.mayRead).filter(({ time = 0 }) => time < to));
   }
 
+  get isBetweenPages(): boolean {
+    return this.closedAt === undefined && this.shown.length > 0 && !this.shown.at(-1)?.top;
+  }
+
+  /**
+   * Takes out the writes that a page makes by its own clock, such as a heartbeat, which no run could wait for. One is
+   * known by coming again and again, or long after its step had been answered. `times` are those of all steps.
+   */
+  withoutHeartbeats(page: PageOutcome, from: number, times: number[]): PageOutcome {
+    const all = this.log
+      .requestsSince(0, this.mayRead)
+      .filter(({ entry }) => entry.type === "xmlhttprequest" && entry.method !== "GET");
+    const kindOf = ({ method, url, keywords }: Partial<SentRequest>) => JSON.stringify([method, url, keywords]);
+    const delayOf = ({ time = 0 }: Request) => time - (times.findLast((step) => step <= time) ?? 0);
+    const kinds = Map.groupBy(all, (request) => kindOf(sentRequests([request])[0] ?? {}));
+    const isWrite = ({ method }: SentRequest) => method !== "GET";
+    const alike = (sent: SentRequest) => kinds.get(kindOf(sent)) ?? [];
+    // What a press sends at once is its own, wherever else it is sent.
+    const isLate = (sent: SentRequest) =>
+      alike(sent).some((request) => delayOf(request) > OWN_DOING_MS) &&
+      !alike(sent).some(({ time = 0 }) => time >= from && time < from + AT_ONCE_MS);
+    const requests = page.requests ?? [];
+    const isAnswered = requests.some((sent) => sent.is_page || (isWrite(sent) && !isLate(sent)));
+    // Where the last step has sent nothing else, it may be a late autosave, which is the whole job.
+    const repeats = (sent: SentRequest) => alike(sent).length > 1 && from !== times.at(-1);
+    const isHeartbeat = (sent: SentRequest) => isWrite(sent) && isLate(sent) && (isAnswered || repeats(sent));
+    return { ...page, requests: requests.filter((sent) => !isHeartbeat(sent) || sent.status >= 400) };
+  }
+
   /** Whether a request that began in this time ended after it. */
   wasWaiting(from: number, to: number): boolean {
     const isAwaited = ({ time = 0, endedAt = Number.POSITIVE_INFINITY, entry }: Request) =>
@@ -71,7 +102,8 @@ export class TabHistory {
     const sent = { url: withoutQuery(after?.top?.url ?? this.url), has_begun: true, requests: this.requests(from, to) };
     // A pop-up that closes itself shows a replay nothing.
     if (this.closedAt !== undefined && this.closedAt <= end) return { ...sent, url: withoutQuery(this.url) };
-    if (!after?.top) return { ...sent, is_unreadable: true };
+    // The page before is no answer, if the one that took its place has shown nothing.
+    if (!after?.top || !this.shown.findLast(({ time }) => time <= end)?.top) return { ...sent, is_unreadable: true };
     const said = alerts.map((text): Line => ({ text, kind: "text", mark: "message" }));
     return { ...sent, ...after.top.state, ...changedLines(before?.lines ?? [], this.withoutProgress(after), said) };
   }

@@ -1,7 +1,7 @@
 /** One recording: the tabs that it follows, their frames' reports, and the steps that those come to. */
 import { phrase } from "../../bridge/phrases";
 import type { Action, FromPage, Purpose, ToPage } from "../../page/recording/messages";
-import type { Amendment, Phrase, Recorded, ShownStep } from "../../protocol";
+import type { Amendment, PageDialog, Phrase, Recorded, ShownStep } from "../../protocol";
 import { keepUpload } from "../../workspace/uploads";
 import { isBlocked } from "../tabs/blocking";
 import { hasOwnAddress } from "../tabs/frame";
@@ -30,9 +30,12 @@ export class Recording {
   private readonly warnings = new Map<string, Phrase>();
   private readonly pending = new Set<Promise<unknown>>();
   private readonly listening = new AbortController();
+  private readonly began = Date.now();
   private ending: Promise<void> | undefined;
   /** When a recorded tab last acted, loaded or waited for its server. */
   private lastActivity = 0;
+  /** The browser's own menu, if it has been opened since the last action. */
+  private menu: { click: Action | undefined } | undefined;
 
   constructor(
     private readonly blocked: string[],
@@ -77,6 +80,9 @@ export class Recording {
       this.ports.delete(port);
       history.note(port, !frameId);
     });
+    // In a run that is being mended, the fields hold what the steps before have entered.
+    const isFirstPage = this.tabs.size === 1 && history.visited.length === 1 && Date.now() < this.began + REPLY_MS;
+    if (isFirstPage && !this.amendment && !this.isWatch) port.postMessage({ kind: "reportEarlier" } satisfies ToPage);
     if (this.pointing) port.postMessage({ kind: "point", purpose: this.pointing } satisfies ToPage);
     return true;
   }
@@ -86,9 +92,11 @@ export class Recording {
     this.tell({ kind: "point", purpose });
   }
 
-  pointAtMenu(purpose: Purpose, tabId: number, frameId: number): void {
+  async pointAtMenu(purpose: Purpose, tabId: number, frameId: number): Promise<void> {
     if (!this.tabs.has(tabId)) this.warn(phrase("tab_not_recorded"));
     const isThere = ({ sender }: chrome.runtime.Port) => sender?.tab?.id === tabId && sender.frameId === frameId;
+    // The menu may have begun the recording just now.
+    while (!this.ports.keys().some(isThere) && Date.now() < this.began + REPLY_MS) await sleep(20);
     this.ports
       .keys()
       .find(isThere)
@@ -110,7 +118,11 @@ export class Recording {
 
   private async finish(isPatient: boolean): Promise<void> {
     const deadline = Date.now() + (isPatient ? STOP_PATIENCE_MS : 0);
-    while (Date.now() < Math.min(deadline, this.lastActivity + QUIET_MS)) await sleep(LOOK_MS / 2);
+    const isUnderWay = () => {
+      this.tick(); // on a busy machine, its timer may be late
+      return Date.now() < Math.min(deadline, this.lastActivity + QUIET_MS);
+    };
+    while (isUnderWay()) await sleep(LOOK_MS);
     this.tell({ kind: "stop" });
     const isWaiting = () => this.ports.values().some(({ hasStopped }) => !hasStopped);
     for (const until = Date.now() + REPLY_MS; isWaiting() && Date.now() < until; ) await sleep(20);
@@ -132,15 +144,25 @@ export class Recording {
     else if (message.kind === "frames") void this.injectAll(history.id);
     else if (message.kind === "gaveUpPointing") this.point(null);
     else if (message.kind === "stopped") this.ports.set(port, { hasStopped: true });
-    else if (message.kind === "dialog" && last) {
-      const { dialog, answer } = message;
-      last.dialogs.push(dialog);
-      if (last.tool === "click" && answer !== null) last.arguments.answer = answer;
-      else if (last.tool === "click" && dialog.outcome === "dismissed") last.arguments.dismiss = true;
-      else if (dialog.outcome !== "accepted") this.warn(phrase("dialog_not_recorded", { question: dialog.text }));
-      this.lastActivity = Date.now();
-      last.watchedUntil = undefined;
+    else if (message.kind === "menu") this.menu = message;
+    else if (message.kind === "reaction") this.entries.confirm(message.id);
+    else if (message.kind === "dialog" && last) this.noteDialog(last, message.dialog, message.answer);
+  }
+
+  /** A click has one answer for a prompt, and accepts all of its questions or none. */
+  private noteDialog(last: Entry, dialog: PageDialog, answer: string | null): void {
+    const isDismissed = dialog.outcome === "dismissed";
+    const clashes = ({ kind, outcome }: PageDialog) =>
+      kind !== "alert" && ((outcome === "dismissed") !== isDismissed || (kind === "prompt" && answer !== null));
+    [this.lastActivity, last.watchedUntil] = [Date.now(), undefined];
+    if (dialog.kind !== "alert" && last.dialogs.some(clashes)) {
+      this.warn(phrase("second_answer_not_recorded", { question: dialog.text }));
+      return;
     }
+    last.dialogs.push(dialog);
+    if (last.tool === "click" && answer !== null) last.arguments.answer = answer;
+    else if (last.tool === "click" && isDismissed) last.arguments.dismiss = true;
+    else if (dialog.outcome !== "accepted") this.warn(phrase("dialog_not_recorded", { question: dialog.text }));
   }
 
   private add(action: Action, history: TabHistory, tabUrl: string): void {
@@ -153,6 +175,7 @@ export class Recording {
       return;
     }
     this.entries.add(action, history.id, tabUrl);
+    this.menu = undefined;
     if (!action.edit?.isTyping) this.lastActivity = Date.now();
     if (action.pointed) this.point(null);
     if (action.pointed && this.isWatch) void this.end(false);
@@ -171,7 +194,8 @@ export class Recording {
     const last = this.entries.all.at(-1);
     const history = this.tabs.get(last?.tabId ?? -1);
     if (!last || !history || last.watchedUntil !== undefined || last.edit?.isTyping) return;
-    const isWaiting = history.requests(last.time, Number.POSITIVE_INFINITY).some(({ status }) => !status);
+    const isWaiting =
+      history.isBetweenPages || history.requests(last.time, Number.POSITIVE_INFINITY).some(({ status }) => !status);
     if (isWaiting && Date.now() < last.time + SLOW_ANSWER_MS) this.lastActivity = Date.now();
     if (Date.now() > this.lastActivity + ANSWER_MS) last.watchedUntil = Date.now();
     else this.tell({ kind: "look" });
@@ -199,7 +223,10 @@ export class Recording {
   private pageOf({ tabId, time, watchedUntil, dialogs }: Entry, next: Entry | undefined) {
     const alerts = dialogs.filter(({ kind }) => kind === "alert").map(({ text }) => text);
     const never = Number.POSITIVE_INFINITY;
-    return this.tabs.get(tabId)?.outcome(time, next?.time ?? never, watchedUntil ?? never, alerts);
+    const history = this.tabs.get(tabId);
+    const page = history?.outcome(time, next?.time ?? never, watchedUntil ?? never, alerts);
+    const times = this.entries.all.map((entry) => entry.time);
+    return page && history?.withoutHeartbeats(page, time, times);
   }
 
   private async stepOf(entry: Entry, next: Entry | undefined, isWhole: boolean): Promise<ShownStep> {
@@ -233,9 +260,11 @@ export class Recording {
   }
 
   private adopt(openerId: number, id: number, url: string): void {
-    if (!this.tabs.has(openerId)) return;
+    const from = this.tabs.get(openerId);
+    if (!from) return;
     this.follow(id, url).isOpenedByStep = true;
-    const opener = this.entries.all.findLast(({ tabId }) => tabId === openerId);
+    if (this.menu?.click) this.add(this.menu.click, from, from.url);
+    const opener = this.menu ? undefined : this.entries.all.findLast(({ tabId }) => tabId === openerId);
     if (opener) opener.newTabs[id] = url;
     void this.injectAll(id);
   }
@@ -243,7 +272,8 @@ export class Recording {
   /** A browser names no tab for a download, so it is known by its address or by the page that made it. */
   private noteDownload({ id, url, finalUrl, byExtensionId }: chrome.downloads.DownloadItem): void {
     const last = this.entries.all.findLast(({ tool, pointed }) => !pointed && tool !== "hover");
-    if (!last || byExtensionId) return;
+    if (this.menu && !byExtensionId) this.warn(phrase("menu_download_not_recorded"));
+    if (!last || byExtensionId || this.menu) return;
     const origins = [url, finalUrl].map((address) => URL.parse(address ?? "")?.origin);
     const isFrom = (history: TabHistory) =>
       [history.url, last.url, ...history.requests(last.time, Date.now() + 1).map((sent) => sent.url)].some((address) =>
@@ -264,7 +294,10 @@ export class Recording {
     if (isBlocked(url, this.blocked) || (frameId && isBlocked(history.url, this.blocked))) {
       return frameId ? undefined : this.warn(phrase("blocked_site_not_recorded"));
     }
-    if (!frameId) this.badge(tabId, BADGE);
+    if (!frameId) {
+      this.badge(tabId, BADGE);
+      this.lastActivity = Date.now();
+    }
     const where = { target: { tabId, frameIds: [frameId] }, injectImmediately: true };
     // A sandboxed frame has no scripts of its own.
     const inWorld = chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["record-world.js"] });

@@ -33,6 +33,11 @@ export class Entries {
     if (!action.edit || !this.merged(entry)) this.all.push(entry);
   }
 
+  /** A tentative action is a step after all. */
+  confirm(id: string): void {
+    for (const entry of this.all) if (entry.id === id) entry.isTentative = false;
+  }
+
   /** False if the edit is a step of its own. */
   private merged(entry: Entry): boolean {
     const { edit } = entry;

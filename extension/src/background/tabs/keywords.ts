@@ -25,7 +25,8 @@ function jsonFieldsOf(body: RequestBody | undefined): [string, unknown][] {
   const bytes = body?.raw?.[0]?.bytes;
   if (!bytes || bytes.byteLength > MAX_BODY_BYTES) return [];
   try {
-    return Object.entries(JSON.parse(new TextDecoder().decode(bytes)));
+    const sent = JSON.parse(new TextDecoder().decode(bytes));
+    return typeof sent === "string" ? [] : Object.entries(sent); // a text would come letter by letter
   } catch {
     return []; // it is no JSON
   }

@@ -31,13 +31,19 @@ export function onlyOption<T extends Element>(options: T[], describe: (option: T
   throw new TabwrightError("ambiguous", phrase("option_ambiguous", { count: options.length, choices }));
 }
 
-/** With its group, if another option has the same name. */
+/** A name that `fill` takes for this option alone: with its group or its value, if another means something else by it. */
 export function distinctLabel(option: HTMLOptionElement): string {
-  if (option.parentElement?.localName !== "optgroup") return option.label;
-  const all = [...(option.closest("select")?.options ?? [])];
-  const hasNamesake = all.some(({ label, value }) => label === option.label && value !== option.value);
-  const isBare = !option.hasAttribute("value") && all.filter(({ label }) => label === option.label).length > 1;
-  return hasNamesake || isBare ? withGroup(option, option.label) : option.label;
+  const { label, value } = option;
+  const group = groupOf(option);
+  // Where options have no values, a page may go by their groups.
+  const differs = (other: HTMLOptionElement) =>
+    other.value !== value || (!option.hasAttribute("value") && group !== "" && groupOf(other) !== group);
+  const all = label ? [...(option.closest("select")?.options ?? [])] : [];
+  const namesakes = all.filter((other) => other.label === label && !other.disabled && differs(other));
+  if (!namesakes.length) return label;
+  return group && namesakes.every((other) => groupOf(other) !== group)
+    ? withGroup(option, label)
+    : `${label} (${value})`;
 }
 
 /** As a read lists them: "Any; France: Paris, Lyon; Texas: Paris". */

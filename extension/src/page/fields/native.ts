@@ -15,7 +15,7 @@ import { withPlainBreaks } from "./code-text";
 import { holds, isCode, lettersOf } from "./compare";
 import { announce, insert } from "./insert";
 import { type Check, invalid, type Job, PASSED_ON, type Request, readOnly, shownValue, wantedText } from "./job";
-import { groupOf, inGroups, isNamedWithGroup, onlyOption, withGroup } from "./namesakes";
+import { distinctLabel, groupOf, inGroups, isNamedWithGroup, onlyOption, withGroup } from "./namesakes";
 import { watchBeside } from "./surroundings";
 
 const MAX_LISTED = 40;
@@ -109,7 +109,9 @@ function choose(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
   const find = (wanted: string) => {
     const text = squash(wanted).toLowerCase();
     const partly = options.filter(({ label }) => text && label.toLowerCase().includes(text));
+    const named = options.filter(({ label, disabled }) => !disabled && text.includes(squash(label).toLowerCase()));
     const matches = [
+      named.filter((option) => squash(distinctLabel(option)) === squash(wanted)).slice(0, 1),
       options.filter(({ label }) => squash(label) === squash(wanted)),
       options.filter((option) => option.value === wanted).slice(0, 1),
       options.filter(({ label }) => squash(label).toLowerCase() === text),

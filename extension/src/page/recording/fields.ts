@@ -1,6 +1,7 @@
 /** A field is one step with its last value, however that got there. */
 import { phrase } from "../../bridge/phrases";
 import { currentValue, isBox, isChecked, isEditable, roleOf } from "../controls";
+import { roots } from "../dom";
 import { isCodeEditor } from "../fields/code";
 import { beyondMarkdown, richText } from "../fields/rich-markdown";
 import { parseKey } from "../keys";
@@ -131,6 +132,19 @@ export function reportSubmit(field: Element, time: number): boolean {
   if (!known || known.reported === null || known.reported === known.earlier) return false;
   reportValue(field, Object.assign(known, { time, hasInput: true }), known.reported, { submit: true });
   return true;
+}
+
+/** What the user had entered before the recording began. A run starts from the page as it loads, and needs that too. */
+export function reportEarlierFields(): void {
+  const fields = [...roots()].flatMap((root) => [
+    ...root.querySelectorAll(":user-valid, :user-invalid, input:focus, textarea:focus"),
+  ]);
+  for (const field of fields.filter((found) => fieldAround(found) === found)) {
+    const { value, defaultValue } = field as HTMLInputElement;
+    const isUntouched = !field.matches(":user-valid, :user-invalid") && value === defaultValue;
+    if (!isUntouched && (value || defaultValue)) Object.assign(touch(field), { earlier: null, reported: null });
+  }
+  reportFields();
 }
 
 /** After a press, what the page puts into a field is no longer the user's. An editor's toolbar is the exception. */

@@ -1,9 +1,8 @@
 /** A control that shows only while the pointer is over another needs a step that puts the pointer there. */
-import { phrase } from "../../bridge/phrases";
 import { roleOf } from "../controls";
 import { ancestry } from "../dom";
 import { hidesContent, isShown } from "../sight";
-import { onInput, report, targetOf, warn } from "./channel";
+import { onInput, report, targetOf } from "./channel";
 import { described, popupAround } from "./targets";
 
 const REVEALING = ["display", "visibility", "opacity", "position", "left", "top", "right", "max-height", "clip"];
@@ -55,7 +54,6 @@ export function reportHovering(target: Element, time: number): string[] {
     const host = byScript ?? hoveredByStyle(part);
     if (!host?.isConnected || part.contains(host)) continue;
     if (byScript && !popupAround(part) && !part.parentElement?.contains(host)) continue;
-    if (!byScript && BROWSER === "firefox") warn(phrase("hover_by_style_in_firefox"));
     openers.add(handleOf(host, part));
   }
   return [...openers].map((opener) => {

@@ -57,9 +57,15 @@ export interface Look {
 export type FromPage =
   | { kind: "action"; action: Action }
   | { kind: "look"; look: Look }
+  /** The page has reacted to this tentative action. */
+  | { kind: "reaction"; id: string }
+  /** The browser's own menu has opened. `click` is what its "Open in new tab" would do. */
+  | { kind: "menu"; click: Action | undefined }
   | { kind: "dialog"; dialog: PageDialog; answer: string | null }
   | { kind: "warning"; warning: Phrase }
   | { kind: "frames" | "stopped" | "gaveUpPointing" };
 
 export type ToPage =
-  { kind: "look" | "stop" } | { kind: "point"; purpose: Purpose | null } | { kind: "pointAtMenu"; purpose: Purpose };
+  | { kind: "look" | "stop" | "reportEarlier" }
+  | { kind: "point"; purpose: Purpose | null }
+  | { kind: "pointAtMenu"; purpose: Purpose };

@@ -4,12 +4,13 @@ import type { InvalidField, Trigger } from "../../protocol";
 import { isBox, isDisabled, nameOf } from "../controls";
 import { ancestry, squash } from "../dom";
 import { pressing } from "../trigger";
-import { later, onInput, report, targetOf, warn } from "./channel";
+import { later, newId, onInput, report, send, targetOf, warn } from "./channel";
 import { afterPress, beforePress, chooseOption, noteCombobox, reportPicked } from "./choices";
 import { closeFields, isTypedInto, reportFields, reportSoon, touch } from "./fields";
 import { forgetHovering, reportHovering } from "./hovering";
 import { look } from "./looks";
 import type { Action } from "./messages";
+import { reportReaction, watchForReaction } from "./reactions";
 import { controlAround, type Described, described, fieldAround } from "./targets";
 
 const DRAG_PX = 8;
@@ -33,8 +34,13 @@ interface Down extends Described {
   /** Where the items of the lists around it were, since a sortable list moves them under the pointer. */
   places: Map<Element, DOMRect>;
   trigger: Trigger | null;
-  isCarried?: boolean;
+  /** Where the browser's own drag has last been. Firefox doesn't say where one ends, nor always that it has. */
+  carriedTo?: Point;
+  /** The browser has counted it as a second or third click. */
+  isRepeated?: boolean;
 }
+
+type Point = Pick<MouseEvent, "clientX" | "clientY">;
 
 let down: Down | undefined;
 let last: (Described & { id: string; element: Element; time: number; count: number }) | undefined;
@@ -58,13 +64,15 @@ export function noteKey(): void {
 
 export function recordPresses(): void {
   onInput("pointerdown", (event) => {
+    finishDrag();
     const hit = targetOf(event);
     const isOnScrollbar = hit.clientWidth > 0 && hit.scrollHeight > hit.clientHeight && event.offsetX > hit.clientWidth;
     down = isOnScrollbar ? undefined : pressOn(hit, event.clientX, event.clientY);
   });
+  onInput("mousedown", ({ detail }) => down && Object.assign(down, { isRepeated: detail > 1 }));
   onInput("pointerup", (event) => {
     const press = down;
-    if (!press || press.isCarried) return;
+    if (!press || press.carriedTo) return;
     const isDrag = Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PX;
     if (event.button === 2) return;
     down = undefined;
@@ -78,18 +86,14 @@ export function recordPresses(): void {
   onInput("contextmenu", (event) => {
     const press = down;
     down = undefined;
-    later(() => press && event.defaultPrevented && reportClick(press, "right"));
+    later(() => (event.defaultPrevented ? press && reportClick(press, "right") : reportMenu(press)));
   });
-  onInput("dragstart", () => down && Object.assign(down, { isCarried: true }));
-  onInput("drop", (event) => {
-    if (down?.isCarried) reportDrag(down, event);
-    down = undefined;
-  });
-  onInput("dragend", (event) => {
-    // A list may sort itself on the way, and take no drop.
-    if (down?.isCarried) reportDrag(down, event);
-    down = undefined;
-  });
+  for (const type of ["dragstart", "dragenter", "dragover", "drop"] as const)
+    onInput(type, ({ clientX, clientY }) => down && Object.assign(down, { carriedTo: { clientX, clientY } }));
+  // A list may sort itself on the way, and take no drop.
+  for (const type of ["drop", "dragend"] as const) onInput(type, finishDrag);
+  // Each comes right before the click that the browser makes of a key or a label, however slow the page is.
+  for (const type of ["keypress", "keyup", "mouseup"] as const) onInput(type, noteKey);
   // Assistive software clicks with neither a pointer nor a key.
   onInput("click", (event) => {
     const hit = targetOf(event);
@@ -106,8 +110,21 @@ export function clickByKey(element: Element): void {
 
 /** For a page that leaves as soon as the button is down. */
 export function finishPress(): void {
-  if (down && !down.isCarried && !down.isPlain) reportClick(down, "left");
+  if (down && !down.carriedTo && !down.isPlain) reportClick(down, "left");
+  finishDrag();
+}
+
+function finishDrag(): void {
+  if (down?.carriedTo) reportDrag(down, down.carriedTo);
   down = undefined;
+}
+
+function reportMenu(press: Down | undefined): void {
+  const click = press?.element.matches("a[href]") && {
+    ...{ id: newId(), time: press.time, url: location.href, tool: "click", targets: [press.descriptor] },
+    arguments: { selector: press.selector, button: "middle" },
+  };
+  send({ kind: "menu", click: click || undefined });
 }
 
 function pressOn(hit: Element, x: number, y: number): Down | undefined {
@@ -118,6 +135,7 @@ function pressOn(hit: Element, x: number, y: number): Down | undefined {
   if (isDisabled(element)) return undefined;
   noteCombobox(field ?? hit);
   beforePress(element);
+  if (!control) watchForReaction(element);
   const box = element.getBoundingClientRect();
   const items = [...ancestry(hit).take(4)].flatMap((item) => [...(item.parentElement?.children ?? [])]);
   const places = new Map(items.slice(0, MAX_NEIGHBOURS).map((item) => [item, item.getBoundingClientRect()]));
@@ -141,7 +159,9 @@ function reportClick(press: Down, button: string): void {
   }
   const isLink = element.matches("a[href]");
   if (button === "held" && !isLink) warn(phrase("held_key_not_recorded", { name: descriptor.name }));
-  const isAgain = last?.element === element && time < last.time + DOUBLE_CLICK_MS && last.count < 3 && !field;
+  // A page can keep the browser's count from us, by cancelling `pointerdown`.
+  const isRepeated = press.isRepeated ?? time < (last?.time ?? 0) + DOUBLE_CLICK_MS;
+  const isAgain = isRepeated && last?.element === element && last.count < 3 && !field;
   const count = isAgain ? (last?.count ?? 0) + 1 : 1;
   const isFormatting = element.closest(TOOLBAR) !== null;
   if (!isAgain) reportHovering(element, time);
@@ -166,14 +186,14 @@ function reportClick(press: Down, button: string): void {
     invalid: invalidFieldsOf(element),
   });
   last = { id, element, time, count, selector, descriptor: first.descriptor };
+  if (press.isPlain) reportReaction(id);
   afterPress(element, id);
   forgetHovering();
   reportSoon();
 }
 
-function reportDrag(press: Down, { clientX, clientY }: MouseEvent): void {
-  const isSelecting = !press.isCarried && getSelection()?.isCollapsed === false && press.isPlain;
-  if (press.field || (isSelecting && getComputedStyle(press.element).cursor === "auto")) return;
+function reportDrag(press: Down, { clientX, clientY }: Point): void {
+  if (press.field || isSelectingText(press)) return;
   closeFields();
   const destination = destinationOf(press, clientX, clientY);
   const to = destination && described(destination);
@@ -187,6 +207,16 @@ function reportDrag(press: Down, { clientX, clientY }: MouseEvent): void {
   reportHovering(press.element, press.time);
   report(action);
   forgetHovering();
+}
+
+/** A page that moves things with the pointer may let their text be selected on the way. */
+function isSelectingText({ element, carriedTo, isPlain, places }: Down): boolean {
+  if (carriedTo || !isPlain || getSelection()?.isCollapsed !== false) return false;
+  const offsetOf = (item: Element, box: DOMRect, now = item.getBoundingClientRect()) =>
+    `${Math.round(now.x - box.x)} ${Math.round(now.y - box.y)}`;
+  // Scrolling moves them all alike.
+  const offsets = [...places].filter(([, box]) => box.width).map(([item, box]) => offsetOf(item, box));
+  return new Set(offsets).size <= 1 && getComputedStyle(element).cursor === "auto";
 }
 
 /** The item that stood there, or else the named box that is there now. Without either, a drag is by pixels. */

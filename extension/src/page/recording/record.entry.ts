@@ -4,7 +4,7 @@ import { pageWords } from "../notation";
 import { askRecordedWorld, DIALOG_EVENT } from "../world/recording-channel";
 import { connect, ending, listen, onAny, onInput, send } from "./channel";
 import { focusClick, noteEdit, reportPicked } from "./choices";
-import { closeFields, recordFields, reportSoon } from "./fields";
+import { closeFields, recordFields, reportEarlierFields, reportSoon } from "./fields";
 import { noteAdded, recordHovering } from "./hovering";
 import { hasJustPressedKey, recordKeys } from "./keys";
 import { look, observeChanges } from "./looks";
@@ -12,6 +12,7 @@ import { Marker } from "./marker";
 import type { ToPage } from "./messages";
 import { point, pointAtMenu, recordPointing } from "./pointing";
 import { finishPress, recordPresses } from "./presses";
+import { noteReaction } from "./reactions";
 import { recordUploads } from "./uploads";
 
 const shared = globalThis as { tabwrightRecorder?: () => void };
@@ -37,6 +38,7 @@ function begin(): void {
   });
   observeChanges((records) => {
     noteAdded(records);
+    noteReaction(records);
     if (document.designMode === "on" || document.body?.isContentEditable) reportSoon();
   });
 
@@ -58,6 +60,7 @@ function hear(message: ToPage): void {
   if (message.kind === "point") point(message.purpose);
   else if (message.kind === "pointAtMenu") pointAtMenu(message.purpose);
   else if (message.kind === "look") look();
+  else if (message.kind === "reportEarlier") reportEarlierFields();
   else {
     finish();
     look();

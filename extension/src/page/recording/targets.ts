@@ -53,6 +53,8 @@ function beginsPointer(element: Element): boolean {
 export function fieldAround(element: Element): Element | undefined {
   const editor = codeEditorAround(element);
   if (editor) return editor;
+  // An editor that is a frame of its own takes the clicks below its text too.
+  if (element === document.documentElement && document.body?.isContentEditable) return document.body;
   if (isField(element)) return PRESSED_INPUTS.test(element.type) ? undefined : element;
   if (isEditable(element))
     return [...ancestry(element)].findLast((outer) => isEditable(outer) && outer.contains(element));

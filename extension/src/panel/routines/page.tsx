@@ -11,7 +11,7 @@ import { Schedule } from "./schedule";
 import { ExportRoutine } from "./sharing";
 import { Steps } from "./steps";
 import { TableOfInputs } from "./table";
-import { Plot } from "./watch";
+import { Plot, watchedStep } from "./watch";
 
 interface PageProps {
   listed: ListedRoutine;
@@ -29,7 +29,7 @@ export function RoutinePage({ listed, reload }: PageProps) {
     Object.entries({ ...routine?.scheduled_inputs, ...typed }).filter(([key]) => routine?.parameters[key]),
   );
   // The runs of a look-up are about different things, so they make no curve.
-  const column = routine?.notify === "changes" && routine.steps.findLast(({ keep }) => keep)?.keep;
+  const watched = routine && watchedStep(routine);
   const run = useAction(async () => openChat(await askHost("routines.run", { name, inputs: values })));
 
   function change(key: string, value: string) {
@@ -71,7 +71,7 @@ export function RoutinePage({ listed, reload }: PageProps) {
           <Banner tone="danger">{problem && phraseText(problem)}</Banner>
         )}
       </Card>
-      {listed.figures.length > 0 && column && <Plot figures={listed.figures} column={column} />}
+      {listed.figures.length > 0 && watched && <Plot figures={listed.figures} name={name} />}
       {runs.length > 0 && <Runs runs={runs} />}
       {routine && <Details listed={listed} routine={routine} values={values} reload={reload} />}
       <code class="hint path" dir="ltr">

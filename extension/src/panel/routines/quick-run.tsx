@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { askHost } from "../../bridge/client";
 import type { SlashCommand } from "../../protocol";
 import { Banner, Button, IconButton, t, useAction } from "../../ui";
-import { openChat } from "../conversation";
+import { chat, openChat } from "../conversation";
 import { Inputs, type Values } from "./inputs";
 
 export const formRoutine = signal<SlashCommand | undefined>(undefined);
@@ -26,9 +26,9 @@ function RunForm({ routine: { name, parameters = {} } }: { routine: SlashCommand
   // Enter can come before the last letter has been drawn.
   const latest = useRef(values);
   const running = useAction(async () => {
-    const conversation = await askHost("routines.run", { name, inputs: latest.current });
+    const conversation = await askHost("routines.run", { name, inputs: latest.current, chat: chat.value?.id ?? "" });
     close();
-    await openChat(conversation);
+    if (conversation !== chat.value?.id) await openChat(conversation);
   });
   useEffect(
     () => form.current?.querySelector<HTMLElement>(".field :is(input, select, textarea), [type=submit]")?.focus(),

@@ -3,7 +3,7 @@ import type { ListedRoutine, Routine } from "../../protocol";
 import { Button, Card, SwitchField, TextField, t, toastError, useAction } from "../../ui";
 import { labelOf, shownValue, type Values } from "./inputs";
 import { formatMoment } from "./runs";
-import { Condition } from "./watch";
+import { Condition, watchedStep } from "./watch";
 
 const SCHEDULES = ["0 * * * *", "0 9 * * *", "0 9 * * MON-FRI", "0 9 * * MON"];
 const TICKS = new Map([
@@ -70,9 +70,7 @@ export function Schedule(props: { listed: ListedRoutine; routine: Routine; value
           onChange={watch}
         />
       )}
-      {routine.notify === "changes" && routine.steps.some(({ keep }) => keep) && (
-        <Condition name={name} routine={routine} reload={reload} />
-      )}
+      {watchedStep(routine) && <Condition name={name} routine={routine} reload={reload} />}
     </Card>
   );
 }

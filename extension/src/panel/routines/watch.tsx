@@ -6,7 +6,11 @@ import { formatMoment } from "./runs";
 
 const [WIDTH, HEIGHT, MARGIN] = [300, 80, 5];
 
-export function Plot({ figures, column }: { figures: ListedRoutine["figures"]; column: string }) {
+/** The last step that reads one value. */
+export const watchedStep = ({ steps, notify }: Routine) =>
+  notify === "changes" ? steps.findLast(({ keep, watch }) => keep || watch?.length === 1) : undefined;
+
+export function Plot({ figures, name }: { figures: ListedRoutine["figures"]; name: string }) {
   const [times, values] = [figures.map(([time]) => time), figures.map(([, value]) => value)];
   const scaled = (all: number[], length: number) => {
     const [least, range] = [Math.min(...all), Math.max(...all) - Math.min(...all)];
@@ -20,7 +24,7 @@ export function Plot({ figures, column }: { figures: ListedRoutine["figures"]; c
     highest: Math.max(...values),
   });
   return (
-    <Card title={t("figuresOverTime", { column })} description={summary}>
+    <Card title={t("figuresOverTime", { column: name })} description={summary}>
       <svg class="routine-plot" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={summary}>
         <polyline points={points.map(({ x, y }) => `${x},${y}`).join(" ")} />
         {points.map(({ x, y }, at) => (

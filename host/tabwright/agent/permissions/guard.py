@@ -124,8 +124,7 @@ class ModelGuard(UserGuard):
     async def admit(self, tool: str, plan: Plan) -> None:
         self._tool, self._plan = tool, plan
         for secret in plan.typed_secrets:
-            self._scope.hide(secret)
-            self._scope.typed_secrets.add(secret)
+            self.typed_secret(secret)
         try:
             await self._judge(tool, plan)
         except TabwrightError:
@@ -318,6 +317,10 @@ class ModelGuard(UserGuard):
     def redact(self, tab: Tab) -> dict[str, object] | None:
         unseen = self._open(rules.seeing(place(tab.url), self._scope, own_tab=tab.id in self._scope.own_tabs))
         return _outline(tab) if unseen else super().redact(tab)
+
+    def typed_secret(self, secret: str) -> None:
+        self._scope.hide(secret)
+        self._scope.typed_secrets.add(secret)
 
     def has_typed_secret(self, text: str) -> bool:
         return any(secret == text or (is_strong(secret) and secret in text) for secret in self._scope.typed_secrets)

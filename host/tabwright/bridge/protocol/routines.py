@@ -75,10 +75,11 @@ class DeleteRoutine(HostCall[None], tag="routines.delete"):
 
 
 class RunRoutine(HostCall[str], tag="routines.run"):
-    """Returns at once, with the id of the run's conversation."""
+    """Returns at once, with the id of the conversation that shows the run. That is `chat`, if it can hold one."""
 
     name: str
     inputs: dict[str, str]
+    chat: str = ""
 
 
 class ScheduledRunEnded(Notification, tag="routines.ended"):
