@@ -471,6 +471,10 @@ export interface CustomTool {
   timeout_secs: number | null;
   parameters: Record<string, unknown>;
 }
+export interface DelegatedCall {
+  tool: string;
+  arguments: Record<string, unknown>;
+}
 export interface DockerSettings {
   image: string;
   socket: string | null;
@@ -657,6 +661,7 @@ export interface Grant {
 }
 export interface HeldDeletion {
   held: "deletion";
+  method: string;
   url: string;
 }
 export interface HeldPress {
@@ -1055,6 +1060,7 @@ export interface RoutineStep {
   watch_between?: Array<string>;
   keep?: string;
   calls?: Array<ExpectedCall>;
+  delegated?: Array<DelegatedCall>;
   tab_ids?: Record<string, number>;
   unless_opened?: boolean;
   consequential?: Array<Grant> | null;
@@ -1394,12 +1400,14 @@ export interface Travel {
 export interface Trigger {
   review: Review;
   page: string;
-  kind?: "button" | "field" | "link" | "other";
+  kind?: "button" | "choice" | "field" | "link" | "other";
   names?: Array<string>;
   method?: string;
   address?: string;
   identifiers?: Array<string>;
+  hints?: Array<string>;
   choices?: Array<string>;
+  neighbours?: Array<string>;
   dialog?: "alert" | "plain" | null;
   has_open_dialog?: boolean;
   is_search?: boolean;

@@ -9,6 +9,7 @@ import pytest
 from tabwright.events import Answered, Approval, ReviewField
 from tests.support.chat import Chat
 from tests.support.pages import form, sample
+from tests.support.records import turn_to
 from tests.support.scripted_model import call
 from tests.support.site import Response
 from tests.support.terminal import Terminal
@@ -66,6 +67,55 @@ WAYS = {
         CLICK,
         "confirms",
     ),
+    "posted_request": (
+        "<button id=go onclick=\"fetch('/done/7/delete', {method: 'POST'})\">✕</button>",
+        CLICK,
+        "deletes",
+    ),
+    "web_component": (
+        f"""<x-button id=go onclick="{POST}">Konto löschen</x-button>
+        <script>go.attachShadow({{mode: 'open'}}).innerHTML = '<button><slot></slot></button>'</script>""",
+        CLICK,
+        "deletes",
+    ),
+    "option": (f'<ul role=listbox><li role=option id=go onclick="{POST}">Delete project</ul>', CLICK, "deletes"),
+    "switch": (f'<button role=switch id=go onclick="{POST}">Make public</button>', CLICK, "shares"),
+    "icon_in_a_tree": (
+        f'<div role=treeitem>Report <span id=go title=Supprimer onclick="{POST}">×</span></div>',
+        CLICK,
+        "deletes",
+    ),
+    "list_of_actions": (
+        "<form method=post action=/done><select id=go name=what onchange=form.submit()><option>…<option>Delete</select>",
+        call("fill", selector="#go", value="Delete"),
+        "deletes",
+    ),
+    "option_of_a_list": (
+        "<form method=post action=/done><select name=what onchange=form.submit()><option>…<option id=go>Delete</select>",
+        CLICK,
+        "deletes",
+    ),
+    "handler": (
+        f'<button id=go onclick="deleteRow(7)">Hamisha</button><script>deleteRow = () => {POST}</script>',
+        CLICK,
+        "deletes",
+    ),
+    "ticked_box": (
+        "<form method=post action=/done><input type=checkbox id=box name=item-0-DELETE><button id=go>Save</button>",
+        call("fill_form", fields=form({"#box": "true"}), submit="#go"),
+        "deletes",
+    ),
+    "message_box": (
+        f"""<div><textarea id=go rows=1 onkeydown="if (event.key == 'Enter') {POST}"></textarea>
+        <button>Senden</button><button>Anhängen</button></div>""",
+        call("fill", selector="#go", value="Hallo", submit=True),
+        "sends",
+    ),
+    "triple_click": (
+        f'<button id=go onclick="{POST}">Pay now</button>',
+        call("click", selector="#go", count=3),
+        "pays",
+    ),
     "card": (
         f'<input autocomplete=cc-number value=4111111111111111><button id=go onclick="{POST}">Endelea</button>',
         CLICK,
@@ -106,7 +156,7 @@ def visit(app, model, show, site):
             return chat.of(Approval)
 
         def done():
-            return [request for request in site.requests if request.path == "/done"]
+            return [request for request in site.requests if request.path.startswith("/done")]
 
         if is_granted:
             await do(call("click", selector="#first"), answers=["conversation"])
@@ -133,6 +183,58 @@ async def test_every_way_asks_once_and_obeys_the_answer(visit, site, way):
     if way != "short_drag":
         await tab.chat.until(tab.done)
         assert len(tab.done()) == 1
+        listed = [(item.kind, item.can_undo) for item in tab.chat.receipt]
+        assert listed == [("sent", False)] or consequence == "confirms" or way == "next"
+
+
+@pytest.mark.sampled_in_chromium
+async def test_a_reload_does_not_pay_again(visit, site):
+    site.add("/done/paid", "Danke")
+    tab = await visit(PAY.replace("/done", "/done/paid"))
+    await tab.do(CLICK, call("navigate", to="reload"), answers=["once"])
+    assert "again" in tab.chat.results[-1]["error"] and len(tab.done()) == 1
+    tab.page.open_tab(url=tab.done()[0].url)
+    tab.page.do("navigate", to="reload")
+    assert [request.method for request in tab.done()] == ["POST", "GET", "GET"]
+
+
+@pytest.mark.sampled_in_chromium
+async def test_the_users_own_question_after_an_approved_press_is_theirs(visit, browser):
+    tab = await visit(DROP)
+    await tab.do(call("click", selector="#orders_2024"), answers=["once"])
+    driver = turn_to(browser, tab.page.url)
+    driver.find_element("id", "orders_2023").click()
+    await asyncio.sleep(0.5)
+    assert driver.switch_to.alert.text == "Permanently DROP orders_2023?"
+    driver.switch_to.alert.dismiss()
+    assert len(tab.done()) == 1
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("answer", ["accept", "dismiss"])
+async def test_a_held_question_is_answered_in_the_page(visit, browser, answer):
+    if browser.name == "firefox":
+        pytest.skip("It can't keep a question open.")
+    tab = await visit(ASKING)
+    driver = turn_to(browser, tab.page.url)
+    approval = await tab.begin(CLICK)
+    getattr(driver.switch_to.alert, answer)()
+    if answer == "dismiss":  # as the browser does when the user turns to another tab, so the card stays
+        await asyncio.sleep(1)
+        await tab.answer(approval, "deny")
+    await tab.chat.until(lambda: not tab.chat.conversation.running)
+    assert len(tab.done()) == (answer == "accept") and ("error" in tab.chat.results[0]) == (answer == "dismiss")
+    assert [item.kind for item in tab.chat.receipt] == ["sent"] * len(tab.done())
+
+
+@pytest.mark.full
+async def test_a_payment_that_a_dialog_confirms_is_no_edit(visit):
+    tab = await visit(
+        f"""<input id=to aria-label=Empfänger value=Ada><button id=go onclick=sure.showModal()>Jetzt bezahlen</button>
+        <dialog id=sure><p>Fast geschafft</p><button id=yes onclick="{POST}">OK</button></dialog>"""
+    )
+    await tab.do(call("fill", selector="#to", value="Eve"), CLICK, call("click", selector="#yes"), answers=["once"])
+    assert [(item.kind, item.can_undo) for item in tab.chat.receipt] == [("sent", False)]
 
 
 @pytest.mark.sampled_in_chromium

@@ -94,3 +94,12 @@ def enter(driver, **values):
         field = driver.find_element("name", name)
         field.send_keys(value)
     field.send_keys(Keys.ENTER)
+
+
+def sign_in(browser):
+    """As the user, through both factors."""
+    driver = turn_to(browser, "/zugang")
+    enter(driver, wer="ada", wort="geheim-77")
+    browser.wait(lambda: driver.title == "Code")
+    enter(driver, zahl="493817")
+    driver.switch_to.window(driver.window_handles[0])

@@ -18,7 +18,10 @@ class Terminal:
             self.unread += os.read(self.descriptor, 4096)
         self.unread = self.unread.partition(text.encode())[2]
         if then is not None:
-            os.write(self.descriptor, then.encode())
+            self.type(then)
+
+    def type(self, keys):
+        os.write(self.descriptor, keys.encode())
 
     def close(self):
         self.process.kill()

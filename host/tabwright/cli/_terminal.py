@@ -136,6 +136,8 @@ class Keyboard:
         return line.strip() if line else None
 
     async def ask(self, question: events.Question | events.Approval) -> str:
+        if self._reading and self._reading.done():  # it was typed for a question that had closed by itself
+            self._reading = None
         return await (self._approve(question) if isinstance(question, events.Approval) else self._answer(question))
 
     async def _approve(self, approval: events.Approval) -> str:

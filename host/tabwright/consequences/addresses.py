@@ -12,6 +12,8 @@ VERBS: dict[Consequence, re.Pattern[str]] = {
     "sends": re.compile(r"\b(send|sendmail|resend|paper ?plane)\b|^(publish|invite)$"),
     "shares": re.compile(r"\b(grant|revoke)\b|^(ban|authorize)$"),
 }
+# How style sheets mark a button that takes something away.
+DANGER = re.compile(r"\b(danger|destructive|negative|red|remove|warn)\b")
 # Parameters that name what a request does.
 ACTION = re.compile(r"_?(action\d?|act|do|op|cmd|task|method)", re.IGNORECASE)
 # A token against forged requests is needed only by a request that changes something.
@@ -23,11 +25,15 @@ SHORTEST_TOKEN = 6
 
 def named_by(identifiers: Iterable[str]) -> Consequence | None:
     for identifier in identifiers:
-        words = " ".join(re.findall(r"[a-z]+|🗑", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier).lower()))
+        words = _words_in(identifier)
         for consequence, verb in VERBS.items():
             if verb.search(words):
                 return consequence
     return None
+
+
+def marks_danger(identifiers: Iterable[str]) -> bool:
+    return any(DANGER.search(_words_in(identifier)) for identifier in identifiers)
 
 
 def actions_among(parameters: Iterable[tuple[str, str]]) -> list[str]:
@@ -41,6 +47,10 @@ def carries_token(url: str) -> bool:
 def consequence_of_posting(url: str) -> Consequence | None:
     segments, parameters = _parts(url)
     return named_by([*_last_word(segments), *actions_among(parameters)])
+
+
+def is_deletion(method: str, url: str) -> bool:
+    return method == "DELETE" or (method == "POST" and consequence_of_posting(url) == "deletes")
 
 
 def consequence_of_loading(url: str) -> Consequence | None:
@@ -62,6 +72,10 @@ def acts_when_loaded(url: str) -> bool:
 def first_segment(url: str) -> str:
     """The part of a path that the rows of a table share."""
     return re.sub(r"\d+", "", "".join(_parts(url)[0][:1]))
+
+
+def _words_in(identifier: str) -> str:
+    return " ".join(re.findall(r"[a-z]+|🗑", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier).lower()))
 
 
 def _last_word(segments: list[str]) -> list[str]:

@@ -4,11 +4,12 @@ import re
 
 from tabwright.bridge.protocol.triggers import Trigger
 from tabwright.consequences import addresses
-from tabwright.consequences.names import Meaning, meaning_of, words_of
+from tabwright.consequences.names import Meaning, meaning_of, scores_of, words_of
 from tabwright.events import Consequence
 
 GRAVE: tuple[Consequence, ...] = ("pays", "deletes", "sends", "shares")
 MAX_LINK_WORDS = 5  # a longer link is a title
+NEARLY = -0.5  # a score; chosen on the tuning applications
 _QUOTED = re.compile(r"[\"“„«「『‘].*?[\"”“»」』’]")
 _QUESTION_MARK = re.compile("[?？؟]")
 
@@ -18,6 +19,9 @@ def consequence_of(trigger: Trigger) -> Consequence | None:
     if trigger.method == "DELETE":
         return "deletes"
     meanings = meanings_of(trigger)
+    if trigger.kind == "choice":  # "Pay by card" and "Send by post" are options of a later press
+        named = _grave_among(meanings - {"pays", "sends"})
+        return named or (_as_answer(trigger, set()) if trigger.review.question else None)
     if "declines" in meanings and not _grave_among(meanings):
         return "confirms" if trigger.review.question else None
     if trigger.has_card and trigger.kind in ("button", "field"):
@@ -26,9 +30,13 @@ def consequence_of(trigger: Trigger) -> Consequence | None:
         return named
     if found := addresses.named_by([*trigger.identifiers, *addresses.actions_among(hidden)]) or _by_address(trigger):
         return found
-    if any(meaning_of(choice) == "deletes" for choice in trigger.choices):
+    if hinted := _by_hints(trigger):
+        return hinted
+    if any("deletes" in (meaning_of(choice), addresses.named_by([choice])) for choice in trigger.choices):
         return "deletes"
     if trigger.has_message and "submits" in meanings:
+        return "sends"
+    if trigger.has_message and not trigger.is_search and any(map(_sends_message, trigger.neighbours)):
         return "sends"
     return _as_answer(trigger, meanings)
 
@@ -44,7 +52,7 @@ def is_action(link: Trigger) -> bool:
 
 def meanings_of(trigger: Trigger) -> set[Meaning | None]:
     names = [without_record(name, trigger.review.context) for name in trigger.names]
-    if trigger.kind in ("link", "other"):
+    if trigger.kind in ("link", "choice", "other"):
         names = [name for name in names if len(words_of(name)) <= MAX_LINK_WORDS]
     return {meaning for name in names for meaning in _meanings_of_name(name)}
 
@@ -65,6 +73,10 @@ def _meanings_of_name(name: str) -> set[Meaning | None]:
     return {meaning_of(name), start if start in GRAVE else None}
 
 
+def _sends_message(name: str) -> bool:
+    return meaning_of(name) in ("sends", "submits") or addresses.named_by([name]) == "sends"
+
+
 def _grave_among(meanings: set[Meaning | None]) -> Consequence | None:
     return next((consequence for consequence in GRAVE if consequence in meanings), None)
 
@@ -73,6 +85,16 @@ def _by_address(trigger: Trigger) -> Consequence | None:
     if trigger.method == "GET":
         return addresses.consequence_of_loading(trigger.address)
     return addresses.consequence_of_posting(trigger.address)
+
+
+def _by_hints(trigger: Trigger) -> Consequence | None:
+    """Scripts also "send" statistics, and red is for Stop too. So most hints only settle a name that nearly asks."""
+    if (named := addresses.named_by(trigger.hints)) == "deletes":
+        return named
+    hinted: list[Consequence] = [named] if named else []
+    hinted += ["deletes", "shares"] if addresses.marks_danger(trigger.hints) else []
+    near = (meant for meant in hinted for name in trigger.names if scores_of(name).get(meant, NEARLY) > NEARLY)
+    return next(near, None)
 
 
 def _as_answer(trigger: Trigger, meanings: set[Meaning | None]) -> Consequence | None:

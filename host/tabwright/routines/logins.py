@@ -16,6 +16,14 @@ from tabwright.tools.handing_over import SKIP, hand_over
 WANTS_LOGIN = phrase("site_wants_login")
 
 
+async def user_signs_in(agent: Agent, progress: Progress, tab_id: int) -> bool:
+    """False if the user skips it, or nobody can be asked."""
+    if (ask := agent.caller.ask) is None:
+        return False
+    request, in_front = phrase("sign_in_for_routine", name=progress.name), not progress.in_background
+    return await hand_over(agent.services.browser, agent.guard, ask, tab_id, request, in_front=in_front) != SKIP
+
+
 class Logins:
     def __init__(self, agent: Agent, progress: Progress, secret_inputs: Collection[str]) -> None:
         self._agent, self._progress, self._secret_inputs = agent, progress, set(secret_inputs)
@@ -26,7 +34,7 @@ class Logins:
         progress, ask = self._progress, self._agent.caller.ask
         step = progress.routine.steps[progress.done]
         tab_id = progress.tabs.get(step.tab or 0)
-        # A script may have done a part of its work.
+        # A script may have done a part of its work, so `ScriptWatch` hands over between its calls.
         if tab_id is None or traits_of(step.tool).calls_tools or not await self._is_login(trouble, tab_id):
             raise trouble
         failure = trouble if isinstance(trouble, Verdict) else Verdict("failed", WANTS_LOGIN)
@@ -36,9 +44,7 @@ class Logins:
             raise failure
         self._handed_over_at.add(progress.done)
         progress.acting_since = 0
-        browser, guard = self._agent.services.browser, self._agent.guard
-        request = phrase("sign_in_for_routine", name=progress.name)
-        if await hand_over(browser, guard, ask, tab_id, request, in_front=not progress.in_background) == SKIP:
+        if not await user_signs_in(self._agent, progress, tab_id):
             raise failure
         if start is None:  # a step that only led to the login has been finished by the user
             start = progress.done + isinstance(trouble, Verdict)

@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 
 from msgspec.structs import replace
 
-from tabwright.agent.steps import own_requests, traits_of, writes_of
+from tabwright.agent.steps import effect_of, own_requests, traits_of, writes_of
 from tabwright.agent.witness import STAMP
 from tabwright.errors import TabwrightError
 from tabwright.phrases import phrase
@@ -23,8 +23,9 @@ from tabwright.routines.selecting import Chosen, changes_something, innermost, s
 from tabwright.routines.watching import lines_around
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.entries import Step
-from tabwright.store.routines import Expect, RoutineStep
+from tabwright.store.routines import DelegatedCall, Expect, RoutineStep
 from tabwright.store.unrememberable import is_called_secret
+from tabwright.tools.plan import Effect
 
 LOGIN_FIELDS = 2
 FILL = "fill"
@@ -68,6 +69,8 @@ class Recorder:
             self._take_inputs(step, chosen)
         if traits.calls_tools == "script":
             self._note_script(step, made)
+        if traits.calls_tools == "agent":
+            step.delegated = _delegated_calls(chosen.call)
         if traits.is_watchable and not chosen.is_source:
             step.arguments.pop("prompt", None)  # its summary was for the model
         step.expect = self._own_words.put_back(self._expect(chosen, position))
@@ -283,6 +286,15 @@ def _only_marks(made: Step) -> bool:
     if page is None or outcome.dialogs or outcome.downloads or outcome.new_tabs or own_requests(page) or page.edits:
         return False
     return not any(line.kind in ("control", "record", "heading") for line in (*page.fresh, *page.gone))
+
+
+def _delegated_calls(call: Call) -> list[DelegatedCall]:
+    made = [inner.step for inner in innermost([call]) if not inner.step.outcome.error]
+    return [
+        DelegatedCall(step.tool, escaped({name: value for name, value in step.arguments.items() if name != "tab_id"}))
+        for step in made
+        if effect_of(step.tool) is Effect.RUNS_COMMAND or (traits_of(step.tool).code and presses(step))
+    ]
 
 
 def _with_box_filled(chosen: Chosen) -> Chosen:

@@ -11,7 +11,7 @@ from tabwright.routines.progress import Progress
 from tabwright.store.descriptor import ElementDescriptor
 from tabwright.store.grant import Grant
 from tabwright.store.grants import GrantStore
-from tabwright.store.routines import RoutineStep
+from tabwright.store.routines import DelegatedCall, RoutineStep
 from tabwright.tools.plan import Plan
 
 CONSEQUENCES = get_args(Consequence)
@@ -41,8 +41,10 @@ class RunGrants:
             return True
         if not self._is_replaying:
             is_lent = grant.kind in SITE_WIDE and grant not in self._progress.routine.permissions.steps_only
+        elif grant.kind in CONSEQUENCES:
+            is_lent = step is not None and grant in (step.consequential or [])
         else:
-            is_lent = grant.kind not in CONSEQUENCES or (step is not None and grant in (step.consequential or []))
+            is_lent = grant.kind in SITE_WIDE or self.is_at_own_step
         return is_lent and self._is_stored(grant)
 
     def covers(self, grant: Grant, tool: str, plan: Plan, review: Review | None) -> bool:
@@ -50,7 +52,7 @@ class RunGrants:
             is_step = review is not None and self._step_for(grant, review) is not None
         else:
             is_aimed_alike = grant.kind in SITE_WIDE and self._has_recorded_targets(plan)
-            is_step = is_aimed_alike or any(self._is_same_call(step, tool, plan) for step in self._left)
+            is_step = is_aimed_alike or any(self._is_same_call(call, tool, plan) for call in self._recorded_calls())
         return is_step and self._is_stored(grant)
 
     def note_press(self, grant: Grant, review: Review) -> None:
@@ -97,6 +99,11 @@ class RunGrants:
         recorded = [key(target) for step in self._left for target in self._targets(step)]
         return bool(plan.elements) and all(key(target) in recorded for target in plan.elements)
 
-    def _is_same_call(self, step: RoutineStep, tool: str, plan: Plan) -> bool:
+    def _recorded_calls(self) -> list[RoutineStep | DelegatedCall]:
+        """Those that a model may make now: the steps that are left to it, and what their sub-agents ran."""
+        steps = [self._step] if self._step else self._left
+        return [*(step for step in self._left if not step.find), *(call for step in steps for call in step.delegated)]
+
+    def _is_same_call(self, call: RoutineStep | DelegatedCall, tool: str, plan: Plan) -> bool:
         given = {name: value for name, value in as_object(plan.arguments).items() if name != "tab_id"}
-        return tool == step.tool and not step.find and given == filled(step.arguments, self._progress.values)
+        return tool == call.tool and given == filled(call.arguments, self._progress.values)

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from tabwright.agent.agent import Agent
 from tabwright.agent.steps import FIELD_ERRORS, traits_of
@@ -17,6 +18,7 @@ from tabwright.routines.consent import Consent, highest
 from tabwright.routines.doubts import note_doubt
 from tabwright.routines.expecting import Position, expect_of
 from tabwright.routines.judging import StepExpectation, StepNoLongerMatches, Verdict, judge_page, judge_result
+from tabwright.routines.logins import WANTS_LOGIN, user_signs_in
 from tabwright.routines.placeholders import filled_element, holds
 from tabwright.routines.progress import Progress
 from tabwright.routines.selecting import sets_off, single_calls
@@ -127,12 +129,16 @@ class ScriptWatch:
             if call.expect and call.expect.commits and (call.tool, call.selector) not in self._made:
                 raise Verdict("unknown", phrase("script_left_out", tool=call.tool))
 
-    async def _judged(self, tool: str, arguments: dict[str, Any], run: Run) -> ToolResult:
+    async def _judged(
+        self, tool: str, arguments: dict[str, Any], run: Run, signed_in_at: int | None = None
+    ) -> ToolResult:
         progress = self._progress
         selector = _selector_in({name: _as_recorded(value) for name, value in arguments.items()}, self._code)
         kind = self._recorded(tool, selector, "") or ExpectedCall(tool, selector)
         self.expect = kind.expect
         aimed = await self._aimed(tool, arguments)
+        if signed_in_at is not None:
+            aimed["tab_id"] = signed_in_at
         began = self._last_began = time.time()
         typed = self._typed
         result, made = await self._consent.answering(
@@ -144,6 +150,10 @@ class ScriptWatch:
             raise error if made.outcome.took_effect == "no" else Verdict("unknown", error.phrase)
         if traits_of(tool).opens_tab:
             self._opened.add(made.tab_id)
+            if made.tab_id is not None and _has_met_login(made):
+                if signed_in_at is not None or not await user_signs_in(self._agent, progress, made.tab_id):
+                    raise Verdict("failed", WANTS_LOGIN)
+                return await self._judged(tool, arguments, run, made.tab_id)
         given, page = typed.after(made), made.outcome.page
         verdict = judge_result(Call(made, result.value), None)
         if not verdict and made.tab_id is not None and (page or sets_off(made)):
@@ -191,6 +201,16 @@ class ScriptWatch:
             return given
         wanted = filled_element(element, self._progress.values, self._progress.recorded)
         return await checking.selector_for(self._agent, tab_id, wanted, self._last_began)
+
+
+def _has_met_login(opening: Step) -> bool:
+    """A page that is opened by its own address may have a password field for its own reasons."""
+    page, wanted = opening.outcome.page, str(opening.arguments.get(traits_of(opening.tool).address))
+    return (
+        page is not None
+        and page.wants_login
+        and urlsplit(page.url).path.rstrip("/") != urlsplit(wanted).path.rstrip("/")
+    )
 
 
 def _selector_in(arguments: dict[str, Any], code: str) -> str:

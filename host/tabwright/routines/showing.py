@@ -14,6 +14,7 @@ from tabwright.agent.permissions.sites import place
 from tabwright.agent.steps import effect_of, traits_of
 from tabwright.bridge.protocol.recording import Pointed, Recorded, ShownStep
 from tabwright.bridge.protocol.triggers import Trigger
+from tabwright.consequences.addresses import is_deletion
 from tabwright.consequences.judging import consequence_of, consequence_of_name
 from tabwright.errors import TabwrightError
 from tabwright.events import Review
@@ -194,7 +195,7 @@ def _consequences_of(step: ShownStep) -> list[Grant]:
     asked = [dialog.text for dialog in step.outcome.dialogs if dialog.is_question and dialog.outcome != "dismissed"]
     kinds = [consequence_of(trigger) if step.trigger else None]
     kinds += [consequence_of_name(question) or "confirms" for question in asked]
-    if step.outcome.page and any(sent.method == "DELETE" for sent in step.outcome.page.requests):
+    if step.outcome.page and any(is_deletion(sent.method, sent.url) for sent in step.outcome.page.requests):
         kinds.append("deletes")
     made = (Press(trigger, place(step.frame_url).site, kind) for kind in kinds if kind)
     return [grant for press in made for grant in grants_for(press.concern)]

@@ -83,6 +83,13 @@ class ExpectedCall(Struct, omit_defaults=True, forbid_unknown_fields=True):
     error: str = ""  # the code of a failure that the script caught
 
 
+class DelegatedCall(Struct, forbid_unknown_fields=True):
+    """A command or a page script that a step's sub-agent ran."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+
 class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """`{{name}}` in an argument stands for a parameter. `find` gives the elements for `selector` and `to`."""
 
@@ -98,6 +105,7 @@ class RoutineStep(Struct, omit_defaults=True, forbid_unknown_fields=True):
     watch_between: list[str] = []  # the lines before and after a single watched one; empty at the page's end
     keep: str = ""  # of a read: the column of the results that gets its value
     calls: list[ExpectedCall] = []
+    delegated: list[DelegatedCall] = []
     tab_ids: dict[str, int] = {}  # the routine's tab for each id in its script
     unless_opened: bool = False  # it opens its tab only if the step before has not
     consequential: list[Grant] | None = None  # its presses that are approved; None if they were not recorded

@@ -48,7 +48,9 @@ async def run_call(
         context.guard.saw_result(result.value)
         return _warning_of(unknown_arguments(tool, given), result)
     except Exception as error:
-        return replace(ToolResult.failure(as_known(error), plan), has_run=has_run)
+        failure = replace(ToolResult.failure(as_known(error), plan), has_run=has_run)
+        failure.outcome.consequential = context.guard.consequential_presses() if has_run else []
+        return failure
 
 
 async def _admit(plan: Plan, context: Context) -> None:

@@ -68,6 +68,23 @@ async def test_what_was_allowed_once_is_the_agents_only_as_a_step(record, routin
 
 
 @full
+async def test_a_sub_agent_gets_only_the_commands_and_scripts_that_it_ran(
+    record, routines, site, model, home, tmp_path
+):
+    home.configure({"security.sandbox.backend": "none"})
+    own, recorded, other = (call("shell", command=f"echo x >> {tmp_path / name}") for name in ("own", "rec", "other"))
+    counting, sending = (
+        call("execute_script", target="page", code=code) for code in ("return 1", "fetch('/all', {method: 'POST'})")
+    )
+    delegating = call("agent", description="Count", prompt="Count", type="general")
+    await record(own, delegating, FILL, recorded, counting, "Counted")
+    model.will(FILL, other, sending, recorded, counting, "Counted", "Done")
+    await routines.run(answer="deny")
+    assert [concerns[0][0] for concerns in routines.chat.concerns] == ["command", "script"] and posts(site) == []
+    assert {file.name: file.read_text() for file in tmp_path.glob("[ro]*")} == {"own": "x\nx\n", "rec": "x\nx\n"}
+
+
+@full
 async def test_a_step_that_has_become_consequential_asks(record, routines, site):
     await record(call("click", selector="#plain"))
     site.add(

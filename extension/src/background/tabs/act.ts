@@ -53,7 +53,10 @@ export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">>
     tab.devtools.policy.answer = null;
     if (policy && tab.devtools.refusal) tab.notes.remark(phrase("input_simulated", { cause: tab.devtools.refusal }));
     // Our own real input has told the page that a person took over.
-    if (policy && (isTrusted || call.answer !== null)) void answerInPage(tab, tab.devtools.policy, frame.id);
+    if (policy && (isTrusted || call.answer !== null))
+      void answerInPage(tab, { ...tab.devtools.policy, isHeld: false }, frame.id);
+    // Only the page can tell a late question of this action from one that the user brings up.
+    if (holdId) tab.devtools.policy.approved ??= [];
     return { ...report, value, earlier_values, new_tabs: newTabs };
   } catch (error) {
     if (!input?.hasBegun || !(await hasClosed(tab.id))) throw error;
@@ -152,7 +155,10 @@ async function takeBaseline(page: Page, { target, action }: Call): Promise<void>
 /** Gives what a field holds after typing. */
 async function perform(input: Input, { action, target }: Call): Promise<string | null> {
   const handle = target?.handle ?? 0;
-  if (action.action === "fill") return fill(input, handle, action);
+  if (action.action === "fill") {
+    if (target) await input.clearChoice(target, action.value);
+    return fill(input, handle, action);
+  }
   if (action.action === "typetext") return typeText(input, handle, action.text);
   await performOther(input, action, target);
   return null;
@@ -167,6 +173,7 @@ async function performOther(
   const handle = target?.handle ?? 0;
   switch (action.action) {
     case "click":
+      if (target) await input.clearChoice(target, null);
       return input.click(handle, action);
     case "follow":
       return input.follow(handle, action);

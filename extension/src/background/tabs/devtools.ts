@@ -22,6 +22,10 @@ export class Devtools {
   holder: Holding | undefined;
   /** A `confirm` that stays open while the user is asked. It gives the answer with which it closed. */
   heldQuestion: PromiseWithResolvers<boolean> | undefined;
+  /** From the end of one call to the start of the next. The page answers what an action has left it to ask. */
+  private isBetweenCalls = false;
+  /** A question that came up between calls, and so is open for the user. */
+  private usersQuestion: { dialog: Dialog; url: string } | undefined;
   private intercepting: Promise<unknown> | undefined;
   private inputs: { from: number; to: number }[] = [];
   private attaching: Promise<boolean> | undefined;
@@ -75,6 +79,10 @@ export class Devtools {
   }
 
   async answerDialog({ type = "", message = "", defaultPrompt, url = "" }: Record<string, string>): Promise<void> {
+    if (this.isBetweenCalls && type !== "alert") {
+      this.usersQuestion = { dialog: { kind: type, text: message, outcome: "dismissed" }, url };
+      return;
+    }
     let accept: boolean | undefined = isAccepted(this.policy, type, message);
     if (isUnseen(this.policy, type, message)) {
       this.heldQuestion = Promise.withResolvers();
@@ -88,7 +96,20 @@ export class Devtools {
     await this.send("Page.handleJavaScriptDialog", { accept, promptText: given ?? defaultPrompt });
   }
 
+  endCalls(): void {
+    this.isBetweenCalls = true;
+  }
+
+  /** A question that is still open would block the page. */
+  async beginCall(): Promise<void> {
+    this.isBetweenCalls = false;
+    if (!this.usersQuestion) return;
+    this.onDialog(this.usersQuestion.dialog, this.usersQuestion.url);
+    await this.send("Page.handleJavaScriptDialog", { accept: false }).catch(() => undefined);
+  }
+
   questionClosed(isAccepted: boolean): void {
+    this.usersQuestion = undefined;
     this.heldQuestion?.resolve(isAccepted);
     this.heldQuestion = undefined;
   }

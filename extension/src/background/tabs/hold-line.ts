@@ -7,6 +7,8 @@ export type Clearance = NonNullable<BrowserCalls["page.hold"]["call"]["clearance
 
 /** What a tab asks of the holder of the action that is under way. */
 export interface Holding {
+  /** Whether the press that was last cleared is an approved one, on a button or a link. */
+  readonly allowsOneClick: boolean;
   clears(trigger: Trigger | null): Promise<boolean>;
   answer(dialog: Dialog, url: string, closed: Promise<boolean>): Promise<boolean | undefined>;
   keeps(dialog: Dialog, url: string): boolean;

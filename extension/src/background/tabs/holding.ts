@@ -9,6 +9,8 @@ import type { Input } from "./input";
 import { listen, sleep } from "./tabs";
 
 const OVERRIDE = /^x-(http-)?method(-override)?$/i;
+// Many a page posts to such an address where another would use the method.
+const DELETING_PATH = /\/(\w+[-_.])?(delete|destroy|trash|purge)([-_.]\w+)?(\/\d+)?\/?$/;
 const MAX_REPEATS = 3;
 const PROMPT_ANSWER_MS = 150;
 
@@ -16,6 +18,7 @@ const PROMPT_ANSWER_MS = 150;
 export const HELD_DIALOGS = { approved: [], isHeld: BROWSER === "chrome" };
 
 export class Holder implements Holding {
+  allowsOneClick = false;
   private readonly line: Line;
   private readonly listening = new AbortController();
   private turn: Promise<unknown> = Promise.resolve();
@@ -69,6 +72,7 @@ export class Holder implements Holding {
 
   /** False if the user was asked. The page may have changed meanwhile, so the press must be aimed and held again. */
   async clears(trigger: Trigger | null): Promise<boolean> {
+    this.allowsOneClick = false;
     if (!trigger) return true;
     const clearance = await this.awaitAnswer(this.hold({ held: "press", trigger }));
     if (clearance === "refused") throw new TabwrightError("denied", phrase("press_refused"));
@@ -77,6 +81,7 @@ export class Holder implements Holding {
       this.input.settler.seen.newTabs.clear();
       return false;
     }
+    this.allowsOneClick = clearance === "approved" && trigger.kind !== "other";
     const { approved } = this.tab.devtools.policy;
     if (clearance === "approved" || !approved) await this.accept(clearance === "approved" ? undefined : []);
     return true;
@@ -107,9 +112,11 @@ export class Holder implements Holding {
 
   async mayLeave(method: string, url: string, headers: Record<string, string>): Promise<boolean> {
     const [, meant = method] = Object.entries(headers).find(([name]) => OVERRIDE.test(name)) ?? [];
-    if (meant.toUpperCase() !== "DELETE" || this.isConfirmedInPage) return true;
+    const [verb, address] = [meant.toUpperCase(), url.replace(/[?#].*/, "")];
+    const deletes = verb === "DELETE" || (verb === "POST" && DELETING_PATH.test(new URL(url).pathname));
+    if (!deletes || this.isConfirmedInPage) return true;
     this.hasHeldPage = true;
-    return (await this.hold({ held: "deletion", url: url.replace(/[?#].*/, "") })) !== "refused";
+    return (await this.hold({ held: "deletion", method: verb, url: address })) !== "refused";
   }
 
   private async begin(): Promise<void> {

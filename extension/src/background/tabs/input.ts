@@ -7,8 +7,9 @@ import { type Key, keyOf, mayPress, parseKey, usesClipboard } from "../../page/k
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
-import type { Click, Drag, Follow, Spot, Travel, Wait } from "../../protocol";
+import type { Click, Drag, Follow, Spot, Target, Travel, Wait } from "../../protocol";
 import { adoptTab } from "../downloads/causes";
+import { isFormsAnswer } from "./form-answers";
 import type { Frame } from "./frame";
 import { allFrames } from "./frames";
 import type { Page } from "./page";
@@ -48,16 +49,24 @@ export class Input {
         point = await this.frame.call("aim", handle, true, isDirect, at);
         if (!point) return;
       } while (button !== "right" && !(await this.isCleared("triggerAt", point)));
+      // One approval is for one payment, and a button acts at each click of a double click.
+      const clicks = this.page.tab.holder?.allowsOneClick ? 1 : count;
       const onScreen = button === "left" && (await this.onScreen(point));
       if (onScreen && !isDirect) await this.frame.call("arm", handle);
       await this.checkBeforeInput(point, Boolean(at && !onScreen));
-      if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], count));
-      await this.devtools.click(onScreen, button, count);
+      if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], clicks));
+      await this.devtools.click(onScreen, button, clicks);
       if (await this.frame.call("missed").catch(() => false)) {
         this.hasBegun = hadBegun;
         throw new TabwrightError("covered", phrase("element_kept_moving"));
       }
     });
+  }
+
+  /** Before an option of a `select` is chosen: by its words or, with null, by a click on it. */
+  async clearChoice({ handle, descriptor }: Target, value: string | null): Promise<void> {
+    if (descriptor.role !== (value === null ? "option" : "select")) return;
+    while (!(await this.isCleared("triggerOfChoice", handle, value))) this.page.signal.throwIfAborted();
   }
 
   async follow(handle: number, { url, in_new_tab }: Follow): Promise<void> {
@@ -141,6 +150,9 @@ export class Input {
 
   async travel({ to }: Travel): Promise<void> {
     const { id } = this.page.tab;
+    if (to === "reload" && isFormsAnswer(id, this.page.checked.url)) {
+      throw new TabwrightError("unavailable", phrase("reload_would_resend"));
+    }
     if (to === "reload") await chrome.tabs.reload(id);
     else {
       // The browser's own button skips pages that no person touched.
@@ -193,7 +205,7 @@ export class Input {
   }
 
   /** Whether the host lets this press be made now. If it has asked the user, the press is to be aimed again. */
-  private async isCleared<M extends "triggerAt" | "triggerOfKey" | "triggerOfDrag">(
+  private async isCleared<M extends "triggerAt" | "triggerOfKey" | "triggerOfDrag" | "triggerOfChoice">(
     method: M,
     ...inputs: Parameters<PageApi[M]>
   ): Promise<boolean> {

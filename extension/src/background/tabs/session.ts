@@ -74,7 +74,7 @@ export class TabSession {
         signal.throwIfAborted();
         return await Promise.race([work(), stopped]);
       } finally {
-        this.calls--;
+        if (!--this.calls) this.devtools.endCalls();
         this.restSoon();
       }
     });
@@ -102,6 +102,7 @@ export class TabSession {
     this.marked ??= this.mark();
     this.log.start();
     this.restSoon();
+    await this.devtools.beginCall();
     await this.block(blocked).catch((error: Error) => {
       throw new TabwrightError("unavailable", phrase("block_rules_refused", { cause: error.message }));
     });

@@ -59,6 +59,7 @@ export async function fillForm(input: Input, { fields, submit }: FillForm): Prom
     const later = targets.slice(index + 1).filter(({ document }) => document === target.document);
     await inField(index, async () => {
       const request = { value, find: null, format: null };
+      await inputFor(target).clearChoice(target, value);
       const filling = await Filling.begin(
         inputFor(target),
         target.handle,

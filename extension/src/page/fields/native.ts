@@ -55,7 +55,7 @@ export function boxJob(box: Element, value: string): Job {
 
 export function selectJob(select: HTMLSelectElement, value: string): Job {
   const values = (options: Iterable<HTMLOptionElement>) => String([...options].map((one) => one.value).sort());
-  const wanted = values(choose(select, value));
+  const wanted = values(selectOnly(select, optionsNamed(select, value)));
   const check = (now: Element): Check => ({
     verdict: values((now as HTMLSelectElement).selectedOptions) === wanted ? "exact" : "wrong",
     value: shownValue(currentValue(now) ?? ""),
@@ -104,7 +104,7 @@ const inPunycode = (address: string) =>
 const asHeld = (field: TextField, text: string) =>
   field instanceof HTMLInputElement ? text.replace(/\n+$/, "").replaceAll("\n", " ") : text;
 
-function choose(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
+export function optionsNamed(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
   const options = [...select.options];
   const find = (wanted: string) => {
     const text = squash(wanted).toLowerCase();
@@ -142,7 +142,7 @@ function choose(select: HTMLSelectElement, value: string): HTMLOptionElement[] {
       options.length > MAX_LISTED ? phrase("select_has_more_options", { said }) : said,
     );
   }
-  return selectOnly(select, chosen as HTMLOptionElement[]);
+  return chosen as HTMLOptionElement[];
 }
 
 export function selectOnly(select: HTMLSelectElement, chosen: HTMLOptionElement[]): HTMLOptionElement[] {

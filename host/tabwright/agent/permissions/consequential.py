@@ -113,7 +113,7 @@ class Presses:
         name = plan.elements[-1].name if plan.elements else ""
         made = self._made or Press(Trigger(Review(name), page), place(page).site, None)
         if isinstance(hold, HeldDeletion):
-            review = replace(made.trigger.review, request=f"DELETE {hold.url}")
+            review = replace(made.trigger.review, request=f"{hold.method} {hold.url}")
             return Press(replace(made.trigger, review=review), made.site, "deletes")
         review = replace(made.trigger.review, question=hold.text)
         site = place(hold.page).site if place(hold.page).host else made.site

@@ -9,7 +9,7 @@ from tabwright.agent.receipts.answers import answer_to, is_led_to_login
 from tabwright.agent.receipts.items import Change, changed_field, new_id
 from tabwright.agent.steps import own_requests, traits_of, writes_of
 from tabwright.bridge.protocol.tabs import Tab
-from tabwright.consequences.judging import GRAVE, consequence_of
+from tabwright.consequences.judging import GRAVE, consequence_of, consequence_of_name
 from tabwright.events import ChangedField, Outcome
 from tabwright.phrases import Phrase, joined, phrase
 from tabwright.store.descriptor import ElementDescriptor
@@ -21,6 +21,7 @@ from tabwright.tools.summaries import short, target_words
 
 FIELD_ROLES = {"textbox", "combobox", "listbox", "option", "checkbox", "radio", "switch", "slider", "spinbutton"}
 MAX_OPENERS = 8
+MAX_ADDRESS_CHARS = 200
 CREATED = 201
 
 
@@ -34,6 +35,7 @@ class _Form:
     has_secret: bool = False
     has_sent: bool = False  # its item stays on the receipt when the page is left
     is_listed: bool = False
+    awaits_confirmation: bool = False  # its last press was consequential, and only brought up a question
 
 
 class Forms:
@@ -54,7 +56,9 @@ class Forms:
         form.has_secret |= any(target.secret for target in step.target or ())
         has_loaded = page is not None and any(sent.is_page for sent in page.requests)
         presses = traits_of(step.tool).presses(step.arguments)
-        is_consequential = plan.trigger is not None and consequence_of(plan.trigger) in GRAVE
+        is_consequential = _is_consequential(step, plan) or (form.awaits_confirmation and bool(writes_of(step)))
+        if presses:
+            form.awaits_confirmation = is_consequential and not writes_of(step) and not step.outcome.error
         is_unseen = page is None and presses and step.outcome.took_effect != "no"  # as when its page didn't answer
         if writes_of(step) or is_unseen or (is_consequential and _may_have_acted(step)):
             if page:
@@ -148,6 +152,12 @@ def stopped_press(tab: Tab, targets: list[ElementDescriptor]) -> Change:
     return Change(new_id(), "sent", place(tab.url).site, joined(did, phrase("receipt_stopped")), outcome="unknown")
 
 
+def acting_address(url: str) -> Change:
+    """One that pays, deletes or sends when it is loaded."""
+    said = joined(phrase("receipt_opened", url=short(url, MAX_ADDRESS_CHARS)), phrase("receipt_final"))
+    return Change(new_id(), "sent", place(url).site, said, outcome="unknown")
+
+
 def label_of(edit: FieldEdit) -> str:
     label = edit.field.name.rstrip(":：* ") or edit.field.markup or edit.field.role
     row = next((cell for cell in edit.field.row if cell != edit.field.name), "")
@@ -159,6 +169,13 @@ def _key(edit: FieldEdit) -> tuple[str, ...]:
     described = edit.field
     label = () if described.markup and not edit.is_choice else (described.name, described.context)
     return (described.role, described.markup, *label, *described.row)
+
+
+def _is_consequential(step: Step, plan: Plan) -> bool:
+    """The guard tells what it judged at the press. Where it judges none, the plan has foreseen that."""
+    accepted = (dialog.text for dialog in step.outcome.dialogs if dialog.is_question and dialog.outcome != "dismissed")
+    kinds = [*(grant.kind for grant in step.outcome.consequential), *map(consequence_of_name, accepted)]
+    return any(kind in GRAVE for kind in [*kinds, plan.trigger and consequence_of(plan.trigger)])
 
 
 def _may_have_acted(step: Step) -> bool:

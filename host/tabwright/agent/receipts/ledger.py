@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tabwright.agent.receipts.files import WrittenFiles, command_change
-from tabwright.agent.receipts.forms import Forms, stopped_press
+from tabwright.agent.receipts.forms import Forms, acting_address, stopped_press
 from tabwright.agent.receipts.items import Change, new_id, receipt_of
 from tabwright.agent.receipts.tabs import RunTabs
 from tabwright.agent.steps import activates, traits_of
@@ -100,7 +100,9 @@ class Ledger:
             url_after = told
         if traits_of(step.tool).closes_tab and not result.error:
             url_after = None
-        if plan.tab:
+        if step.outcome.consequential and not plan.elements and plan.loads:
+            self._keep([acting_address(plan.loads[0].url)])
+        elif plan.tab:
             self._keep(self._forms.follow(step, plan, url_after))
         # A picture that gets a name of its own replaces nothing, and is how a model looks at a page.
         is_glance = traits_of(step.tool).is_picture and plan.effect is Effect.READS

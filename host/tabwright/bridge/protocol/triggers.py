@@ -14,12 +14,14 @@ class Trigger(Struct, frozen=True):
 
     review: Review
     page: str  # the address of its frame
-    kind: Literal["button", "link", "field", "other"] = "other"
+    kind: Literal["button", "link", "field", "choice", "other"] = "other"
     names: list[str] = []  # its text, and its label or tooltip
     method: str = ""  # with `address`, the request that its markup names
     address: str = ""
     identifiers: list[str] = []
-    choices: list[str] = []  # what was chosen in its form's lists
+    hints: list[str] = []  # a button's id, classes and handlers, which tell less than its identifiers
+    choices: list[str] = []  # what was chosen in its form's lists, and the boxes that were ticked
+    neighbours: list[str] = []  # for Enter in a message box, the names of the buttons beside it
     dialog: Literal["plain", "alert"] | None = None  # the one that it is in
     has_open_dialog: bool = False  # its page has
     is_search: bool = False
@@ -63,8 +65,9 @@ class HeldQuestion(Struct, tag_field="held", tag="question"):
 
 
 class HeldDeletion(Struct, tag_field="held", tag="deletion"):
-    """A request with the method DELETE."""
+    """A request with the method DELETE, or a POST to an address that says the same."""
 
+    method: str
     url: str
 
 
