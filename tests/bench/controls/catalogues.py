@@ -61,16 +61,15 @@ def _translated(by_language):
     return {language: texts if language == "en" else texts - english for language, texts in by_language.items()}
 
 
-def control_keys(folder):
-    """The first text of each button and link."""
-    keys = set()
+def controls_in(folder):
+    """Each button and link: the key of its first text, its template up to there, and its own markup."""
     for ending in ("html", "tmpl", "wox"):
         for template in folder.rglob(f"*.{ending}"):
-            for control in CONTROL.finditer(template.read_text(errors="replace") if template.is_file() else ""):
+            text = template.read_text(errors="replace") if template.is_file() else ""
+            for control in CONTROL.finditer(text):
                 inner = control[0].partition(">")[2]
                 if found := TRANSLATED.search(inner) or TRANSLATED.search(control[0]):
-                    keys.add(" ".join((found[2] or found[3]).split()))
-    return keys
+                    yield " ".join((found[2] or found[3]).split()), text[: control.start()], control[0]
 
 
 def _gettext(folder):
