@@ -2,7 +2,7 @@
 
 import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
-import type { ElementDescriptor, Spot } from "../protocol";
+import type { ElementDescriptor, Spot, Trigger } from "../protocol";
 import { perform } from "./actions";
 import { activity, watch } from "./activity";
 import { VALUE_ROLE } from "./choosing";
@@ -38,7 +38,7 @@ import { annotationOf, controlSelector, noteAction } from "./stamps";
 import { tableApi } from "./table/api";
 import { hasStarted, ownTimer } from "./timers";
 import { buildTree } from "./tree";
-import { triggerApi } from "./trigger";
+import { pressing, triggerApi } from "./trigger";
 import { uploadApi } from "./upload";
 import { valuesLike } from "./values";
 import { keepTree, state, words } from "./words";
@@ -231,6 +231,12 @@ export const api = {
     if (!select) return point;
     selectOnly(select, [element as HTMLOptionElement]);
     return null;
+  },
+
+  /** With what a click there would press, since each call into a page costs some milliseconds. */
+  aimPress(handle: number, andArm: boolean, at: Spot | null, isJudged: boolean): [Point | null, Trigger | null] {
+    const point = api.aim(handle, true, andArm, at);
+    return [point, point && isJudged ? pressing(elementAt(point.x, point.y), []) : null];
   },
 
   /** Swallows trusted input that would land elsewhere, because the page moved. `missed` tells if it did. */

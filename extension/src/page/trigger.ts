@@ -33,8 +33,6 @@ const MAX_HINTS = 12;
 const CONFIRM_CALL = /\bconfirm\(\s*(["'`])((?:\\.|(?!\1).)*)\1\s*\)/;
 
 export const triggerApi = {
-  triggerAt: (point: Point) => pressing(elementAt(point.x, point.y), []),
-
   triggerOfKey: (key: Key) => keying(focused(), key, []),
 
   /** A drag that ends on the control where it began is a click. Any other drops something there. */

@@ -12,8 +12,6 @@ VERBS: dict[Consequence, re.Pattern[str]] = {
     "sends": re.compile(r"\b(send|sendmail|resend|paper ?plane)\b|^(publish|invite)$"),
     "shares": re.compile(r"\b(grant|revoke)\b|^(ban|authorize)$"),
 }
-# How style sheets mark a button that takes something away.
-DANGER = re.compile(r"\b(danger|destructive|negative|red|remove|warn)\b")
 # Parameters that name what a request does.
 ACTION = re.compile(r"_?(action\d?|act|do|op|cmd|task|method)", re.IGNORECASE)
 # A token against forged requests is needed only by a request that changes something.
@@ -25,15 +23,11 @@ SHORTEST_TOKEN = 6
 
 def named_by(identifiers: Iterable[str]) -> Consequence | None:
     for identifier in identifiers:
-        words = _words_in(identifier)
+        words = " ".join(re.findall(r"[a-z]+|🗑", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier).lower()))
         for consequence, verb in VERBS.items():
             if verb.search(words):
                 return consequence
     return None
-
-
-def marks_danger(identifiers: Iterable[str]) -> bool:
-    return any(DANGER.search(_words_in(identifier)) for identifier in identifiers)
 
 
 def actions_among(parameters: Iterable[tuple[str, str]]) -> list[str]:
@@ -72,10 +66,6 @@ def acts_when_loaded(url: str) -> bool:
 def first_segment(url: str) -> str:
     """The part of a path that the rows of a table share."""
     return re.sub(r"\d+", "", "".join(_parts(url)[0][:1]))
-
-
-def _words_in(identifier: str) -> str:
-    return " ".join(re.findall(r"[a-z]+|🗑", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", identifier).lower()))
 
 
 def _last_word(segments: list[str]) -> list[str]:

@@ -4,12 +4,11 @@ import re
 
 from tabwright.bridge.protocol.triggers import Trigger
 from tabwright.consequences import addresses
-from tabwright.consequences.names import Meaning, meaning_of, scores_of, words_of
+from tabwright.consequences.names import Meaning, meaning_of, words_of
 from tabwright.events import Consequence
 
 GRAVE: tuple[Consequence, ...] = ("pays", "deletes", "sends", "shares")
 MAX_LINK_WORDS = 5  # a longer link is a title
-NEARLY = -0.5  # a score; chosen on the tuning applications
 _QUOTED = re.compile(r"[\"“„«「『‘].*?[\"”“»」』’]")
 _QUESTION_MARK = re.compile("[?？؟]")
 
@@ -30,7 +29,8 @@ def consequence_of(trigger: Trigger) -> Consequence | None:
         return named
     if found := addresses.named_by([*trigger.identifiers, *addresses.actions_among(hidden)]) or _by_address(trigger):
         return found
-    if hinted := _by_hints(trigger):
+    hinted = addresses.named_by(trigger.hints)
+    if hinted and (hinted != "sends" or trigger.has_message or trigger.method == "POST"):  # scripts send statistics too
         return hinted
     if any("deletes" in (meaning_of(choice), addresses.named_by([choice])) for choice in trigger.choices):
         return "deletes"
@@ -85,16 +85,6 @@ def _by_address(trigger: Trigger) -> Consequence | None:
     if trigger.method == "GET":
         return addresses.consequence_of_loading(trigger.address)
     return addresses.consequence_of_posting(trigger.address)
-
-
-def _by_hints(trigger: Trigger) -> Consequence | None:
-    """Scripts also "send" statistics, and red is for Stop too. So most hints only settle a name that nearly asks."""
-    if (named := addresses.named_by(trigger.hints)) == "deletes":
-        return named
-    hinted: list[Consequence] = [named] if named else []
-    hinted += ["deletes", "shares"] if addresses.marks_danger(trigger.hints) else []
-    near = (meant for meant in hinted for name in trigger.names if scores_of(name).get(meant, NEARLY) > NEARLY)
-    return next(near, None)
 
 
 def _as_answer(trigger: Trigger, meanings: set[Meaning | None]) -> Consequence | None:

@@ -24,19 +24,14 @@ _ROW = struct.Struct(f"{len(MEANINGS)}b")
 
 
 def meaning_of(name: str) -> Meaning | None:
-    scores = scores_of(name)
-    return max(MEANINGS, key=scores.__getitem__) if scores and max(scores.values()) > 0 else None
-
-
-def scores_of(name: str) -> dict[str, float]:
-    """Above 0, the name is taken to have that meaning."""
     if not (found := features(name)):
-        return {}
+        return None
     weights = _weights()
     rows = [_ROW.unpack_from(weights, bucket * _ROW.size) for bucket in found]
     biases = _ROW.unpack_from(weights, BUCKETS * _ROW.size)
     scores = [sum(column) / len(found) ** 0.5 + bias for *column, bias in zip(*rows, biases, strict=True)]
-    return dict(zip(MEANINGS, scores, strict=True))
+    best = max(scores)
+    return MEANINGS[scores.index(best)] if best > 0 else None
 
 
 def words_of(name: str) -> list[str]:

@@ -7,7 +7,7 @@ import { type Key, keyOf, mayPress, parseKey, usesClipboard } from "../../page/k
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
-import type { Click, Drag, Follow, Spot, Target, Travel, Wait } from "../../protocol";
+import type { Click, Drag, Follow, Spot, Target, Travel, Trigger, Wait } from "../../protocol";
 import { adoptTab } from "../downloads/causes";
 import { isFormsAnswer } from "./form-answers";
 import type { Frame } from "./frame";
@@ -44,13 +44,15 @@ export class Input {
     return this.page.patiently(async () => {
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
       const isDirect = this.isTrusted && button === "left" && !this.frame.id;
+      const holder = button === "right" ? undefined : this.page.tab.holder;
       let point: Point | null;
+      let trigger: Trigger | null;
       do {
-        point = await this.frame.call("aim", handle, true, isDirect, at);
+        [point, trigger] = await this.frame.call("aimPress", handle, isDirect, at, holder !== undefined);
         if (!point) return;
-      } while (button !== "right" && !(await this.isCleared("triggerAt", point)));
+      } while (holder && !(await holder.clears(trigger)));
       // One approval is for one payment, and a button acts at each click of a double click.
-      const clicks = this.page.tab.holder?.allowsOneClick ? 1 : count;
+      const clicks = holder?.allowsOneClick ? 1 : count;
       const onScreen = button === "left" && (await this.onScreen(point));
       if (onScreen && !isDirect) await this.frame.call("arm", handle);
       await this.checkBeforeInput(point, Boolean(at && !onScreen));
@@ -205,7 +207,7 @@ export class Input {
   }
 
   /** Whether the host lets this press be made now. If it has asked the user, the press is to be aimed again. */
-  private async isCleared<M extends "triggerAt" | "triggerOfKey" | "triggerOfDrag" | "triggerOfChoice">(
+  private async isCleared<M extends "triggerOfKey" | "triggerOfDrag" | "triggerOfChoice">(
     method: M,
     ...inputs: Parameters<PageApi[M]>
   ): Promise<boolean> {
