@@ -216,9 +216,13 @@ class _Answer:
                 return doubt(phrase("page_says_otherwise"), _short(new[:FEW_LINES]))
             if expected not in check.rows or not names_in(expected):  # an entered row's figures are its own
                 figures += [replace(pair, line=number) for pair in found]
+        # A list's only entry was read line by line. Among several it is a record, and its lines are cells.
+        cells = [Line(cell) for line in self._lines if line.kind == "record" for cell in line.text.split(" | ")]
         for number, expected in enumerate(check.may_say, len(required) + 1):
-            if ANY not in expected and not check.allows_other_words:
-                figures += [replace(pair, line=number) for pair in self._find(expected, self._lines) or ()]
+            if ANY not in expected and not check.allows_other_words and self._find(expected, self._lines) is not None:
+                is_remarked = self._find(expected, others) is not None
+                found = self._find(expected, self._lines if is_remarked else [*self._lines, *cells])
+                figures += [replace(pair, line=number) for pair in found or ()]
         if not relate_alike(figures):
             return doubt(phrase("figures_relate_otherwise"))
         if any(self._find(expected, self._page.gone) is None for expected in check.removes):

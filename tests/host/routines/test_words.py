@@ -97,6 +97,16 @@ def test_a_count_that_equalled_an_input_by_chance_may_change(count, accepted):
     assert (judge_page(page("Grace", count), StepExpectation(expect, True, GIVEN, RECORDED)) is None) == accepted
 
 
+@pytest.mark.parametrize(("kind", "accepted"), [("control", True), ("text", False)])
+def test_a_lists_only_entry_may_become_one_of_several_records(kind, accepted):
+    def page(name, *lines):
+        return PageOutcome("https://shop.example/", fresh=[Line(f"{name} was added.", mark="message"), *lines])
+
+    expect = Expect(commits=True, checks=[proposed(page("Ada", Line("0 open")), Particulars(RECORDED))])
+    now = page("Grace", Line("3 open", kind), Line("Grace | 0 open", "record"))
+    assert (judge_page(now, StepExpectation(expect, True, GIVEN, RECORDED)) is None) == accepted
+
+
 @pytest.mark.parametrize(
     ("recorded", "now", "ceiling", "higher"),
     [
