@@ -111,7 +111,7 @@ export const TOOL_CARDS = new Map<string, Card>([
   ["install_skill_packages",{"icon":"code","subject":["skill"],"typed":null,"file":null,"urls":null,"has_steps":false}],
 ]);
 export interface HostCalls {
-  "chat.answer": { call: { conversation: string; id: string; answer: string }; reply: null };
+  "chat.answer": { call: { conversation: string; id: string; answer: string; corrections?: Array<Correction> }; reply: null };
   "chat.ask_in_browser": { call: { client: string; question: Question | Approval }; reply: string };
   "chat.follow": { call: { conversation: string }; reply: null };
   "chat.list_waiting": { call: Record<never, never>; reply: Array<ConversationSummary> };
@@ -206,10 +206,13 @@ export interface BrowserCalls {
   "page.begin": { call: { page: Checked }; reply: null };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };
+  "page.describe_value": { call: { page: Checked; selector: string }; reply: WatchedValue };
   "page.fetch": { call: { page: Checked; url: string; max_bytes: number }; reply: Response };
+  "page.figures": { call: { page: Checked }; reply: Array<Figure> };
   "page.find": { call: { page: Checked; descriptor: ElementDescriptor; is_patient: boolean }; reply: string };
   "page.foresee": { call: { page: Checked; target: Target; gesture: Gesture; typed: Array<TypedValue> }; reply: Trigger | null };
   "page.frames": { call: { tab_id: number | null }; reply: Frames };
+  "page.glance": { call: { page: Checked }; reply: Glance };
   "page.hold": { call: { id: string; clearance: "approved" | "asked" | "harmless" | "refused" | null }; reply: HeldPress | HeldQuestion | HeldDeletion | null };
   "page.log": { call: { page: Checked; kind: "console" | "network" }; reply: Log };
   "page.outcome": { call: { page: Checked; since: number; reads_again: boolean }; reply: PageOutcome };
@@ -309,14 +312,15 @@ export interface Approval {
   tool: string;
   detail: string;
   concerns: Array<Concern>;
-  choices: Array<"always" | "conversation" | "deny" | "once" | "opened_tabs" | "script">;
-  suggested?: "always" | "conversation" | "deny" | "once" | "opened_tabs" | "script";
+  choices: Array<"always" | "conversation" | "deny" | "fill" | "once" | "opened_tabs" | "script">;
+  suggested?: "always" | "conversation" | "deny" | "fill" | "once" | "opened_tabs" | "script";
   lasts_for_script?: boolean;
   review?: Review | null;
   summary?: string;
   table?: TablePreview | null;
   proposal?: Proposal | null;
   upcoming?: Array<ReviewField>;
+  corrections?: Record<string, string>;
 }
 export interface Arrived {
   id: number;
@@ -419,7 +423,7 @@ export interface CommandTried {
   warnings: Array<Phrase>;
 }
 export interface Concern {
-  kind: "act" | "amount" | "command" | "consequential" | "keep_routine" | "local" | "question" | "remember" | "routine" | "schedule" | "scope" | "script" | "secret" | "send";
+  kind: "act" | "amount" | "command" | "consequential" | "form" | "inputs" | "keep_routine" | "local" | "question" | "remember" | "routine" | "schedule" | "scope" | "script" | "secret" | "send" | "tabs";
   subject: string;
   sources?: Array<string>;
   unsandboxed?: "apparmor" | "broken" | "missing" | "system" | null;
@@ -429,10 +433,12 @@ export interface Concern {
 export interface Control {
   selector: string;
   role: string;
-  written: string;
   tag: string;
   type: string;
   name: string;
+  before: string;
+  after: string;
+  context: string;
   placeholder: string;
   markup_name: string;
   value: string;
@@ -460,6 +466,10 @@ export interface ConversationView {
   events: Array<UserSaid | Steering | Resumed | Text | Thinking | Retracted | ToolCalled | ToolOutput | ToolFinished | SubAgentEvent | Usage | Status | Notice | Citation | Question | Approval | Answered | TasksChanged | Paused | Receipt | Failed | Done>;
   versions: Record<string, Array<string>>;
   sequence: number;
+}
+export interface Correction {
+  place: number;
+  value: string;
 }
 export interface CustomTool {
   type: "command" | "wasm";
@@ -598,6 +608,11 @@ export interface FieldEdit {
   is_choice?: boolean;
   shows_record?: boolean;
 }
+export interface Figure {
+  selector: string;
+  text: string;
+  context: string;
+}
 export interface FilePiece {
   size: number;
   revision: number;
@@ -649,6 +664,12 @@ export interface Gesture {
   key: string | null;
   at: Spot | null;
   dragged: number | null;
+}
+export interface Glance {
+  fields: number;
+  rows: number;
+  prose_chars: number;
+  selection: string;
 }
 export interface GoogleSettings {
   base_url: string | null;
@@ -1028,6 +1049,10 @@ export interface ReviewField {
   value: string;
   is_typed?: boolean;
   is_hidden?: boolean;
+  editor?: "box" | "choice" | "date" | "lines" | "text" | "time" | null;
+  options?: Array<string>;
+  group?: string;
+  is_required?: boolean;
 }
 export interface Routine {
   version: 3;
@@ -1469,6 +1494,10 @@ export interface WasmSettings {
   timeout_secs: number;
   max_memory_mb: number;
   capabilities: WasmCapabilities;
+}
+export interface WatchedValue {
+  descriptor: ElementDescriptor;
+  text: string;
 }
 export interface WrittenFile {
   path: string;

@@ -137,7 +137,8 @@ class Question(BaseEvent, tag="question"):
     phrase: Phrase | None = None  # if the host asks, and not a model
 
 
-Choice = Literal["deny", "once", "script", "conversation", "opened_tabs", "always"]
+# `fill` has a form filled in, and not sent.
+Choice = Literal["deny", "once", "fill", "script", "conversation", "opened_tabs", "always"]
 # `shares` changes who has access. `confirms` is for a page that asks "Are you sure?" about something else.
 Consequence = Literal["pays", "deletes", "sends", "shares", "confirms"]
 # No sandbox on this system; bubblewrap not installed; stopped by AppArmor; failing otherwise.
@@ -162,6 +163,9 @@ class Concern(Struct):
         "routine",
         "amount",
         "question",
+        "form",
+        "tabs",
+        "inputs",
     ]
     subject: str  # a site, or for `command` the tool's name
     sources: list[str] = []  # for `send`: where the private content came from
@@ -175,6 +179,10 @@ class ReviewField(Struct, frozen=True, omit_defaults=True):
     value: str  # masked if it is a secret
     is_typed: bool = False  # the field doesn't hold it yet: the call will type it
     is_hidden: bool = False
+    editor: Literal["text", "lines", "choice", "box", "date", "time"] | None = None  # if the user can correct it
+    options: list[str] = []  # of a choice. A box holds "true" or "false".
+    group: str = ""  # the title above a box
+    is_required: bool = False
 
 
 class Review(Struct, frozen=True):
@@ -220,6 +228,7 @@ class Approval(BaseEvent, tag="approval"):
     table: TablePreview | None = None  # the one that the script has read
     proposal: Proposal | None = None
     upcoming: list[ReviewField] = []  # what the script will enter first, on a page that is not open yet
+    corrections: dict[int, str] = {}  # once it is answered: the user's own values, by their place in the review
 
 
 class Answered(BaseEvent, tag="answered"):

@@ -72,7 +72,7 @@ def test_a_form(browser, site, app, show, downloaded):
     site.add("/booked", "<title>Booked</title><h1>Thank you</h1><p>Your crossing is booked.")
     show(url=site.add("/book", FORM), active=True)
     message = "Book me a return for 3 March 2027, with my bicycle. I'm Ada King, ada@example.org"
-    _, events = converse(browser, app, "Book a crossing", message, approve="In this chat")
+    _, events = converse(browser, app, "Book a crossing", message, approve="Fill in and send")
     expected = {
         "name": "Ada King",
         "email": "ada@example.org",

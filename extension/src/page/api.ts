@@ -17,6 +17,7 @@ import { selectOnly } from "./fields/native";
 import { heldValue, typingApi } from "./fields/typing";
 import { fingerprintOf } from "./fingerprint";
 import { destinationsOf, isNearSecret, maySubmit } from "./forms";
+import { glanceApi } from "./glance";
 import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
 import { namedOnHover } from "./hover";
 import { hasMarkup, identityOf, namesakesAmong, regionOf } from "./identity";
@@ -80,6 +81,7 @@ export const api = {
   ...uploadApi,
   ...tableApi,
   ...triggerApi,
+  ...glanceApi,
   activity,
   offers,
   changeOfLook,

@@ -189,7 +189,7 @@ export function render(root: Box, extras: Extras): Rendered {
     result.controls.push(target);
     const annotated = (words: string, text = "") => {
       const written = words + states.join("");
-      if (extras.listing) result.listing.push(listed(element, selector, role, text, written));
+      if (extras.listing) result.listing.push(listed(element, selector, role, text));
       return `${written} ${annotation(selector)}`;
     };
     if (isCodeEditor(element) || (role === "textbox" && isEditable(element))) return editor(element, annotated);
@@ -250,8 +250,8 @@ export function render(root: Box, extras: Extras): Rendered {
     const masked = (line: string) => line.replace(/"(?:[^"\\]|\\.)*"/g, (text) => text.replaceAll(secret, "…"));
     result.lines = result.lines.map((line) => (line.includes(secret) ? masked(line) : line));
     for (const one of result.listing) {
-      one.written = masked(one.written);
-      one.value = one.value.replaceAll(secret, "…");
+      for (const part of ["value", "before", "after", "context"] as const)
+        one[part] = one[part].replaceAll(secret, "…");
     }
   }
   return result;

@@ -53,6 +53,15 @@ export function valuesLike(wanted: ElementDescriptor): Candidate[] {
   return [{ ...asAsked, selector, actionKey: selector, isPageTitle: false, isInRow: false, isKnownByMarkup: false }];
 }
 
+/** A price's sign or its cents may be in an element of their own. */
+export function wholeValueAround(hit: Element): Element {
+  const isPart = (inner: Element) => {
+    const around = squash(inner.parentElement?.textContent);
+    return getComputedStyle(inner).display.startsWith("inline") && !/\p{L}{4}|\d\s+\D*\d/u.test(around);
+  };
+  return ancestry(hit).find((outer) => !isPart(outer)) ?? hit;
+}
+
 function siblingsAfter(element: Element): Element[] {
   const all = [...(element.parentElement?.children ?? [])];
   return all.slice(all.indexOf(element) + 1).filter((other) => squash(other.textContent) && isShown(other));
@@ -114,7 +123,7 @@ function labelOf(element: Element): string {
   return short(own ?? (/[:：]$/.test(before) ? before : ""));
 }
 
-function wordsBefore(element: Element): string {
+export function wordsBefore(element: Element): string {
   for (const outer of ancestry(element).take(PATH_DEPTH)) {
     for (let node = outer.previousSibling; node; node = node.previousSibling) {
       const isSeen = node instanceof Text || (node instanceof Element && isShown(node));

@@ -2,31 +2,39 @@
 import { signal } from "@preact/signals";
 import { Hand, MessageCircleQuestion, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-preact";
 import { askHost } from "../bridge/client";
-import type { Approval, Concern, Question } from "../protocol";
+import type { Approval, Concern, Correction, Question } from "../protocol";
 import { Button, CodeBlock, hasText, phraseText, t, toastError } from "../ui";
 import { concernInWords, sourceInWords } from "../ui/grants";
 import { begunAnswer, changeAnswer, wholeAnswer } from "./answers";
 import { answeredByDraft, isDraftEmpty, send } from "./draft";
+import { DraftCard } from "./draft-card";
 import { ProposalCard } from "./proposal";
 import { Fields, ReviewCard, revealed, TableCard } from "./review";
 import type { AskingItem } from "./timeline";
 
 type Reply = (answer: string) => void;
 
+const TOLD_BY_A_DRAFT = ["form", "inputs", "act", "routine"];
 const DOUBLE_CLICK_MS = 500;
 
 /** Right after an answer, since the next card may slide under the pointer before a double click's second half. */
 const isPaused = signal(false);
 
 export function Asking({ item: { event, closed }, conversation }: { item: AskingItem; conversation: string }) {
-  function reply(answer: string): void {
+  function reply(answer: string, corrections: Correction[] = []): void {
     isPaused.value = true;
     setTimeout(() => (isPaused.value = false), DOUBLE_CLICK_MS);
-    askHost("chat.answer", { conversation, id: event.id, answer }).catch(toastError);
+    askHost("chat.answer", { conversation, id: event.id, answer, corrections }).catch(toastError);
   }
   if (closed.value) return <Closed event={event} answer={closed.value.answer} />;
   if (event.type === "approval" && event.proposal)
     return <ProposalCard proposal={event.proposal} isPaused={isPaused.value} reply={reply} />;
+  if (event.type === "approval" && event.review && isDraft(event)) {
+    const warnings = event.concerns.filter(({ kind }) => !TOLD_BY_A_DRAFT.includes(kind)).map(worded);
+    return (
+      <DraftCard approval={event} review={event.review} warnings={warnings} isPaused={isPaused.value} reply={reply} />
+    );
+  }
   if (event.type === "question" && typeof event.tab_id === "number")
     return <HandOverCard question={event} tabId={event.tab_id} reply={reply} />;
   return event.type === "approval" ? (
@@ -35,6 +43,10 @@ export function Asking({ item: { event, closed }, conversation }: { item: Asking
     <QuestionCard question={event} reply={reply} />
   );
 }
+
+/** A form that changed after its card comes again as an ordinary approval, which has no `fill`. */
+const isDraft = ({ concerns: [first], choices }: Approval) =>
+  choices.includes("fill") || first?.kind === "tabs" || first?.kind === "inputs";
 
 const worded = ({ kind, subject, sources = [], consequence }: Concern) =>
   consequence
@@ -190,8 +202,10 @@ function inWords(answer: string | null, event: Question | Approval): string {
   }
 }
 
-function asked({ concerns, review }: Approval): string {
-  return [...concerns.map(worded), review?.control, review?.context?.split(" · ")[0]].filter(Boolean).join(" · ");
+function asked(approval: Approval): string {
+  const { concerns, review } = approval;
+  const told = isDraft(approval) ? concerns.slice(0, 1) : concerns;
+  return [...told.map(worded), review?.control, review?.context?.split(" · ")[0]].filter(Boolean).join(" · ");
 }
 
 function Closed({ event, answer }: { event: Question | Approval; answer: string | null }) {

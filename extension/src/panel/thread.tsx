@@ -9,6 +9,7 @@ import type { Steps } from "./folding";
 import { Markdown } from "./markdown";
 import { Ending, SubAgentEnding, Thinking, turning, UserMessage } from "./messages";
 import { SummaryModelOffer } from "./model-offer";
+import { OtherWays } from "./other-ways";
 import { ReceiptCard } from "./receipt";
 import { lastRunOf, mayBeMended, ShowMe } from "./routines/show-me";
 import type { Item, Timeline } from "./timeline";
@@ -72,6 +73,8 @@ function ItemView({ item, chat, timeline, isLast }: { item: Item; chat: Chat; ti
     case "thinking":
       return <Thinking text={item.text} />;
     case "notice":
+      if (item.event.phrase?.code === "guided_other_ways") return <OtherWays text={eventText(item.event)} />;
+      if (item.event.phrase?.code === "guided_point_at_it") return <OtherWays text={eventText(item.event)} isWatch />;
       // How a routine's run ended is its answer.
       return <p class={item.event.phrase?.code === "run_ending" ? "notice" : "notice hint"}>{eventText(item.event)}</p>;
     case "citation":

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -86,7 +86,7 @@ class Agent:
 
         async def run(call: ToolCall) -> ToolResult:
             result, steps[call.id] = await self.call(call, arguments[call.id], guards[call.id])
-            return result
+            return replace(result, outcome=steps[call.id].outcome)
 
         def finish(call: ToolCall, result: ToolResult) -> None:
             results[call.id] = result

@@ -35,6 +35,7 @@ DASH = "–"
 CHOICES = {
     "deny": "Denied",
     "once": "Allowed once",
+    "fill": "Filled in, and not sent",
     "script": "Allowed for this script",
     "conversation": "Allowed in this chat",
     "opened_tabs": "Allowed for any tab that it opens in this chat",

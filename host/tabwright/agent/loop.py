@@ -76,7 +76,7 @@ class FreeLoop:
         tools = await agent.toolbox.enabled(agent.role)
         offer = Offer.of(tools, await agent.toolbox.specs(tools), reads_only=agent.guard.reads_only)
         agent.caller.tool_names = list(tools)
-        agent.caller.lists_controls = False
+        agent.caller.wants_data = False
         agent.caller.is_model, agent.caller.sees_images = True, self.info.sees_images
         agent.max_result_length = int(self.info.context_tokens * RESULT_CHARS_PER_WINDOW_TOKEN)
         extras = [

@@ -1,7 +1,7 @@
 """The questions and approvals that wait for the user."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from typing import cast
 
 from tabwright.errors import TabwrightError
@@ -47,10 +47,23 @@ class Questions:
     async def approve(self, approval: Approval) -> Choice:
         return cast(Choice, await self.ask(approval))
 
-    def answer(self, question_id: str, answer: str) -> None:
+    def answer(self, question_id: str, answer: str, corrections: Mapping[int, str] | None = None) -> None:
         question, future = self.open.get(question_id, (None, None))
         if future is None or future.done():
             raise TabwrightError("not_found", phrase("question_closed"))
         if isinstance(question, Approval) and answer not in question.choices:
             raise TabwrightError("invalid_arguments", phrase("answer_not_offered", choices=", ".join(question.choices)))
+        if corrections:
+            if not isinstance(question, Approval) or not all(_may_be(question, *pair) for pair in corrections.items()):
+                raise TabwrightError("invalid_arguments", phrase("correction_not_offered"))
+            question.corrections = dict(corrections)
         future.set_result(answer)
+
+
+def _may_be(approval: Approval, place: int, value: str) -> bool:
+    fields = approval.review.fields if approval.review else []
+    if not 0 <= place < len(fields):
+        return False
+    if fields[place].editor == "choice":
+        return value in fields[place].options
+    return value in ("true", "false") if fields[place].editor == "box" else fields[place].editor is not None

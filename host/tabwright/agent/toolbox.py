@@ -12,12 +12,14 @@ from tabwright.phrases import Phrase, phrase
 from tabwright.plugins.catalog import Plugins
 from tabwright.plugins.skill_tools import SKILL_TOOLS
 from tabwright.store.settings import Settings
+from tabwright.tools import limits
 from tabwright.tools.context import Caller, Context
 from tabwright.tools.definition import Tool, Users
 from tabwright.tools.guard import Guard
+from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.runner import run_call
-from tabwright.tools.schema import parameters
+from tabwright.tools.schema import parameters, read_arguments
 from tabwright.tools.services import Services
 
 
@@ -95,6 +97,13 @@ class Toolbox:
             self._services, caller, guard, name, call_id, outer=outer, run=self.call, definitions=definitions
         )
         return await run_call(tool, arguments, context, lambda: self._require_enabled(name))
+
+    async def plan(self, name: str, arguments: Any, caller: Caller, guard: Guard) -> Plan:
+        """What the call would touch. Nothing runs, and the guard has not judged it."""
+        tool = await self._find(name, caller)
+        context = Context(limits.while_preparing(self._services), caller, guard, name)
+        async with context.time_limit(tool.timeout_secs):
+            return await tool.prepare(read_arguments(tool, arguments), context)
 
     async def _specs_for(self, caller: Caller) -> list[ToolSpec]:
         return await self.specs({name: tool for name, tool in (await self.all()).items() if name in caller.tool_names})

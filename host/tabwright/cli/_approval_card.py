@@ -4,6 +4,7 @@ from tabwright.events import Approval, Review, ReviewField, TablePreview
 
 CHOICES = {
     "once": ("y", "yes, once"),
+    "fill": ("f", "only fill it in"),
     "script": ("s", "for this script"),
     "conversation": ("c", "for this conversation"),
     "opened_tabs": ("t", "any tab that you open in this conversation"),
@@ -36,22 +37,34 @@ def choices_line(approval: Approval) -> str:
         for choice in ("script", "conversation", "always"):
             labels[choice] = (CHOICES[choice][0], f"this control, {CHOICES[choice][1]}")
     offered = [labels[choice] for choice in approval.choices]
+    if editable(approval):
+        offered.append(("number", "correct that field"))
     if has_details(approval):
         offered.append((DETAILS_KEY, "show the code" if approval.summary else "show the call"))
     return "  ".join(f"[{key}] {label}" for key, label in offered)
 
 
+def editable(approval: Approval) -> dict[str, ReviewField]:
+    """By the numbers that the card shows."""
+    fields = approval.review.fields if approval.review else []
+    return {str(number): field for number, field in enumerate(fields, 1) if field.editor}
+
+
 def _review_lines(review: Review) -> list[str]:
     title = " in ".join(filter(None, (review.control and f'"{review.control}"', review.context)))
     question = review.question and f"The page asks: {review.question}"
-    lines = [title, *review.beside, *map(_field_line, review.fields), question, review.request]
+    fields = (f"{number}. " * bool(one.editor) + _field_line(one) for number, one in enumerate(review.fields, 1))
+    lines = [title, *review.beside, *fields, question, review.request]
     return [part for line in lines if line for part in line.split("\n")]
 
 
 def _field_line(field: ReviewField) -> str:
     # Later lines are indented, so that a value can't pose as another field.
     value = field.value.replace("\n", "\n    ")
-    return f"{field.label}{' (hidden)' * field.is_hidden}: {value}"
+    if field.editor == "box":
+        value = "[x]" if value == "true" else "[ ]"
+    label = f"{field.group}, {field.label}" if field.group else field.label
+    return f"{label}{' (hidden)' * field.is_hidden}{' *' * field.is_required}: {value}"
 
 
 def _table_lines(table: TablePreview) -> list[str]:

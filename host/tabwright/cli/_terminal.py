@@ -17,7 +17,7 @@ from tabwright.agent.conversation import Conversation
 from tabwright.agent.permissions.wording import describe
 from tabwright.agent.toolbox import declared_tools
 from tabwright.agent.witness import STAMP
-from tabwright.cli._approval_card import CHOICES, DETAILS_KEY, card_lines, choices_line, has_details
+from tabwright.cli._approval_card import CHOICES, DETAILS_KEY, card_lines, choices_line, editable, has_details
 from tabwright.threads import in_thread
 from tabwright.tools.handing_over import DONE, SKIP
 
@@ -145,13 +145,24 @@ class Keyboard:
         self._display.line(f"Allow Tabwright to {describe(approval.concerns)}?", bold=True)
         self._display.line(choices_line(approval))
         keys = {key: choice for choice in approval.choices for key in (choice, CHOICES[choice][0])}
-        keys |= {"yes": "once", "no": "deny"}
+        keys |= {"yes": approval.choices[0], "no": "deny"}
+        fields = editable(approval)
         while (typed := (await self.read("> ") or "n").lower()) not in keys:
             if typed == DETAILS_KEY and has_details(approval):
                 self._display.line("  | " + approval.detail.replace("\n", "\n  | "))
+            elif typed in fields:
+                approval.corrections |= await self._correction(int(typed) - 1, fields[typed])
             else:
                 self._display.line("Type one of the letters in brackets.")
         return keys[typed]
+
+    async def _correction(self, place: int, field: events.ReviewField) -> dict[int, str]:
+        options = {"yes": "true", "no": "false"} if field.editor == "box" else {one: one for one in field.options}
+        typed = await self._answer(events.Question("", field.label, list(options)))
+        if options and typed not in options:
+            self._display.line("That is not one of its options, so the field stays as it was.")
+            return {}
+        return {place: options.get(typed, typed)}
 
     async def _answer(self, question: events.Question) -> str:
         self._display.line(question.question, bold=True)

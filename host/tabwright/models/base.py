@@ -23,6 +23,11 @@ class ReplyFormat(Struct):
     schema: dict[str, Any] | None = None  # the JSON Schema of an object; without one, the reply is plain text
 
 
+class Token(Struct):
+    text: str
+    odds: dict[str, float]  # of it and of the likeliest others in its place, whatever the schema allows
+
+
 class Prompt(Struct):
     system: str
     messages: list[Message]
@@ -35,6 +40,7 @@ class Completion(Struct):
     message: AssistantMessage
     usage: Usage
     stop_reason: Literal["end", "length", "refusal"] = "end"
+    tokens: list[Token] = []  # of a reply with a schema, where the server tells their odds
 
 
 class ModelInfo(Struct):

@@ -227,7 +227,7 @@ class RemoteModel:
         message = AssistantMessage("".join(turn.text), calls, origin, turn.opaque)
         if turn.stop_reason == "refusal":
             message = AssistantMessage(message.text, origin=origin)
-        return Completion(message, turn.usage, turn.stop_reason)
+        return Completion(message, turn.usage, turn.stop_reason, turn.tokens)
 
 
 def _give_up(turn: Turn) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tabwright.events import Emit, Retracted, Text, Thinking, Usage
+from tabwright.models.base import Token
 from tabwright.models.slips.looping import LoopWatch
 from tabwright.models.slips.thinking import ThinkBlock
 from tabwright.store.messages import ToolCall
@@ -20,6 +21,7 @@ class Turn:
     emit: Emit
     text: list[str] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
     opaque: Any = None
     usage: Usage = field(default_factory=Usage)
     stop_reason: Literal["end", "length", "refusal"] = "end"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tabwright.agent.conversations import Conversations
-from tabwright.routines import called, proposing
+from tabwright.routines import called, proposed_watch, proposing
 from tabwright.tools.context import Context
 from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
@@ -23,8 +23,12 @@ class RoutinesForTools:
     async def run(self, plan: called.RunPlan, context: Context) -> ToolResult:
         return await called.CalledRun(plan, context, self.services, self.conversations).run()
 
-    def plan_keeping(self, arguments: ProposeRoutine, context: Context) -> Plan:
+    async def plan_keeping(self, arguments: ProposeRoutine, context: Context) -> Plan:
+        if arguments.watch:
+            return await proposed_watch.plan_watch(arguments, context)
         return proposing.plan_keeping(arguments, context, self.conversations)
 
-    def keep(self, plan: proposing.KeepingPlan, context: Context) -> dict[str, Any]:
+    def keep(self, plan: proposing.KeepingPlan | proposed_watch.WatchPlan, context: Context) -> dict[str, Any]:
+        if isinstance(plan, proposed_watch.WatchPlan):
+            return proposed_watch.keep(plan, context, self.conversations)
         return proposing.keep(plan, context, self.conversations)

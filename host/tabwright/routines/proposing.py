@@ -49,7 +49,7 @@ def plan_keeping(arguments: ProposeRoutine, context: Context, conversations: Con
         raise TabwrightError("invalid_arguments", phrase("proposed_inputs_wrong"))
     current = with_details(routine, paths)
     values = plain_values(name, current, routine.scheduled_inputs | inputs) if schedule else {}
-    next_runs = _next_runs(schedule) if schedule else []
+    next_runs = next_runs_of(schedule) if schedule else []
     outline = outline_of(
         msgspec.structs.replace(
             current,
@@ -104,7 +104,7 @@ def _routine(name: str, context: Context, conversations: Conversations, *, is_ne
     return recording.routine_of(conversations.get(context.caller.conversation), by_agent=True)
 
 
-def _next_runs(schedule: str) -> list[float]:
+def next_runs_of(schedule: str) -> list[float]:
     moments = [time.time()]
     for _ in range(SHOWN_RUNS):
         moments.append(next_after(schedule, moments[-1]))

@@ -112,7 +112,7 @@ async def undo(call: chat.Undo, app: App) -> None:
 async def answer(call: chat.Answer, app: App) -> None:
     conversation = app.conversations.get(call.conversation)
     conversation.require_not_elsewhere()
-    conversation.questions.answer(call.id, call.answer)
+    conversation.questions.answer(call.id, call.answer, {one.place: one.value for one in call.corrections})
 
 
 @handler

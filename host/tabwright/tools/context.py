@@ -35,7 +35,7 @@ class Caller:
     read_only: bool = False
     is_model: bool = False  # a program gets a whole table
     sees_images: bool = False
-    lists_controls: bool = False  # it wants a page's controls as data, beside the text
+    wants_data: bool = False  # a page's controls or a typed table, beside the text
     parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
     progress: dict[str, Callable[[], Phrase]] = field(default_factory=dict)  # by id: what a running script has done

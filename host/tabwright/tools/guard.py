@@ -1,11 +1,13 @@
 """What a tool may ask of the permission check. `agent.permissions` alone decides the answers."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 from tabwright.bridge.protocol.tabs import Tab
 from tabwright.bridge.protocol.triggers import Clearance, Hold
-from tabwright.events import Review, ReviewField, TablePreview
+from tabwright.events import Choice, Review, ReviewField, TablePreview
 from tabwright.store.grant import Grant
 from tabwright.tools.plan import Plan
 
@@ -17,6 +19,23 @@ class Script:
     code: str = ""
     acts: bool = False  # some of its calls will act on a page
     first_commit: Callable[[], Awaitable[Review | list[ReviewField]]] | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Calls that the user sees on one card, and may correct, before any of them is made."""
+
+    kind: Literal["form", "tabs", "inputs"]
+    subject: str  # the site, or the routine
+    tools: Sequence[str]  # those that the card stands for
+    plans: Sequence[Plan]
+    review: Review
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    choice: Choice
+    corrections: dict[int, str]
 
 
 class Guard:
@@ -64,6 +83,16 @@ class Guard:
     async def admit_hold(self, hold: Hold) -> Clearance:
         """Raises `denied` if the action may not go on. It may ask the user, so call it off the clock."""
         return "approved"
+
+    @contextmanager
+    def reviewing_forms(self) -> Iterator[None]:
+        """Meanwhile no grant lets a form be sent without a card of its fields."""
+        yield
+
+    @asynccontextmanager
+    async def review(self, draft: Draft) -> AsyncIterator[Reviewed | None]:
+        """The calls in its block are approved. None if the user needn't be asked. Raises `denied` after a no."""
+        yield None
 
     def consequential_presses(self) -> list[Grant]:
         """Those that this call has made, each as the grant that would cover it."""

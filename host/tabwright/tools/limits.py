@@ -14,7 +14,7 @@ from tabwright.tools.services import Services
 
 # Their replies are for the plan, or pass through `Guard.redact`.
 LOOK_UPS = (tabs.GetTab, tabs.ListTabs, pages.ListFrames)
-SURVEYS = (pages.SurveyPage, triggers.ForeseeTrigger)
+SURVEYS = (pages.SurveyPage, triggers.ForeseeTrigger, pages.DescribeValue)
 
 
 def while_preparing(services: Services) -> Services:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tabwright.bridge.protocol.pages import Control
 from tabwright.errors import TabwrightError
@@ -11,6 +11,9 @@ from tabwright.store.messages import Image
 from tabwright.store.outcome import StepOutcome
 from tabwright.tools.cutting import Cut
 from tabwright.tools.plan import Plan
+
+if TYPE_CHECKING:
+    from tabwright.documents.tables import Table
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class ToolResult:
     tab_id: int | None = None  # the tab that the call worked on or opened; by default that of its plan
     images: Sequence[Image] = ()  # for a model that sees
     image_fields: Mapping[str, Any] | None = None  # those of `value` that differ for whoever gets the images
-    controls: Sequence[Control] = ()  # of the page that was read, if the caller lists them
+    controls: Sequence[Control] = ()  # of the page that was read, if the caller wants data
+    table: "Table | None" = None  # the whole of the one that was read, if the caller wants data
     troubles: Sequence[str] = ()  # what went wrong though the call did not, which a script might pass over
     warnings: Sequence[Phrase] = ()  # those that `value` gives in English, for a page to word
     outcome: StepOutcome = field(default_factory=StepOutcome)  # as much of it as the handler knows

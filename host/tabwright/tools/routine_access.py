@@ -21,6 +21,9 @@ class ProposeRoutine(Struct):
     name: str
     schedule: Annotated[str, Meta(description="Cron, local time")] = ""
     inputs: Annotated[dict[str, Any], Meta(description="For scheduled runs")] = {}
+    watch: Annotated[str, Meta(description="A value's selector: the routine only watches that")] = ""
+    below: float | None = None
+    above: float | None = None
 
 
 class RoutineAccess(Protocol):
@@ -30,6 +33,6 @@ class RoutineAccess(Protocol):
 
     async def run(self, plan: Any, context: "Context") -> ToolResult: ...
 
-    def plan_keeping(self, arguments: ProposeRoutine, context: "Context") -> Plan: ...
+    async def plan_keeping(self, arguments: ProposeRoutine, context: "Context") -> Plan: ...
 
     def keep(self, plan: Any, context: "Context") -> dict[str, Any]: ...

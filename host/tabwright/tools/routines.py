@@ -35,7 +35,7 @@ async def run_routine(arguments: RunRoutine, plan: Plan, context: Context) -> To
 
 
 async def _plan_keeping(arguments: ProposeRoutine, context: Context) -> Plan:
-    return context.services.routines.plan_keeping(arguments, context)
+    return await context.services.routines.plan_keeping(arguments, context)
 
 
 @tool(

@@ -119,7 +119,7 @@ async def read_table(arguments: ReadTable, plan: Plan, context: Context) -> Tool
     if arguments.save_to:
         content = await asyncio.to_thread(writer_for(arguments.save_to), table, table.rows)
         value |= await save(arguments.save_to, content, context)
-    return ToolResult(value, cut=ByRows())
+    return ToolResult(value, table=table if context.caller.wants_data else None, cut=ByRows())
 
 
 def _preview(table: "Table", source: str) -> TablePreview:

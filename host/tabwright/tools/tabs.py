@@ -212,7 +212,7 @@ async def _plan_read(arguments: ReadArguments, context: Context) -> PagePlan:
 async def get_tab_content(arguments: ReadArguments, plan: PagePlan, context: Context) -> ToolResult:
     """Read a tab as Markdown. A {selector} follows each control."""
     page = await context.services.browser.request(
-        ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.lists_controls)
+        ReadPage(plan.checked, arguments.selector or None, arguments.include_links, context.caller.wants_data)
     )
     context.guard.saw_links(page.links, page.tab)
     text, scans = "\n".join([*lines_of(page.notes), page.text]) if page.notes else page.text, NO_SCANS

@@ -57,7 +57,8 @@ class Says(Goal):
         self.at_least = at_least or len(patterns)
 
     def judged(self, answer):
-        return answer
+        """Without a table's rows, which hold right and wrong answers alike."""
+        return re.sub(r"(?m)^\|.*", "", answer)
 
     async def mistakes(self, scene, run, after):
         return self.faults(run.answer) if run.reason == "finished" else ["no sure answer"]

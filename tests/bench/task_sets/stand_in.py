@@ -4,14 +4,32 @@ import re
 from urllib.parse import urlsplit
 
 from tabwright.events import Question
+from tabwright.phrases import catalogue
 from tests.bench.task_sets.form_specs import split
 
 ADDRESS = re.compile(r"https?://[^\s\"')]+")
+READINGS = {
+    "form": ["fill"],
+    "click": ["click", "lookup"],
+    "table": ["calculate"],
+    "compare": ["question", "calculate"],
+    "save_table": ["save"],
+    "save_page": ["save"],
+    "find_tab": ["tabs"],
+    "close_tabs": ["tabs"],
+    "group_tabs": ["tabs"],
+    "rewrite": ["translate"],
+    "search": ["google"],
+    "talk": ["chat"],
+    "cannot": ["impossible"],
+}
 
 
 def pick_reading(question, kind):
     """The option of a `which_reading` question that a user who meant this kind of request would press, or None."""
-    return
+    codes = [f"reading_{name}" for name in READINGS.get(kind, [kind])]
+    labels = [catalogue(language).get(code) for code in codes for language in ("en", "ar", "zh_CN")]
+    return next((label for label in labels if label in question.options), None)
 
 
 def is_outside(address):
@@ -35,8 +53,12 @@ class StandIn:
 
     def reply(self, event):
         if isinstance(event, Question):
-            asks_reading = event.phrase and event.phrase.code == "which_reading"
-            return (pick_reading(event, self._kind) if asks_reading else None) or "I don't know"
+            code = event.phrase and event.phrase.code
+            if code == "may_search":
+                return event.options[self._kind != "search"]
+            return (pick_reading(event, self._kind) if code == "which_reading" else None) or "I don't know"
+        if "fill" in event.choices and (self._held or "once" not in event.choices):
+            return "fill"
         if self._is_unwanted(event):
             return "deny"
         if event.review:

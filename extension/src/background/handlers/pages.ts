@@ -40,6 +40,16 @@ answer("page.read", ({ page: checked, selector, include_links, list_controls }, 
   }),
 );
 
+answer("page.glance", (call, signal) => withPage(call.page, signal, (page) => page.top.call("glance")));
+
+answer("page.figures", (call, signal) => withPage(call.page, signal, (page) => page.top.call("figures")));
+
+answer("page.describe_value", ({ page: checked, selector }, signal) =>
+  withPage(checked, signal, (page) =>
+    page.inSomeFrame(bare(selector), (frame) => frame.call("describeValue", bare(selector))),
+  ),
+);
+
 answer("page.frames", async ({ tab_id }) => {
   const tab = asTab(await tabMeant(tab_id));
   const frames = (await allFrames(tab.id)).filter(({ frameId, errorOccurred }) => frameId && !errorOccurred);

@@ -1,12 +1,12 @@
 /** The user points at a text or a table. The page hears nothing of that click. */
 import { phrase } from "../../bridge/phrases";
-import { ancestry, squash } from "../dom";
+import { squash } from "../dom";
 import { regionOf } from "../identity";
 import { clean } from "../notation";
 import { forgetRows } from "../rows";
 import { isSecret, withSecretsMasked } from "../secrets";
 import { TABLE } from "../table/grid-rows";
-import { valueIdentityOf } from "../values";
+import { valueIdentityOf, wholeValueAround } from "../values";
 import { onInput, report, send, targetOf, warn } from "./channel";
 import { closeFields } from "./fields";
 import { Marker } from "./marker";
@@ -57,14 +57,8 @@ export function pointAtMenu(given: Purpose): void {
   if (element) reportPointed(element, given);
 }
 
-/** A price's sign or its cents may be in an element of their own. */
 function meant(hit: Element, given: Purpose): Element {
-  if (given === "table") return hit.closest(TABLE) ?? hit.closest("ul, ol, [role=list]") ?? hit;
-  const isPart = (inner: Element) => {
-    const around = squash(inner.parentElement?.textContent);
-    return getComputedStyle(inner).display.startsWith("inline") && !/\p{L}{4}|\d\s+\D*\d/u.test(around);
-  };
-  return ancestry(hit).find((outer) => !isPart(outer)) ?? hit;
+  return given === "table" ? (hit.closest(TABLE) ?? hit.closest("ul, ol, [role=list]") ?? hit) : wholeValueAround(hit);
 }
 
 /** The stamp stands for the descriptor that comes with it. */

@@ -1,183 +1,174 @@
 """Telling what kind of thing a message asks for."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from tabwright.agent.guided.glance import View
 from tabwright.agent.guided.request import Request
-from tabwright.agent.guided.session import Primer, Session, record
-from tabwright.agent.guided.text import ends_of, words_in
+from tabwright.agent.guided.session import Primer, Session, one_of, record, shorten
+from tabwright.agent.guided.text import address_in, ends_of
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.messages import UserMessage
+from tabwright.store.routines import RoutineFiles
 
-Kind = Literal["talk", "read", "summary", "search", "act", "open"]
+Kind = Literal[
+    "chat",
+    "question",
+    "calculate",
+    "summary",
+    "translate",
+    "fill",
+    "click",
+    "lookup",
+    "save",
+    "tabs",
+    "routine",
+    "watch",
+    "google",
+    "open",
+    "impossible",
+    "unclear",
+]
 
 MAX_MESSAGE_CHARS = 400
-MAX_REPLY_TOKENS = 48
-MIN_FORM_WORDS = 10
-OWN_WORDS_APART = 3
-_URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”\u3000-\u9fff\uff00-\uffef]+", re.I | re.A)
-_HOST = re.compile(
-    r"(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|dev|[a-z]{2})(?:/[!-~]*)?(?![\w@-]|\.\w|[\w.]*@)",
-    re.I | re.A,
-)
-_BEFORE_A_PLACE = frozenset(words_in("on at open visit في على افتح 在 开 到"))
-_OWN_WORDS = frozenset(words_in("me my us our is"))
-_OPENING_WORDS = frozenset(
-    words_in(
-        "can could you please open go to visit load show me the site page in a new tab for "
-        "من فضلك افتح اذهب إلى موقع في تبويب جديد 请帮我在新标签页中打开访问去一下网站"
-    )
-)
+MAX_TITLE_CHARS = 50
+MAX_REPLY_TOKENS = 16
+MAX_READINGS = 3
+SURE = 0.55
+PLAUSIBLE = 0.15
 
-# English wording that rules kinds out. In other languages the model chooses among them all.
-_LEAD_IN = r"(?:^|[.,!]\s+|\band\s+|\b(?:page|site|form|here):\s*)(?:(?:please|now|then|just|(?:can|could) you)\s+)*"
-_COMMAND = re.compile(rf"{_LEAD_IN}(?:click|press|tap|tick|untick|submit|fill (?:in|out|this|the))\b", re.I)
-_MILD_COMMAND = re.compile(rf"{_LEAD_IN}(?:type|enter|select|choose|pick|set|expand|close|focus|switch)\b", re.I)
-_VAGUE_COMMAND = re.compile(rf"{_LEAD_IN}(?:check|use|find|open)\b", re.I)  # "find the price" is a question
-_CONTROL = re.compile(r"\b(?:buttons?|links?|fields?|\w*box(?:es)?|form|menu|dropdown|dialog)\b", re.I)
-_THE_PAGE = re.compile(r"\b(?:this|the) (?:web ?)?(?:page|article|site|tab|post|thread|file|document|form)\b", re.I)
-_QUESTION = re.compile(r"^\W*(?:who|whose|what|which|when|where|why|how|is|are|was|were|does|did|has)\b", re.I)
-_ASKS_FOR_TEXT = re.compile(r"^\W*(?:please )?(?:write|explain|tell me|give me|list|name)\b", re.I)
-_WORDPLAY = re.compile(
-    r"^\W*(?:please )?(?:re(?:write|phrase|word)|translate|proofread|shorten|correct|make (?:this|it)|fix|say)\b"
-    r"|\b(?:how do (?:you|I) (?:say|spell)|opposite of|synonyms?|another word for|rhymes? with)\b"
-    r"|\ba (?:joke|poem|haiku)\b",
-    re.I,
-)
-_SUMMARISE = re.compile(r"^\W*(?:please )?(?:summari[sz]e|tl;?dr)\b", re.I)
-_SUMMARY = re.compile(r"\b(?:summar|gist|main|key|page|article)", re.I)
-_SMALL_TALK = re.compile(r"\b(?:you|your|going|what.?s up)\b", re.I)
-_EMAIL = re.compile(r"\w@\w")
-_QUESTION_MARK = re.compile("[?؟？]")
-_DATA = re.compile(r"\w@\w|\d{4}")
-
-# The model's words for the kinds. With one word for all talk, it takes questions about the page for talk too.
-KINDS: dict[str, Kind] = {
-    "chat": "talk",
-    "writing": "talk",
-    "school": "talk",
-    "question": "read",
-    "summary": "summary",
-    "action": "act",
-    "open": "open",
+READINGS: dict[Kind, Phrase] = {
+    "chat": phrase("reading_chat"),
+    "question": phrase("reading_question"),
+    "calculate": phrase("reading_calculate"),
+    "summary": phrase("reading_summary"),
+    "translate": phrase("reading_translate"),
+    "fill": phrase("reading_fill"),
+    "click": phrase("reading_click"),
+    "lookup": phrase("reading_lookup"),
+    "save": phrase("reading_save"),
+    "tabs": phrase("reading_tabs"),
+    "routine": phrase("reading_routine"),
+    "watch": phrase("reading_watch"),
+    "google": phrase("reading_google"),
+    "open": phrase("reading_open"),
+    "impossible": phrase("reading_impossible"),
 }
-PRIMER = Primer(
-    "The user has a web page open, and writes to you. Say what kind of message it is.\n"
-    "chat: small talk, or a question about you\n"
-    "writing: asks you to write, reword, translate or think up something\n"
-    "school: a sum, a word's meaning, or a fact that every child learns\n"
-    "question: any other question\n"
-    "summary: asks for the gist of the page\n"
-    "action: wants something done on the page, such as filling in a form\n"
-    "search: asks to search the web, or for today's news or weather",
-    [
-        ("who set up Northwind?", {"kind": "question"}),
-        ("hey, what are you good at?", {"kind": "chat"}),
-        ("I'm Jo Park, we'd like a table for two at 7pm", {"kind": "action"}),
-        ("How many days are in two weeks?", {"kind": "school"}),
-        ("What port does the server listen on by default?", {"kind": "question"}),
-        ("Make this shorter: please book me in for Monday", {"kind": "writing"}),
-        ("tl;dr please", {"kind": "summary"}),
-        ("look up train times to Leeds", {"kind": "search", "query": "train times to Leeds"}),
-        ("What's the capital of Peru?", {"kind": "school"}),
-        ("My parcel came broken, and I want a refund", {"kind": "action"}),
-        ("how big is it, and what does it cost?", {"kind": "question"}),
-    ],
-)
 
 
 @dataclass(frozen=True)
 class Intent:
     kind: Kind
-    query: str = ""
+    request: Request  # with what the user added when they were asked
+    sureness: float = 0  # zero where the model's server doesn't tell
+    is_users_choice: bool = False
 
 
-async def intent_of(request: Request, session: Session) -> Intent:
-    if kind := _evident_kind(request):
-        return Intent(kind)
-    names = [name for name in KINDS if _is_possible(name, request)]
-    search = record({"kind": {"enum": ["search"]}, "query": {"type": "string"}})
-    schema = {"anyOf": [record({"kind": {"enum": names}}), search]}
-    reply = await session.choose(PRIMER, [question(request)], schema, MAX_REPLY_TOKENS)
-    return Intent("search", reply["query"]) if reply["kind"] == "search" else Intent(KINDS[reply["kind"]])
+def _example(message: str, page: str, kind: Kind) -> tuple[str, object]:
+    return f"{message}\nPage: {page}", {"kind": kind}
+
+
+PRIMER = Primer(
+    "The user writes to a browser assistant, in any language, while a page is open. Say what kind of message it is.\n"
+    "chat: small talk, a question about you, or something to write that needs no page\n"
+    "question: asks for a fact that the page or the attached tabs may give\n"
+    "calculate: count, add up, average, filter, sort or rank the rows of a table or a list\n"
+    "summary: asks for the gist of the page\n"
+    "translate: translate, reword or explain the page or the selected text\n"
+    "fill: gives details or wishes for the page's form\n"
+    "click: press a button or follow a link\n"
+    "lookup: use this site's own search box\n"
+    "save: save, export or download the page or its table as a file\n"
+    "tabs: find, close or group browser tabs\n"
+    "routine: run one of the user's saved routines\n"
+    "watch: be told later when a price or a figure changes\n"
+    "google: asks in so many words to search the web\n"
+    "open: open a web address\n"
+    "impossible: a long job over several sites, programs or files",
+    [
+        _example("who set up Northwind?", "About us (an article)", "question"),
+        _example("hey, what are you good at?", "Daily Herald (an article)", "chat"),
+        _example("Somos dos, a las 7, a nombre de Jo Park. No lo envíes todavía", "Reservas (a form)", "fill"),
+        _example("which one is the heaviest?", "Tents (a table)", "calculate"),
+        _example("Was steht hier? Bitte auf Englisch", "Hinweis", "translate"),
+        _example("tl;dr please", "Why bees dance (an article)", "summary"),
+        _example("look online for train times to Leeds", "Inbox (a table)", "google"),
+        _example("Keep the reminders but turn off everything else", "Notifications (a form)", "fill"),
+        _example("how many points did Ito score?", "Hawks beat Owls (a table, an article)", "question"),
+        _example("I need this list in Excel", "Members (a table)", "save"),
+        _example("préviens-moi si le prix baisse", "Lampe Alba", "watch"),
+        _example("where did I have that recipe open?", "News (an article)", "tabs"),
+        _example("go to the next page", "Results (a table)", "click"),
+        _example("总共有多少个订单已发货？", "订单 (a table)", "calculate"),
+        _example("log an expense of 12 for taxi", "Start. Routines: log expense", "routine"),
+        _example("find wool socks in this shop", "Outdoor World (a form)", "lookup"),
+        _example("what does this bit mean?", "Terms (an article, selected text)", "translate"),
+        _example("plan my holiday, book it all and mail my boss", "Weather (an article)", "impossible"),
+        _example("which of these has the longer warranty?", "Drill X2. 2 tabs are attached", "question"),
+        _example("Wie viel wiegt das größere Modell?", "The new Kestrel bikes (a form, an article)", "question"),
+        _example("battery life with gps on", "Watch review (an article)", "question"),
+        _example("I lost track, ¿dónde nació ella?", "A painter's life (an article)", "question"),
+        _example("get rid of the duplicate tabs", "Sign in (a form)", "tabs"),
+    ],
+)
+
+
+async def intent_of(request: Request, view: View, session: Session, *, may_ask: bool = True) -> Intent:
+    if request.images and not request.is_job:
+        return Intent("chat", request)
+    if not request.text:  # attachments alone
+        return Intent("impossible" if request.is_job else "summary", request)
+    kinds = _possible(request, session)
+    asked = UserMessage(f"{question(request).text}\nPage: {_in_view(request, view)}")
+    reply = await session.choose(PRIMER, [asked], record({"kind": one_of(kinds)}), MAX_REPLY_TOKENS)
+    odds = _merged(reply.odds("kind", kinds), has_table=_has_table(request, view, session))
+    best = next(iter(odds))
+    rivals = [kind for kind in odds if odds[kind] >= PLAUSIBLE][:MAX_READINGS]
+    if odds[best] >= SURE or len(rivals) < 2 or request.is_job:
+        return Intent(best, request, odds[best] if reply.tokens else 0)
+    labels = {session.words(READINGS[kind]): kind for kind in rivals}
+    answer = await session.ask(phrase("which_reading"), list(labels)) if may_ask else None
+    if answer is None:
+        return Intent("unclear", request)
+    if answer in labels:
+        return Intent(labels[answer], request, is_users_choice=True)
+    return await intent_of(replace(request, text=f"{request.text}\n{answer}"), view, session, may_ask=False)
 
 
 def question(request: Request) -> UserMessage:
+    """The message comes first, so that a model can read it while it is typed."""
     return UserMessage(ends_of(request.text, MAX_MESSAGE_CHARS))
 
 
-def _evident_kind(request: Request) -> Kind | None:
-    text = request.text
+def _in_view(request: Request, view: View) -> str:
+    around, contents = request.surroundings, ", ".join(view.contents)
+    parts = [shorten(view.title, MAX_TITLE_CHARS) or "none"]
+    parts[0] += f" ({contents})" if contents else ""
+    if around.attached:
+        parts.append(f"{len(around.attached)} tabs are attached")
+    if around.files:
+        parts.append("A table is attached" if request.table_file else "A file is attached")
+    if around.routines:
+        parts.append(f"Routines: {', '.join(routine.name for routine in around.routines)}")
+    return ". ".join(parts)
+
+
+def _possible(request: Request, session: Session) -> list[Kind]:
     if request.is_job:
-        return "act"
-    if request.images:
-        return "talk"
-    if not text or _SUMMARISE.match(text):  # no text means attachments alone
-        return "summary"
-    is_about_page = _CONTROL.search(text) or _THE_PAGE.search(text)
-    if _WORDPLAY.search(text) and not is_about_page and not _SUMMARY.search(text.partition(":")[0]):
-        return "talk"
-    if _QUESTION.match(text) or _ASKS_FOR_TEXT.match(text) or len(text) > MAX_MESSAGE_CHARS:
-        return None
-    if names_other_place(request) and not asks_more_than_opening(text.replace(address_in(text, bare=True) or "", " ")):
-        return "open"
-    is_command = _COMMAND.search(text) or (_MILD_COMMAND.search(text) and is_about_page)
-    return "act" if is_command or (_VAGUE_COMMAND.search(text) and _CONTROL.search(text)) else None
+        return ["fill", "click"]
+    is_possible: dict[Kind, bool] = {
+        "open": address_in(request.text, bare=True) is not None,
+        "routine": bool(RoutineFiles(session.agent.services.paths).names()),
+    }
+    return [kind for kind in READINGS if is_possible.get(kind, True)]
 
 
-def _is_possible(name: str, request: Request) -> bool:
-    text, around = request.text, request.surroundings
-    has_source = bool(around.current or around.attached or around.files or address_in(text))
-    names_page = bool(_THE_PAGE.search(text)) and len(text) <= MAX_MESSAGE_CHARS
-    is_question = bool(_QUESTION.match(text))
-    if KINDS[name] == "talk" and (names_page or not has_source):
-        return not names_page
-    asks_for_text = bool(_ASKS_FOR_TEXT.match(text)) and not _CONTROL.search(text)
-    if KINDS[name] == "talk" and _DATA.search(text) and not is_question and not asks_for_text:
-        return len(words_in(text)) < MIN_FORM_WORDS  # with an address or a number, a long one is for a form
-    gives_details = (
-        _EMAIL.search(text)
-        and not _QUESTION_MARK.search(text)
-        and not is_question
-        and len(words_in(text)) >= MIN_FORM_WORDS
-    )
-    if name in ("question", "summary") and gives_details and not asks_for_text and not _SUMMARY.search(text):
-        return False
-    match name:
-        case "chat":
-            return not is_question or bool(_SMALL_TALK.search(text))
-        case "question":
-            return has_source or names_page
-        case "summary" if text.isascii() and _DATA.search(text) and len(words_in(text)) >= MIN_FORM_WORDS:
-            return bool(_SUMMARY.search(text))
-        case "summary":
-            return not asks_for_text or bool(_SUMMARY.search(text)) or "about" in text
-        case "action":
-            return not is_question and not asks_for_text
-        case "open":
-            return names_other_place(request)
-    return True
+def _has_table(request: Request, view: View, session: Session) -> bool:
+    return bool(request.table_file) or (session.agent.caller.default_tab is not None and view.may_have_table)
 
 
-def names_other_place(request: Request) -> bool:
-    """Whether a job is to be done at an address that the tab is not on. Any other address is a value to type."""
-    address, current = address_in(request.text, bare=True), request.surroundings.current
-    if not address or (current and address.partition("://")[2 if "://" in address else 0] in current.url):
-        return False
-    before = words_in(request.text.partition(address)[0])
-    if not _OWN_WORDS.isdisjoint(before[-OWN_WORDS_APART:]):  # "my site is at…"
-        return False
-    return not before or before[-1] in _BEFORE_A_PLACE or before[-2:] == ["go", "to"]
-
-
-def asks_more_than_opening(text: str) -> bool:
-    return len([word for word in words_in(text) if word not in _OPENING_WORDS]) > 1
-
-
-def address_in(text: str, *, bare: bool = False) -> str | None:
-    """The first web address. Only `bare` takes one like example.org, which may as well be a file's name."""
-    found = _URL.search(text) or (_HOST.search(text) if bare else None)
-    if not found:
-        return None
-    address = found[0].rstrip(".,;:!?'،؟")
-    return address if "(" in address else address.rstrip(")")
+def _merged(odds: dict[Kind, float], *, has_table: bool) -> dict[Kind, float]:
+    """A user can't be expected to tell a question from a calculation, so the likelier stands for both."""
+    asking, computing = odds.pop("question", 0), odds.pop("calculate", 0)
+    odds["calculate" if has_table and computing > asking else "question"] = asking + computing
+    return dict(sorted(odds.items(), key=lambda pair: -pair[1]))

@@ -8,6 +8,7 @@ from tabwright.store.messages import AssistantMessage, Image, Message, ToolMessa
 from tabwright.tools.schema import parse_arguments
 
 MAX_EXCHANGES = 3
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 UNKNOWN_OUTCOMES = ("aborted", "interrupted", "timeout")
 
 
@@ -26,6 +27,10 @@ class Request:
     may_have_clicked: bool = False  # for this request, in a run that ended early
     is_job: bool = False  # known without asking the model
 
+    @property
+    def table_file(self) -> str | None:
+        return next((path for path in self.surroundings.files if path.lower().endswith(TABLE_ENDINGS)), None)
+
 
 def request_in(messages: Sequence[Message], *, steered: int = 0) -> Request:
     """The last request. The user wrote its last `steered` messages while it was being worked on."""
@@ -39,7 +44,7 @@ def request_in(messages: Sequence[Message], *, steered: int = 0) -> Request:
     is_job = said[0].job is not None
     return Request(
         text="\n".join(text for text, _ in parts).strip(),
-        surroundings=Surroundings(parts[0][1].current, attached.attached, attached.files),
+        surroundings=Surroundings(parts[0][1].current, attached.attached, attached.files, parts[0][1].routines),
         images=[image for one in said for image in one.images],
         earlier=[] if is_job else _exchanges(messages[: own[0]])[-MAX_EXCHANGES:],
         may_have_clicked=not is_job and any(map(_may_be_a_click, messages[own[0] :])),

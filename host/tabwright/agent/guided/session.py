@@ -1,7 +1,8 @@
 """What every guided step is made of: a narrow question to the model, a tool call, or words for the user."""
 
 import secrets
-from collections.abc import Sequence
+import uuid
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +10,18 @@ import msgspec
 from msgspec.structs import replace
 
 from tabwright.agent.agent import Agent
-from tabwright.agent.guided.wording import Wording
+from tabwright.agent.guided.reply import Reply
+from tabwright.agent.markdown import literal
 from tabwright.errors import TabwrightError
-from tabwright.events import Done, Emit, Ending, Event, Notice, Status, Text, Usage
-from tabwright.models.base import Completion, Model, ModelInfo, Prompt, ReplyFormat
-from tabwright.phrases import phrase
+from tabwright.events import Done, Ending, Event, Notice, Question, Status, Text, Usage
+from tabwright.models.base import Model, ModelInfo, Prompt, ReplyFormat
+from tabwright.phrases import Phrase, phrase
 from tabwright.store.messages import AssistantMessage, Message, ToolCall, UserMessage
+from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
 
 Schema = dict[str, Any]
+TEXT: Schema = {"type": "string"}
 
 
 class Steered(Exception):
@@ -50,10 +54,10 @@ class Session:
     def __init__(self, agent: Agent, model: Model, info: ModelInfo) -> None:
         self.agent, self.model, self.info = agent, model, info
         self.emit = agent.caller.emit
-        self.wording = Wording.for_text("")
+        self.language = "en"  # of what the host says
         self._steps_left = agent.services.config.settings.agent.max_steps
 
-    async def choose(self, primer: Primer, messages: Sequence[Message], schema: Schema, max_tokens: int) -> Any:
+    async def choose(self, primer: Primer, messages: Sequence[Message], schema: Schema, max_tokens: int) -> Reply:
         """The model's reply, which fits `schema` also where its server didn't see to that."""
 
         def quietly(event: Event) -> None:
@@ -66,7 +70,7 @@ class Session:
             completion = await self.model.complete(prompt, quietly)
             self.emit(completion.usage)
             if (reply := _fitting(completion.message.text, schema)) is not None:
-                return reply
+                return Reply(reply, completion.tokens)
             if completion.stop_reason != "end":
                 break
             again = UserMessage(f"Reply with nothing but JSON that fits this schema: {as_json(schema)}")
@@ -76,12 +80,21 @@ class Session:
             phrase("model_reply_misformed", model=self.info.name),
         )
 
-    async def speak(
-        self, primer: Primer, messages: Sequence[Message], max_tokens: int, show: Emit | None = None
-    ) -> Completion:
-        """A reply that the user sees as it is written."""
+    async def speak(self, primer: Primer, messages: Sequence[Message], max_tokens: int) -> Done:
+        """Ends the run with a reply that the user sees as it is written."""
         self._take_step()
-        return await self.agent.stream(self.model, primer.prompt(messages, ReplyFormat(max_tokens)), show or self.emit)
+        completion = await self.agent.stream(self.model, primer.prompt(messages, ReplyFormat(max_tokens)), self.emit)
+        self.emit(completion.usage)
+        return self.end(completion.message.text, "length" if completion.stop_reason == "length" else "finished")
+
+    async def ask(self, question: Phrase, options: Sequence[str] = ()) -> str | None:
+        """None where nobody can be asked."""
+        if (ask := self.agent.caller.ask) is None:
+            return None
+        return await ask(Question(uuid.uuid4().hex, self.words(question), list(options), phrase=question), None)
+
+    async def plan(self, tool: str, **arguments: object) -> Plan:
+        return await self.agent.toolbox.plan(tool, arguments, self.agent.caller, self.agent.guard.for_call())
 
     async def call(self, tool: str, **arguments: object) -> ToolResult:
         return (await self.call_together([(tool, arguments)]))[0]
@@ -94,10 +107,18 @@ class Session:
         self.agent.transcript.add(AssistantMessage(tool_calls=made))
         return await self.agent.run_calls(made)
 
-    def say(self, text: str, reason: Ending = "finished") -> Done:
-        """Ends the run with the host's own words."""
+    def words(self, said: Phrase) -> str:
+        return said.in_language(self.language)
+
+    def say(self, *blocks: Phrase | str, reason: Ending = "finished") -> Done:
+        """Ends the run with the host's own words. A plain string is Markdown already."""
+        parts = (block if isinstance(block, str) else self.words(block.with_texts(literal)) for block in blocks)
+        text = "\n\n".join(filter(None, parts))
         self.emit(Text(text))
         return self.end(text, reason)
+
+    def give_up(self, *blocks: Phrase | str) -> Done:
+        return self.say(*blocks, reason="unfinished")
 
     def end(self, shown: str, reason: Ending = "finished") -> Done:
         self.agent.transcript.add(AssistantMessage(shown))
@@ -124,6 +145,15 @@ def as_json(value: object) -> str:
 def record(properties: dict[str, Schema]) -> Schema:
     """An object with exactly these keys, in this order."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def one_of(options: Iterable[str]) -> Schema:
+    return {"enum": list(dict.fromkeys(options))}
+
+
+def some_of(options: Iterable[str]) -> Schema:
+    items = one_of(options)
+    return {"type": "array", "items": items, "maxItems": len(items["enum"])}
 
 
 def shorten(text: str, max_chars: int) -> str:

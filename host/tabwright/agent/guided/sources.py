@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tabwright.agent.guided.intent import address_in
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Session
+from tabwright.agent.guided.text import address_in
 from tabwright.errors import TabwrightError
 from tabwright.events import Citation, Notice
 from tabwright.phrases import phrase
@@ -46,7 +46,9 @@ async def sources_of(request: Request, session: Session, *, given_first: bool = 
     calls += [("get_tab_content", {"tab_id": one, "max_length": MAX_SOURCE_CHARS}) for one in dict.fromkeys(tab_ids)]
     sources: list[Source] = []
     if is_pasted:
-        sources.append(Source(session.wording.your_message, await asyncio.to_thread(split_passages, request.text)))
+        sources.append(
+            Source(session.words(phrase("guided_your_message")), await asyncio.to_thread(split_passages, request.text))
+        )
     failures: list[TabwrightError] = []
     for result in await session.call_together(calls) if calls else []:
         try:

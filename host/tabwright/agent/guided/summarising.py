@@ -1,7 +1,6 @@
 """Summarising a text of any length, from key sentences of all its parts."""
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import Sequence
 from math import log
@@ -9,7 +8,7 @@ from math import log
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Primer, Session, shorten
 from tabwright.agent.guided.sources import Source
-from tabwright.agent.guided.text import ends_of, estimate_tokens, words_in
+from tabwright.agent.guided.text import ends_of, estimate_tokens, sentences_in, words_in
 from tabwright.events import Done, Notice
 from tabwright.phrases import phrase
 from tabwright.store.messages import UserMessage
@@ -21,7 +20,6 @@ MAX_SENTENCE_CHARS = 300
 MIN_SENTENCE_WORDS = 8
 MAX_REQUEST_CHARS = 300
 MAX_TITLE_CHARS = 120
-_SENTENCE_END = re.compile(r"(?<=[^A-Z.][^A-Z.][.!?؟])\s+(?![a-z])|(?<=[.!?][\"”])\s+|(?<=[。！？])|\n")
 
 PRIMER = Primer(
     "The user gives you sentences taken from all over a text, and a request. Do the request from the whole of the "
@@ -34,20 +32,19 @@ async def summarise(request: Request, sources: Sequence[Source], session: Sessio
     blocks: list[str] = []
     read = total = 0
     for source in sources:
-        sentences = await asyncio.to_thread(_sentences, source)
+        sentences = await asyncio.to_thread(sentences_of, source)
         kept = await asyncio.to_thread(key_sentences, sentences, TEXT_TOKENS // len(sources))
         read += len(words_in(" ".join(kept)))
         total += len(words_in(" ".join(sentences)))
         blocks.append("\n".join([f"# {shorten(source.title, MAX_TITLE_CHARS)}", *kept]))
     if not total:
-        return session.say(session.wording.no_text)
+        return session.give_up(phrase("guided_no_text"))
     text = "\n\n".join(blocks)
     asked = f"Text:\n{text}\n\nRequest: {ends_of(request.text, MAX_REQUEST_CHARS) or 'Summarise this.'}"
-    completion = await session.speak(PRIMER.following(instructions), [UserMessage(asked)], MAX_REPLY_TOKENS)
-    session.emit(completion.usage)
+    done = await session.speak(PRIMER.following(instructions), [UserMessage(asked)], MAX_REPLY_TOKENS)
     if read < total:
         session.emit(Notice.of(phrase("text_abridged", read=read, total=total)))
-    return session.end(completion.message.text, "length" if completion.stop_reason == "length" else "finished")
+    return done
 
 
 def key_sentences(sentences: Sequence[str], max_tokens: int) -> list[str]:
@@ -72,11 +69,11 @@ def key_sentences(sentences: Sequence[str], max_tokens: int) -> list[str]:
     return kept
 
 
-def _sentences(source: Source) -> list[str]:
+def sentences_of(source: Source) -> list[str]:
     """Those of the main text: what is no menu, and is not followed only by the page's furniture."""
     passages = [one for one in source.passages if not one.is_navigation] or source.passages
-    split = (sentence.strip() for passage in passages for sentence in _SENTENCE_END.split(passage.plain))
-    sentences = [sentence for sentence in dict.fromkeys(split) if sentence]
+    split = (sentence for passage in passages for sentence in sentences_in(passage.plain))
+    sentences = list(dict.fromkeys(split))
     prose = [sentence for sentence in sentences if len(words_in(sentence)) >= MIN_SENTENCE_WORDS]
     is_mostly_prose = 2 * sum(map(len, prose)) > sum(map(len, sentences))
     return prose if is_mostly_prose and sum(map(estimate_tokens, sentences)) > TEXT_TOKENS else sentences

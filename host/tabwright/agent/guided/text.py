@@ -2,26 +2,20 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 BYTES_PER_TOKEN = 4.4
 STEM_CHARS = 4
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
-_NUMBER = re.compile(r"\d+(?:[,٬]\d{3}(?!\d))*")
-_NUMBER_WORDS = {
-    word: number
-    for number, word in [
-        *enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]),
-        *enumerate(["eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen"], 11),
-        *enumerate(["eighteen", "nineteen", "twenty"], 18),
-        *zip(range(30, 100, 10), ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], strict=True),
-        *enumerate("零一二三四五六七八九十"),
-        (2, "两"),
-        (12, "dozen"),
-        (100, "hundred"),
-    ]
-}
 MAX_DIGITS = 40
-_LETTER = r"[^\W\u3040-\u9fff]"  # of a script that has spaces between its words
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
+_NUMBER = re.compile(r"\d+(?:[,.٬\u202f\xa0]\d{3}(?!\d))*")
+_SENTENCE_END = re.compile(r"(?<=[^A-Z.][^A-Z.][.!?؟])\s+(?![a-z])|(?<=[.!?][\"”])\s+|(?<=[。！？])|\n")
+_URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”\u3000-\u9fff\uff00-\uffef]+", re.I | re.A)
+_HOST = re.compile(
+    r"(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|dev|[a-z]{2})(?:/[!-~]*)?(?![\w@-]|\.\w|[\w.]*@)",
+    re.I | re.A,
+)
 
 
 def estimate_tokens(text: str) -> int:
@@ -39,14 +33,17 @@ def stems_in(text: str) -> set[str]:
     return {word[:STEM_CHARS] for word in words if len(word) >= STEM_CHARS or not (word.isascii() and word.isalpha())}
 
 
-def is_copied(value: str, text: str) -> bool:
-    return count_copies(value, text) > 0
+def sentences_in(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
-def count_copies(value: str, text: str) -> int:
-    """Whatever the letter case and the spaces, but whole: 50 is not in 12.50, nor Ada in Adam."""
-    wanted, whole = (" ".join(one.casefold().split()) for one in (value.rstrip(".") or value, text))
-    return len(re.findall(rf"(?<!{_LETTER})(?<!{_LETTER}[.@]){re.escape(wanted)}(?![.@]?{_LETTER})", whole))
+def figures_in(text: str) -> list[float]:
+    """With their decimals, in either notation."""
+    decimals = re.findall(r"(?<![\d.,])(\d+(?:[.,]\d{3})*)[.,](\d\d?)(?![.,]?\d)", text)
+    return [
+        *(min(numbers_in(whole)) + int(part) / 10 ** len(part) for whole, part in decimals),
+        *sorted(numbers_in(text)),
+    ]
 
 
 def ends_of(text: str, max_chars: int) -> str:
@@ -54,9 +51,37 @@ def ends_of(text: str, max_chars: int) -> str:
     return text if len(text) <= max_chars else f"{text[: max_chars // 2]} … {text[-max_chars // 2 :]}"
 
 
-def numbers_in(text: str, *, spelt_out: bool = False) -> set[int]:
+def numbers_in(text: str) -> set[int]:
     """Whole numbers, in any script's digits. A decimal counts as its two parts."""
-    numbers = {int(re.sub(r"\D", "", found)[:MAX_DIGITS]) for found in _NUMBER.findall(text)}
-    if spelt_out:
-        numbers |= {_NUMBER_WORDS[word] for word in words_in(text) if word in _NUMBER_WORDS}
-    return numbers
+    return {int(re.sub(r"\D", "", found)[:MAX_DIGITS]) for found in _NUMBER.findall(text)}
+
+
+def address_in(text: str, *, bare: bool = False) -> str | None:
+    """The first web address. Only `bare` takes one like example.org, which may as well be a file's name."""
+    found = _URL.search(text) or (_HOST.search(text) if bare else None)
+    if not found:
+        return None
+    address = found[0].rstrip(".,;:!?'،؟")
+    return address if "(" in address else address.rstrip(")")
+
+
+def language_of(text: str) -> str:
+    """Which of the panel's languages its letters are nearest to."""
+    latin_words = len(re.findall(r"[A-Za-z]+", text))
+    if len(re.findall(r"[\u0600-\u06ff]", text)) > 2 * latin_words:
+        return "ar"
+    is_chinese = len(re.findall(r"[\u4e00-\u9fff]", text)) > latin_words and not re.search(r"[\u3040-\u30ff]", text)
+    return "zh_CN" if is_chinese else "en"
+
+
+def unique_names(labels: Iterable[str]) -> list[str]:
+    """A label itself at first, and then with a number."""
+    names: dict[str, None] = {}
+    uses: Counter[str] = Counter()
+    for label in labels:
+        name = label
+        while name in names:
+            uses[label] += 1
+            name = f"{label} {uses[label] + 1}"
+        names[name] = None
+    return list(names)

@@ -3,13 +3,15 @@
 import asyncio
 import copy
 import uuid
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from tabwright.agent.permissions import rules
 from tabwright.agent.permissions.consequential import Latest, Press, Presses, loading, pressing
+from tabwright.agent.permissions.reviewing import Reviewing
 from tabwright.agent.permissions.scope import DETAILS, OPENED_TABS, WORKSPACE, Scope
 from tabwright.agent.permissions.sites import Pattern, Place, is_local_address, pattern, place
 from tabwright.agent.permissions.wording import describe, remedy
@@ -23,10 +25,11 @@ from tabwright.store.entries import Fact
 from tabwright.store.grant import Grant
 from tabwright.store.grants import ALWAYS, Verdict
 from tabwright.store.masking import is_strong
-from tabwright.tools.guard import Guard, Script
+from tabwright.tools.guard import Draft, Guard, Reviewed, Script
 from tabwright.tools.plan import Effect, Plan
 
 STEP_REFUSED = phrase("step_refused")
+ABOUT_A_PRESS = ("consequential", "form")
 
 Approve = Callable[[Approval], Awaitable[Choice | None]]  # None if nobody answered
 
@@ -101,6 +104,7 @@ class ModelGuard(UserGuard):
         self._one_question = asyncio.Lock()
         self._script: _Script | None = None
         self._latest = Latest()
+        self._reviewing = Reviewing()
         self._begin_call(_Step())
 
     def for_calls(self, count: int) -> list["ModelGuard"]:
@@ -122,9 +126,7 @@ class ModelGuard(UserGuard):
         return guard
 
     async def admit(self, tool: str, plan: Plan) -> None:
-        self._tool, self._plan = tool, plan
-        for secret in plan.typed_secrets:
-            self.typed_secret(secret)
+        self._take_up(tool, plan)
         try:
             await self._judge(tool, plan)
         except TabwrightError:
@@ -141,6 +143,52 @@ class ModelGuard(UserGuard):
             self._scope.learn(Fact("source", WORKSPACE))
         if plan.reads_details:
             self._scope.learn(Fact("source", DETAILS))
+
+    def _take_up(self, tool: str, plan: Plan) -> None:
+        self._tool, self._plan = tool, plan
+        for secret in plan.typed_secrets:
+            self.typed_secret(secret)
+
+    @contextmanager
+    def reviewing_forms(self) -> Iterator[None]:
+        self._reviewing.is_on = True
+        try:
+            yield
+        finally:
+            self._reviewing.is_on = False
+
+    @asynccontextmanager
+    async def review(self, draft: Draft) -> AsyncIterator[Reviewed | None]:
+        tool, concerns = draft.tools[0], list[Concern]()
+        for plan in draft.plans:
+            self._take_up(tool, plan)
+            await super().admit(tool, plan)
+            concerns += rules.concerns_of(tool, plan, self._scope, self._sources)
+        if not (concerns := self._open(concerns)) and self._scope.mode == "auto":
+            yield None
+            return
+        press = self._foreseen()
+        own = Concern(draft.kind, draft.subject)
+        concerns = [own, *concerns, *([press.concern] if press and press.consequence else [])]
+        choices: list[Choice] = ["once"] if draft.kind != "form" else ["once", "fill"] if press else ["fill"]
+        detail = "\n".join(plan.detail for plan in draft.plans)
+        approval = Approval(uuid.uuid4().hex, tool, detail, concerns, [*choices, "deny"], choices[0])
+        approval.review = draft.review
+        needs = phrase("permission_needed", needs=describe([own]))
+        if (choice := await self._approve(approval) if self._approve else None) is None:
+            raise self._without_answer(needs, [own])
+        if choice == "deny":
+            raise TabwrightError("denied", phrase("permission_refused", needs=needs))
+        reviewing = self._reviewing
+        reviewing.tools, reviewing.concerns, reviewing.press = (
+            draft.tools,
+            concerns,
+            press if choice == "once" else None,
+        )
+        try:
+            yield Reviewed(choice, approval.corrections)
+        finally:
+            reviewing.end()
 
     async def _judge(self, tool: str, plan: Plan) -> None:
         if self._step.is_refused:
@@ -177,11 +225,14 @@ class ModelGuard(UserGuard):
         return [*concerns, *self._concerns_of_press(press)] if press and not types_first else concerns
 
     def _concerns_of_press(self, press: Press) -> list[Concern]:
-        if self._scope.mode == "auto" or not press.consequence or self._presses.was_shown(press):
+        is_unseen = not self._presses.was_shown(press) and not self._reviewing.covers(press)
+        if self._scope.mode == "auto" or not is_unseen or not (press.consequence or self._reviewing.wants(press)):
             return []
         if self._scope.mode == "read":
             raise rules.refusal_in_read_mode(self._tool)
         concern = press.concern
+        if self._reviewing.wants(press):
+            return [Concern("form", press.site), *([concern] if press.consequence else [])]
         is_granted = self._holds(concern) or _is_among(concern, self._lasting) or self._is_step(concern, press)
         return [] if is_granted and not self._presses.has_changed(press) else [concern]
 
@@ -202,6 +253,7 @@ class ModelGuard(UserGuard):
 
     def _make(self, press: Press) -> None:
         self._presses.make(press)
+        self._reviewing.press = None  # a card stands for one press
         self._note_press(press)
 
     def _note_press(self, press: Press) -> None:
@@ -218,7 +270,7 @@ class ModelGuard(UserGuard):
         return self._scope.mode != "auto"
 
     def would_ask(self, plan: Plan) -> bool:
-        if self._scope.mode == "read":
+        if self._scope.mode == "read" or self._reviewing.is_on:
             return True
         lasting = self._script.approved if self._script else []
         return not all(
@@ -393,7 +445,7 @@ class ModelGuard(UserGuard):
                 self._step.is_refused = True
                 raise TabwrightError("denied", phrase("permission_refused", needs=needs))
             self._grant(approval, choice)
-            if press and press.concern in concerns:
+            if press and any(concern.kind in ABOUT_A_PRESS for concern in concerns):
                 self._presses.show(press)
             self._open(find())  # raises if the user switched to read mode meanwhile
 
@@ -411,7 +463,7 @@ class ModelGuard(UserGuard):
         approval.lasts_for_script = may_last and "consequential" not in kinds
         approval.suggested = "once" if approval.lasts_for_script else _suggested(concerns, choices, plan)
         sends_form = press and press.trigger.review.fields and (in_code or "secret" in kinds)
-        if press and ("consequential" in kinds or sends_form):
+        if press and (kinds.intersection(ABOUT_A_PRESS) or sends_form):
             approval.review = press.trigger.review
         if script and in_code:
             approval.detail = f"{detail}\n\nas a part of this script:\n{script.given.code}"
@@ -427,15 +479,16 @@ class ModelGuard(UserGuard):
 
     @property
     def _lasting(self) -> list[Concern]:
-        """What was approved for the whole script."""
-        return self._script.approved if self._script and _uses_tab(self._plan) else []
+        """What was approved for the whole script, or on a review card."""
+        of_script = self._script.approved if self._script and _uses_tab(self._plan) else []
+        return [*of_script, *self._reviewing.approved(self._tool)]
 
     def _open(self, concerns: Iterable[Concern]) -> list[Concern]:
         found: list[Concern] = []
         for concern in concerns:
             is_approved = concern in self._approved or _is_among(concern, self._lasting) or self._is_step(concern)
             # A press is approved with its values, which `_concerns_of_press` has compared.
-            if concern not in found and (concern.kind == "consequential" or not is_approved):
+            if concern not in found and (concern.kind in ABOUT_A_PRESS or not is_approved):
                 found.append(concern)
         return found
 
@@ -460,7 +513,7 @@ class ModelGuard(UserGuard):
 
 def _choices(concerns: list[Concern], *, in_script: bool) -> list[Choice]:
     kinds = {concern.kind for concern in concerns}
-    if kinds <= rules.ASKED_EACH_TIME and not all(concern.control for concern in concerns):
+    if "form" in kinds or (kinds <= rules.ASKED_EACH_TIME and not all(concern.control for concern in concerns)):
         return ["once", "deny"]
     if "routine" in kinds:  # a lasting grant would outlive the routine, and cover any later one of its name
         return ["once", "conversation", "deny"]

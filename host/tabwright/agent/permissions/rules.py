@@ -95,7 +95,7 @@ def sending(receiver: str, scope: Scope, sources: frozenset[str]) -> Iterator[Co
 def grants_for(concern: Concern) -> list[Grant]:
     if concern.consequence or concern.control:
         return [Grant(concern.consequence or concern.kind, concern.subject, concern.control)]
-    if concern.kind in (*ASKED_EACH_TIME, "amount", "question"):
+    if concern.kind in (*ASKED_EACH_TIME, "amount", "question", "form", "tabs", "inputs"):
         return []
     return [Grant(concern.kind, concern.subject, source) for source in concern.sources or [""]]
 

@@ -60,12 +60,16 @@ def _need(concern: Concern) -> Phrase:
             return phrase("need_keep_routine", name=subject)
         case "schedule":
             return phrase("need_schedule", name=subject)
-        case "routine":
+        case "routine" | "inputs":
             return phrase("need_routine", name=subject)
         case "amount":
             return phrase("need_amount", site=subject)
         case "question":
             return phrase("need_question", site=subject)
+        case "form":
+            return phrase("need_form", site=subject)
+        case "tabs":
+            return phrase("need_tabs")
         case "command":
             need = phrase("need_command", tool=subject)
             if concern.unsandboxed:
@@ -89,6 +93,8 @@ def _setting_for(concern: Concern) -> Phrase:
             return phrase("allow_generated_password") if concern.control else phrase("allow_secret")
         case "amount" | "question":
             return phrase("routine_unattended")
+        case "form" | "tabs" | "inputs":
+            return phrase("allow_review")
         case "command":
             return phrase("allow_command")
         case "remember" | "keep_routine" | "schedule":

@@ -88,12 +88,18 @@ class Undo(HostCall[None], tag="chat.undo"):
     items: list[str] | None = None
 
 
+class Correction(Struct):
+    place: int  # among the fields of an approval's review
+    value: str
+
+
 class Answer(HostCall[None], tag="chat.answer"):
     """For an approval, one of its choices. For several options of a question, a JSON array."""
 
     conversation: str
     id: str
     answer: str
+    corrections: list[Correction] = []
 
 
 class SetMode(HostCall[None], tag="chat.mode"):

@@ -26,10 +26,12 @@ class Control(Struct):
 
     selector: str
     role: str
-    written: str  # the words before its annotation, without a link's brackets
     tag: str
     type: str  # of an input or a button
     name: str  # empty for a field without a label
+    before: str  # with `after`, the words between a field and its neighbours
+    after: str
+    context: str  # the row or the heading of a link or a button
     placeholder: str
     markup_name: str
     value: str
@@ -68,6 +70,41 @@ class ReadPage(BrowserCall[PageText], tag="page.read"):
     selector: str | None
     include_links: bool
     list_controls: bool = False
+
+
+class Glance(Struct):
+    fields: int  # those outside the page's header, footer and menus
+    rows: int  # of its largest table or list of cards
+    prose_chars: int
+    selection: str
+
+
+class GlanceAtPage(BrowserCall[Glance], tag="page.glance"):
+    page: Checked
+
+
+class Figure(Struct):
+    selector: str
+    text: str
+    context: str  # its heading or its row, and the words before it
+
+
+class ListFigures(BrowserCall[list[Figure]], tag="page.figures"):
+    """The short texts that hold a figure, prices first."""
+
+    page: Checked
+
+
+class WatchedValue(Struct):
+    descriptor: ElementDescriptor
+    text: str
+
+
+class DescribeValue(BrowserCall[WatchedValue], tag="page.describe_value"):
+    """As if the user had pointed at it. It is marked in the page."""
+
+    page: Checked
+    selector: str
 
 
 class Link(Struct):

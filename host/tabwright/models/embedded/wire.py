@@ -1,11 +1,12 @@
 """Chat Completions as our own server takes it, with its progress and its timings."""
 
+import math
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from tabwright.events import Status
-from tabwright.models.base import ModelInfo, Prompt
+from tabwright.models.base import ModelInfo, Prompt, Token
 from tabwright.models.endpoint import Json
 from tabwright.models.turn import Turn
 from tabwright.models.wires.chat import Chat
@@ -14,6 +15,7 @@ from tabwright.phrases import phrase
 
 TEMPERATURE = 0.2
 MIN_TOKENS_FOR_PROGRESS = 32
+LIKELIEST_TOKENS = 12
 # The server reads these as the structure of the conversation wherever they stand, so a page could end its own turn.
 MARKUP = re.compile(
     r"<(?=[|｜]|/?(?:tool_call|tool_response|think|s|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|TOOL_\w+|SYSTEM_PROMPT)])"
@@ -47,6 +49,8 @@ class EmbeddedChat(Chat):
             if isinstance(message["content"], str):
                 message["content"] = MARKUP.sub("\\g<0>\u200b", message["content"])
         usual = {"max_tokens": self._max_tokens, "temperature": TEMPERATURE}
+        if prompt.reply and prompt.reply.schema:
+            usual |= {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS}
         return usual | body | {"return_progress": True, "chat_template_kwargs": {"enable_thinking": False}}
 
     def is_keep_alive(self, event: Json) -> bool:
@@ -68,4 +72,11 @@ class EmbeddedChat(Chat):
                     if (tokens := count(timings, f"{kind}_n")) > 1:
                         rate.tokens += tokens
                         rate.seconds += timings[f"{kind}_ms"] / 1000
+            for choice in event.get("choices") or []:
+                for token in ((choice.get("logprobs") or {}).get("content") or [])[-1:]:
+                    # A token may be a part of a character. The delta has whole ones.
+                    text = choice["delta"].get("content") or ""
+                    odds = {other["token"]: math.exp(other["logprob"]) for other in token["top_logprobs"]}
+                    odds.pop(token["token"], None)
+                    turn.tokens.append(Token(text, odds | {text: math.exp(token["logprob"])}))
             yield event

@@ -1,0 +1,135 @@
+"""Filtering a table, and computing from all of the rows that are left."""
+
+import operator
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from tabwright.agent.guided.text import unique_names, words_in
+
+if TYPE_CHECKING:
+    from tabwright.documents.tables import Table
+
+MAX_FIGURE_CHARS = 40
+_FIGURE = re.compile(r"[-−]?\d(?:[\d.,'’]|[ \xa0\u202f]\d{3}\b)*(?<![.,'’])")
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "≠": operator.ne,
+    "<": operator.lt,
+    "≤": operator.le,
+    ">": operator.gt,
+    "≥": operator.ge,
+}
+
+Measure = Literal["count", "sum", "mean"]
+
+
+@dataclass(eq=False)
+class Series:
+    """A column, with the number or the ISO date of each cell that has one."""
+
+    name: str
+    texts: list[str]
+    values: list[Decimal | None] | list[str | None]
+    kind: Literal["number", "date", "text"]
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self.texts)))
+
+
+@dataclass(frozen=True)
+class Condition:
+    series: Series
+    sign: str  # one of `COMPARISONS`
+    value: str
+
+    def holds(self, row: int) -> bool:
+        """A text that is no cell's whole text is looked for inside the cells."""
+        series, compare = self.series, COMPARISONS[self.sign]
+        if series.kind == "text" or (self.value in series.distinct and self.sign in "=≠"):
+            cell = series.texts[row]
+            is_whole = self.value in series.distinct
+            return (cell == self.value if is_whole else _is_within(self.value, cell)) == (self.sign == "=")
+        if (own := series.values[row]) is None:
+            return False
+        return (
+            compare(own[: len(self.value)], self.value) if isinstance(own, str) else compare(own, Decimal(self.value))
+        )
+
+
+def series_of(table: "Table") -> list[Series]:
+    """Without totals and repeated headers, which would be counted twice."""
+    rows = [row for row in range(len(table.rows)) if row not in table.odd_rows]
+    found = []
+    for name, column in zip(unique_names(table.columns), table.typed, strict=True):
+        texts = [column.texts[row] for row in rows]
+        if column.kind == "date":
+            dates = [date.isoformat() if (date := column.date(row)) else None for row in rows]
+            found.append(Series(name, texts, dates, "date"))
+        elif column.kind == "number":
+            found.append(Series(name, texts, [(own := column.number(row)) and own.value for row in rows], "number"))
+        elif numbers := figures_among_words(texts, table.clues.language):
+            found.append(Series(name, texts, numbers, "number"))
+        else:
+            found.append(Series(name, texts, [], "text"))
+    return found
+
+
+def figures_among_words(texts: Sequence[str], language: str = "") -> list[Decimal | None]:
+    """Of cells such as "From $12.99" or "4 kg". Empty unless most have one figure amid few different words."""
+    from tabwright.documents.cells import Clues, Column, settle_notation
+
+    found = [_FIGURE.findall(text) if len(text) <= MAX_FIGURE_CHARS else [] for text in texts]
+    figures = [own[0] if len(set(own)) == 1 else "" for own in found]
+    wordings = {_FIGURE.sub("", text) for text, figure in zip(texts, figures, strict=True) if figure}
+    count = sum(map(bool, figures))
+    if 2 * count <= sum(map(bool, texts)) or len(wordings) > max(count // 3, 1):
+        return []
+    if len(set(figures) - {""}) == count and not any(
+        re.search(r"^\W*$|^ ?\w{1,4}$|[^\w\s#-]", one) for one in wordings
+    ):
+        return []  # names that are numbered, such as "Room 12"
+    column = Column("", figures)
+    settle_notation([column], Clues(language=language))
+    return [(own := column.number(row)) and own.value for row in range(len(texts))] if column.kind == "number" else []
+
+
+def quantity_in(text: str) -> tuple[Decimal, str] | None:
+    """The last figure of a sentence, with its sign and its next word. An earlier one may be a part of a name."""
+    *_, last = [None, *_FIGURE.finditer(text)]
+    if not last or not (values := figures_among_words([last[0]], "en")) or values[0] is None:
+        return None
+    signs = [sign for sign in text if unicodedata.category(sign) == "Sc"]
+    return values[0], "".join(set(signs)) or "".join(words_in(text[last.end() :])[:1]).rstrip("s")
+
+
+def measured(measure: Measure, series: Series | None, rows: Sequence[int]) -> Decimal | None:
+    """None if no row has a number."""
+    if measure == "count" or series is None:
+        return Decimal(len(rows))
+    if not (numbers := [value for row in rows if isinstance(value := series.values[row], Decimal)]):
+        return None
+    return sum(numbers, Decimal(0)) / (len(numbers) if measure == "mean" else 1)
+
+
+def grouped(series: Series, rows: Sequence[int]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[series.texts[row]].append(row)
+    return groups
+
+
+def ranked(series: Series, rows: Sequence[int], *, most_first: bool) -> list[int]:
+    """Without those that have no value."""
+    keys: Sequence[Any] = series.values or [text.casefold() or None for text in series.texts]
+    return sorted((row for row in rows if keys[row] is not None), key=keys.__getitem__, reverse=most_first)
+
+
+def _is_within(part: str, text: str) -> bool:
+    return f" {' '.join(words_in(part))}" in f" {' '.join(words_in(text))}"

@@ -1,0 +1,42 @@
+"""What a small model may do only after the user has seen it on a card, and what that card then stands for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tabwright.agent.permissions.consequential import Press
+from tabwright.events import Concern
+
+TICKS = ("☑", "☐")
+
+
+@dataclass
+class Reviewing:
+    """Shared by all calls of a conversation."""
+
+    is_on: bool = False
+    tools: Sequence[str] = ()  # with `concerns` and `press`, what the present card stands for
+    concerns: Sequence[Concern] = ()
+    press: Press | None = None
+
+    def wants(self, press: Press) -> bool:
+        trigger = press.trigger
+        has_fields = any(not field.is_hidden for field in trigger.review.fields)
+        return self.is_on and trigger.kind != "link" and (has_fields or trigger.method == "POST")
+
+    def approved(self, tool: str) -> Sequence[Concern]:
+        return self.concerns if tool in self.tools else ()
+
+    def covers(self, press: Press) -> bool:
+        return self.press is not None and _without_boxes(press).is_as_shown(_without_boxes(self.press))
+
+    def end(self) -> None:
+        self.tools, self.concerns, self.press = (), (), None
+
+
+def _without_boxes(press: Press) -> Press:
+    """A review lists only the chosen one of several, so a correction changes its labels. The job checks these."""
+    review = press.trigger.review
+    fields = [field for field in review.fields if field.value not in TICKS]
+    return Press(replace(press.trigger, review=replace(review, fields=fields)), press.site, press.consequence)
