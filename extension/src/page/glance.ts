@@ -31,7 +31,10 @@ const inContent = (selector: string) =>
 export const glanceApi = {
   glance: (): Glance => ({
     fields: inContent(FIELDS).filter((field) => !field.matches("[type=search], [type=submit], [type=button]")).length,
-    rows: Math.max(cardCount(), ...inContent(TABLE).map((table) => (table.querySelector(TYPED) ? 0 : rowsOf(table).length))),
+    rows: Math.max(
+      cardCount(),
+      ...inContent(TABLE).map((table) => (table.querySelector(TYPED) ? 0 : rowsOf(table).length)),
+    ),
     prose_chars: inContent("p").reduce((sum, paragraph) => sum + paragraph.textContent.length, 0),
     selection: masked(selectedText().trim().slice(0, MAX_SELECTION_CHARS)),
   }),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tabwright.agent.agent import Agent
 from tabwright.agent.guided import answering, checking, intent, searching, summarising, talk
-from tabwright.agent.guided.forms import choosing as choosing_values
+from tabwright.agent.guided.forms import boxes, choosing
 from tabwright.agent.guided.forms.job import Job
 from tabwright.agent.guided.glance import View, view_of
 from tabwright.agent.guided.powers import comparing, rewriting, routines, saving, table_questions, tabs, watching
@@ -46,7 +46,7 @@ class GuidedDriver:
         await self._agent.services.ranker.warm()
         for primer in (answering.PRIMER, talk.PRIMER, summarising.PRIMER):
             await model.warm(primer.following(self._instructions).prompt(), emit)
-        for primer in (checking.PRIMER, choosing_values.PRIMER, table_questions.PRIMER):
+        for primer in (checking.PRIMER, choosing.PRIMER, boxes.PRIMER, table_questions.PRIMER):
             await model.warm(primer.prompt(), emit)
         if draft:
             request = request_in([*self._agent.transcript.messages, draft])

@@ -13,7 +13,7 @@ from tabwright.models.history import fingerprint
 from tabwright.models.wires.wire import count
 from tabwright.store.messages import UserMessage
 
-MAX_FILES = 16
+MAX_FILES = 32
 # The server takes a prompt back from its own memory only if a quarter of it is still of use.
 MAX_KEPT_GROWTH = 4
 

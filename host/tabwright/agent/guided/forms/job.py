@@ -139,10 +139,19 @@ class Job:
                 if not (changed := _changed(now, values)):
                     await self._press(now, chosen.button)
                     return True
-            known = {one.name for one in values}
-            more = [one for one in changed if one.name not in known]
-            form, chosen.values = now, (await self._choose(now, more)).values if more else {}
+            form, chosen.values = now, await self._values_anew(now, changed, values)
         raise Stopped(phrase("guided_form_restless"))
+
+    async def _values_anew(
+        self, form: Form, changed: Sequence[Field], approved: Mapping[Field, Value]
+    ) -> dict[Field, Value]:
+        """What the page has undone is proposed again. A new field, or one with other options now, is chosen for."""
+        by_name = {one.name: (one.options, value) for one, value in approved.items()}
+        undone = {
+            one: by_name[one.name][1] for one in changed if one.name in by_name and by_name[one.name][0] == one.options
+        }
+        more = [one for one in changed if one not in undone]
+        return undone | ((await self._choose(form, more)).values if more else {})
 
     async def _may_send(self, reviewed: Reviewed | None) -> bool:
         return reviewed.choice == "once" if reviewed else await wants_it_sent(self._request, self._session)
@@ -195,7 +204,7 @@ class Job:
         if outcome.invalid_fields:
             raise Stopped(outcome.invalid_fields[0].phrase)
         self._done.append(phrase("guided_pressed", name=name))
-        url, tab = result.value["url"], result.plan and result.plan.tab
+        url, tab = result.value["url"], result.plan.tab if result.plan else None
         has_moved = tab is not None and tab.url != url
         self._page_says = phrase("guided_moved", url=url) if has_moved else phrase("guided_page_silent")
         if page is None:
