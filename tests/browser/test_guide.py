@@ -10,6 +10,7 @@ from PIL import Image
 from selenium.webdriver import Keys
 
 from tests.support.browser import Browser
+from tests.support.guided import kind, reply
 from tests.support.pages import form
 from tests.support.routines import posted, posts
 from tests.support.screen import Panel
@@ -161,6 +162,22 @@ def test_filling_a_form_and_repeating_that_for_a_spreadsheet(chromium, model, si
     ]
     panel.sees("Run all again")
     picture(panel, "rows", ".routine-rows")
+
+
+def test_reviewing_a_small_models_form(chromium, model, site, home):
+    home.configure({"model.small": True})
+    days = "".join(f"<label><input type=checkbox name=day value={day}>{day}</label>" for day in ("Mon", "Tue", "Wed"))
+    site.add(f"{SHOP}/new", FORM.replace("<p><button>", f"<fieldset><legend>Days</legend>{days}</fieldset><p><button>"))
+    panel, _ = panel_beside(chromium, "/new")
+    resize(panel.driver, 400, 700)
+    boxes = {"rule": "all except", "boxes": ["Tue"]}
+    model.will(kind("fill"), reply({"Name": "Ada Lovelace", "City": "London"}), reply(boxes))
+    panel.say("Add Ada Lovelace from London. Any day but Tuesday.")
+    panel.find(".draft")
+    picture(panel, "review")
+    panel.press("Fill in and send")
+    wait(lambda: posts(site))
+    assert [one.body for one in site.requests if one.body] == [b"name=Ada+Lovelace&city=London&day=Mon&day=Wed"]
 
 
 def test_undoing_what_a_run_filled_in(chromium, model):

@@ -90,7 +90,12 @@ async def web_fetch(arguments: WebFetch, plan: Plan, context: Context) -> ToolRe
     saved = await save(arguments.save_to, fetched.body, context) if arguments.save_to else {}
     try:
         with context.off_the_clock():  # the reader keeps its own time
-            document = await read(fetched, include_links=arguments.include_links, encoding=arguments.encoding)
+            document = await read(
+                fetched,
+                include_links=arguments.include_links,
+                encoding=arguments.encoding,
+                is_private=arguments.tab_id is not None,
+            )
     except TabwrightError as error:
         if error.code == "invalid_arguments":
             raise

@@ -33,7 +33,9 @@ class Document:
     warnings: list[Phrase] = field(default_factory=list)
 
 
-async def read(download: Download, *, include_links: bool, encoding: str | None = None) -> Document:
+async def read(
+    download: Download, *, include_links: bool, encoding: str | None = None, is_private: bool = False
+) -> Document:
     kind, media_type = identify(download.body, download.content_type)
     if is_mail(urlsplit(download.url).path) and kind == "text":
         kind, media_type = "document", MAIL
@@ -59,7 +61,7 @@ async def read(download: Download, *, include_links: bool, encoding: str | None 
             return Document(download.url, media_type, text, encoding=reported(used))
         from tabwright.web.extraction import extract
 
-        page = extract(text, download.url, include_links=include_links)
+        page = extract(text, download.url, include_links=include_links, is_private=is_private)
         return Document(
             download.url, media_type, page.markdown, page.title, page.links, page.needs_javascript, reported(used)
         )

@@ -22,6 +22,8 @@ class Reviewing:
 
     def wants(self, press: Press) -> bool:
         trigger = press.trigger
+        if trigger.kind == "choice" and self.tools:  # it is a value on the present card
+            return False
         has_fields = any(not field.is_hidden for field in trigger.review.fields)
         return self.is_on and trigger.kind != "link" and (has_fields or trigger.method == "POST")
 

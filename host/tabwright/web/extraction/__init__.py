@@ -25,10 +25,10 @@ class Extracted(msgspec.Struct, frozen=True):
     needs_javascript: bool
 
 
-def extract(html: str, url: str, *, include_links: bool = False) -> Extracted:
+def extract(html: str, url: str, *, include_links: bool = False, is_private: bool = False) -> Extracted:
     """Blocks, and is safe to run in several threads at once."""
     page = read(html)
-    chosen = choose(page)
+    chosen = choose(page, is_private=is_private)
     base = urls.resolved(page.base, url) or url
     markdown, links = as_markdown(chosen, base if include_links else None)
     is_bare = not chosen or (page.looks_like_an_app and sum(block.words for block in chosen) < MAX_SHELL_WORDS)

@@ -9,7 +9,8 @@ from tabwright.web.extraction.features import Features, Numbers
 from tabwright.web.extraction.forest import forest
 from tabwright.web.extraction.signs import bit
 
-# The forest learnt from real pages. One of fewer boxes than any of those is judged by its markup alone.
+# The forest learnt from public pages. One behind a login, whose content is often a list that looks like a menu, is judged
+# by its markup alone. So is one of fewer boxes than any that it learnt from.
 MIN_BOXES = 60
 FURNITURE = sum(map(bit, ("navigation", "footer", "aside", "consent", "promotion", "overlay", "unseen", "scriptless")))
 CONTENT = bit("main") | bit("article")
@@ -19,8 +20,8 @@ LIKENESS = 0.25
 CAUTION = 1.2
 
 
-def choose(page: Page) -> list[Block]:
-    if len(page.boxes) < MIN_BOXES or not page.blocks:
+def choose(page: Page, *, is_private: bool = False) -> list[Block]:
+    if is_private or len(page.boxes) < MIN_BOXES or not page.blocks:
         return _outside_furniture(page.blocks) or page.blocks
     features = Features(page)
     return chosen_by(page, features, forest().chances(features.rows()))
