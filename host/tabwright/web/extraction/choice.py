@@ -9,8 +9,8 @@ from tabwright.web.extraction.features import Features, Numbers
 from tabwright.web.extraction.forest import forest
 from tabwright.web.extraction.signs import bit
 
-# The forest learnt from public pages. One behind a login, whose content is often a list that looks like a menu, is judged
-# by its markup alone. So is one of fewer boxes than any that it learnt from.
+# The forest learnt from public pages. One behind a login, whose content is often a list that looks like a menu, is
+# judged by its markup alone. So is one of fewer boxes than any that it learnt from.
 MIN_BOXES = 60
 FURNITURE = sum(map(bit, ("navigation", "footer", "aside", "consent", "promotion", "overlay", "unseen", "scriptless")))
 CONTENT = bit("main") | bit("article")
