@@ -241,6 +241,12 @@ export const api = {
     return [point, point && isJudged ? pressing(elementAt(point.x, point.y), []) : null];
   },
 
+  /** The same for a key, which is null if it needn't be judged. */
+  aimKey(handle: number, key: Key | null): Trigger | null {
+    api.focus(handle, false);
+    return key && triggerApi.triggerOfKey(key);
+  },
+
   /** Swallows trusted input that would land elsewhere, because the page moved. `missed` tells if it did. */
   arm(handle: number) {
     const element = elementOf(handle);

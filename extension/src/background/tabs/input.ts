@@ -80,12 +80,18 @@ export class Input {
   async press(handle: number, name: string): Promise<void> {
     const key = parseKey(name);
     if (usesClipboard(key)) throw new TabwrightError("denied", phrase("clipboard_refused"));
-    await this.frame.call("focus", handle, false);
-    await this.pressAtFocus(key);
+    await this.pressAtFocus(key, await this.aimKey(handle, key));
   }
 
-  async pressAtFocus(key: Key): Promise<void> {
-    while (mayPress(key) && !(await this.isCleared("triggerOfKey", key))) this.page.signal.throwIfAborted();
+  /** Moves the focus, and gives what the key would press there if the host must judge that. */
+  aimKey(handle: number, key: Key): Promise<Trigger | null> {
+    return this.frame.call("aimKey", handle, this.page.tab.holder && mayPress(key) ? key : null);
+  }
+
+  async pressAtFocus(key: Key, aimed?: Trigger | null): Promise<void> {
+    const isCleared = aimed !== undefined && (await this.page.tab.holder?.clears(aimed));
+    while (!isCleared && mayPress(key) && !(await this.isCleared("triggerOfKey", key)))
+      this.page.signal.throwIfAborted();
     await this.checkBeforeInput(null);
     await (this.isTrusted ? this.devtools.press(key) : this.frame.call("press", key));
   }

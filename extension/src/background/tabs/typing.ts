@@ -4,7 +4,7 @@ import { TabwrightError } from "../../bridge/errors";
 import { joined, phrase } from "../../bridge/phrases";
 import type { Check } from "../../page/fields/job";
 import { parseKey } from "../../page/keys";
-import type { Fill, FillForm, Target } from "../../protocol";
+import type { Fill, FillForm, Target, Trigger } from "../../protocol";
 import { Filling } from "./filling";
 import { Input } from "./input";
 import { noteEdits } from "./outcome";
@@ -25,15 +25,17 @@ export async function fill(
   await filling.verifyAfterLeaving(submit);
   if (submit) {
     await noteUnsent(input);
+    const enter = parseKey("Enter");
+    let aimed: Trigger | null;
     try {
-      await input.frame.call("focus", filling.handle, false);
+      aimed = await input.aimKey(filling.handle, enter);
     } catch (error) {
       if ((error as TabwrightError).code !== "stale") throw error;
       // A grid's cell does so once it has saved the value.
       input.page.tab.notes.remark(phrase("field_removed_before_enter"));
       return reported(input, filling.outcome);
     }
-    await input.pressAtFocus(parseKey("Enter"));
+    await input.pressAtFocus(enter, aimed);
     await settler.settle();
   }
   return reported(input, filling.outcome);
