@@ -108,7 +108,7 @@ function Editor({ field, value, change }: { field: ReviewField; value: string; c
       <bdi class="draft-label">{label}</bdi>
       {editor === "choice" ? (
         <select {...common}>
-          {!field.value && <option value="" hidden />}
+          {!field.value && !options.includes("") && <option value="" hidden />}
           {options.map((option) => (
             <option key={option} value={option}>
               {revealed(option)}

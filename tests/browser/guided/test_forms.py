@@ -114,6 +114,45 @@ async def test_an_amount_that_changes_after_the_card_is_shown_again(chat, show, 
     assert "$900.00" in chat.of(Approval)[1].review.beside and not bodies(site)
 
 
+async def test_a_hidden_amount_that_changes_after_the_card_is_shown_again(chat, show, site, model):
+    fields = "<input aria-label=Count name=n oninput='price.value = 490'><input type=hidden name=price value=49>"
+    chat.answers.append("once")
+    model.will(*fill({"Count": "10"}))
+    await chat.say("10 please", show(form(fields)).id)
+    assert [card.review.fields[1].value for card in chat.of(Approval)] == ["49", "490"] and not bodies(site)
+
+
+@pytest.mark.parametrize(
+    ("handler", "answer", "cards", "received", "told"),
+    [
+        ("form.submit()", "fill", 2, [], ""),
+        ("form.submit()", "once", 1, ["by=Van"], "may have sent itself"),
+        ("", "once", 1, ["by=Van"], "I pressed"),
+    ],
+)
+async def test_a_choice_that_may_send_its_form(chat, show, site, model, handler, answer, cards, received, told):
+    choice = f"<select aria-label=By name=by onchange='{handler}'><option>Post<option>Van</select>"
+    chat.answers.append(answer)
+    model.will(*fill({"By": "Van"}))
+    assert told in (await chat.say("By van", show(form(choice)).id)).text
+    assert (len(chat.of(Approval)), bodies(site)) == (cards, received)
+
+
+async def test_a_choice_can_be_taken_back_and_what_the_user_types_meanwhile_stays(chat, show, site, model):
+    page = show(FORM.replace("<button>", "<input aria-label=PIN name=pin type=password><button>"))
+    chat.otherwise = None
+    model.will(*fill(VALUES | {"PIN": ""}))
+    await chat.send(ORDER, page.id)
+    [card] = await chat.until(lambda: chat.of(Approval))
+    page.run("document.forms[0].phone.value = '0142'; document.forms[0].pin.value = '7731'")
+    chat.otherwise = "once"
+    chat.conversation.questions.answer(card.id, "once", {3: "", 4: ""})
+    await chat.conversation.ended()
+    assert sent(site) == [
+        {"name": "Ada King", "email": "ada@example.org", "phone": "0142", "gift": "on", "pin": "7731"}
+    ]
+
+
 @pytest.mark.parametrize(
     ("rule", "ticked", "received"),
     [

@@ -179,16 +179,11 @@ class ModelGuard(UserGuard):
             raise self._without_answer(needs, [own])
         if choice == "deny":
             raise TabwrightError("denied", phrase("permission_refused", needs=needs))
-        reviewing = self._reviewing
-        reviewing.tools, reviewing.concerns, reviewing.press = (
-            draft.tools,
-            concerns,
-            press if choice == "once" else None,
-        )
+        self._reviewing.begin(draft.tools, concerns, press if choice == "once" else None)
         try:
             yield Reviewed(choice, approval.corrections)
         finally:
-            reviewing.end()
+            self._reviewing.end()
 
     async def _judge(self, tool: str, plan: Plan) -> None:
         if self._step.is_refused:
@@ -253,7 +248,8 @@ class ModelGuard(UserGuard):
 
     def _make(self, press: Press) -> None:
         self._presses.make(press)
-        self._reviewing.press = None  # a card stands for one press
+        if press.trigger.kind != "choice":  # a card stands for its choices, and for one press
+            self._reviewing.press = None
         self._note_press(press)
 
     def _note_press(self, press: Press) -> None:

@@ -22,8 +22,9 @@ class Reviewing:
 
     def wants(self, press: Press) -> bool:
         trigger = press.trigger
-        if trigger.kind == "choice" and self.tools:  # it is a value on the present card
-            return False
+        if trigger.kind == "choice" and self.tools:
+            # It is a value on the present card. But it may send its form, which "Only fill in" doesn't allow.
+            return bool(trigger.address) and self.press is None
         has_fields = any(not field.is_hidden for field in trigger.review.fields)
         return self.is_on and trigger.kind != "link" and (has_fields or trigger.method == "POST")
 
@@ -31,10 +32,17 @@ class Reviewing:
         return self.concerns if tool in self.tools else ()
 
     def covers(self, press: Press) -> bool:
-        return self.press is not None and _without_boxes(press).is_as_shown(_without_boxes(self.press))
+        if self.press is None:
+            return False
+        hidden = (field for field in self.press.trigger.review.fields if field.is_hidden)
+        is_hidden_same = all(field in press.trigger.review.fields for field in hidden)
+        return is_hidden_same and _without_boxes(press).is_as_shown(_without_boxes(self.press))
+
+    def begin(self, tools: Sequence[str], concerns: Sequence[Concern], press: Press | None) -> None:
+        self.tools, self.concerns, self.press = tools, concerns, press
 
     def end(self) -> None:
-        self.tools, self.concerns, self.press = (), (), None
+        self.begin((), (), None)
 
 
 def _without_boxes(press: Press) -> Press:

@@ -42,7 +42,8 @@ def _lines(field: Field, value: Value) -> Iterator[tuple[str, ReviewField]]:
     else:
         line = ReviewField(field.name, value, editor="text", options=field.options, is_required=is_required)
         if field.kind == "choice":
-            line = replace(line, editor="choice")
+            # While the page has none chosen, the user can take the model's choice back.
+            line = replace(line, editor="choice", options=[""] * (not field.value) + field.options)
         elif control.tag != "input":
             line = replace(line, editor="lines")
         elif control.type in ("date", "time"):

@@ -146,11 +146,11 @@ class Job:
         self, form: Form, changed: Sequence[Field], approved: Mapping[Field, Value]
     ) -> dict[Field, Value]:
         """What the page has undone is proposed again. A new field, or one with other options now, is chosen for."""
-        by_name = {one.name: (one.options, value) for one, value in approved.items()}
-        undone = {
-            one: by_name[one.name][1] for one in changed if one.name in by_name and by_name[one.name][0] == one.options
-        }
-        more = [one for one in changed if one not in undone]
+        before = {one.name: one for one in approved}
+        same = {one: old for one in changed if (old := before.get(one.name)) and old.options == one.options}
+        # One that was to be left alone keeps what it holds now, which the user may have typed meanwhile.
+        undone = {one: approved[old] for one, old in same.items() if approved[old] != old.value}
+        more = [one for one in changed if one not in same]
         return undone | ((await self._choose(form, more)).values if more else {})
 
     async def _may_send(self, reviewed: Reviewed | None) -> bool:
@@ -179,7 +179,10 @@ class Job:
         entries = [entry for one, value in values.items() for entry in one.entries(value)]
         for start in range(0, len(entries), MAX_FIELDS):
             part = entries[start : start + MAX_FIELDS]
-            (await self._session.call("fill_form", fields=part, tab_id=self._tab_id)).require()
+            result = await self._session.call("fill_form", fields=part, tab_id=self._tab_id)
+            if (page := result.outcome.page) and any(sent.is_page for sent in own_requests(page)):
+                raise Stopped(phrase("guided_sent_itself"))
+            result.require()
         if names := [one.name for one, value in values.items() if one.entries(value)]:
             self._done.append(phrase("guided_filled", fields=", ".join(f"“{name}”" for name in names)))
 
