@@ -107,6 +107,13 @@ async def test_a_search_waits_for_the_users_yes_and_links_its_results(chat, site
     assert "“last ferry”" in chat.of(Question)[0].question
 
 
+async def test_where_nobody_can_be_asked_words_for_a_form_are_not_searched_for(chat, show, model, engine):
+    chat.conversation.leave_unattended()
+    model.will(kind("google"), reply({"query": "Jo Park Kassel", "told": True}))
+    await chat.say("Trag Jo Park aus Kassel ein", show("<form><input name=name><input name=town></form>").id)
+    assert not tools(chat) and not engine()
+
+
 async def test_what_it_cannot_do_it_says_at_once(chat, show, model):
     model.will(kind("impossible"))
     ending = await chat.say("Do my taxes", show(ARTICLE).id)

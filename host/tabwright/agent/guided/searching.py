@@ -32,9 +32,9 @@ async def search(wanted: Intent, view: View, session: Session, instructions: str
     asked = UserMessage(shorten(request.text, MAX_REQUEST_CHARS))
     reply = await session.choose(PRIMER, [asked], schema, MAX_REPLY_TOKENS)
     query = reply["query"].strip()
-    was_told = reply.odds("told", [True, False]).get(True, 0) >= CERTAIN
     has_form = view.glance is not None and view.glance.fields > 1  # one field is most often a newsletter's
-    if not wanted.is_users_choice and not (was_told and wanted.sureness >= CERTAIN and not has_form):
+    was_told = reply.odds("told", [True, False]).get(True, 0) >= CERTAIN and not has_form
+    if not wanted.is_users_choice and not (was_told and wanted.sureness >= CERTAIN):
         yes, no = session.words(phrase("guided_search")), session.words(phrase("guided_no"))
         answer = await session.ask(phrase("may_search", query=query), [yes, no])
         if answer != yes and not (answer is None and was_told):  # a script can't be asked
