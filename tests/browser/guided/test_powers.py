@@ -44,6 +44,40 @@ async def test_a_files_total_row_is_not_counted_twice(chat, browser, model):
     assert "is 1220.00." in (await chat.say("Summe?", files=["bills.csv"])).text
 
 
+@pytest.mark.parametrize(
+    ("cells", "choice", "reason", "told"),
+    [
+        ("900 g;2 kg;1 kg;3 kg;800 g;700 g", query("highest", "Size", top=1), "unfinished", "not sure"),
+        ("9:05:00;10:00:00;2:30", query("highest", "Size", top=1), "unfinished", "not sure"),
+        ("$5;€7;$9", query("sum", "Size"), "unfinished", "not sure"),
+        ("5;5.0;7.5", query("count", where=[["Size", "=", 5]]), "finished", "is 2."),
+        ("0.0010;0.0020;0.0020", query("average", "Size"), "finished", "is 0.00167."),
+    ],
+)
+async def test_figures_are_compared_by_value_and_in_one_unit(chat, browser, model, cells, choice, reason, told):
+    rows = "".join(f"{name},{cell}\n" for name, cell in zip("abcdef", cells.split(";"), strict=False))
+    browser.call("opfs_write", path="sizes.csv", content=f"Item,Size\n{rows}")
+    model.will(kind("calculate"), choice)
+    ending = await chat.say("5?", files=["sizes.csv"])
+    assert ending.reason == reason and told in ending.text
+
+
+async def test_an_attached_table_is_what_is_saved_and_is_not_overwritten(chat, show, browser, model):
+    browser.call("opfs_write", path="owed.csv", content="Who,Sum\nAda,12\n")
+    model.will(kind("save"), reply({"as": "json"}))
+    await chat.say("Save owed.csv as JSON", show(TABLE).id, files=["owed.csv"])
+    assert all("Ada" in browser.call("opfs_read", path=path)["content"] for path in ("owed.csv", "owed.json"))
+
+
+async def test_the_tab_in_front_is_not_one_of_the_others_though_the_message_left_it_out(chat, show, site, model):
+    for title in ("Behind", "Front"):
+        show(url=site.add(f"/{title}", f"<title>{title}</title>"), active=True)
+    model.will(kind("tabs"), reply({"do": "close", "which": "others", "topic": ""}))
+    await chat.say("Close my other tabs")
+    titles = [field.label.split()[0] for field in chat.of(Approval)[0].review.fields]
+    assert "Behind" in titles and "Front" not in titles
+
+
 async def test_saving_twice_keeps_both_files(chat, show, browser, model):
     page = show(TABLE)
     model.will(*[kind("save"), reply({"as": "csv"})] * 2, kind("save"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tabwright.agent.guided.forms.form import forms_in
 from tabwright.agent.guided.forms.grounding import dates_in, is_given
-from tabwright.agent.guided.powers.computing import figures_among_words
+from tabwright.agent.guided.powers.computing import figures_among_words, figures_in, quantities_in
 from tabwright.agent.guided.reply import Reply
 from tabwright.agent.guided.request import request_in
 from tabwright.agent.guided.summarising import key_sentences
@@ -92,6 +92,30 @@ def test_names_are_unique_whatever_the_labels(labels):
 def test_figures_amid_like_words_are_numbers_and_those_in_names_are_not():
     assert figures_among_words(["From $1,299.00", "From $12.50", "Sold out"]) == [1299, 12.5, None]
     assert figures_among_words(["Alto 2", "Boreal 3", "Cairn 4"]) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "figure"),
+    [("at least 1.14", 1.14), ("below 0.125", 0.125), ("unter 1.085", 1085), ("under -5", -5), ("أقل من ١٢٫٥", 12.5)],
+)
+def test_a_limit_is_offered_as_the_user_meant_it(said, figure):
+    assert figure in figures_in(said)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "values"),
+    [
+        ("Es kostet 1.299 €.", "Es kostet 989 €.", [1299, 989]),
+        ("The X2 costs $1,299.", "It is $12.50", [1299, 12.5]),
+        ("It lasts 1 year.", "2 years", [1, 2]),
+        ("Es wiegt 1.299 g.", "Es wiegt 989 g.", []),
+        ("1 h 30 min", "2 h 10 min", []),
+        ("$1.2 million", "$900,000", []),
+        ("$10 a month", "$100 a year", []),
+    ],
+)
+def test_answers_are_compared_only_by_one_clear_figure_in_one_unit(first, second, values):
+    assert quantities_in([first, second], ["Drill X2", "Drill"]) == values
 
 
 def test_the_odds_of_options_follow_each_token_that_tells_them_apart():

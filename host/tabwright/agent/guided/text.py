@@ -37,15 +37,6 @@ def sentences_in(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
-def figures_in(text: str) -> list[float]:
-    """With their decimals, in either notation."""
-    decimals = re.findall(r"(?<![\d.,])(\d+(?:[.,]\d{3})*)[.,](\d\d?)(?![.,]?\d)", text)
-    return [
-        *(min(numbers_in(whole)) + int(part) / 10 ** len(part) for whole, part in decimals),
-        *sorted(numbers_in(text)),
-    ]
-
-
 def ends_of(text: str, max_chars: int) -> str:
     """What to do with a long text is said before it or after it."""
     return text if len(text) <= max_chars else f"{text[: max_chars // 2]} … {text[-max_chars // 2 :]}"

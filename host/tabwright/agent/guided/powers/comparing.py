@@ -1,9 +1,10 @@
 """Comparing tabs, by putting one question to each."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from tabwright.agent.guided import answering
-from tabwright.agent.guided.powers.computing import quantity_in
+from tabwright.agent.guided.powers.computing import quantities_in
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import TEXT, Primer, Session, one_of, record, shorten
 from tabwright.agent.guided.sources import Source
@@ -50,7 +51,7 @@ async def compare(request: Request, sources: Sequence[Source], session: Session,
     lines = "\n".join(
         f"- {literal(title)}: {literal(text or nothing)}" for title, text in zip(titles, texts, strict=True)
     )
-    winner = _winner(texts, reply["wins"])
+    winner = _winner(quantities_in(texts, [one.title for one in sources]), reply["wins"])
     first = "" if winner is None else phrase("compared_winner", title=titles[winner], answer=texts[winner])
     done = session.say(first, f"{literal(fact)}:\n{lines}", reason="finished" if all(texts) else "unfinished")
     for found in answers:
@@ -58,11 +59,8 @@ async def compare(request: Request, sources: Sequence[Source], session: Session,
     return done
 
 
-def _winner(texts: Sequence[str], wins: str) -> int | None:
-    """Only where each answer has one figure, in the same unit."""
-    quantities = [quantity for text in texts if (quantity := quantity_in(text))]
-    if wins == "all" or len(quantities) < len(texts) or len({unit for _, unit in quantities}) > 1:
+def _winner(values: Sequence[Decimal], wins: str) -> int | None:
+    if wins == "all" or not values:
         return None
-    values = [value for value, _ in quantities]
     best = min(values) if wins == "least" else max(values)
     return values.index(best) if values.count(best) == 1 else None

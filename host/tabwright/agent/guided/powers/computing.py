@@ -4,19 +4,19 @@ import operator
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from tabwright.agent.guided.text import unique_names, words_in
+from tabwright.agent.guided.text import numbers_in, unique_names, words_in
 
 if TYPE_CHECKING:
     from tabwright.documents.tables import Table
 
 MAX_FIGURE_CHARS = 40
-_FIGURE = re.compile(r"[-−]?\d(?:[\d.,'’]|[ \xa0\u202f]\d{3}\b)*(?<![.,'’])")
+_FIGURE = re.compile(r"[-−]?\d(?:[\d.,'’٫٬]|[ \xa0\u202f]\d{3}\b)*(?<![.,'’])")
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "≠": operator.ne,
@@ -42,6 +42,20 @@ class Series:
     def distinct(self) -> list[str]:
         return list(dict.fromkeys(filter(None, self.texts)))
 
+    @cached_property
+    def words(self) -> list[str]:
+        """What stands in place of a number or a date, such as "Sold out"."""
+        pairs = zip(self.texts, self.values, strict=False)
+        return list(dict.fromkeys(text for text, value in pairs if text and value is None))
+
+    def is_comparable(self, rows: Iterable[int]) -> bool:
+        """Not with both "900 g" and "2 kg". Figures that stayed text sort rightly only if they have one shape."""
+        if self.kind == "text":
+            texts = (self.texts[row] for row in rows)
+            return len({re.sub(r"\d", "0", text) for text in texts if _FIGURE.search(text)}) <= 1
+        texts = (self.texts[row] for row in rows if self.values[row] is not None)
+        return self.kind == "date" or len(set(map(unit_of, set(texts))) - {""}) <= 1
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -52,7 +66,7 @@ class Condition:
     def holds(self, row: int) -> bool:
         """A text that is no cell's whole text is looked for inside the cells."""
         series, compare = self.series, COMPARISONS[self.sign]
-        if series.kind == "text" or (self.value in series.distinct and self.sign in "=≠"):
+        if series.kind == "text" or self.value in series.words:
             cell = series.texts[row]
             is_whole = self.value in series.distinct
             return (cell == self.value if is_whole else _is_within(self.value, cell)) == (self.sign == "=")
@@ -100,13 +114,39 @@ def figures_among_words(texts: Sequence[str], language: str = "") -> list[Decima
     return [(own := column.number(row)) and own.value for row in range(len(texts))] if column.kind == "number" else []
 
 
-def quantity_in(text: str) -> tuple[Decimal, str] | None:
-    """The last figure of a sentence, with its sign and its next word. An earlier one may be a part of a name."""
-    *_, last = [None, *_FIGURE.finditer(text)]
-    if not last or not (values := figures_among_words([last[0]], "en")) or values[0] is None:
-        return None
-    signs = [sign for sign in text if unicodedata.category(sign) == "Sc"]
-    return values[0], "".join(set(signs)) or "".join(words_in(text[last.end() :])[:1]).rstrip("s")
+def figures_in(text: str) -> list[float]:
+    """In any notation, where 1.200 has thousands. A dash may be a minus or not, and a comma may part two numbers."""
+    from tabwright.documents.figures import figure_of, plain_texts
+
+    found: list[float] = []
+    for written, shape in zip(*plain_texts(_FIGURE.findall(text)), strict=True):
+        if figure := figure_of(shape):
+            value = float(figure.number(written, figure.mark_if_whole or figure.marks[0]).value)
+            found += [value, abs(value)]
+    return [int(value) if value % 1 == 0 else value for value in dict.fromkeys([*found, *sorted(numbers_in(text))])]
+
+
+def unit_of(text: str) -> str:
+    """Its currency signs, and all words after its last figure, since "a month" and "a year" both begin with "a"."""
+    signs = sorted({sign for sign in text if unicodedata.category(sign) == "Sc"})
+    return " ".join([*signs, *words_in(_FIGURE.split(text)[-1])]).removesuffix("s")
+
+
+def quantities_in(sentences: Sequence[str], titles: Sequence[str]) -> list[Decimal]:
+    """Empty unless each has one figure, in one unit and a clear notation. A figure of its title is part of a name."""
+    from tabwright.documents.cells import Clues, Column, settle_notation
+
+    figures = []
+    for sentence, title in zip(sentences, titles, strict=True):
+        found = _FIGURE.findall(sentence)
+        if not found or not set(found[:-1]) <= set(_FIGURE.findall(title)):
+            return []
+        is_money = any(unicodedata.category(sign) == "Sc" for sign in sentence)
+        figures.append(found[-1] + "¤" * is_money)  # money seldom has three decimals
+    column = Column("", figures)
+    settle_notation([column], Clues())
+    values = [number.value for row in range(len(figures)) if (number := column.number(row))]
+    return values if len(values) == len(figures) and len(set(map(unit_of, sentences))) == 1 else []
 
 
 def measured(measure: Measure, series: Series | None, rows: Sequence[int]) -> Decimal | None:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from tabwright.agent.guided.glance import View
 from tabwright.agent.guided.request import Request
@@ -31,17 +32,20 @@ PRIMER = Primer(
 
 
 async def save(request: Request, view: View, session: Session) -> Done:
-    if named := FILE_NAME.search(request.text):
-        path = named[0]
-    else:
-        kinds = list(ENDINGS) if view.may_have_table else ["page"]
+    """An attached table is saved in place of the page's, and its own name in the message is not where to."""
+    source = request.table_file
+    attached = {PurePosixPath(path).name for path in request.surroundings.files}
+    named = (found[0] for found in FILE_NAME.finditer(request.text) if PurePosixPath(found[0]).name not in attached)
+    if not (path := next(named, "")):
+        kinds = list(ENDINGS) if source or view.may_have_table else ["page"]
         asked = UserMessage(shorten(request.text, MAX_REQUEST_CHARS))
         reply = await session.choose(PRIMER, [asked], record({"as": one_of(kinds)}), MAX_REPLY_TOKENS)
-        path = await _unused("-".join(words_in(view.title)[:MAX_NAME_WORDS]) or "page", ENDINGS[reply["as"]], session)
+        title = PurePosixPath(source).stem if source and reply["as"] != "page" else view.title
+        path = await _unused("-".join(words_in(title)[:MAX_NAME_WORDS]) or "page", ENDINGS[reply["as"]], session)
     if path.lower().endswith((".md", ".txt")):
         saved = (await session.call("get_tab_content", save_to=path)).require()
         return session.say(phrase("saved_page", path=saved["path"]))
-    saved = (await session.call("read_table", save_to=path)).require()
+    saved = (await session.call("read_table", path=source, save_to=path)).require()
     partial = "" if saved["complete"] else phrase("table_rows_partial")
     return session.say(phrase("saved_table", path=saved["path"], count=saved["row_count"]), partial)
 

@@ -4,11 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tabwright.agent.guided.powers.computing import COMPARISONS, Condition, Series, grouped, measured, ranked, series_of
+from tabwright.agent.guided.powers.computing import (
+    COMPARISONS,
+    Condition,
+    Series,
+    figures_in,
+    grouped,
+    measured,
+    ranked,
+    series_of,
+)
 from tabwright.agent.guided.reply import Reply
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import TEXT, Primer, Schema, Session, one_of, record, shorten
-from tabwright.agent.guided.text import ends_of, figures_in, stems_in
+from tabwright.agent.guided.text import ends_of, stems_in
 from tabwright.agent.markdown import literal
 from tabwright.events import Done
 from tabwright.phrases import Phrase, joined, phrase
@@ -25,6 +34,7 @@ MAX_SHOWN_COLUMNS = 6
 MAX_REPLY_TOKENS = 200
 SURE = 0.55
 PLAUSIBLE = 0.2
+MAX_DECIMALS = 8
 SCALES = (1, 1000, 1_000_000)
 
 
@@ -99,14 +109,19 @@ async def answer(request: Request, session: Session) -> Done | None:
         reading.append(phrase("table_rows_partial"))
     if not (found := _computed(query, columns, rows)):
         return session.give_up(phrase("table_no_rows"), joined(*reading))
-    if not _is_sure(reply, query, columns):
+    if not _is_sure(reply, query, columns, rows):
         return session.give_up(joined(phrase("table_unsure"), found[0]), joined(*reading), found[1])
     return session.say(found[0], joined(*reading), found[1])
 
 
-def _is_sure(reply: Reply, query: Query, columns: Sequence[Series]) -> bool:
+def _is_sure(reply: Reply, query: Query, columns: Sequence[Series], rows: Sequence[int]) -> bool:
     """A filter that keeps no row more often has a wrong word than a right one."""
     if query.of and reply.sureness("of", [one.name for one in columns]) < SURE:
+        return False
+    if query.of and query.operation != "filter" and not query.of.is_comparable(rows):
+        return False
+    limited = (one.series for one in query.where if one.sign not in "=≠")
+    if not all(series.is_comparable(range(len(series.texts))) for series in limited):
         return False
     return all(any(map(one.holds, range(len(one.series.texts)))) for one in query.where if one.series.kind == "text")
 
@@ -131,9 +146,8 @@ def _line(series: Series) -> str:
         return f"{series.name}: {' / '.join(shown)}"
     if series.kind == "text":
         return f"{series.name}: {shown[0]}, …"
-    words = [text for text, value in zip(series.texts, series.values, strict=True) if text and value is None]
     first = next((text for text, value in zip(series.texts, series.values, strict=True) if value is not None), "")
-    others = "".join(f" / {shorten(text, MAX_CELL_CHARS)}" for text in list(dict.fromkeys(words))[:2])
+    others = "".join(f" / {shorten(text, MAX_CELL_CHARS)}" for text in series.words[:2])
     return f"{series.name}: {shorten(first, MAX_CELL_CHARS)}, …{others}"
 
 
@@ -166,11 +180,10 @@ def _tests(series: Series, question: str) -> Iterator[Schema]:
     if series.kind == "date":
         yield test(COMPARISONS, TEXT | {"pattern": "^[0-9]{4}(-[0-9]{2}){0,2}$"})
     else:  # the model would write 60% as 0.6, and 2 million as 2
-        limits = [figure * scale for figure in figures_in(question) for scale in SCALES]
+        limits = [round(figure * scale, MAX_DECIMALS) for figure in figures_in(question) for scale in SCALES]
         yield test(COMPARISONS, {"enum": [*limits, 0]} if limits else {"type": "number"})
-    words = {text for text, value in zip(series.texts, series.values, strict=True) if text and value is None}
-    if 0 < len(words) <= MAX_CATEGORIES:  # such as "Sold out" in place of a price
-        yield test("=≠", one_of(sorted(words)))
+    if 0 < len(series.words) <= MAX_CATEGORIES:
+        yield test("=≠", one_of(sorted(series.words)))
 
 
 def _query(reply: Reply, columns: Sequence[Series]) -> Query:
@@ -247,7 +260,8 @@ def _title_column(columns: Sequence[Series]) -> Series:
 
 def _figure(value: Decimal) -> str:
     """Without groups, which would mean something else in another language."""
-    return f"{value if value == round(value, 4) else round(value, 2):f}"
+    places = max(2, 2 - value.adjusted())  # or 0.004 would be given as 0.00
+    return f"{value if value == round(value, 4) else round(value, places):f}"
 
 
 def _listed(items: Sequence[str]) -> str:

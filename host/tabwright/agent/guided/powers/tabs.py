@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import TEXT, Primer, Session, one_of, record, shorten, some_of
 from tabwright.agent.guided.text import unique_names
-from tabwright.bridge.protocol.tabs import GroupTab, ListTabs, Tab
+from tabwright.bridge.protocol.tabs import GetTab, GroupTab, ListTabs, Tab
 from tabwright.errors import TabwrightError
 from tabwright.events import Done, Review, ReviewField
 from tabwright.phrases import phrase
@@ -55,9 +55,15 @@ async def tidy(request: Request, session: Session) -> Done:
     schema = record({"do": one_of(["find", "close", "group"]), "which": which, "topic": TEXT})
     asked = UserMessage(shorten(request.text, MAX_REQUEST_CHARS))
     reply = await session.choose(PRIMER, [asked], schema, MAX_REPLY_TOKENS)
-    tabs = [tab for tab in await agent.services.browser.request(ListTabs()) if not agent.guard.is_blocked(tab.url)]
+    every = await agent.services.browser.request(ListTabs())
+    current_id = agent.caller.default_tab
+    if current_id is None and every and reply["do"] != "find":  # or the tab in front would be one of "the others"
+        current_id = (await agent.services.browser.request(GetTab())).id
+    current = next((tab for tab in every if tab.id == current_id), None)
+    tabs = [tab for tab in every if not agent.guard.is_blocked(tab.url)]
     topic = reply["topic"].strip()
-    chosen = await _chosen("one" if reply["do"] == "find" else reply["which"], topic or asked.text, tabs, session)
+    wanted = "one" if reply["do"] == "find" else reply["which"]
+    chosen = await _chosen(wanted, topic or asked.text, tabs, current, session)
     if not chosen:
         return session.give_up(phrase("tabs_none_fit"))
     if reply["do"] == "find":
@@ -74,8 +80,7 @@ async def tidy(request: Request, session: Session) -> Done:
     return session.say(phrase("tabs_grouped", count=count)) if count else session.give_up(phrase("tabs_none_fit"))
 
 
-async def _chosen(which: str, topic: str, tabs: Sequence[Tab], session: Session) -> list[Tab]:
-    current = next((tab for tab in tabs if tab.id == session.agent.caller.default_tab), None)
+async def _chosen(which: str, topic: str, tabs: Sequence[Tab], current: Tab | None, session: Session) -> list[Tab]:
     in_window = [tab for tab in tabs if current is None or tab.window_id == current.window_id]
     if which == "duplicates":
         kept = {tab.url: tab for tab in [*reversed(tabs), *filter(None, [current])]}

@@ -3,9 +3,10 @@
 import re
 
 from tabwright.agent.guided.glance import View
+from tabwright.agent.guided.powers.computing import figures_in
 from tabwright.agent.guided.request import Request
 from tabwright.agent.guided.session import Primer, Session, one_of, record, shorten
-from tabwright.agent.guided.text import figures_in, unique_names, words_in
+from tabwright.agent.guided.text import unique_names, words_in
 from tabwright.bridge.protocol.pages import Figure, ListFigures
 from tabwright.events import Done, Notice
 from tabwright.phrases import phrase
