@@ -417,6 +417,7 @@ export interface Click {
   button: "left" | "middle" | "right";
   count: number;
   at: Spot | null;
+  hold: "Control" | "Shift" | null;
 }
 export interface CommandTried {
   result: unknown;

@@ -7,6 +7,7 @@ import { isHeldBack, isThrottled, ownTimer, watchTimers } from "./timers";
 import { askWorld } from "./world/channel";
 
 const WATCH_MS = 10_000;
+const START_MS = 5000;
 const BRIEF_MS = 1000;
 const LEAVING_MS = 1000;
 
@@ -65,7 +66,9 @@ export function activity() {
   const isAnimating = awaitsFrames || document.getAnimations().some(isBriefAnimation);
   if (submitting && !submitting.defaultPrevented) leavesUntil = Date.now() + LEAVING_MS;
   submitting = undefined;
-  const isBusy = isHeldBack() || mutations > 0 || isAnimating || Date.now() < leavesUntil;
+  // Widgets are often made on `load`, which a page may also never reach.
+  const isStarting = document.readyState === "interactive" && performance.now() < START_MS;
+  const isBusy = isStarting || isHeldBack() || mutations > 0 || isAnimating || Date.now() < leavesUntil;
   const report = { isBusy, isLoading: document.readyState === "loading", refusals: takeRefusals() };
   mutations = 0;
   return report;

@@ -22,7 +22,7 @@ import { elementOf, hold, keepsItsRow, unchangedElementOf } from "./held";
 import { namedOnHover } from "./hover";
 import { hasMarkup, identityOf, namesakesAmong, regionOf } from "./identity";
 import { press } from "./keyboard";
-import type { Key } from "./keys";
+import type { Held, Key } from "./keys";
 import { follow, plainLink } from "./links";
 import { describe, descriptorOf, matchesOf, onlyMatch } from "./locate";
 import { changeOfLook, noteLook } from "./look";
@@ -304,7 +304,7 @@ export const api = {
 
   centre: (handle: number) => centreOf(elementOf(handle)),
 
-  click: (point: Point, button: number, count: number) => pointer.click(point, button, count) ?? null,
+  click: (point: Point, button: number, count: number, held: Held) => pointer.click(point, button, count, held) ?? null,
 
   hover: (point: Point) => void pointer.moveTo(point),
 

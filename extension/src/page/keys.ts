@@ -32,6 +32,14 @@ const NO_MODIFIERS = { altKey: false, ctrlKey: false, metaKey: false, shiftKey: 
 export const UNKNOWN_KEY: Key = { key: "Unidentified", code: "", keyCode: 0, ...NO_MODIFIERS };
 const MODIFIERS = { altKey: /^(alt|option)$/i, ctrlKey: /^(control|ctrl)$/i, metaKey: /^(meta|cmd|command)$/i };
 
+export type Held = typeof NO_MODIFIERS;
+
+/** On a Mac, Command adds to a selection, and Control opens the menu. */
+export function heldForClick(name: "Control" | "Shift" | null): Held {
+  const adding = navigator.userAgent.includes("Macintosh") ? "metaKey" : "ctrlKey";
+  return name ? { ...NO_MODIFIERS, [name === "Shift" ? "shiftKey" : adding]: true } : NO_MODIFIERS;
+}
+
 export function parseKey(text: string): Key {
   const held = text.split(/\+(?=.)/s).map((part) => part.trim() || part);
   const last = held.pop() ?? "";

@@ -1,6 +1,7 @@
 /** Pointer input made of events, where the browser gives no trusted input. */
 import { ancestry, elementAt } from "./dom";
 import { dropFocus, moveFocus, withFocusEvents } from "./focus";
+import type { Held } from "./keys";
 import type { Point } from "./reach";
 
 export const BUTTONS = { left: 0, middle: 1, right: 2 };
@@ -43,7 +44,7 @@ export function moveTo(point: Point, buttons = 0): Element {
 }
 
 /** Gives the address of a link that wants a new tab, which the browser would refuse to an untrusted click. */
-export function click(point: Point, button: number, count: number): string | undefined {
+export function click(point: Point, button: number, count: number, held?: Held): string | undefined {
   let newTab: string | undefined;
   const catchNewTab = (event: Event) => {
     const link = event.composedPath().find((one) => one instanceof HTMLAnchorElement);
@@ -56,10 +57,10 @@ export function click(point: Point, button: number, count: number): string | und
   const target = moveTo(point);
   addEventListener(type, catchNewTab);
   for (let detail = 1; detail <= count; detail++) {
-    if (both(target, "down", point, { button, buttons: HELD[button], detail })) focusFrom(target);
+    if (both(target, "down", point, { button, buttons: HELD[button], detail, ...held })) focusFrom(target);
     if (button === BUTTONS.right) fire(target, "contextmenu", point, { button });
-    both(target, "up", point, { button, detail });
-    fire(target, type, point, { button, detail });
+    both(target, "up", point, { button, detail, ...held });
+    fire(target, type, point, { button, detail, ...held });
     if (detail === 2 && !button) fire(target, "dblclick", point, { detail });
   }
   removeEventListener(type, catchNewTab);

@@ -4,7 +4,7 @@ import { TabwrightError } from "../bridge/errors";
 import { phrase } from "../bridge/phrases";
 import type { Spot } from "../protocol";
 import { isDisabled, isField } from "./controls";
-import { ancestry, elementAt, isWithin, rectsOf } from "./dom";
+import { ancestry, elementAt, isWithin, rectsOf, squash } from "./dom";
 import { codeEditorAround, isKeySink } from "./fields/code";
 import { showAsOnHover } from "./hover";
 import { describe } from "./locate";
@@ -17,6 +17,7 @@ export interface Point {
 
 export const TOUCH_ANIMATION = "tabwright-touch";
 const SPOTS = [0.5, 0.15, 0.85];
+const PRESSED = "a, button, [role=button], [role=tab], [role^=menuitem], [role=option]";
 const SMALLEST_SURFACE_PX = 10;
 
 /** Scrolls to it if needed. Throws if it is hidden, disabled or covered. */
@@ -101,8 +102,14 @@ export function touches(hit: Element, element: Element): boolean {
   const label = hit.closest("label");
   // A link inside a label is not the label.
   if (label?.control === element) return !label.contains(hit.closest("a[href], button"));
-  const passesThrough = getComputedStyle(element).pointerEvents === "none";
-  return passesThrough && hit === element.closest("a, button");
+  return isCaptionOf(element, hit);
+}
+
+/** A control's own words may let the pointer through to it, or lie under its icon. So may those of a drawn shape. */
+function isCaptionOf(element: Element, hit: Element): boolean {
+  if (hit === element.closest(PRESSED)) return true;
+  const [group, words] = [hit.closest("g"), squash(element.textContent)];
+  return Boolean(words && group?.contains(element) && squash(group.textContent) === words);
 }
 
 /** What a person points at to use it. An editor or a combobox may keep its real field out of sight. */

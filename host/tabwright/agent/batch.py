@@ -82,7 +82,8 @@ def _job(call: ToolCall, caller: Caller) -> _Job:
 
 def _waits_for(job: _Job, earlier: _Job) -> bool:
     # Any step in a tab may download a file.
-    return (job.touches.workspace and earlier.is_step) or _overlap(job.touches, earlier.touches)
+    follows_steps = job.touches.workspace or job.touches.web
+    return (follows_steps and earlier.is_step) or _overlap(job.touches, earlier.touches)
 
 
 def _overlap(one: Touches, other: Touches) -> bool:

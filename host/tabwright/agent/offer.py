@@ -29,6 +29,8 @@ FEW = 4  # rare tools, whose definitions cost little more than a list of them
 MAX_DESCRIBED = 10  # of the tools that the user added. Of more, only the names are listed.
 MAX_NAMED = 60
 MAX_SUMMARY_CHARS = 80
+# They still work. `describe_tools` shows them, and a result that needs one names it.
+RARE_ARGUMENTS = ("window_id", "wait_until_loaded", "encoding", "locale")
 READ_ONLY = "The user has chosen read mode, so you can't act on pages, write files or run commands."
 
 
@@ -50,7 +52,7 @@ class Offer:
         if are_few:
             return cls([spec for spec in usable if spec.name != describe_tools.name], advice, frozenset())
         use_tool = ToolSpec(USE_TOOL, _catalogue(rare, tools), USE_TOOL_PARAMETERS)
-        common = [spec for spec in usable if tools[spec.name].is_common]
+        common = [_shortened(spec) for spec in usable if tools[spec.name].is_common]
         return cls([*common, use_tool], advice, frozenset(spec.name for spec in rare))
 
     def as_sent(self, messages: Sequence[Message]) -> list[Message]:
@@ -86,6 +88,11 @@ def _unwrapped(call: ToolCall) -> ToolCall:
         arguments = parse_arguments(arguments)
     whole = given | arguments if isinstance(arguments, dict) else arguments
     return ToolCall(call.id, name, msgspec.json.encode(whole).decode())
+
+
+def _shortened(spec: ToolSpec) -> ToolSpec:
+    properties = {name: one for name, one in spec.parameters["properties"].items() if name not in RARE_ARGUMENTS}
+    return ToolSpec(spec.name, spec.description, {**spec.parameters, "properties": properties})
 
 
 def _is_added(tool: Tool) -> bool:

@@ -29,6 +29,7 @@ class Click(Struct):
     selector: Selector | None = None
     button: Literal["left", "middle", "right"] = "left"
     count: Annotated[int, Meta(ge=1, le=3)] = 1
+    hold: Literal["Control", "Shift"] | None = None
     dismiss: Annotated[bool, Meta(description="Answer a confirm dialog with Cancel")] = False
     answer: Annotated[str, Meta(max_length=10_000, description="For a prompt dialog")] | None = None
     x: Annotated[Pixels, Meta(description="With y: CSS pixels within selector, or the viewport")] | None = None
@@ -106,7 +107,7 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
         return acting
     acting = await pressing(acting, context, Gesture(at=spot))
     link = plan.target.link if plan.target else None
-    if link is None or spot or answers:
+    if link is None or spot or answers or arguments.hold:
         return acting
     in_new_tab = link.in_new_tab or arguments.button == "middle"
     load = Load(link.url, "new_tab" if in_new_tab else plan.tab.id, is_link=True)
@@ -120,8 +121,7 @@ async def _plan_click(arguments: Click, context: Context) -> PagePlan:
 @page_action(
     Effect.ACTS,
     _plan_click,
-    advice="In a page's text, {selector} follows each thing that you can use: pass it without the braces. An action's "
-    "result shows what changed, so you seldom need to read the page again.",
+    advice="Pass a page's {selector} without the braces. An action's result shows what changed, so don't read again.",
     traits=Traits(presses=always, shows_outcome=True, text="answer"),
     is_common=True,
     may_only_read=True,
@@ -130,7 +130,7 @@ async def click(arguments: Click, plan: PagePlan, context: Context) -> ToolResul
     """Click an element, and get what changed. A selector is an annotation, CSS, text=Words, label=Words
     or row=Words >> SELECTOR."""
     if plan.effect is Effect.ACTS:
-        real_click = pages.Click(arguments.button, arguments.count, _spot(arguments))
+        real_click = pages.Click(arguments.button, arguments.count, _spot(arguments), arguments.hold)
         result = await perform(real_click, plan, context, accept_dialogs=not arguments.dismiss, answer=arguments.answer)
         asked = [dialog.text for dialog in result.outcome.dialogs if dialog.kind == "prompt"]
         if arguments.answer and (any(map(is_called_secret, asked)) or has_card_number(arguments.answer)):

@@ -36,6 +36,7 @@ class Touches:
     sets_default_tab: bool = False
     workspace: bool = False
     user: bool = False
+    web: bool = False  # it may load what an earlier action changes
 
 
 def its_tab(arguments: Any) -> Touches:

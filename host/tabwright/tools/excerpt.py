@@ -1,6 +1,7 @@
 """The one way in which a tool gives the part of a long text that its call asks for."""
 
 import asyncio
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -19,6 +20,8 @@ DEFAULT_MAX_LENGTH = 30_000
 WHOLE = 2**62
 DEFAULT_FIND_LENGTH = 2_000
 MAX_SEARCHED_LENGTH = 5_000_000
+# Such as an order's number. Others that share a part of it are not near matches, but other records.
+CODE = re.compile(r"(?a)(?=.*\d)[a-zA-Z\d]+(?:[-_/][a-zA-Z\d]+)+")
 
 SummaryPrompt = Annotated[str, Meta(description="Have a summary model answer this")]
 Find = Annotated[str, Meta(max_length=1000, description="Give only the passages that match this")]
@@ -111,7 +114,10 @@ async def best_passages(
     if len(text) > MAX_SEARCHED_LENGTH:
         raise TabwrightError("too_large", phrase("find_content_too_long", limit=MAX_SEARCHED_LENGTH))
     passages = await asyncio.to_thread(split_passages, text, has_headings=has_headings)
-    found = [one.passage for one in matches(await context.services.ranker.rank(find, passages))]
+    if CODE.fullmatch(find):
+        found = [one for one in passages if find.casefold() in one.text.casefold()]
+    else:
+        found = [one.passage for one in matches(await context.services.ranker.rank(find, passages))]
     if not found:
         return Excerpt("", bool(passages), warning="Nothing matches find. Try other words, or read without it.")
     length = max_length or DEFAULT_FIND_LENGTH

@@ -59,7 +59,7 @@ async def _plan(arguments: WebFetch, context: Context) -> Plan:
     Effect.READS,
     _plan,
     users=Users.USUAL | Users.RESEARCHER,
-    touches=lambda arguments: Touches(tab=arguments.tab_id, workspace=saves(arguments)),
+    touches=lambda arguments: Touches(tab=arguments.tab_id, workspace=saves(arguments), web=True),
     replayed=saves,
     changes="adds",
     card=Card("globe", ["url"], file="download", urls="sources"),

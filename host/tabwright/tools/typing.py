@@ -117,7 +117,7 @@ async def _plan_fill(arguments: Fill, context: Context) -> PagePlan:
     Effect.ACTS,
     _plan_fill,
     card=Card("pointer", ["value", "selector"], typed="value"),
-    advice="fill replaces an editor's whole document; with find, only that text.",
+    advice="fill replaces an editor's whole document.",
     traits=Traits(presses=_submits, shows_outcome=True, typed="value", sets_value=True),
     is_common=True,
 )

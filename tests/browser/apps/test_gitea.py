@@ -56,9 +56,7 @@ def test_an_issue_is_filed_with_a_label_and_a_file(browser, api, repository, vis
     page.do(
         "fill_form", fields=form({"label=Title": "It flickers", "label=Leave a comment": "- on Monday\n- at night"})
     )
-    ticking = page.do("click", annotation(page.do("click", "text=Labels"), "urgent"))
-    assert ticking != "Nothing changed."
-    page.do("press_key", key="Escape")
+    page.do("fill", page.find("Labels"), value="urgent")
     page.do("upload_file", page.find("Drop files"), path="trace.txt")
     page.do("wait_for", text="Remove file")
     assert "Invalid field" not in page.do("click", "text=Create Issue")

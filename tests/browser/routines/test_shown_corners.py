@@ -61,6 +61,16 @@ async def test_a_click_that_changes_no_words_is_kept(person, routines, site, for
     assert person.tools.count("click") == 4
 
 
+async def test_a_click_with_a_key_held_keeps_that_key(person, routines, site, form_of):
+    rows = """<input type=hidden name=rows><ul onclick="rows = document.forms[0].rows;
+        rows.value = (event.ctrlKey ? rows.value : '') + event.target.id"><li id=a>Oak<li id=b>Elm</ul>"""
+    async with person.shows(form_of(rows)):
+        person.click("#a")
+        ActionChains(person.driver).key_down(Keys.CONTROL).click(person.find("#b")).key_up(Keys.CONTROL).perform()
+        send(person)
+    assert await replayed(routines, site) == {"rows": "ab"}
+
+
 async def test_what_was_entered_before_record_is_a_step(person, routines, site, form_of):
     fields = f"""{NAME}<label>Token <input name=made></label><label><input type=checkbox name=gift> Gift</label>
         <label>City <input name=city></label><script>document.forms[0].made.value = Math.random()</script>"""

@@ -35,6 +35,13 @@ async def test_the_best_passages_come_in_order_under_their_headings(fetch):
     assert result["warning"].startswith("Only a part: the 2 of ")
 
 
+async def test_a_code_is_found_exactly_or_not_at_all(fetch):
+    stock = "|Code|Name|\n|-|-|" + "".join(f"\n|LX-{number:03}|Oak desk|" for number in range(200))
+    assert (await fetch(stock, find="LX-914"))["warning"].startswith("Nothing matches")
+    result = await fetch(stock, find="lx-114")
+    assert "LX-114" in result["content"] and result["warning"].startswith("Only a part: the 1 of ")
+
+
 async def test_a_table_s_header_comes_once(fetch):
     content = (await fetch(GUIDE, find="B1 B50 B90"))["content"]
     assert content.count("|Berth|Metres|\n|-|-|") == 1

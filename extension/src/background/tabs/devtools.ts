@@ -123,11 +123,14 @@ export class Devtools {
     return this.mouse("mouseMoved", point, { button: buttons ? "left" : "none", buttons });
   }
 
-  async click(point: Point, button: string, count: number): Promise<void> {
+  async click(point: Point, button: string, count: number, held: Held): Promise<void> {
+    const modifiers = modifiersOf(held);
     // Sent together, since a move alone waits for the next frame.
     const sent = [this.move(point)];
     for (let clickCount = 1; clickCount <= count; clickCount++) {
-      sent.push(...["mousePressed", "mouseReleased"].map((type) => this.mouse(type, point, { button, clickCount })));
+      sent.push(
+        ...["mousePressed", "mouseReleased"].map((type) => this.mouse(type, point, { button, clickCount, modifiers })),
+      );
     }
     await Promise.all(sent);
   }
@@ -141,10 +144,7 @@ export class Devtools {
   }
 
   async press(key: Key): Promise<void> {
-    const modifiers = [key.altKey, key.ctrlKey, key.metaKey, key.shiftKey].reduce(
-      (sum, held, bit) => sum + (Number(held) << bit),
-      0,
-    );
+    const modifiers = modifiersOf(key);
     const text = key.key === "Enter" ? "\r" : typesText(key) ? key.key : undefined;
     const common = { key: key.key, code: key.code, windowsVirtualKeyCode: key.keyCode, modifiers };
     const commands = (key.ctrlKey || key.metaKey) && key.key === "a" ? ["selectAll"] : [];
@@ -185,4 +185,8 @@ if (BROWSER === "chrome") {
     if (method === "Page.javascriptDialogClosed") devtools?.questionClosed((details as { result: boolean }).result);
     if (method === "Fetch.requestPaused") devtools?.passRequest(details as unknown as PausedRequest).catch(ignore);
   });
+}
+
+function modifiersOf({ altKey, ctrlKey, metaKey, shiftKey }: Held): number {
+  return [altKey, ctrlKey, metaKey, shiftKey].reduce((sum, held, bit) => sum + (Number(held) << bit), 0);
 }

@@ -203,9 +203,17 @@ export class Filling {
       await input.settler.settle();
     }
     if (offered !== null) offered = await this.choose(true, OPTIONS_MS);
-    if (offered === null) return;
+    if (offered === null) return this.closeMenu();
     if (field.needsClick) await input.pressAtFocus(parseKey("Escape"));
     throw this.noSuchOption(offered);
+  }
+
+  /** One that takes several choices stays open, and may apply them only when it closes. Escape could discard them. */
+  private async closeMenu(): Promise<void> {
+    const { field, input } = this;
+    if (!field.needsClick || this.last.verdict !== "wrong") return;
+    await input.settler.settle();
+    if (await input.frame.call("isExpanded", field.handle).catch(() => false)) await input.click(field.handle);
   }
 
   private async afterSettling(mayBePart: boolean): Promise<string | null> {

@@ -3,7 +3,7 @@
 import { TabwrightError } from "../../bridge/errors";
 import { joined, phrase } from "../../bridge/phrases";
 import type { PageApi } from "../../page/api";
-import { type Key, keyOf, mayPress, parseKey, usesClipboard } from "../../page/keys";
+import { heldForClick, type Key, keyOf, mayPress, parseKey, usesClipboard } from "../../page/keys";
 import { ANNOTATION, bare } from "../../page/notation";
 import { BUTTONS, pathBetween } from "../../page/pointer";
 import type { Point } from "../../page/reach";
@@ -19,7 +19,7 @@ import { sleep, tabById } from "./tabs";
 const FRAME_SCROLL_MS = 60;
 const WAIT_POLL_MS = 100;
 const TRAVEL_MS = 1500;
-const ONE_CLICK = { button: "left", count: 1, at: null } as const;
+const ONE_CLICK = { button: "left", count: 1, at: null, hold: null } as const;
 const UNWATCHED = phrase("frames_unwatched");
 
 export class Input {
@@ -39,8 +39,9 @@ export class Input {
     return this.page.tab.devtools;
   }
 
-  click(handle: number, { button, count, at }: Omit<Click, "action"> = ONE_CLICK): Promise<void> {
+  click(handle: number, { button, count, at, hold }: Omit<Click, "action"> = ONE_CLICK): Promise<void> {
     const hadBegun = this.hasBegun;
+    const held = heldForClick(hold);
     return this.page.patiently(async () => {
       // A trusted right click would leave the browser's own menu open, and a middle one pastes on Linux.
       const isDirect = this.isTrusted && button === "left" && !this.frame.id;
@@ -56,8 +57,8 @@ export class Input {
       const onScreen = button === "left" && (await this.onScreen(point));
       if (onScreen && !isDirect) await this.frame.call("arm", handle);
       await this.checkBeforeInput(point, Boolean(at && !onScreen));
-      if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], clicks));
-      await this.devtools.click(onScreen, button, clicks);
+      if (!onScreen) return this.openTab(await this.frame.call("click", point, BUTTONS[button], clicks, held));
+      await this.devtools.click(onScreen, button, clicks, held);
       if (await this.frame.call("missed").catch(() => false)) {
         this.hasBegun = hadBegun;
         throw new TabwrightError("covered", phrase("element_kept_moving"));

@@ -130,6 +130,8 @@ export const fieldApi = {
     return field.value ? lettersOf(field.value).length : null;
   },
 
+  isExpanded: (handle: number) => elementOf(handle).ariaExpanded === "true",
+
   hasPopup: (handle: number) => Boolean(jobOf(handle).popup()),
 
   /** Whether a list that lacks the markup of options shows something with these words. */

@@ -56,6 +56,8 @@ function standIns(field: Element): Element[] {
 function onlyFieldIn(container: Element): Element | undefined {
   const all = fieldsIn(container);
   const shown = all.filter((one) => isShown(one) || isKeySink(one));
+  // A closed menu may hold a field that filters it.
+  if (!shown.length && container.matches("[role=combobox]")) return container;
   const outsideToolbar = shown.filter((one) => !one.closest("[role=toolbar]"));
   const only = [all, shown, outsideToolbar].find((fields) => fields.length === 1)?.[0];
   return only ?? (container.matches(FIELDS) ? container : undefined);

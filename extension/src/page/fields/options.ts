@@ -10,6 +10,7 @@ import { isNamedWithGroup, onlyOption, withGroup } from "./namesakes";
 
 const OPTION = "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
 const LIST = `:has(${OPTION})`;
+const UNMARKED_OPTION = `[role=listbox]:not(${LIST}) a`;
 const COMBOBOX = "[role=combobox], [aria-haspopup=listbox], [aria-autocomplete=list], [aria-autocomplete=both]";
 const SEARCH = "[type=search], [name=q], :is(search, [role=search]) *";
 const MAX_LEVELS = 3;
@@ -22,12 +23,14 @@ export const isSearch = (field: Element) => field.matches(SEARCH);
 export class Options {
   private readonly shownBefore = new Set(allShown());
   private readonly textBefore: string;
+  private readonly aroundBefore: string[];
 
   constructor(
     private readonly field: Element,
     private readonly wanted: string,
   ) {
     this.textBefore = shownText(field);
+    this.aroundBefore = textsAround(field);
   }
 
   /** Those of the list that it names or, if it names none, any that have appeared since. */
@@ -57,13 +60,19 @@ export class Options {
 
   /** Call it before the click, which may remove the option. */
   checkFor(option: Element): () => Check {
-    const name = optionName(option).toLowerCase();
+    const chosen = optionName(option);
+    const name = chosen.toLowerCase();
     return () => {
       const text = shownText(this.field);
       const isMarked = option.isConnected && isSelected(option);
       const value = isSecret(this.field) ? null : shownValue(text);
       const hasChanged = text !== this.textBefore;
       if (text.toLowerCase() === name || (hasChanged && hasWords(text, name))) return { verdict: "exact", value };
+      // A menu may list what was chosen below itself.
+      const isListed = (around: string, level: number) =>
+        hasWords(around, name) && !hasWords(this.aroundBefore[level] ?? "", name);
+      if (!hasChanged && value !== null && textsAround(this.field).some(isListed))
+        return { verdict: "exact", value: chosen };
       // Some show a code or a count in the name's place.
       const isChosen = isMarked || value === null || (hasChanged ? text !== "" : hasWords(text, name));
       return { verdict: isChosen ? "close" : "wrong", value };
@@ -81,18 +90,23 @@ export const isTaken = (option: Element) =>
   isSelected(option) && Boolean(option.closest("[aria-multiselectable=true]"));
 
 function allShown(): Element[] {
-  return [...roots()].flatMap((root) => [...root.querySelectorAll(OPTION)]).filter(isShown);
+  return [...roots()].flatMap((root) => [...root.querySelectorAll(`${OPTION}, ${UNMARKED_OPTION}`)]).filter(isShown);
 }
 
 /** A choice stands in the input, or beside it. */
 export function shownText(field: Element): string {
   if (isSecret(field)) return "";
   if (isField(field) && field.value) return field.value;
+  return textsAround(field).find(Boolean) ?? "";
+}
+
+/** From the nearest outwards, without labels and open lists. */
+function textsAround(field: Element): string[] {
   const texts = ancestry(field)
     .take(MAX_LEVELS)
     .map((one) => {
       const lists = [...one.querySelectorAll<HTMLElement>("[role=listbox], [role=menu], label")].filter(isShown);
       return lists.reduce((text, list) => text.replace(list.innerText, ""), (one as HTMLElement).innerText ?? "");
     });
-  return texts.map(squash).find(Boolean) ?? "";
+  return [...texts.map(squash)];
 }

@@ -81,7 +81,7 @@ export function recordPresses(): void {
     const isWithinControl =
       !press.isPlain && !press.field && press.element.matches("a, button") && isOver(press, event);
     if (isDrag && !isWithinControl) reportDrag(press, event);
-    else reportClick(press, event.ctrlKey || event.metaKey || event.shiftKey ? "held" : (BUTTONS[event.button] ?? ""));
+    else reportClick(press, BUTTONS[event.button] ?? "", heldKey(event));
   });
   onInput("contextmenu", (event) => {
     const press = down;
@@ -144,7 +144,12 @@ function pressOn(hit: Element, x: number, y: number): Down | undefined {
   return { ...described(element), element, time, x, y, within, isPlain: !control, field, places, trigger };
 }
 
-function reportClick(press: Down, button: string): void {
+function heldKey({ shiftKey, ctrlKey, metaKey }: MouseEvent): string | undefined {
+  if (shiftKey) return "Shift";
+  return ctrlKey || metaKey ? "Control" : undefined;
+}
+
+function reportClick(press: Down, button: string, hold?: string): void {
   const { element, field, selector, descriptor, time } = press;
   if (field && (!isTypedInto(field) || field.matches("[type=range], [type=color]"))) {
     reportHovering(element, time);
@@ -153,12 +158,11 @@ function reportClick(press: Down, button: string): void {
   }
   // Its step is the upload that follows.
   if (((element as HTMLLabelElement).control ?? element).matches("input[type=file]")) return;
-  if (button === "left" && chooseOption(element)) {
+  if (button === "left" && !hold && chooseOption(element)) {
     forgetHovering();
     return;
   }
-  const isLink = element.matches("a[href]");
-  if (button === "held" && !isLink) warn(phrase("held_key_not_recorded", { name: descriptor.name }));
+  const opensTab = hold && element.matches("a[href]");
   // A page can keep the browser's count from us, by cancelling `pointerdown`.
   const isRepeated = press.isRepeated ?? time < (last?.time ?? 0) + DOUBLE_CLICK_MS;
   const isAgain = isRepeated && last?.element === element && last.count < 3 && !field;
@@ -167,7 +171,7 @@ function reportClick(press: Down, button: string): void {
   if (!isAgain) reportHovering(element, time);
   // A click into a field may be followed by more of its text.
   if (!field) closeFields(isFormatting);
-  const given = button === "held" ? (isLink ? "middle" : "left") : button;
+  const given = opensTab ? "middle" : button;
   const first = isAgain && last ? last : { ...press, id: undefined };
   const id = report({
     time: first.time,
@@ -176,6 +180,7 @@ function reportClick(press: Down, button: string): void {
       selector,
       button: given === "left" ? undefined : given,
       count: count > 1 ? count : undefined,
+      hold: opensTab ? undefined : hold,
       ...(press.isPlain && !hasShortName(element) ? press.within : {}),
     },
     targets: [first.descriptor],

@@ -41,8 +41,14 @@ export function selectorOf(element: Element): string {
 export function controlAround(element: Element): Element | undefined {
   const outwards = [...ancestry(element).take(MAX_DEPTH)].filter((outer) => !outer.matches("html, body"));
   const marked = outwards.find((outer) => roleOf(outer) || outer.matches("label, [onclick]"));
-  return marked ?? outwards.find(beginsPointer);
+  const control = marked ?? outwards.find(beginsPointer);
+  if (!control || roleOf(control) || control.localName === "label") return control;
+  // A list may take the clicks of all its items, and a replay must then press the same item.
+  return outwards.slice(0, outwards.indexOf(control)).findLast(isOneOfSeveral) ?? control;
 }
+
+const isOneOfSeveral = (item: Element) =>
+  item.matches("li, tr, [role=row], [role=listitem]") && item.parentElement?.childElementCount !== 1;
 
 function beginsPointer(element: Element): boolean {
   const showsHand = (one: Element | null) => one !== null && getComputedStyle(one).cursor === "pointer";

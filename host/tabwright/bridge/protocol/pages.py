@@ -212,6 +212,7 @@ class Click(BaseAction):
     button: Literal["left", "middle", "right"]
     count: int
     at: Spot | None = None
+    hold: Literal["Control", "Shift"] | None = None
 
 
 class Follow(BaseAction):
