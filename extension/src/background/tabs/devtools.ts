@@ -1,5 +1,5 @@
 /** Trusted input and dialogs through `debugger`, which only the Chrome family has. */
-import type { Key } from "../../page/keys";
+import type { Held, Key } from "../../page/keys";
 import { typesText } from "../../page/keys";
 import type { Point } from "../../page/reach";
 import { type Dialog, type DialogPolicy, isAccepted, isUnseen } from "../../page/world/dialogs";

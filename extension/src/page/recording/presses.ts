@@ -150,7 +150,7 @@ function heldKey({ shiftKey, ctrlKey, metaKey }: MouseEvent): string | undefined
 }
 
 function reportClick(press: Down, button: string, hold?: string): void {
-  const { element, field, selector, descriptor, time } = press;
+  const { element, field, selector, time } = press;
   if (field && (!isTypedInto(field) || field.matches("[type=range], [type=color]"))) {
     reportHovering(element, time);
     if (isBox(field)) touch(field).time = time;
