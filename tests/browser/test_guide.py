@@ -176,8 +176,8 @@ def test_reviewing_a_small_models_form(chromium, model, site, home):
     panel.find(".draft")
     picture(panel, "review")
     panel.press("Fill in and send")
-    wait(lambda: posts(site))
-    assert [one.body for one in site.requests if one.body] == [b"name=Ada+Lovelace&city=London&day=Mon&day=Wed"]
+    bodies = wait(lambda: [one.body for one in site.requests if one.path.endswith("/customers")])
+    assert bodies == [b"name=Ada+Lovelace&city=London&day=Mon&day=Wed"]
 
 
 def test_undoing_what_a_run_filled_in(chromium, model):
