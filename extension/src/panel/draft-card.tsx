@@ -51,7 +51,9 @@ export function DraftCard({
           field.editor && (
             <Fragment key={place}>
               {field.group && field.group !== fields[place - 1]?.group && (
-                <bdi class="draft-label">{revealed(field.group)}</bdi>
+                <span class="draft-label">
+                  <bdi>{revealed(field.group)}</bdi>
+                </span>
               )}
               <Editor field={field} value={edits.value[place] ?? field.value} change={(text) => change(place, text)} />
             </Fragment>
@@ -105,7 +107,9 @@ function Editor({ field, value, change }: { field: ReviewField; value: string; c
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: each branch gives one
     <label class="draft-field">
-      <bdi class="draft-label">{label}</bdi>
+      <span class="draft-label">
+        <bdi>{label}</bdi>
+      </span>
       {editor === "choice" ? (
         <select {...common}>
           {!field.value && !options.includes("") && <option value="" hidden />}

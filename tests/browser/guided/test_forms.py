@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import pytest
+from selenium.webdriver import Keys
 
 from tabwright.agent.user_input import UserInput
 from tabwright.errors import TabwrightError
@@ -79,7 +80,8 @@ async def test_without_the_users_send_nothing_is_sent(chat, show, site, model, a
     page = show(FORM)
     chat.answers.append(answer)
     model.will(*fill(VALUES))
-    assert (await chat.say(ORDER, page.id)).reason == reason
+    ending = await chat.say(ORDER, page.id)
+    assert ending.reason == reason and ("You cancelled" in ending.text) == (answer == "deny")
     assert not sent(site) and page.run("return document.forms[0].name.value") == name
 
 
@@ -306,6 +308,7 @@ def test_the_panels_card_takes_corrections_and_wants_the_required_ones(browser, 
     assert panel.all(".draft input:invalid") and not sent(site)
     panel.find(".draft input:invalid").send_keys("king@example.org")
     panel.click(".draft-box input")
+    panel.find(".draft select").send_keys(Keys.HOME)
     panel.press("Fill in and send")
     wait(lambda: sent(site))
-    assert sent(site) == [{"name": "Ada King", "email": "king@example.org", "size": "Large, tall", "by": "van"}]
+    assert sent(site) == [{"name": "Ada King", "email": "king@example.org", "by": "van"}]

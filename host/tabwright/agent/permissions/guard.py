@@ -174,11 +174,10 @@ class ModelGuard(UserGuard):
         detail = "\n".join(plan.detail for plan in draft.plans)
         approval = Approval(uuid.uuid4().hex, tool, detail, concerns, [*choices, "deny"], choices[0])
         approval.review = draft.review
-        needs = phrase("permission_needed", needs=describe([own]))
         if (choice := await self._approve(approval) if self._approve else None) is None:
-            raise self._without_answer(needs, [own])
+            raise self._without_answer(phrase("permission_needed", needs=describe([own])), [own])
         if choice == "deny":
-            raise TabwrightError("denied", phrase("permission_refused", needs=needs))
+            raise TabwrightError("denied", phrase("guided_cancelled"))
         self._reviewing.begin(draft.tools, concerns, press if choice == "once" else None)
         try:
             yield Reviewed(choice, approval.corrections)

@@ -1,6 +1,9 @@
 """A job on a page. The host writes its report, from the steps that ran and from what the page said to them."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from tabwright.agent.guided.forms.card import Card
 from tabwright.agent.guided.forms.choosing import Chosen, choose, wants_it_sent
@@ -16,6 +19,7 @@ from tabwright.errors import TabwrightError
 from tabwright.events import Done, Ending, Review
 from tabwright.phrases import Phrase, phrase
 from tabwright.tools.guard import Draft, Reviewed
+from tabwright.tools.plan import Plan
 from tabwright.tools.result import ToolResult
 from tabwright.tools.typing import MAX_FIELDS
 
@@ -169,7 +173,7 @@ class Job:
             plans = [await plan("fill_form", fields=typed, submit=button.selector, tab_id=self._tab_id)]
         elif _can_send(form):
             entry = next(one for one in typed if one["selector"] == _last_line(form).control.selector)
-            plans.append(await plan("fill", **entry, submit=True, tab_id=self._tab_id))
+            plans.append(_after(plans[0], await plan("fill", **entry, submit=True, tab_id=self._tab_id)))
         trigger, tab = plans[-1].trigger, plans[-1].tab
         of_press = trigger.review if trigger else Review("", tab.title if tab else "")
         site = self._session.agent.guard.site_of(plans[0].sends_to[0])
@@ -226,6 +230,15 @@ class Job:
                 break
         result.require()
         self._controls = result.controls
+
+
+def _after(filling: Plan, pressing: Plan) -> Plan:
+    """Enter is planned with one field, but all of them are typed before it."""
+    if not (trigger := pressing.trigger):
+        return pressing
+    typed = {element.name for element in filling.elements}
+    fields = [replace(field, is_typed=field.is_typed or field.label in typed) for field in trigger.review.fields]
+    return dataclasses.replace(pressing, trigger=replace(trigger, review=replace(trigger.review, fields=fields)))
 
 
 def _sends(form: Form, control: Control) -> bool:
