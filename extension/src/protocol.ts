@@ -202,7 +202,7 @@ export interface BrowserCalls {
   "browser.session": { call: Record<never, never>; reply: string };
   "downloads.keep": { call: { id: number; upload: Upload; author: string }; reply: WrittenFile };
   "downloads.take": { call: { tab_id: number; since: number; wait_secs: number }; reply: Downloads };
-  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null; is_for_model: boolean }; reply: Acted };
+  "page.act": { call: { page: Checked; target: Target | null; action: Click | Follow | Fill | FillForm | TypeText | Press | Hover | Drag | Scroll | Attach | Travel | Wait; accept_dialogs: boolean; answer: string | null; only_dialogs: Array<string> | null; is_recorded: boolean; hold_id: string | null; is_for_model: boolean; keeps_forms: boolean }; reply: Acted };
   "page.begin": { call: { page: Checked }; reply: null };
   "page.capture": { call: { page: Checked; target: Target | null; full_page: boolean }; reply: Captured };
   "page.describe": { call: { page: Checked; selector: string }; reply: ElementDescriptor };

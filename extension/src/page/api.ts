@@ -23,6 +23,7 @@ import { namedOnHover } from "./hover";
 import { hasMarkup, identityOf, namesakesAmong, regionOf } from "./identity";
 import { press } from "./keyboard";
 import type { Held, Key } from "./keys";
+import { keepForms } from "./keeping-forms";
 import { follow, plainLink } from "./links";
 import { describe, descriptorOf, matchesOf, onlyMatch } from "./locate";
 import { changeOfLook, noteLook } from "./look";
@@ -83,6 +84,7 @@ export const api = {
   ...triggerApi,
   ...glanceApi,
   activity,
+  keepForms,
   offers,
   changeOfLook,
   changeOfDrawings,

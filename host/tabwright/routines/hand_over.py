@@ -143,6 +143,8 @@ def _is_alike(target: ElementDescriptor | None, wanted: ElementDescriptor, has_r
 
 def _in_words(steps: Sequence[RoutineStep], values: Mapping[str, str]) -> str:
     """Empty unless all are plain clicks and fills, since a job with a step left out is another job."""
+    if all(traits_of(step.tool).sets_value for step in steps):
+        return ""  # a small model would send the form too
     sentences = []
     for step in steps:
         traits = traits_of(step.tool)

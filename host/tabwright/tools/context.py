@@ -36,6 +36,7 @@ class Caller:
     is_model: bool = False  # a program gets a whole table
     sees_images: bool = False
     wants_data: bool = False  # a page's controls or a typed table, beside the text
+    keeps_forms: bool = False  # one is only being filled in, so the page may not send it
     parent: "Context | None" = None  # for a sub-agent: the call that started it
     tasks: list[Task] = field(default_factory=list)
     progress: dict[str, Callable[[], Phrase]] = field(default_factory=dict)  # by id: what a running script has done

@@ -185,6 +185,7 @@ async def perform(
     caller = context.caller
     act = Act(plan.checked, plan.target, action, accept_dialogs, answer, caller.accepted_questions, caller.is_recorded)
     act.is_for_model = caller.is_model and not context.wants_whole
+    act.keeps_forms = caller.keeps_forms
     acted = await run_action(act, context)
     if acted.has_closed:
         caller.forget_tab(plan.tab.id)

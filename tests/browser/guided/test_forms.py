@@ -127,7 +127,8 @@ async def test_a_hidden_amount_that_changes_after_the_card_is_shown_again(chat, 
 @pytest.mark.parametrize(
     ("handler", "answer", "cards", "received", "told"),
     [
-        ("form.submit()", "fill", 2, [], ""),
+        ("form.submit()", "fill", 1, [], "I pressed no button"),
+        ("form.requestSubmit()", "fill", 1, [], "I pressed no button"),
         ("form.submit()", "once", 1, ["by=Van"], "may have sent itself"),
         ("", "once", 1, ["by=Van"], "I pressed"),
     ],

@@ -69,6 +69,12 @@ def test_dates_are_found_in_any_language(said, dates):
     assert dates_in(said) == dates
 
 
+def test_a_bare_day_is_offered_only_where_a_date_is_lacking():
+    said = "from 3 April 2041 until the 9th"
+    assert dates_in(said, wanted=1) == ["2041-04-03"]
+    assert dates_in(said, wanted=2) == ["2041-04-03", "2041-04-09"]
+
+
 def test_fields_without_labels_are_named_by_the_words_beside_them():
     boxes = [control("checkbox", before="Days", after="Mon"), control("checkbox", before="Mon", after="Tue")]
     terms = control("checkbox", "I agree", states=["required"])

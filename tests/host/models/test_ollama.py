@@ -24,7 +24,8 @@ REPLY = "<|im_start|>assistant\n"
 TALKING = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}" + REPLY
 EXAMPLES = "".join(
     f"<|im_start|>user\nAdd a task: {subject}<|im_end|>\n{REPLY}"
-    f'<tool_call>{{"name": "create_task", "arguments": {{"subject": "{subject}"}}}}</tool_call><|im_end|>\n'
+    '<tool_call>{"name": "use_tool", "arguments": {"name": "create_task", '
+    f'"subject": "{subject}"}}}}</tool_call><|im_end|>\n'
     f'<|im_start|>tool\n{{"id":"1","subject":"{subject}","description":"","status":"pending"}}<|im_end|>\n'
     f"{REPLY}Added {subject}.<|im_end|>\n"
     for subject in ("Wash car", "Call Ada", "Feed cat")

@@ -32,6 +32,7 @@ export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">>
   const settler = new PageSettler(page, frame.id);
   const before = await tabJustSeen(tab.id);
   let input: Input | undefined;
+  let kept: Frame[] = [];
   try {
     // Looking answers no question, so the last action's answer stands.
     const onlyLooks = call.action.action === "wait" || call.action.action === "scroll";
@@ -45,6 +46,8 @@ export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">>
     const { frames, earlier_values } = await confirmTargets(page, call);
     page.signal.throwIfAborted();
     input = new Input(page, frame, settler, isTrusted);
+    kept = call.keeps_forms ? frames : [];
+    await Promise.all(kept.map((one) => one.call("keepForms", true)));
     noteStart(input, words, call.is_recorded ? frames : []);
     const [value, report] = await performAndReport(input, call, holdId);
     const newTabs = await arrivals(settler.seen.newTabs, front);
@@ -66,6 +69,7 @@ export async function act(page: Page, call: Call): Promise<Omit<Acted, "notes">>
     return { tab: closed, ...allNew([]), navigated: false, new_tabs: [], has_closed: true };
   } finally {
     settler.close();
+    await Promise.allSettled(kept.map((one) => one.call("keepForms", false)));
   }
 }
 

@@ -22,9 +22,8 @@ class Reviewing:
 
     def wants(self, press: Press) -> bool:
         trigger = press.trigger
-        if trigger.kind == "choice" and self.tools:
-            # It is a value on the present card. But it may send its form, which "Only fill in" doesn't allow.
-            return bool(trigger.address) and self.press is None
+        if trigger.kind == "choice" and self.tools:  # it is a value on the present card
+            return False
         has_fields = any(not field.is_hidden for field in trigger.review.fields)
         return self.is_on and trigger.kind != "link" and (has_fields or trigger.method == "POST")
 

@@ -304,6 +304,7 @@ class Act(BrowserCall[Acted], tag="page.act"):
     is_recorded: bool = False  # its outcome will be asked for
     hold_id: str | None = None  # if given, it waits at each `Hold` for the answer of a `NextHold` of this id
     is_for_model: bool = False  # which has seen the page before, so what is only drawn anew is left out
+    keeps_forms: bool = False  # the page may not send one by itself meanwhile
 
 
 class Picture(Struct):

@@ -8,7 +8,7 @@ from tabwright.agent.guided.forms.boxes import ticked
 from tabwright.agent.guided.forms.form import Field, Value
 from tabwright.agent.guided.forms.grounding import dates_in, is_given
 from tabwright.agent.guided.reply import Reply
-from tabwright.agent.guided.session import Primer, Schema, Session, one_of, record, shorten
+from tabwright.agent.guided.session import TEXT, Primer, Schema, Session, one_of, record, shorten
 from tabwright.agent.guided.text import ends_of, estimate_tokens, stems_in
 from tabwright.store.messages import UserMessage
 
@@ -16,6 +16,7 @@ MAX_SHOWN_OPTIONS = 8
 MAX_BUTTONS = 6
 MAX_VALUE_CHARS = 40
 MIN_REPEATED = 2
+MIN_TELLING_CHARS = 3
 MAX_REQUEST_CHARS = 600
 DOUBT = 0.15
 MAY_HOLD = 0.35
@@ -83,13 +84,14 @@ async def choose(
     said = f"{background}\n{request}"
     groups = [one for one in fields if one.kind == "boxes" and len(one.options) > 1]
     fields = [one for one in fields if one not in groups]
-    properties = {one.name: _schema(one, said) for one in fields}
+    dates = dates_in(said, wanted=sum(one.control.type == "date" and one.is_required for one in fields))
+    properties = {one.name: _schema(one, dates) for one in fields}
     lines = [_line(one, request) for one in fields]
     button_key = _unused("button", properties)
     if len(buttons) > 1:
         properties[button_key] = one_of(buttons[:MAX_BUTTONS])
         lines.append(f"{button_key}: {' / '.join(buttons[:MAX_BUTTONS])}")
-    if any(one.control.type == "date" for one in fields) and not dates_in(said):
+    if any(one.control.type == "date" for one in fields) and not dates:
         lines.append(f"Today: {datetime.date.today():%A %Y-%m-%d}")
     asked = "\n".join(filter(None, [*lines, background, f"Request: {request}"]))
     reply = Reply({})
@@ -115,8 +117,12 @@ def _is_borrowed(field: Field, values: dict[Field, Value], said: str) -> bool:
     if field.kind != "text" or field.is_required or (value := str(values[field]).casefold()).isdecimal():
         return False
     fields = [one for one in values if one.kind == "text"]
+    others = (own for one, own in values.items() if one is not field)
+    texts = [text for own in others for text in ([own] if isinstance(own, str) else own)]
+    if sum(len(text) >= MIN_TELLING_CHARS and text.casefold() in value for text in texts) >= MIN_REPEATED:
+        return True
     if field.control.tag != "input":
-        return sum(one is not field and str(values[one]).casefold() in value for one in fields) >= MIN_REPEATED
+        return False
     earlier = [one for one in fields[: fields.index(field)] if str(values[one]).casefold() == value]
     return bool(earlier) and said.casefold().count(value) <= len(earlier)
 
@@ -143,13 +149,15 @@ def _likely(options: list[str], request: str) -> list[str]:
     return [*ranked[: MAX_SHOWN_OPTIONS // 2], "…"]
 
 
-def _schema(field: Field, said: str) -> Schema:
+def _schema(field: Field, dates: Sequence[str]) -> Schema:
     if field.kind == "choice":
         return one_of([*field.options, ""])
     if field.kind == "boxes":
         return one_of(["yes", "no", ""])
-    if field.control.type == "date" and (dates := dates_in(said)):
+    if field.control.type == "date" and dates:
         return one_of([*dates, ""])
+    if field.control.type == "tel":  # as a number, it would lose its leading zero
+        return TEXT
     return {"type": ["string", "number"]}  # a model that has begun a number would otherwise have to give ""
 
 

@@ -37,8 +37,11 @@ def _is_form_of(word: str, written: str) -> bool:
     return word[:-1] in written and len(written) - len(word) <= MAX_ENDING_CHARS
 
 
-def dates_in(text: str) -> list[str]:
-    """As ISO dates. A small model errs when it rewrites one, so it only chooses among these."""
+def dates_in(text: str, *, wanted: int = 0) -> list[str]:
+    """As ISO dates. A small model errs when it rewrites one, so it only chooses among these.
+
+    Where fewer are written than `wanted`, a bare number may be a day of the same month, as in "3 May until the 9th".
+    """
     today = datetime.date.today()
     years = [number for number in numbers_in(text) if today.year <= number < today.year + 10]
     found = []
@@ -47,6 +50,11 @@ def dates_in(text: str) -> list[str]:
         for one in [year] if year else years or [upcoming]:
             with suppress(ValueError):
                 found.append(datetime.date(one, month, day).isoformat())
+    if 0 < len(set(found)) < wanted:
+        named = datetime.date.fromisoformat(found[-1])
+        for day in sorted(numbers_in(text)):
+            with suppress(ValueError, OverflowError):
+                found.append(named.replace(day=day).isoformat())
     return list(dict.fromkeys(found))
 
 

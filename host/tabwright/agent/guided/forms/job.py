@@ -123,7 +123,9 @@ class Job:
         # A request such as "fill this in" gives no text of its own, and so means all remembered details.
         gives_text = any(one.kind == "text" for one in chosen.values)
         empty = [one for one in offered if one.is_empty and one not in chosen.values]
-        chosen.values |= await recalled([one for one in empty if one.is_required or not gives_text], self._session)
+        chosen.values |= await recalled(
+            [one for one in empty if one.is_required or not gives_text], self._request, self._session
+        )
         return chosen
 
     async def _send(self, form: Form, chosen: Chosen) -> bool:
@@ -132,10 +134,11 @@ class Job:
             card = Card(form, chosen.values)
             async with self._session.agent.guard.for_call().review(await self._draft(form, chosen, card)) as reviewed:
                 values = card.corrected(reviewed.corrections if reviewed else {})
-                await self._fill(values)
+                is_kept = _can_send(form) and not await self._may_send(reviewed)
+                await self._fill(values, is_kept=is_kept)
                 await self._read()
                 now = next((one for one in forms_in(self._controls) if one.key == form.key), None)
-                if not _can_send(form) or not await self._may_send(reviewed):
+                if is_kept or not _can_send(form):
                     self._done.append(phrase("guided_not_sent"))
                     return False
                 if now is None:
@@ -179,11 +182,16 @@ class Job:
         site = self._session.agent.guard.site_of(plans[0].sends_to[0])
         return Draft("form", site, ["fill_form", "click", "press_key"], plans, card.review(of_press))
 
-    async def _fill(self, values: Mapping[Field, Value]) -> None:
+    async def _fill(self, values: Mapping[Field, Value], *, is_kept: bool) -> None:
+        caller = self._session.agent.caller
         entries = [entry for one, value in values.items() for entry in one.entries(value)]
         for start in range(0, len(entries), MAX_FIELDS):
             part = entries[start : start + MAX_FIELDS]
-            result = await self._session.call("fill_form", fields=part, tab_id=self._tab_id)
+            caller.keeps_forms = is_kept
+            try:
+                result = await self._session.call("fill_form", fields=part, tab_id=self._tab_id)
+            finally:
+                caller.keeps_forms = False
             if (page := result.outcome.page) and any(sent.is_page for sent in own_requests(page)):
                 raise Stopped(phrase("guided_sent_itself"))
             result.require()

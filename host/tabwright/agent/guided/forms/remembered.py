@@ -5,26 +5,28 @@ from contextlib import suppress
 
 from tabwright.agent.guided.forms.form import Field, Value
 from tabwright.agent.guided.session import Primer, Session, one_of, record
-from tabwright.agent.guided.text import estimate_tokens
+from tabwright.agent.guided.text import ends_of, estimate_tokens
 from tabwright.errors import TabwrightError
 from tabwright.store.messages import UserMessage
 from tabwright.store.saved_texts import SavedTexts, same_name
 
 MAX_DETAILS = 40
+MAX_REQUEST_CHARS = 200
 SPARE_TOKENS = 30
 
 PRIMER = Primer(
     'For each field of a form, name the saved detail that belongs in it, or "" if none does.',
     [
         (
-            "Details: Full name, Mobile, Home town, Shoe size\nFields: Your name, Subject, Telefon, City, Voucher",
-            {"Your name": "Full name", "Subject": "", "Telefon": "Mobile", "City": "Home town", "Voucher": ""},
+            "Details: Full name, Mobile, Home town, Office town\nFields: Your name, Subject, Telefon, City, Voucher\n"
+            "Request: fill this in, and have it sent to where I work",
+            {"Your name": "Full name", "Subject": "", "Telefon": "Mobile", "City": "Office town", "Voucher": ""},
         )
     ],
 )
 
 
-async def recalled(fields: Sequence[Field], session: Session) -> dict[Field, Value]:
+async def recalled(fields: Sequence[Field], request: str, session: Session) -> dict[Field, Value]:
     fields = [one for one in fields if one.kind != "boxes" and not one.control.secret]
     if not fields or not (names := _names(session)):
         return {}
@@ -32,6 +34,7 @@ async def recalled(fields: Sequence[Field], session: Session) -> dict[Field, Val
     others, unused = [one for one in fields if not own[one]], [name for name in names if name not in own.values()]
     if others and unused:
         asked = f"Details: {', '.join(unused)}\nFields: {', '.join(one.name for one in others)}"
+        asked += f"\nRequest: {ends_of(request, MAX_REQUEST_CHARS)}"
         schema = record({one.name: one_of([*unused, ""]) for one in others})
         max_tokens = SPARE_TOKENS + 4 * estimate_tokens(asked) + 8 * len(others)
         reply = await session.choose(PRIMER, [UserMessage(asked)], schema, max_tokens)
