@@ -174,7 +174,9 @@ async def test_a_group_of_boxes_is_one_question(chat, show, site, model, rule, t
 async def test_in_auto_mode_the_model_decides_and_nothing_incomplete_is_sent(chat, show, site, model):
     chat.conversation.set_mode("auto")
     hold, send = reply({"hold": True}), reply({"hold": False})
-    model.will(*fill(VALUES), hold, *fill(VALUES | {"Email": "jo@example.com"}), send, *fill(VALUES), send)
+    made_up, skipped = (fill(VALUES | {"Email": email}) for email in ("jo@example.com", ""))
+    model.will(*fill(VALUES), hold, *made_up, reply({"Email": ""}), send)
+    model.will(*skipped, reply({"Email": "ada@example.org"}), send)
     assert (await chat.say(ORDER, show(FORM).id)).text.endswith("I pressed no button.")
     assert "no value for “Email”" in (await chat.say(ORDER, show(FORM).id)).text and not sent(site)
     await chat.say(ORDER, show(FORM).id)
@@ -301,7 +303,7 @@ async def test_a_job_for_another_address_is_done_there(chat, show, site, model):
 
 def test_the_panels_card_takes_corrections_and_wants_the_required_ones(browser, app, chat, show, site, model):
     show(url=site.add("/order", f"<title>Order</title>{FORM}"), active=True)
-    model.will(*fill(VALUES | {"Email": ""}))
+    model.will(*fill(VALUES | {"Email": ""}), reply({"Email": ""}))
     panel = Panel(browser)
     panel.sees("Order", ".current-tab")
     panel.say(ORDER)

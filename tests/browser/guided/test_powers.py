@@ -28,6 +28,7 @@ def query(do, of="", where=(), per="", top=0):
         (query("count", where=[["Price", "=", "ausverkauft"]]), "The count is 1.", "1 of 36 rows where Price = aus"),
         (query("sum", "Price", [["Room", "=", "Kitchen"], ["Price", "<", 100]]), "is 132.00.", "33 of 36"),
         (query("average", "Price", per="Room"), "is: Study: 89.50; Kitchen: 42.09.", "all 36"),
+        (query("sum", "Price", [["Room", "=", "Study"]], top=1), "is: Kitchen: 1431.00; Study: 89.50.", "all 36"),
         (query("filter", "Room", [["Item", "=", "lamp"]]), "These fit: Lamp (Study).", "1 of 36"),
     ],
 )
@@ -36,6 +37,11 @@ async def test_the_host_computes_from_the_whole_table_and_shows_its_reading(chat
     first, second, rows = (await chat.say("Under 100?", show(TABLE).id)).text.split("\n\n")
     assert first.endswith(answer) and reading in second and rows.startswith("| ")
     assert "Mug 20" not in asked(model.prompts[1])
+
+
+async def test_a_question_that_rests_on_a_tables_rows_is_computed_too(chat, show, model):
+    model.will(kind("question"), query("highest", "Price", top=1))
+    assert "Kettle (1.299,00 €)" in (await chat.say("Which item has the highest price?", show(TABLE).id)).text
 
 
 async def test_a_files_total_row_is_not_counted_twice(chat, browser, model):
@@ -87,12 +93,15 @@ async def test_saving_twice_keeps_both_files(chat, show, browser, model):
         assert "Mug 32" in browser.call("opfs_read", path=path)["content"]
 
 
-async def test_tabs_are_closed_on_one_card_and_their_titles_stay_from_the_model(chat, browser, show, site, model):
+@pytest.mark.parametrize("which", ["about", "all"])
+async def test_tabs_are_closed_on_one_card_and_their_titles_stay_from_the_model(
+    chat, browser, show, site, model, which
+):
     here = show("<p>Here")
     urls = [site.add(f"/{dish}", f"<title>{dish} recipe</title>") for dish in ("Soup", "Cake")]
     soup, cake = (show(url=url.replace("127.0.0.1", "cook.localhost")) for url in urls)
     chat.otherwise = None
-    model.will(kind("tabs"), reply({"do": "close", "which": "about", "topic": "recipes"}))
+    model.will(kind("tabs"), reply({"do": "close", "which": which, "topic": "recipes"}))
     await chat.send("Close my recipes", here.id)
     [card] = await chat.until(lambda: chat.of(Approval))
     kept = next(place for place, field in enumerate(card.review.fields) if field.label.startswith("Cake"))

@@ -22,6 +22,7 @@ MAX_QUESTION_CHARS = 400
 MAX_EARLIER_CHARS = 200
 MAX_HEADING_CHARS = 60
 MAX_CITATIONS = 2
+MIN_COLUMNS = 3  # with two, it is often a list of one thing's properties
 MIN_SHARED_WORDS = 0.5
 FOLLOW_UP_WORDS = 6  # a question this short may lean on the one before it
 
@@ -99,6 +100,12 @@ async def answer(
         )
     found.cite(session)
     return done
+
+
+async def is_about_rows(request: Request, source: Source, session: Session) -> bool:
+    """Whether the passage that fits best is a part of a table, from which the model couldn't rank or count."""
+    ranking = await session.agent.services.ranker.rank(ends_of(request.text, MAX_QUESTION_CHARS), source.passages)
+    return any(one.passage.header.count("|") > MIN_COLUMNS for one in ranking[:2] if one.shares_words)
 
 
 async def find(

@@ -20,11 +20,12 @@ class Reply:
         return self.value[key]
 
     def odds(self, key: str, options: Collection[str | bool]) -> dict[Any, float]:
-        """Of the options for a key, the likeliest first. Without evidence, the chosen one has them all."""
+        """The likeliest first, for a key's value or its list's first. Without evidence, the chosen one has all."""
         chosen, text = self.value[key], "".join(token.text for token in self.tokens)
+        chosen, opening = (chosen[0], "[") if isinstance(chosen, list) else (chosen, "")
         if not (found := re.search(rf'"{re.escape(key)}"\s*:', text)):
             return {chosen: 1.0}
-        spellings = {option: text[: found.end()] + msgspec.json.encode(option).decode() for option in options}
+        spellings = {option: text[: found.end()] + opening + msgspec.json.encode(option).decode() for option in options}
 
         def fitting(written: str) -> list[str | bool]:
             written = written[: found.end()] + written[found.end() :].lstrip()
@@ -50,3 +51,7 @@ class Reply:
 
     def sureness(self, key: str, options: Collection[str | bool]) -> float:
         return self.odds(key, options)[self.value[key]]
+
+    def first_of(self, key: str) -> "Reply":
+        """The first record in a list."""
+        return Reply(self.value[key][0], self.tokens)

@@ -126,6 +126,11 @@ class Job:
         chosen.values |= await recalled(
             [one for one in empty if one.is_required or not gives_text], self._request, self._session
         )
+        lacking = [one for one in empty if one.is_required and one.kind == "text" and one not in chosen.values]
+        if gives_text and lacking and not any(one.control.secret for one in lacking):
+            # Among many fields it skips one whose value the user gave without a label.
+            again = await choose(lacking, [], self._request, self._background, self._session)
+            chosen.values |= {one: value for one, value in again.values.items() if value not in chosen.values.values()}
         return chosen
 
     async def _send(self, form: Form, chosen: Chosen) -> bool:

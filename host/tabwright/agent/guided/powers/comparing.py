@@ -27,7 +27,7 @@ PRIMER = Primer(
         ("Vergleiche die Öffnungszeiten", {"fact": "Öffnungszeiten", "wins": "all"}),
         ("what is the code for the gate?", {"fact": "", "wins": "all"}),
         ("Which of the two laptops lasts longer", {"fact": "battery life", "wins": "most"}),
-        ("¿cuál pesa menos?", {"fact": "peso", "wins": "least"}),
+        ("¿cuál tiene menos escalones?", {"fact": "escalones", "wins": "least"}),
     ],
 )
 

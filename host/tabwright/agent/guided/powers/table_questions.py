@@ -66,6 +66,7 @@ PRIMER = Primer(
         _example(SALES, "which shop took the most overall?", "sum", "Takings", per="Shop"),
         _example(SALES, "¿cuánto vendió la tienda del sur en total?", "sum", "Takings", ("Shop", "=", "South")),
         _example(TENTS, "which weigh 3 kg or less?", "filter", "Weight", ("Weight", "≤", 3)),
+        _example(SALES, "how many days made at least $300?", "count", "", ("Takings", "≥", 300)),
         _example(BILLS, "sort them by amount, smallest first", "lowest", "Betrag"),
         _example(TENTS, "when was the firm founded?", "none"),
     ],
@@ -96,7 +97,7 @@ async def answer(request: Request, session: Session) -> Done | None:
         return None
     asked = "\n".join([*(_line(one) for one in columns), f"Question: {question}"])
     reply = await session.choose(PRIMER, [UserMessage(asked)], _schema(columns, question), MAX_REPLY_TOKENS)
-    if (query := _query(reply, columns)).operation == "none":
+    if (query := _query(reply, columns, question)).operation == "none":
         return None
     count = len(columns[0].texts)
     rows = [row for row in range(count) if all(condition.holds(row) for condition in query.where)]
@@ -120,10 +121,22 @@ def _is_sure(reply: Reply, query: Query, columns: Sequence[Series], rows: Sequen
         return False
     if query.of and query.operation != "filter" and not query.of.is_comparable(rows):
         return False
+    if query.operation in ("highest", "lowest") and len(rows) < min(max(query.top, 2), len(columns[0].texts)):
+        return False
+    if reply["where"] and _has_close_rival(reply.first_of("where"), columns):
+        return False
     limited = (one.series for one in query.where if one.sign not in "=≠")
     if not all(series.is_comparable(range(len(series.texts))) for series in limited):
         return False
     return all(any(map(one.holds, range(len(one.series.texts)))) for one in query.where if one.series.kind == "text")
+
+
+def _has_close_rival(test: Reply, columns: Sequence[Series]) -> bool:
+    """Whether the model nearly chose another sign, as ≥ for >, that would keep other rows."""
+    series = next(one for one in columns if one.name == test["column"])
+    signs = [sign for sign, odds in test.odds("is", COMPARISONS).items() if odds >= PLAUSIBLE and sign not in "=≠"]
+    conditions = (Condition(series, sign, str(test["value"])) for sign in signs)
+    return len({tuple(map(one.holds, range(len(series.texts)))) for one in conditions}) > 1
 
 
 def _offered(columns: Sequence[Series], question: str) -> list[Series]:
@@ -186,14 +199,19 @@ def _tests(series: Series, question: str) -> Iterator[Schema]:
         yield test("=≠", one_of(sorted(series.words)))
 
 
-def _query(reply: Reply, columns: Sequence[Series]) -> Query:
+def _query(reply: Reply, columns: Sequence[Series], question: str) -> Query:
     by_name = {one.name: one for one in columns}
     where = [Condition(by_name[test["column"]], test["is"], str(test["value"])) for test in reply["where"]]
     operation = reply["do"]
     if operation == "filter" and (reply["top"] or not where):  # so it has an order, which the model left out
         odds = reply.odds("do", ["filter", "highest", "lowest"])
         operation = next((name for name in odds if name != "filter" and odds[name] >= PLAUSIBLE), operation)
-    return Query(where, operation, by_name.get(reply["of"]), by_name.get(reply["per"]), reply["top"])
+    per = by_name.get(reply["per"])
+    if reply["top"] and not per and operation in ("count", "sum", "average"):
+        # Only groups can be ranked, and the model has filtered for its own guess at the best one.
+        guesses = [one for one in where if _is_category(one.series) and not stems_in(one.value) & stems_in(question)]
+        per, where = guesses[0].series if guesses else None, [one for one in where if one not in guesses[:1]]
+    return Query(where, operation, by_name.get(reply["of"]), per, reply["top"])
 
 
 def _computed(query: Query, columns: Sequence[Series], rows: list[int]) -> tuple[Phrase, str] | None:

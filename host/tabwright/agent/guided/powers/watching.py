@@ -62,7 +62,7 @@ async def watch(request: Request, view: View, session: Session) -> Done:
 
 def _parts(figure: Figure) -> tuple[str, str]:
     """Its label and the rest, which is what a model writes for it."""
-    label = re.match(r"[^\d:：]*[:：]\s*|", figure.text)
+    label = re.match(r"[^\d:：]*[:：]\s*|(?:[^\W\d]+\s+)*", figure.text)
     end = label.end() if label else 0
     return figure.text[:end].rstrip(":： "), figure.text[end:]
 
