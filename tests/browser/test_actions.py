@@ -190,11 +190,12 @@ def test_the_worked_tab_and_the_touched_element_are_marked(browser, show):
 def test_a_click_holds_a_key_and_reaches_a_control_through_its_caption(show):
     page = show("""<script>log = []; onclick = (e) => log.push([e.target.id, e.ctrlKey, e.shiftKey])</script>
         <style>#menu { position: relative } #menu::after { content: ""; position: absolute; inset: 0 }</style>
-        <p id=row>Row</p> <div id=menu role=menuitem><span>Select</span></div>
+        <p id=row>Row</p> <button id=add aria-label="New folder"></button> <div id=menu role=menuitem><span>Select</span></div>
         <svg><g><rect id=node width=90 height=30 /><text y=20 style="pointer-events: none">Hot?</text></g></svg>""")
     page.do("click", "#row", hold="Control")
     page.do("click", "#row", hold="Shift")
     page.do("click", "text=Select")
     page.do("click", "text=Hot?")
-    plain = [["menu", False, False], ["node", False, False]]
+    page.do("click", "label=New folder")
+    plain = [[name, False, False] for name in ("menu", "node", "add")]
     assert page.run("return log") == [["row", True, False], ["row", False, True], *plain]

@@ -33,7 +33,10 @@ export function matchesOf(selector: string): Element[] {
     const [, , cell, inner] = selector.match(/^row=(["']?)(.+?)\1(?:\s*>>\s*(.+))?$/s) ?? [];
     if (cell) return inRow(cell, inner);
     const [, by, , words = ""] = selector.match(BY_WORDS) ?? [];
-    if (by) return by === "text" ? byText(words) : byLabel(words);
+    if (by) {
+      const worded = by === "text" ? byText(words) : byLabel(words);
+      return worded.length ? worded : bestNamed(controlsNamed(words).filter(isShown), iconName, words);
+    }
     const light = query(document, selector);
     return light.length ? light : [...roots()].slice(1).flatMap((root) => query(root, selector));
   } catch (error) {

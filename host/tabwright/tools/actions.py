@@ -30,7 +30,7 @@ class Click(Struct):
     button: Literal["left", "middle", "right"] = "left"
     count: Annotated[int, Meta(ge=1, le=3)] = 1
     hold: Literal["Control", "Shift"] | None = None
-    dismiss: Annotated[bool, Meta(description="Answer a confirm dialog with Cancel")] = False
+    dismiss: Annotated[bool, Meta(description="Cancel a confirm dialog")] = False
     answer: Annotated[str, Meta(max_length=10_000, description="For a prompt dialog")] | None = None
     x: Annotated[Pixels, Meta(description="With y: CSS pixels within selector, or the viewport")] | None = None
     y: Pixels | None = None

@@ -24,7 +24,7 @@ MAX_SEARCHED_LENGTH = 5_000_000
 CODE = re.compile(r"(?a)(?=.*\d)[a-zA-Z\d]+(?:[-_/][a-zA-Z\d]+)+")
 
 SummaryPrompt = Annotated[str, Meta(description="Have a summary model answer this")]
-Find = Annotated[str, Meta(max_length=1000, description="Give only the passages that match this")]
+Find = Annotated[str, Meta(max_length=1000, description="Give only passages that match")]
 MaxLength = Annotated[int, Meta(gt=0)]
 Offset = Annotated[int, Meta(ge=0, description="next_offset of a cut result")]
 
