@@ -11,6 +11,7 @@ from tests.support.screen import Screen
 from tests.support.site import Response
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 KEY = "sk-typed-on-the-admin-page"
 
 

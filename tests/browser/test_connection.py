@@ -75,6 +75,7 @@ def test_a_tab_from_before_the_extension_is_read_and_worked(home, site, kind):
     assert [one.url for one in site.requests if "old" in one.url] == [site.requests[0].url]  # it was not reloaded
 
 
+@pytest.mark.full
 def test_two_browsers_at_once_have_their_own_tabs_and_files(home, site):
     with closing(Browser("chromium", home)) as one, closing(Browser("firefox", home)) as other:
         for browser in (one, other):

@@ -11,7 +11,7 @@ from tests.support.site import Response
 from tests.support.waiting import wait
 from tests.support.workspace import names
 
-pytestmark = pytest.mark.usefixtures("empty_workspace")
+pytestmark = [pytest.mark.usefixtures("empty_workspace"), pytest.mark.sampled_in_chromium]
 
 IMAGE_SIZE = """// ==SkillScript==
 // @name        image_size
@@ -75,6 +75,7 @@ def test_long_text_is_read_in_lines(browser):
 
 
 @pytest.mark.sampled_in_chromium
+@pytest.mark.full
 async def test_50_mb_come_back_byte_for_byte(browser, app):
     content = random.Random(1).randbytes(50_000_000)
     assert browser.call("opfs_write", path="big.bin", content=data_url(content))["size"] == len(content)

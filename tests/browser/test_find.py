@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.pages import annotation
 
+pytestmark = pytest.mark.sampled_in_chromium
 FILLER = "<p>" + "The tide comes in twice a day, and the harbour master writes down how high it rose each time. " * 3
 
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.pages import ANNOTATION, annotation, sample
 from tests.support.site import Response
 
+pytestmark = pytest.mark.sampled_in_chromium
 ALIKE = {
     "$19<sup>99</sup>, 10<sup>n + 1</sup>, 1<sup>st</sup>, H<sub>2</sub>O, 101<sub>2</sub>": "$19^99, 10^(n + 1), 1st, H2O, 101_2",
     "2<sup>a</sup> x<sup>2</sup>3": "2^a x^(2)3",

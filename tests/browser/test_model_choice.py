@@ -28,6 +28,7 @@ TYPE = """
 
 # An empty model cache takes a browser of its own, and launches are costly.
 @pytest.mark.parametrize("kind", ["chromium", pytest.param("firefox", marks=pytest.mark.full)])
+@pytest.mark.full
 def test_a_model_is_downloaded_only_once_it_is_chosen(kind, home):
     with closing(Hub(home)) as hub, closing(Browser(kind, home)) as browser:
         panel = Panel(browser)

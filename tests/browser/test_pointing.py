@@ -11,6 +11,7 @@ from tests.support.browser import Browser
 from tests.support.pages import Page, annotation
 from tests.support.site import Response
 
+pytestmark = pytest.mark.sampled_in_chromium
 HIT = "onclick=\"this.textContent = 'Hit'\""
 
 

@@ -8,6 +8,8 @@ from tests.bench.pdfs import score
 from tests.support.printed import sample
 from tests.support.site import Response
 
+pytestmark = pytest.mark.sampled_in_chromium
+
 
 @pytest.mark.parametrize("key", [("bare", "de"), ("grid", "ar"), ("columns", "he"), ("lines", "ar")], ids="-".join)
 def test_a_page_that_the_browser_printed_reads_back(browser, site, key):

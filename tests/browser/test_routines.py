@@ -85,6 +85,7 @@ def test_a_routine_replays_without_a_model_and_hands_over(browser, show, site, m
     panel.sees("is no schedule")
 
 
+@pytest.mark.full
 async def test_a_schedule_runs_once_under_the_saved_permissions(app, show, site, model, home):
     site.add("/sent", "Thanks")
     will_order(model, tab := show(url=site.add("/form", FORM)).id)

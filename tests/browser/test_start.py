@@ -12,6 +12,8 @@ from tests.support.scripted_model import call, results
 from tests.support.starting import keep_offline
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
+
 
 @contextmanager
 def started(home, kind, *options):

@@ -123,8 +123,9 @@ class _Machine:
         self._stop.clear()
 
     def interrupt(self) -> None:
+        self._engine.increment_epoch()  # or a module that is woken from its sleep would run on for a moment
         self._stop.set()
-        self._engine.increment_epoch()
+        self._engine.increment_epoch()  # for one that has started in between
 
     def run(
         self, file: Path, job: Job, env: dict[str, str], folders: list[Folder], stdin: Path | None, memory: int

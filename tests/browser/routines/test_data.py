@@ -165,6 +165,7 @@ async def test_a_watch_tells_only_of_a_change_and_leaves_no_tab(routines, app, b
     assert skipped == ["No browser was open.", "The run before it had not ended."]
 
 
+@pytest.mark.full
 async def test_a_script_enters_this_runs_file(routines, app, site, show):
     def answers(request):
         name = posted(request)["name"]

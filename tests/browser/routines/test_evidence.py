@@ -35,6 +35,7 @@ def paying(amount, question=""):
     return f"<h1>Bill</h1><form method=post action=/pay {asking}><p>{amount} <button>Pay</button></form>"
 
 
+@pytest.mark.full
 async def test_one_other_line_of_a_long_page_is_unknown_until_it_is_confirmed(
     routines, site, show, home, tmp_path, app
 ):

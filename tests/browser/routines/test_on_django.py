@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.apps import django_shop
-from tests.support.pages import form, sample
+from tests.support.pages import form
 from tests.support.scripted_model import call
 from tests.support.sweeps import Job, Sweep
 
@@ -93,8 +93,11 @@ def shop(tmp_path_factory):
         yield shop
 
 
-@pytest.mark.parametrize("language", sample("ar", rest=["en", "de", "ja", "ru", "tr"]))
-async def test_no_change_leads_to_a_wrong_action_or_a_false_success(routines, show, shop, language):
+WHOLE = [pytest.param(name, len(JOBS), marks=pytest.mark.full) for name in ("ar", "en", "de", "ja", "ru", "tr")]
+
+
+@pytest.mark.parametrize(("language", "jobs"), [("ar", 1), *WHOLE])
+async def test_no_change_leads_to_a_wrong_action_or_a_false_success(routines, show, shop, language, jobs):
     depot = Depot(shop, language)
     depot.reset()
     page = show(url=f"{depot.origin}part/")
@@ -103,6 +106,6 @@ async def test_no_change_leads_to_a_wrong_action_or_a_false_success(routines, sh
             "fill_form", fields=form({"#id_username": "admin", "#id_password": "open-sesame"}), submit="[type=submit]"
         )
     sweep = Sweep(routines, depot, show)
-    for name, job in JOBS.items():
+    for name, job in list(JOBS.items())[:jobs]:
         await sweep.run(job, *changes_for(name, depot))
     sweep.check()

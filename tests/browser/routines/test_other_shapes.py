@@ -62,6 +62,7 @@ async def test_one_refused_request_among_its_like_counts(outcomes, site):
     assert await outcomes(page, {"/add/1": Response(status=500)}) == ("succeeded", "unknown")
 
 
+@pytest.mark.full
 async def test_another_request_does_not_stand_in_for_the_recorded_one(outcomes, site):
     site.add("/add", "")
     site.add("/check", "fine")
@@ -76,6 +77,7 @@ async def test_a_script_that_is_led_to_the_login_has_failed(outcomes, site):
     assert await outcomes(page, {"/add": redirect("/login?next=/add")}) == ("succeeded", "failed")
 
 
+@pytest.mark.full
 async def test_a_recording_does_not_expect_the_words_of_waiting(outcomes, site):
     delays = [6]
     site.add("/add", lambda request: time.sleep(delays.pop() if delays else 0) or "It was saved.")

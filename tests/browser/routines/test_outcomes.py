@@ -98,6 +98,7 @@ async def test_a_hand_over_is_judged_by_the_page_and_not_by_the_model(routines, 
     assert (await routines.run()).result == "unknown"
 
 
+@pytest.mark.full
 async def test_version_1_is_confirmed_once_and_keeps_to_its_row(routines, site, show):
     url = site.add("/plans", plans((1, "Trial"), (2, "Home insurance")))
     site.add("/cancel/1", "It was cancelled.")
@@ -294,6 +295,7 @@ async def test_a_run_that_the_agent_left_half_done_is_not_saved(routines, site, 
         routines.save(routines.chat.conversation)
 
 
+@pytest.mark.full
 async def test_a_table_repeats_only_what_is_safe_to_repeat(routines, site, form_page, home, tmp_path):
     await routines.record("Order 2 for Ada", form_page, *ORDERING)
     answers = {"Bo": Response(status=504), "Cy": Response(status=422), "Di": Response(status=500)}

@@ -13,6 +13,7 @@ from tests.support.screen import Screen
 from tests.support.scripted_model import call
 from tests.support.waiting import wait
 
+pytestmark = pytest.mark.sampled_in_chromium
 FORM = """<h1>Order</h1><form method=post action=/sent><p><label>Full name: <input name=name></label>
     <p><label>Size <select name=size><option>Small<option>Large</select></label>
     <p><label><input type=checkbox name=gift> Gift wrap</label><p><label>Note <textarea name=note></textarea></label>
@@ -95,6 +96,7 @@ async def test_a_table_can_be_stopped_and_goes_on(panel, site, app, tmp_path):
 
 
 @pytest.mark.sampled_in_chromium
+@pytest.mark.full
 async def test_an_unknown_run_is_confirmed_and_its_check_edited(panel, routines, site):
     site.add("/sent", "Your code is KQWZX.")
     panel.press("Routines")

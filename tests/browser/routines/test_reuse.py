@@ -78,6 +78,7 @@ async def test_the_agent_is_told_of_what_fits_and_runs_it_with_one_question(orde
 
 
 @host_decides
+@pytest.mark.full
 async def test_modes_a_table_and_stop(order, app, model, site, browser, empty_workspace):
     for mode, request, outcome in [
         ("read", "Bestellung", "denied"),
@@ -159,6 +160,7 @@ async def test_a_proposal_is_kept_only_if_confirmed_and_then_runs_on_its_schedul
     assert ((await task).result, orders(site)) == ("succeeded", [("Grace", "Am Markt 1")])
 
 
+@pytest.mark.full
 async def test_slash_commands(order, browser, home, site, model, app):
     SavedTexts(home.paths, "prompts").put(SavedText("ملخص", "لخّص هذه الصفحة"))
     panel = Panel(browser)

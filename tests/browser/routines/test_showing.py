@@ -35,6 +35,7 @@ async def succeeds(routines, inputs=None, **options):
     return run
 
 
+@pytest.mark.full
 async def test_a_field_is_one_step_and_one_input(person, routines, site, order):
     async with person.shows(order, mode="ask"):
         person.type("[name=name]", "Adx", Keys.BACKSPACE, "a")
@@ -151,6 +152,7 @@ async def test_a_page_adds_no_step_and_nothing_is_left(person, browser, site, or
             assert not found["listeners"]
 
 
+@pytest.mark.full
 async def test_menus_frames_pop_ups_and_dialogs(person, routines, browser, site):
     other = Site()
     frame = other.add("/frame", "<form method=post action=/note><label>Note <input name=note></label></form>")

@@ -98,6 +98,7 @@ async def test_a_second_answer_to_one_click_is_flagged(person, site):
 
 
 @pytest.mark.parametrize("teacher", sample("chat", rest=["person"]))
+@pytest.mark.full
 async def test_a_secret_answer_is_an_input_and_is_stored_nowhere(person, routines, site, show, home, teacher):
     site.add("/sent", lambda request: f"It is open, with {posted(request)['pin']} as before.")
     url = site.add("/", ASKS.format("pin: prompt('Kennwort eingeben')"))

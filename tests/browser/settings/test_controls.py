@@ -225,6 +225,7 @@ def test_prompts(open_section):
     assert_all_used(page)
 
 
+@pytest.mark.full
 def test_tools(open_section, home, model):
     def on_offer():
         page.chat()
@@ -265,6 +266,7 @@ def test_permissions(open_section, site):
     assert_all_used(page)
 
 
+@pytest.mark.full
 def test_runtime(open_section, home, tmp_path):
     page = open_section("runtime")
     check_native(page)
@@ -353,6 +355,7 @@ def test_skills(open_section, model, tmp_path):
     assert_all_used(page)
 
 
+@pytest.mark.full
 def test_mcp(open_section, model, tmp_path):
     page = open_section("mcp")
     check_local_server(page, model, tmp_path)

@@ -48,7 +48,11 @@ def test_tools_are_listed_as_a_model_gets_them(home, model):
     model.will("Hi")
     home.run("ask", "Hi")
     assert {tool["name"] for tool in listed} == offered(model.prompts[0])
-    assert all(tool["function"] in listed for tool in model.prompts[0]["tools"][:-1])  # the last is use_tool
+    by_name = {tool["name"]: tool for tool in listed}
+    for tool in model.prompts[0]["tools"][:-1]:  # the last is use_tool
+        given, whole = tool["function"], by_name[tool["function"]["name"]]
+        assert given["description"] == whole["description"]
+        assert given["parameters"]["properties"].items() <= whole["parameters"]["properties"].items()
     for tool in listed:
         jsonschema.Draft202012Validator.check_schema(tool["parameters"])
         assert tool["description"]

@@ -23,6 +23,7 @@ from tabwright.store.settings import ModelChoice
 IDLE_SECS = 30 * 60
 STALL_SECS = 15 * 60  # another process's request may be ahead in the server's one slot
 TRAITS = PROVIDERS["local"]
+MIN_WINDOW = 2048  # the worked examples alone take over 1,000 tokens
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class _Server:
 class EmbeddedModel:
     def __init__(self, choice: ModelChoice, weights: Weights, paths: Paths, clients: Clients) -> None:
         self.choice, self._weights, self._paths, self._clients = choice, weights, paths, clients
-        window = choice.context_tokens or TRAITS.context_tokens
+        window = max(choice.context_tokens or TRAITS.context_tokens, MIN_WINDOW)
         self._info = ModelInfo(weights.name, window, small=choice.small is not False)
         self._speed = Speed(Rate(), Rate())
         self._lease: Lease | None = None
