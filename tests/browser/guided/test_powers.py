@@ -56,6 +56,7 @@ async def test_a_files_total_row_is_not_counted_twice(chat, browser, model):
         ("900 g;2 kg;1 kg;3 kg;800 g;700 g", query("highest", "Size", top=1), "unfinished", "not sure"),
         ("9:05:00;10:00:00;2:30", query("highest", "Size", top=1), "unfinished", "not sure"),
         ("$5;€7;$9", query("sum", "Size"), "unfinished", "not sure"),
+        ("USD 5;EUR 7;USD 9;USD 3;EUR 4;USD 5", query("sum", "Size"), "unfinished", "not sure"),
         ("5;5.0;7.5", query("count", where=[["Size", "=", 5]]), "finished", "is 2."),
         ("0.0010;0.0020;0.0020", query("average", "Size"), "finished", "is 0.00167."),
     ],

@@ -128,7 +128,10 @@ def figures_in(text: str) -> list[float]:
 
 def unit_of(text: str) -> str:
     """Its currency signs, and all words after its last figure, since "a month" and "a year" both begin with "a"."""
-    signs = sorted({sign for sign in text if unicodedata.category(sign) == "Sc"})
+    from babel.numbers import is_currency
+
+    codes = filter(is_currency, re.findall(r"\b[A-Z]{3}(?= ?\d)", text))
+    signs = sorted({*codes, *(sign for sign in text if unicodedata.category(sign) == "Sc")})
     return " ".join([*signs, *words_in(_FIGURE.split(text)[-1])]).removesuffix("s")
 
 
