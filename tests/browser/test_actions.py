@@ -199,3 +199,9 @@ def test_a_click_holds_a_key_and_reaches_a_control_through_its_caption(show):
     page.do("click", "label=New folder")
     plain = [[name, False, False] for name in ("menu", "node", "add")]
     assert page.run("return log") == [["row", True, False], ["row", False, True], *plain]
+
+
+def test_a_press_that_was_sent_is_not_said_to_have_changed_nothing(show, site):
+    site.add("/save", "")
+    page = show("""<button onclick="fetch('/save', {method: 'POST'})">Save</button>""")
+    assert "look before you repeat" in page.do("click", "button")

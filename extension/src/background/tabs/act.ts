@@ -126,6 +126,11 @@ async function reportOn(
     await settler.settle();
     report = await whatChanged(page, is_for_model);
   }
+  if (isSilent() && seen.isNavigating && !settler.isStillLoading) {
+    // It began to leave during that read.
+    await settler.settle();
+    report = await whatChanged(page, is_for_model);
+  }
   if (action.action === "hover" && !isTrusted && !isChange(report)) {
     throw new TabwrightError("unavailable", phrase("hover_unanswered"));
   }
@@ -134,6 +139,7 @@ async function reportOn(
   if (drawn) page.tab.notes.remark(drawn);
   const look = isSilent() && isClick && (await frame.call("changeOfLook").catch(() => null));
   if (look) page.tab.notes.remark(look);
+  if (isSilent() && (isClick || isEnter) && seen.hasPosted) page.tab.notes.remark(phrase("sent_without_answer"));
   return report;
 }
 

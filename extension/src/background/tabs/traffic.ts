@@ -13,6 +13,7 @@ export class Traffic {
   isNavigating = false;
   hasTravelled = false;
   hasDownload = false;
+  hasPosted = false;
   lastActivity = 0;
 }
 
@@ -46,7 +47,11 @@ export class TrafficWatch {
     listen(
       requests.onBeforeRequest,
       signal,
-      ({ requestId, url }) => void this.current?.requests.set(requestId, url),
+      ({ requestId, url, method }) => {
+        this.current?.requests.set(requestId, url);
+        if (this.current && method !== "GET") this.current.hasPosted = true;
+        return undefined;
+      },
       filter,
     );
     const pages = { ...filter, types: ["main_frame"] };

@@ -105,7 +105,8 @@ async def answer(
 async def is_about_rows(request: Request, source: Source, session: Session) -> bool:
     """Whether the passage that fits best is a part of a table, from which the model couldn't rank or count."""
     ranking = await session.agent.services.ranker.rank(ends_of(request.text, MAX_QUESTION_CHARS), source.passages)
-    return any(one.passage.header.count("|") > MIN_COLUMNS for one in ranking[:2] if one.shares_words)
+    lines = (line for one in ranking[:2] if one.shares_words for line in one.passage.text.splitlines())
+    return any(line.startswith("|") and line.count("|") > MIN_COLUMNS for line in lines)
 
 
 async def find(

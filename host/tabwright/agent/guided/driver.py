@@ -116,7 +116,7 @@ class GuidedDriver:
                 return None
             if is_about_tabs and (done := await comparing.compare(request, sources, session, instructions)):
                 return done
-            may_compute = kind == "question" and len(sources) == 1 and "a table" in view.contents
+            may_compute = kind == "question" and len(sources) == 1 and view.has_long_table
             if may_compute and await answering.is_about_rows(request, sources[0], session):
                 self._agent.caller.wants_data = True
                 if done := await table_questions.answer(request, session):

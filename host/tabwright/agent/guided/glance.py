@@ -9,6 +9,7 @@ from tabwright.errors import TabwrightError
 from tabwright.tools.pages import checked_page
 
 MIN_ROWS = 3
+MIN_ROWS_OF_LONG = 10
 MIN_ARTICLE_CHARS = 1500
 
 
@@ -21,6 +22,10 @@ class View:
     @property
     def may_have_table(self) -> bool:
         return self.glance is None or self.glance.rows >= MIN_ROWS
+
+    @property
+    def has_long_table(self) -> bool:
+        return self.glance is not None and self.glance.rows >= MIN_ROWS_OF_LONG
 
     @property
     def selection(self) -> str:
