@@ -45,12 +45,13 @@ def coverage(contender, read):
 
 
 def measure(contender, site, urls):
-    figures, covered = {"Tokens": [], "Read": []}, Counter()
+    figures, covered = {"Tokens": [], "Read": [], "Read again": []}, Counter()
     for url in urls:
         contender.open(url)
         read, milliseconds = timed(contender.read)
         figures["Tokens"].append(tokens(read))
         figures["Read"].append(milliseconds)
+        figures["Read again"].append(timed(contender.read)[1])
         covered += coverage(contender, read) if isinstance(contender, Tabwright) else Counter()
     if covered:
         print(
@@ -116,6 +117,7 @@ def main(data, only, shift):
     ours, playwright = results.pop(Tabwright.name), results[Playwright.name]
     report("Tokens a page, against Playwright MCP", ours["Tokens"], playwright["Tokens"], 0.3, "")
     report("Tokens of definitions, against Playwright MCP", ours["Definitions"], playwright["Definitions"], 0.65, "")
+    report("Read again, against Playwright MCP", ours["Read again"], playwright["Read again"], 0.74)
     for name, target in (("Tokens", 0.4), ("Read", 1), ("Evaluate", 1), ("Click reaches", 1), ("Fill reaches", 1)):
         best = min(results, key=lambda peer: results[peer][name])
         report(f"{name}, against {best}", ours[name], results[best][name], target, "" if name == "Tokens" else "ms")
