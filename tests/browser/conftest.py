@@ -1,5 +1,6 @@
 import functools
 import os
+import zlib
 from contextlib import closing
 from unittest import mock
 
@@ -9,6 +10,10 @@ from tests.support.browser import KINDS, Browser
 from tests.support.home import Home
 from tests.support.pages import Page
 from tests.support.workspace import empty
+
+# Each of their tests does a whole job, so CI takes half of them, chosen by a hash of the name.
+HALVED = ("routines", "control", "guided", "settings")
+SWEEPS = ("test_on_django.py",)  # sampled already
 
 
 @pytest.fixture(scope="session", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
@@ -47,6 +52,8 @@ def home(request, tmp_path_factory):
 def pytest_collection_modifyitems(items):
     for item in items:
         if "firefox" in item.name and item.get_closest_marker("sampled_in_chromium"):
+            item.add_marker(pytest.mark.full)
+        if item.path.parent.name in HALVED and item.path.name not in SWEEPS and zlib.crc32(item.name.encode()) % 2:
             item.add_marker(pytest.mark.full)
         # A group runs in one worker, and Chromium's tests are too many for one.
         if item.path.parent.name in ("routines", "apps") and "chromium" in item.name:

@@ -168,5 +168,6 @@ def test_no_selector_or_error_tells_anything_of_a_secret(show):
         page.click(selector="input"),
         page.click(selector="button"),
     ]
-    assert not [one for one in ("471", "1111", "4 char") if one in json.dumps(told)]
+    said = json.dumps(told).replace(str(page.id), "").replace(page.url, "")  # these may hold the same digits
+    assert not [one for one in ("471", "1111", "4 char") if one in said]
     assert page.run("return c.getAttribute('value')") == "4111 1111 1111 1111"

@@ -32,7 +32,9 @@ class World:
 
     @property
     def reached(self):
-        return [one.url for one in self.web.requests + self.router.requests if "favicon" not in one.url]
+        """Without the browser's own requests, which also go to the proxy."""
+        urls = [one.url for one in self.web.requests + self.router.requests]
+        return [url for url in urls if "favicon" not in url and not url.startswith("http://update.googleapis.com/")]
 
     def standing(self, url):
         """A tab that an earlier test left untouched, or else a new one. Each new one costs the browser a process."""
